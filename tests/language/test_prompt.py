@@ -186,3 +186,10 @@ def test_the_answers_format_is_in_the_system_message_wherever_the_template_puts_
 
 def test_the_default_template_follows_the_language():
     assert build_prompt(sussman('language = "zh"'), "words", DEFAULT_TEMPLATE).system.startswith("你是一个规划器")
+
+
+def test_a_type_lists_the_objects_of_its_subtypes():
+    domain = "(define (domain d) (:types pan - vessel) (:predicates (hot ?v - vessel)))"
+    problem = "(define (problem p) (:domain d) (:objects wok - pan bowl - vessel) (:init) (:goal (hot wok)))"
+    text = build_prompt(parse_task(TaskSource(domain, problem)), "words").text
+    assert "The only pan is wok.\nThe vessels are wok and bowl." in text

@@ -9,12 +9,12 @@ from itertools import pairwise, product
 import pytest
 
 from planloop.language import STYLES, wording_of
-from planloop.planning import And, Step, Task
+from planloop.planning import And, Plan, Step, Task
 from planloop.reading import read_plan
 from planloop.reading.lexicon import lexicon_of
 from planloop.validation import validate
 from tests.reading.test_styles import cases, task_for
-from tests.support.answers import bundled_folders, bundled_task, kitchen
+from tests.support.answers import bundled_folders, bundled_task, depot, kitchen
 
 SEEDS = [
     "<think>rinse b</think>\nIdea:\n1. (rinse b)\n\nWait. **Final plan:**\n"
@@ -68,6 +68,26 @@ def test_every_ground_action_reads_back_as_itself(folder, phrased):
         said = [wording_of(task, style).step(step) for step in steps]
         assert list(read_plan(task, "\n".join(f"{n}. {each}" for n, each in enumerate(said, start=1)))) == steps
         assert list(read_plan(task, "\n".join(said[:200]))) == steps[:200]
+
+
+def random_plan(task, chance):
+    """Few different steps, so that many are repeated, at times that come in any order and often coincide."""
+    steps = chance.choices(chance.sample(list(ground_steps(task)), 3), k=chance.randint(0, 8))
+    if not task.temporal:
+        return Plan(tuple(steps))
+    times = [0.0, 1.0, 3.04, 5.0, 0.1 + 0.2, 1e-7, 2.5e14]
+    return Plan(tuple(replace(s, time=chance.choice(times), duration=chance.choice([None, *times])) for s in steps))
+
+
+@pytest.mark.parametrize("timed", [False, True])
+def test_a_printed_plan_reads_back_as_itself(timed):
+    task, chance = depot(timed=timed), random.Random(4)
+    for _ in range(300):
+        plan = random_plan(task, chance)
+        for text in (str(plan), f"; a repair\n{plan}\n; cost = 3\n", f"```\n{plan}\n```"):
+            assert read_plan(task, text) == plan, text
+        if timed:
+            assert read_plan(task, str(plan).replace("\n", "\n\n")) == plan
 
 
 @pytest.mark.slow

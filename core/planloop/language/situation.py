@@ -17,7 +17,10 @@ from planloop.planning import (
 
 
 def object_sentences(vocabulary: Vocabulary, *, with_names: bool) -> tuple[Passage, ...]:
-    """The objects by kind. `with_names` adds the PDDL name to any that the phrasebook has renamed."""
+    """The objects by kind. `with_names` adds the PDDL name to any that the phrasebook has renamed.
+
+    A type's line lists all its objects, those of its subtypes too: an airport is also among the places.
+    """
     task, kinds, language = vocabulary.task, vocabulary.kinds, vocabulary.language
     members: dict[str, dict[str, None]] = {}
     phrases: dict[str, tuple[PhraseKey, ...]] = {}
@@ -25,10 +28,9 @@ def object_sentences(vocabulary: Vocabulary, *, with_names: bool) -> tuple[Passa
         if noun := kinds.of_predicates.get(fact.predicate):
             members.setdefault(noun, {})[fact.args[0]] = None
             phrases[noun] = phrases_in(fact)
-    for name, types in task.objects.items():
-        for kind in (kind for kind in types if kind != ROOT_TYPE):
-            members.setdefault(kinds.of_type(kind), {})[name] = None
-            phrases[kinds.of_type(kind)] = (("types", kind),)
+    for kind in dict.fromkeys(kind for types in task.objects.values() for kind in types if kind != ROOT_TYPE):
+        members.setdefault(kinds.of_type(kind), {}).update(dict.fromkeys(task.objects_of((kind,))))
+        phrases[kinds.of_type(kind)] = (("types", kind),)
     placed = {name for names in members.values() for name in names}
     if others := [name for name in task.objects if name not in placed]:
         noun = kinds.of_type(ROOT_TYPE)

@@ -8,7 +8,7 @@ from planloop.reading.introductions import Gap
 from planloop.reading.lexicon import WrittenStep
 from planloop.reading.times import NUMBER
 
-_COMMENT = re.compile(r"(\[[^\[\]\n]{0,40}+\])|;[^\n]*+")
+_COMMENT = re.compile(r"(\[[^\[\]\n]{0,80}+\])|;[^\n]*+")
 _DECIMAL = rf"-?+(?:\d{{1,12}}+,\d{{1,20}}+|{NUMBER})"
 _ENTRY = re.compile(
     rf"(?:(?P<time>{_DECIMAL})\s*+:\s*+|(?P<bare>\d{{1,12}}+\.\d{{1,20}}+)[ \t]*+)?+"
@@ -29,10 +29,11 @@ class FilePlan:
     comment: str = ""
 
 
-def read_plan_file(text: str, most: int) -> list[FilePlan] | None:
+def read_plan_file(text: str, most: int, *, timed: bool = False) -> list[FilePlan] | None:
     """The plans of a text that holds only PDDL steps, time stamps, durations and comments; None for any other text.
 
-    There are several if a planner printed each better plan after the last. Reading stops after `most` steps.
+    There are several if a planner printed each better plan after the last. The steps of a `timed` plan may come in
+    any order, so there only a comment can begin another. Reading stops after `most` steps.
     """
     steps: list[WrittenStep] = []
     bare = _COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text)
@@ -46,44 +47,46 @@ def read_plan_file(text: str, most: int) -> list[FilePlan] | None:
         time, duration = _number(entry["time"] or entry["bare"]), _number(entry["duration"])
         steps.append(WrittenStep(action, tuple(args), entry.span("step"), time=time, duration=duration))
         place = entry.end()
-        if time is not None and len(steps) > 2 and time <= (steps[0].time or 0) < (steps[-2].time or 0):
+        if not timed and time is not None and len(steps) > 2 and time == steps[0].time and time < (steps[-2].time or 0):
             breaks.add(len(steps) - 1)
         if bare.count("\n", entry.end("step"), place) > 1 and place < len(bare):
             breaks.add(len(steps))
-    return _plans(text, steps, [0, *sorted(breaks), len(steps)])
+    return _plans(text, steps, [0, *sorted(breaks), len(steps)], timed)
 
 
 def _number(text: str | None) -> float | None:
     return float(text.replace(",", ".")) if text else None
 
 
-def _plans(text: str, steps: list[WrittenStep], breaks: list[int]) -> list[FilePlan]:
+def _plans(text: str, steps: list[WrittenStep], breaks: list[int], timed: bool) -> list[FilePlan]:
     """`breaks` are the steps that follow a blank line or a comment, or at which time starts again."""
     plans: list[tuple[list[WrittenStep], list[str]]] = []
     for first, last in pairwise(breaks):
         piece = steps[first:last]
         before = (steps[first - 1].span[1] if first else 0, piece[0].span[0] if piece else 0)
         comments = _COMMENT_LINE.findall(text, *before)
-        if not plans or _begins_plan(*plans[-1], piece, comments):
+        if not plans or _begins_plan(*plans[-1], piece, comments) or (not timed and _starts_again(plans[-1][0], piece)):
             plans.append(([], comments))
         plans[-1][0].extend(piece)
     return [FilePlan(tuple(steps), next(filter(_HEADING.search, comments), "")) for steps, comments in plans]
 
 
 def _begins_plan(earlier: list[WrittenStep], heading: list[str], piece: list[WrittenStep], comments: list[str]) -> bool:
-    """Time may also start again where one plan is grouped by actor, but such groups share no step."""
+    """Whether the comments before the piece announce another plan."""
     is_headed = any(map(_HEADING.search, comments))
     first, start = earlier[0].time, piece[0].time
     if first is not None and start is not None:
         is_further = (is_headed and (len(piece) > 1 or _are_alike(heading, comments))) or Gap(
             "\n".join(comments)
         ).revises
-        return start <= first and (is_further or _overlap(earlier, piece))
+        return start <= first and is_further
     return any(map(_COST.search, comments)) or (is_headed and _are_alike(heading, comments))
 
 
-def _overlap(earlier: list[WrittenStep], piece: list[WrittenStep]) -> bool:
-    """Whether the piece has at least half of its steps in common with the end of the plan before it."""
+def _starts_again(earlier: list[WrittenStep], piece: list[WrittenStep]) -> bool:
+    """Whether the piece is numbered from the same start as the plan before it, and repeats half of its steps."""
+    if piece[0].time is None or piece[0].time != earlier[0].time:
+        return False
     return 2 * len({*piece} & {*earlier[-_RECENT_STEPS:]}) >= len({*piece})
 
 

@@ -96,7 +96,7 @@ def _steps(task: Task, text: str, written: Sequence[WrittenStep], spans: Iterabl
 def _read_file(task: Task, text: str, clean: str, pick: Span | None) -> Plan | None:
     """A plan file, perhaps in one code fence. In a fence it may be a model's, so unknown names get a second look."""
     unfenced, fences = _FENCE.subn(lambda fence: " " * len(fence[0]), clean, count=2)
-    plans = read_plan_file(unfenced, MAX_STEPS)
+    plans = read_plan_file(unfenced, MAX_STEPS, timed=task.temporal)
     if plans is None:
         return None
     _check_limit(sum(len(plan.steps) for plan in plans), MAX_STEPS, "steps")

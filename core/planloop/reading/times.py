@@ -9,7 +9,7 @@ from planloop.planning import Span
 from planloop.reading import cues
 from planloop.reading.lexicon import WrittenStep
 
-NUMBER = r"(?:\d{1,12}+(?:\.\d{1,20}+)?+|\.\d{1,20}+)(?:[eE][-+]?+\d{1,2}+)?+"
+NUMBER = r"(?:\d{1,30}+(?:\.\d{1,40}+)?+|\.\d{1,40}+)(?:[eE][-+]?+\d{1,2}+)?+"
 _RANGE = rf"{NUMBER}\s*+(?:[-–—~]|->|→|\.\.)\s*+{NUMBER}"
 
 _STAMP = rf"(?:{_RANGE}|{NUMBER}(?:s|min)?+[*`]*+\s*+(?::|(?=\([^\W\d])))"
