@@ -18,6 +18,7 @@ IMPORTERS = {
     "xllamacpp": {"models"},
     "markdown_it": {"reading"},
     "tomlkit": {"parsing"},
+    "chardet": {"parsing"},
     "pydantic": {"experiments"},
     "vl_convert": {"experiments"},
     "pddl": {"parsing"},

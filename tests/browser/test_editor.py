@@ -83,7 +83,7 @@ def test_dropped_files_find_their_tabs_and_a_bad_one_changes_nothing(page):
     expect(page.get_by_text("in the domain hanoi")).to_be_visible()
     expect(page.get_by_text("Solvable.")).to_be_visible()
     page.locator(".editor input").set_input_files({"name": "**a**.pdf", "mimeType": "text/plain", "buffer": b"%PDF-1"})
-    expect(page.get_by_role("alert")).to_contain_text("**a**.pdf: This is a PDF")
+    expect(page.get_by_role("alert")).to_contain_text("**a**.pdf is a PDF")
     expect(sheet(page, "Problem")).to_have_value(HANOI.problem)
 
 

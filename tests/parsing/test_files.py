@@ -2,7 +2,6 @@
 
 import pytest
 
-from planloop.errors import InputError
 from planloop.parsing import decode, read_text
 
 TEXT = "; first\n; café, 积木\n(define)\n"
@@ -14,14 +13,26 @@ def test_an_encoding_that_a_mark_declares_is_read(encoding, newline):
     assert decode(("\ufeff" + TEXT.replace("\n", newline)).encode(encoding)) == decode(TEXT.encode()) == TEXT
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "big5", "shift_jis", "cp1252"])
-def test_any_other_is_refused_with_its_line_and_the_way_out(encoding, tmp_path):
-    path = tmp_path / "phrases.toml"
-    path.write_bytes(TEXT.encode(encoding, "ignore"))
-    with pytest.raises(InputError, match=r"phrases.toml: This file is not UTF-8: line 2 .* Save it .* UTF-8"):
-        read_text(path)
+@pytest.mark.parametrize(
+    ("text", "encoding", "named"),
+    [
+        ('[objects]\na = "红色的积木"\nb = "蓝色的积木"\n', "gbk", "GB18030"),
+        ('[objects]\na = "le café à côté"\nb = "the “big” room"\n', "cp1252", "Windows-1252"),
+        ("(define)", "utf-16-le", "utf-16-le"),
+    ],
+)
+def test_another_encoding_is_read_and_named_in_a_note(text, encoding, named, tmp_path):
+    path, notes = tmp_path / "phrases.toml", []
+    path.write_bytes(text.encode(encoding))
+    assert read_text(path, on_note=notes.append) == text
+    (note,) = notes
+    assert note.startswith(f"{path} is not in UTF-8, and was read as {named}.")
 
 
-def test_wide_text_with_no_mark_is_not_guessed():
-    with pytest.raises(InputError, match="not UTF-8"):
-        decode("(define)".encode("utf-16-le"))
+@pytest.mark.parametrize("text", ["", "(pick a)", "(pick a)\f\n", "x +ZeVnLIqe- ~{ab~}", TEXT, "\ufeff" + TEXT])
+def test_utf_8_needs_no_note(text):
+    assert decode(text.encode(), on_note=pytest.fail) == text.lstrip("\ufeff")
+
+
+def test_a_plan_saved_from_a_terminal_loses_its_colours():
+    assert decode(b"\x1b[32m(pick a)\x1b[0m\n") == "(pick a)\n"

@@ -199,7 +199,7 @@ def test_a_downloaded_zip_uploads_whole_whatever_else_was_put_in(visitor, sussma
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ([("a.pdf", b"%PDF-1.7")], "a.pdf: This is a PDF"),
+        ([("a.pdf", b"%PDF-1.7")], "a.pdf is a PDF"),
         ([("a.pddl", b" \n")], "a.pddl is empty"),
         (
             [("a", HANOI.problem.encode()), ("b", BLOCKS.domain.encode()), ("c", HANOI.domain.encode())],

@@ -13,7 +13,7 @@ def main(options: Namespace) -> Status:
     domain, problem, phrases = (read_text(path) if path else "" for path in paths)
     source = TaskSource(domain, problem, phrases)
     names = (options.domain, options.problem or options.domain, options.phrases or "")
-    diagnostics = check(source, names)
+    diagnostics = check(source, names, needs_problem=bool(options.problem))
     errors = sum(diagnostic.severity == "error" for diagnostic in diagnostics)
     if source.problem.strip() and not errors:
         diagnostics += deep_warnings(parse_task(source, names), names)

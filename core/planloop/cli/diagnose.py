@@ -23,7 +23,7 @@ from planloop.reading import read_plan
 from planloop.search import solve
 
 _SHOWN = 3
-_NO_FIX = "No change to one or two literals was found that would put that right."
+_NO_FIX = "No small change to the PDDL was found that would put that right."
 
 
 def main(options: Namespace) -> Status:

@@ -1,57 +1,51 @@
 """The one place where the bytes of a user's file become text."""
 
-import codecs
+import logging
 import os
 import re
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeAlias
+
+import chardet
 
 from planloop.errors import InputError
 from planloop.parsing.limits import MAX_FILE_BYTES
 
-# UTF-32 comes first, as its little-endian mark begins with that of UTF-16.
-_MARKS = {"utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)}
-_CONTAINERS = {
-    b"%PDF-": "a PDF document",
-    b"PK\x03\x04": "a zip archive or an office document",
-    b"\x1f\x8b": "a gzip archive",
-    b"\x89PNG": "an image",
-    b"\xff\xd8\xff": "an image",
-    b"{\\rtf": "a rich text document",
-}
-_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]{0,20}m")
-_HOW_TO_SAVE = (
-    "Save it as plain text in UTF-8: in Notepad, Save As, then Encoding; in VS Code, Save with Encoding; "
-    "in Excel, the type CSV UTF-8."
-)
+OnNote: TypeAlias = Callable[[str], object]
+
+_COLOUR_CODE = r"\x1b\[[0-9;]{0,20}m"
+_FORMATS = {"application/pdf": "a PDF document", "application/zip": "a zip archive"}
+_log = logging.getLogger(__name__)
 
 
-def decode(data: bytes) -> str:
-    """The text, without a byte-order mark and with "\\n" for every line end.
+def decode(data: bytes, name: str = "This file", on_note: OnNote = _log.warning) -> str:
+    """The text of a file in any common encoding, tidied by `normalized`. Raises `InputError` if it is not text.
 
-    It must be UTF-8, unless a byte-order mark declares UTF-16 or UTF-32. No encoding is guessed.
+    Unless the file is in UTF-8, `on_note` gets a sentence that names the encoding. By default that is logged, and
+    so appears on standard error.
     """
-    for start, kind in _CONTAINERS.items():
-        if data.startswith(start):
-            raise InputError(f"This is {kind}, not a text file. Save it as plain text.")
-    encoding = next((name for name, marks in _MARKS.items() if data.startswith(marks)), "utf-8")
-    try:
-        text = data.decode(encoding).rstrip("\x00\x1a")
-    except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding).count("\n") + 1
-        raise InputError(f"This file is not UTF-8: line {line} cannot be read. {_HOW_TO_SAVE}") from None
-    if "\x00" in text:
-        raise InputError(f"This file is not UTF-8 text: it has zero bytes. {_HOW_TO_SAVE}")
+    # A planner's output, saved from a terminal, has colour codes. They are no part of the text.
+    data = re.sub(_COLOUR_CODE.encode(), b"", data)
+    found = chardet.detect(data, max_bytes=len(data) or 1, encoding_era=chardet.EncodingEra.MODERN_WEB)
+    encoding = found["encoding"]
+    text = data.decode(encoding, errors="replace").rstrip("\x00\x1a") if encoding else ""
+    if not encoding or "\x00" in text or text.startswith("{\\rtf"):
+        kind = _FORMATS.get(found["mime_type"] or "", "not a text file")
+        raise InputError(f"{name} is {kind}. Save it as plain text.")
+    if not data.removeprefix("\ufeff".encode()).startswith(text.encode()):
+        on_note(f"{name} is not in UTF-8, and was read as {encoding}. If a letter looks wrong, save it as UTF-8.")
     return normalized(text)
 
 
 def normalized(text: str) -> str:
-    """Text as `decode` gives it, with accents composed and no terminal colours. Pasted text needs this too."""
+    """The text with "\\n" for each line end, accents composed, and no terminal colours. Pasted text needs this too."""
     text = text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", _COLOUR_CODE.sub("", text))
+    return unicodedata.normalize("NFC", re.sub(_COLOUR_CODE, "", text))
 
 
-def read_text(path: str | os.PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) -> str:
+def read_text(path: str | os.PathLike[str], *, max_bytes: int = MAX_FILE_BYTES, on_note: OnNote = _log.warning) -> str:
     """The decoded file. Raises `InputError`, naming the file, if it is missing, unreadable, too large or not text."""
     name = os.fspath(path)
     try:
@@ -66,7 +60,4 @@ def read_text(path: str | os.PathLike[str], *, max_bytes: int = MAX_FILE_BYTES) 
         raise InputError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
     if too_large or len(data) > max_bytes:
         raise InputError(f"{name} is too large: the size limit is {max_bytes / 1e6:g} MB.")
-    try:
-        return decode(data)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    return decode(data, name, on_note)

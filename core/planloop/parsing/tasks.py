@@ -56,9 +56,11 @@ def load_task(
     return parse_task(source, (os.fspath(domain_path), os.fspath(problem_path), os.fspath(phrases or "")))
 
 
-def check(source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES) -> tuple[Diagnostic, ...]:
-    """Every error and warning, by file and line. With an empty problem the domain is checked alone."""
-    return _read(source, names, needs_problem=bool(source.problem.strip()))[1]
+def check(
+    source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES, *, needs_problem: bool = False
+) -> tuple[Diagnostic, ...]:
+    """Every error and warning, by file and line. Unless it `needs_problem`, a domain may be checked alone."""
+    return _read(source, names, needs_problem or bool(source.problem.strip()))[1]
 
 
 def parse_domain(text: str) -> Domain | None:

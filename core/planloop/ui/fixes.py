@@ -111,7 +111,7 @@ def _offer_solvable(visitor: Visitor, task: Task, linked: bool) -> Fix | None:
     if fixes:
         text.caption("Each of these changes to the PDDL would give the task a plan. The likeliest comes first.")
     else:
-        text.caption("No change to one literal was found that would give the task a plan.")
+        text.caption("No small change to the PDDL was found that would give the task a plan.")
     return _offer(fixes, "no-plan")
 
 
@@ -132,7 +132,7 @@ def _offer_fitting(visitor: Visitor, document: TaskDocument, stated: Evidence) -
             f"Each of these changes to the PDDL would put that right{kept}. The likeliest comes first.{copied}"
         )
     else:
-        text.notice("warning", "No change to one or two literals was found that would put that right.")
+        text.notice("warning", "No small change to the PDDL was found that would put that right.")
     return _offer(fixes, "evidence")
 
 

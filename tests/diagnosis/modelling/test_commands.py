@@ -1,10 +1,12 @@
 """`planloop diagnose`, and the deeper warnings of `planloop check`."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from planloop.cli import main
+from planloop.planning import TaskSource
 from tests.support.slips import FORGETS_CLEAR, GRIPPER, STAYS_BEHIND, SUSSMAN, slipped_source
 
 SOLUTION = "(unstack c a)\n(put-down c)\n(pick-up b)\n(stack b c)\n(pick-up a)\n(stack a b)\n"
@@ -52,7 +54,7 @@ def test_with_no_evidence_it_says_why_there_is_no_plan(planloop):
     [
         ((), 0, "The task has a plan."),
         (("--works", "plan.txt"), 0, "already fits"),
-        (("--works", "plan.txt", "--fails", "plan.txt"), 1, "No change to one or two literals was found"),
+        (("--works", "plan.txt", "--fails", "plan.txt"), 1, "No small change to the PDDL was found"),
         (("--works", "missing.txt"), 2, ""),
     ],
 )
@@ -66,3 +68,18 @@ def test_check_shows_a_broken_invariant_in_the_users_file(planloop):
     assert status == 0
     assert text.startswith("d.pddl:")
     assert "'move' breaks the invariant that exactly one (robot-in _) fact holds. After (move kitchen hall)" in text
+
+
+def test_check_refuses_an_empty_problem_file(planloop):
+    status, text = planloop("check", replace(slipped_source(SUSSMAN), problem=""))
+    assert (status, "There is no problem." in text) == (2, True)
+
+
+def test_an_action_that_has_no_steps_is_not_said_to_be_missing(planloop):
+    source = TaskSource(
+        """(define (domain pots) (:types pot kiln) (:predicates (fired ?p - pot))
+             (:action fire :parameters (?p - pot ?k - kiln) :effect (fired ?p)))""",
+        "(define (problem one) (:domain pots) (:objects vase - pot) (:init) (:goal (fired vase)))",
+    )
+    text = planloop("diagnose", source)[1]
+    assert "kiln" in text and "no action adds" not in text and "right as written" not in text

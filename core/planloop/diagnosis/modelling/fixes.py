@@ -83,7 +83,7 @@ class Fix:
 def caution(fixes: Sequence[Fix]) -> str:
     """A warning, if even the best of the fixes makes the model less regular than it is."""
     if fixes and fixes[0].score < 0:
-        return "None of these makes the PDDL more regular than it is, so it may be right as written."
+        return "Little in the rest of the PDDL speaks for these changes, so check that one is what you meant."
     return ""
 
 

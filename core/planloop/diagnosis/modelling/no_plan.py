@@ -159,7 +159,11 @@ def _chain(obstacles: Obstacles, want: Want) -> Iterator[ChainLink]:
         if want in seen:
             return
         seen.append(want)
-    yield _link(_root(task, want), task, INIT) if obstacles.is_root(want) else ChainLink("which never holds.")
+    if empty_type := reach.empty_type(want):
+        name, kind = empty_type
+        yield _link(f"which takes {name}, but no object is of the type {kind}.", task, name)
+    else:
+        yield _link(_root(task, want), task, INIT) if obstacles.is_root(want) else ChainLink("which never holds.")
 
 
 def _root(task: Task, want: Want) -> str:

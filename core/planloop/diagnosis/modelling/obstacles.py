@@ -110,6 +110,17 @@ class Reach:
                         attempts += self.attempts(action, flat, binding, tuple(variables.values()))
         return sorted(dict.fromkeys(attempts), key=self.distance)
 
+    def empty_type(self, want: Want) -> tuple[str, str] | None:
+        """An action whose effect is the literal, and a type of its parameters that no object has."""
+        fact, value = want
+        for name, action in self.task.domain.actions.items():
+            atoms = [atom for flat in flatten(action) for atom in (flat.adds if value else flat.deletes)]
+            if any(atom.predicate == fact.predicate for atom in atoms):
+                for parameter in action.parameters:
+                    if not self.task.objects_of(parameter.types):
+                        return name, " or ".join(parameter.types)
+        return None
+
     def attempts(
         self, action: Action, flat: FlatAction, binding: Binding, variables: tuple[Parameter, ...]
     ) -> Iterator[BlockedStep]:

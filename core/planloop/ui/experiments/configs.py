@@ -8,6 +8,7 @@ from planloop.errors import InputError
 from planloop.experiments import Experiment, parse_experiment
 from planloop.parsing import decode, read_text
 from planloop.paths import app_folder
+from planloop.ui import text
 from planloop.ui.editor import Upload
 from planloop.ui.service import Drafts
 
@@ -42,7 +43,8 @@ def pick_config(drafts: Drafts) -> None:
 def take_upload(drafts: Drafts, upload: Upload) -> None:
     if len(upload.files) != 1:
         raise InputError("Upload one config at a time. Problems are read from a folder that the config names.")
-    _replace(drafts, decode(upload.files[0][1]))
+    name, data = upload.files[0]
+    _replace(drafts, decode(data, name, lambda note: st.toast(text.label(note))))
 
 
 def _replace(drafts: Drafts, config: str) -> None:

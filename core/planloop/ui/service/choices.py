@@ -21,11 +21,7 @@ class Choice:
     @classmethod
     def of_replay(cls, name: str, data: bytes) -> "Choice":
         """The model is plain "replay", as a name after a colon would be taken for a file on the server."""
-        try:
-            text = decode(data)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
-        choice = cls("replay", replay=ReplayPlanner.of_text(text, name))
+        choice = cls("replay", replay=ReplayPlanner.of_text(decode(data, name), name))
         try:
             # An export's settings fill the form, which cannot show senseless ones.
             choice.settings()

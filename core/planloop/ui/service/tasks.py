@@ -193,8 +193,9 @@ class Tasks:
 
         Of several problems each becomes a task, and the first is returned.
         """
-        texts, *others = sort_task_files(files, into, self._storage.hosting.upload_bytes)
-        note = f"Uploaded {files[0][0] if len(files) == 1 else f'{len(files)} files'}"
+        notes = [f"Uploaded {files[0][0] if len(files) == 1 else f'{len(files)} files'}"]
+        texts, *others = sort_task_files(files, into, self._storage.hosting.upload_bytes, notes.append)
+        note = ". ".join(each.removesuffix(".") for each in notes)
         if others:
             kept = {} if "domain" in texts else document.texts
             return [self.create({**kept, **each}, note) for each in reversed([texts, *others])][-1]

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from planloop.errors import InputError
 from planloop.importing import unpacked
-from planloop.parsing import decode
+from planloop.parsing import OnNote, decode
 
 FILE_NAMES = {
     "domain": "domain.pddl",
@@ -27,7 +27,9 @@ _SUFFIXES = (".pddl", ".pdl", ".toml")
 _NOUNS = {"phrases": "phrasebook", "example": "worked example"}
 
 
-def sort_task_files(uploads: Sequence[tuple[str, bytes]], into: str, max_bytes: int) -> list[dict[str, str]]:
+def sort_task_files(
+    uploads: Sequence[tuple[str, bytes]], into: str, max_bytes: int, on_note: OnNote
+) -> list[dict[str, str]]:
     """The texts of these files and zip archives, by their part of a task: one task for each problem among them.
 
     A lone file that is not recognized goes `into` a part, to be diagnosed. In an archive, it is passed over.
@@ -39,7 +41,7 @@ def sort_task_files(uploads: Sequence[tuple[str, bytes]], into: str, max_bytes: 
         named = next((part for part, file in FILE_NAMES.items() if file == PurePosixPath(name).name), None)
         if name not in loose and not (named or name.lower().endswith(_SUFFIXES)):
             continue
-        text = _text_of(name, data)
+        text = _text_of(name, data, on_note)
         fallback = named or (into if len(uploads) == 1 and name in loose else None)
         found = {named: text} if named in ("template", "example") else _parts_of(name, text)
         if not (found := found or ({fallback: text} if fallback else {})) and name in loose:
@@ -69,11 +71,8 @@ def declared_name(text: str, kind: str) -> str:
     return next((match[2].lower() for match in _definitions(text) if match[1].lower() == kind), "")
 
 
-def _text_of(name: str, data: bytes) -> str:
-    try:
-        text = decode(data)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+def _text_of(name: str, data: bytes, on_note: OnNote) -> str:
+    text = decode(data, name, on_note)
     if not text.strip():
         raise InputError(f"{name} is empty. Nothing was changed.")
     return text

@@ -53,10 +53,7 @@ def check_files(visitor: Visitor, document: TaskDocument, uploads: Sequence[tupl
         st.query_params["view"] = "check"
         st.rerun()
     ((name, data),) = files
-    try:
-        plan = decode(data)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+    plan = decode(data, name, lambda note: st.toast(text.label(note)))
     _check(visitor, document.task(), plan, run_title(document, name))
 
 
