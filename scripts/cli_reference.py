@@ -13,14 +13,26 @@ MARK = "<!-- The rest is written by scripts/cli_reference.py. -->\n"
 def current_page() -> str:
     introduction = PAGE.read_text("utf-8").partition(MARK)[0]
     (commands,) = (action for action in build_parser()._actions if isinstance(action, argparse._SubParsersAction))
-    return introduction + MARK + "".join(f"{line}\n" for item in commands.choices.items() for line in _section(*item))
+    explained: set[str] = set()
+    lines = [line for name, parser in commands.choices.items() for line in _section(name, parser, explained)]
+    return introduction + MARK + "".join(f"{line}\n" for line in lines)
 
 
-def _section(name: str, parser: argparse.ArgumentParser) -> Iterator[str]:
-    yield from ("", f"## `{name}`", "", parser.description or "", "", "| Argument | Meaning |", "|---|---|")
+def _section(name: str, parser: argparse.ArgumentParser, explained: set[str]) -> Iterator[str]:
+    """One command. An argument is explained where it first appears, and only named after that."""
     actions = [action for action in parser._actions if action.dest != "help"]
+    usage = " ".join(["planloop", name, *(_form(action) for action in actions if not action.option_strings)])
+    yield from ("", f"## `{name}`", "", f"`{usage}`: {parser.description}", "")
+    as_above = []
     for action in sorted(actions, key=lambda action: bool(action.option_strings)):
-        yield f"| `{_form(action)}` | {action.help} |"
+        line = f"- `{_form(action)}`: {action.help}"
+        if line not in explained:
+            explained.add(line)
+            yield line
+        elif action.option_strings:
+            as_above.append(f"`{action.option_strings[0]}`")
+    if as_above:
+        yield f"- As above: {', '.join(as_above)}"
 
 
 def _form(action: argparse.Action) -> str:

@@ -1,7 +1,8 @@
 """The docs' commands, examples and links work.
 
 A `planloop` command in a `sh` block is run, in a scratch copy of the clone's data. One that needs a server, a download
-or the reader's own files stands in a `text` block, and is only parsed.
+or the reader's own files stands in a `text` block, and is only parsed. A `console` block shows a command and lines that
+it must print, in order, with "…" for what is left out.
 """
 
 import re
@@ -16,7 +17,8 @@ from planloop.cli.arguments import build_parser
 from scripts import cli_reference
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 
 
 def blocks(language):
@@ -24,7 +26,7 @@ def blocks(language):
         pytest.param(block, id=page.name)
         for page in PAGES
         for block in re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
-        if re.search(r"^(\w+=\S+ )*planloop |import planloop", block, re.MULTILINE)
+        if re.search(r"^(\$ |\w+=\S+ )*planloop |import planloop", block, re.MULTILINE)
     ]
 
 
@@ -44,7 +46,7 @@ def needs_a_model(options):
 
 @pytest.fixture
 def in_a_copy(tmp_path, monkeypatch):
-    for folder in ("domains", "experiments"):
+    for folder in ("domains", "examples", "experiments"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
 
@@ -60,6 +62,16 @@ def test_shell_examples_run(block, in_a_copy, monkeypatch, capsys):
             output = capsys.readouterr().out
             if target:
                 Path(target).write_text(output, "utf-8")
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_commands_print_what_is_shown(block, in_a_copy, capsys):
+    command, *shown = block.replace("\\\n", " ").splitlines()
+    assert main(shlex.split(command)[2:]) in (0, 1)
+    rest = "".join(capsys.readouterr())
+    for piece in filter(None, (piece.strip() for line in shown for piece in line.split("…"))):
+        assert piece in rest
+        rest = rest.partition(piece)[2]
 
 
 @pytest.mark.parametrize("block", blocks("text"))
@@ -90,7 +102,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in MANUAL if f"(docs/{page.name})" not in readme] == []
 
 
 def test_the_command_reference_is_current():
