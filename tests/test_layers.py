@@ -9,7 +9,8 @@ import planloop
 
 PACKAGE = Path(planloop.__file__).parent
 LAYERS = [
-    *("errors", "paths", "processes", "planning", "models", "parsing", "bundled", "validation", "grounding", "search"),
+    *("errors", "paths", "processes", "planning", "structure", "models", "parsing", "bundled", "validation"),
+    *("grounding", "search"),
     *("recognition", "diagnosis", "language", "reading", "loop", "store", "importing", "experiments", "pictures"),
     *("viewer", "teaching", "ui", "cli", "api", "__main__", "__init__"),
 ]

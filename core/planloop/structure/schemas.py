@@ -1,0 +1,125 @@
+"""An action as lists of the atoms that it needs, adds and deletes, as in STRIPS."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from itertools import product
+from typing import NamedTuple
+
+from planloop.planning import (
+    Action,
+    Add,
+    And,
+    Atom,
+    Delete,
+    Effect,
+    ForEach,
+    Not,
+    Parameter,
+    When,
+    conjuncts,
+    simple_effects,
+)
+
+
+class Move(NamedTuple):
+    """An action replaces a fact by one that differs only at `place`, as (at ?t ?from) by (at ?t ?to)."""
+
+    deleted: Atom
+    added: Atom
+    place: int
+
+    @property
+    def origin(self) -> str:
+        return self.deleted.args[self.place]
+
+    @property
+    def target(self) -> str:
+        return self.added.args[self.place]
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """What an action needs to be true, forbids, adds and deletes. A durative action's times are taken together.
+
+    `needs` and `forbids` have the conditions that must all hold, equalities included. Those inside an `or`, an
+    `imply` or a quantifier are left out. Each `when` or `forall` effect is a schema of its own in `conditional`, with
+    the action's conditions as well as its own, and with the variables that it has `quantified`.
+    """
+
+    action: Action = field(repr=False)
+    needs: tuple[Atom, ...]
+    forbids: tuple[Atom, ...]
+    adds: tuple[Atom, ...]
+    deletes: tuple[Atom, ...]
+    quantified: tuple[Parameter, ...] = ()
+    conditional: tuple["Schema", ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.action.name
+
+    @property
+    def parts(self) -> tuple["Schema", ...]:
+        """The action's plain effects, and then each conditional one."""
+        return (self, *self.conditional)
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        return self.needs + self.forbids + self.adds + self.deletes
+
+    @cached_property
+    def variables(self) -> dict[str, Parameter]:
+        return {each.name: each for each in (*self.action.parameters, *self.quantified)}
+
+    @cached_property
+    def merged(self) -> "Schema":
+        """All that the action may need, add and delete, as if none of its effects had a condition."""
+        return Schema(
+            self.action,
+            needs=tuple(dict.fromkeys(atom for part in self.parts for atom in part.needs)),
+            forbids=tuple(dict.fromkeys(atom for part in self.parts for atom in part.forbids)),
+            adds=tuple(dict.fromkeys(atom for part in self.parts for atom in part.adds)),
+            deletes=tuple(dict.fromkeys(atom for part in self.parts for atom in part.deletes)),
+            quantified=tuple(variable for part in self.parts for variable in part.quantified),
+        )
+
+    @cached_property
+    def moves(self) -> tuple[Move, ...]:
+        moves = []
+        for deleted, added in product(self.deletes, self.adds):
+            if deleted.predicate == added.predicate:
+                differing = [place for place, term in enumerate(deleted.args) if term != added.args[place]]
+                if len(differing) == 1:
+                    moves.append(Move(deleted, added, differing[0]))
+        return tuple(moves)
+
+    @cached_property
+    def inverse(self) -> "Schema":
+        """What an action would look like that undoes this one's plain effects."""
+        needs = (*(atom for atom in self.needs if atom not in self.deletes), *self.adds)
+        forbids = tuple(atom for atom in self.forbids if atom not in self.adds)
+        return Schema(self.action, needs, forbids, adds=self.deletes, deletes=self.adds)
+
+
+@lru_cache(maxsize=4096)
+def schema_of(action: Action) -> Schema:
+    """Worked out once for each action, however many problems share its domain."""
+    by_context: dict[tuple[When | ForEach, ...], list[Effect]] = {(): []}
+    for effect, context in simple_effects(action.all_effects):
+        by_context.setdefault(context, []).append(effect)
+    plain, *conditional = (_part(action, context, effects) for context, effects in by_context.items())
+    return replace(plain, conditional=tuple(conditional))
+
+
+def _part(action: Action, context: tuple[When | ForEach, ...], effects: list[Effect]) -> Schema:
+    """The schema of the effects that stand inside these `when`s and `forall`s."""
+    guards = (outer.condition for outer in context if isinstance(outer, When))
+    conditions = list(conjuncts(And((action.all_conditions, *guards))))
+    return Schema(
+        action,
+        needs=tuple(each for each in conditions if isinstance(each, Atom)),
+        forbids=tuple(each.part for each in conditions if isinstance(each, Not) and isinstance(each.part, Atom)),
+        adds=tuple(effect.atom for effect in effects if isinstance(effect, Add)),
+        deletes=tuple(effect.atom for effect in effects if isinstance(effect, Delete)),
+        quantified=tuple(variable for outer in context if isinstance(outer, ForEach) for variable in outer.variables),
+    )
