@@ -11,6 +11,13 @@ def private_home(tmp_path, monkeypatch):
     return home
 
 
+@pytest.fixture(autouse=True)
+def no_ambient_server(monkeypatch):
+    """No test follows the user's own choice of a model server."""
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.delenv("OPENAI_API_BASE", raising=False)
+
+
 def _fail_skips_in_ci(report):
     """CI installs everything, so a skip there hides a missing install step."""
     if os.environ.get("CI") and report.skipped and not hasattr(report, "wasxfail"):

@@ -210,9 +210,8 @@ def test_the_command_line_loads_a_strategy_from_the_current_folder(tmp_path, mon
     assert "no function called kind" in capsys.readouterr().err
 
 
-def test_a_terminal_is_offered_choices_and_not_a_download(monkeypatch, capsys):
+def test_a_command_that_names_no_model_is_offered_choices_and_not_a_download(monkeypatch, capsys):
     monkeypatch.delenv("PLANLOOP_MODELS", raising=False)
-    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
     assert main(["run", str(BLOCKS / "domain.pddl"), str(BLOCKS / "problems" / "03-sussman.pddl")]) == 2
     assert "after a download of" in capsys.readouterr().err
 

@@ -95,6 +95,21 @@ def test_a_rate_limit_is_waited_out(store):
     assert (standing.complete, standing.calls, len(server.requests)) == (True, 1, 2)
 
 
+def test_the_standing_counts_a_call_that_waits_and_says_why(store):
+    cancel, heard = threading.Event(), []
+
+    def on_standing(standing):
+        heard.append(str(standing))
+        if standing.wait_notice:
+            cancel.set()
+
+    with MockServer([Refusal(429, headers={"Retry-After": "59.5"})]) as server:
+        last = Batch(experiment(server.url, concurrency=1), store).run(cancel=cancel, on_standing=on_standing)
+    waiting = "Calls made: 1. The server is limiting the rate of requests: trying again in 60 s."
+    assert f"Jobs finished: 0 of 4. {waiting}" in heard
+    assert str(last) == "Jobs finished: 0 of 4. Calls made: 1."
+
+
 def test_a_server_error_is_counted_apart_and_asked_again_on_resuming(store):
     with MockServer([WRONG, Refusal(401), WRONG]) as server:
         trial = experiment(server.url, concurrency=1)

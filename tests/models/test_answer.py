@@ -26,6 +26,9 @@ def assemble(content, seed, cut=None):
         ("\n<think>x\ny</think>\n\na\n", "a\n", "x\ny"),
         ("<think>never\nclosed", "", "never\nclosed"),
         ("x\n</think>a", "a", "x"),
+        ("<thought>x</thought>\na", "a", "x"),
+        ("<thought>never closed", "", "never closed"),
+        ("<think>x</thought>y</think>a", "a", "x</thought>y"),
         ("a <think> b", "a <think> b", ""),
     ],
 )

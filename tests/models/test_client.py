@@ -79,6 +79,7 @@ def test_cut_ends_the_answer_after_its_line_and_hangs_up():
         [{"reasoning": "hmm", "content": None}, {"content": "plan"}],
         [{"content": "<th"}, {"content": "ink>hmm</thi"}, {"content": "nk>\n\nplan"}],
         [{"content": "hmm</think>plan"}],
+        [{"content": "<thou"}, {"content": "ght>hmm</thought"}, {"content": ">plan"}],
         [{"reasoning": "hmm"}, {"content": [{"type": "text", "text": "plan"}]}],
     ],
 )
@@ -126,10 +127,78 @@ def test_refused_parameters_are_adjusted_recorded_and_remembered():
 
 
 def test_a_parameter_is_adjusted_only_once():
-    refusal = Refusal(400, "max_tokens and max_completion_tokens must be below 5")
-    with MockServer([refusal]) as server, pytest.raises(ModelError, match="must be below 5"):
+    refusal = Refusal(400, "max_tokens and max_completion_tokens are not supported")
+    with MockServer([refusal]) as server, pytest.raises(ModelError, match="are not supported"):
         ask(server, max_tokens=9)
     assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]",
+        "max_tokens is too large. This model does not support more than 8192.",
+        "max_tokens of 50000 is not supported",
+    ],
+)
+def test_a_length_limit_that_is_too_large_is_reported_and_never_renamed(words):
+    with MockServer([Refusal(400, words), "fine"]) as server:
+        model = open_model("openai:mock", base_url=server.url)
+        with pytest.raises(ModelError, match=r"refused the request .*max_tokens"):
+            model.complete(Request(TURNS, max_tokens=50000))
+        assert model.complete(Request(TURNS, max_tokens=100)).sent["max_tokens"] == 100
+    assert not any("max_completion_tokens" in received.body for received in server.requests)
+
+
+def refusing_low_effort(words):
+    return lambda received: Refusal(400, words) if received.body.get("reasoning_effort") == "low" else "fine"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "reasoning_effort is not supported for this model. Must be one of (none, high)",
+        "reasoning_effort 'low' is not supported",
+        "reasoning_effort: Input should be 'none' or 'high'",
+    ],
+)
+def test_a_refused_effort_is_an_error_and_other_efforts_are_still_sent(words):
+    with MockServer(refusing_low_effort(words)) as server:
+        model = open_model("openai:mock", base_url=server.url)
+        with pytest.raises(ModelError, match="reasoning_effort"):
+            model.complete(Request(TURNS, reasoning_effort="low"))
+        assert model.complete(Request(TURNS, reasoning_effort="high")).sent["reasoning_effort"] == "high"
+
+
+def test_however_a_refusal_is_worded_it_speaks_for_one_effort_only():
+    with MockServer(refusing_low_effort("Unsupported parameter: reasoning_effort")) as server:
+        model = open_model("openai:mock", base_url=server.url)
+        answers = [model.complete(Request(TURNS, reasoning_effort=effort)) for effort in ("low", "high", "low")]
+    assert [answer.dropped for answer in answers] == [("reasoning_effort",), (), ("reasoning_effort",)]
+    assert [received.body.get("reasoning_effort") for received in server.requests] == ["low", None, "high", None]
+
+
+TOOL_CALL = {"tool_calls": [{"index": 0, "function": {"name": "pick_up", "arguments": "{}"}}]}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        event(TOOL_CALL) + event({}, "tool_calls"),
+        event({"reasoning": "hmm"}) + event(TOOL_CALL, "stop"),
+        event({"content": "\n"}, "MALFORMED_FUNCTION_CALL"),
+        json.dumps({"choices": [{"message": {"content": None, **TOOL_CALL}}]}).encode(),
+    ],
+)
+def test_a_reply_of_tool_calls_is_called_that(body):
+    with MockServer([Raw(body)]) as server, pytest.raises(ModelError, match="replied with tool calls"):
+        ask(server)
+    assert len(server.requests) == 1
+
+
+def test_text_beside_tool_calls_is_kept():
+    with MockServer([Raw(event({"content": "plan"}) + event(TOOL_CALL, "tool_calls"))]) as server:
+        assert ask(server).text == "plan"
 
 
 def test_a_bad_value_does_not_disable_its_parameter():

@@ -5,14 +5,17 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import psutil
 import pytest
+from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressReporter
 
-from planloop.errors import CancelledError
-from planloop.models import LocalStatus, ModelError, Progress, local_status, open_model
+import planloop
+from planloop.errors import CancelledError, InputError
+from planloop.models import EMBEDDED_MODELS, LocalStatus, ModelError, Progress, default_spec, local_status, open_model
 from planloop.models.cache import HubModel
-from planloop.models.hub import choose_files
+from planloop.models.hub import Download, choose_files
 from tests.models.children import has_ended
 from tests.models.mock_hub import REPOSITORY, MockHub
 
@@ -53,6 +56,44 @@ def test_the_default_models_size_needs_no_request(hub):
     status = local_status("local")
     assert (status.ready, round(status.download_bytes / 1e9, 1)) == (False, 6.2)
     assert hub.paths == []
+
+
+def test_naming_no_model_downloads_nothing_and_says_how_to_choose(hub, folder):
+    domain = "(define (domain d) (:predicates (on)) (:action switch :parameters () :effect (on)))"
+    task = planloop.parse_task(domain, "(define (problem p) (:domain d) (:init) (:goal (on)))")
+    with pytest.raises(InputError, match=r"(?s)Choose who answers.*download of 6\.2 GB"):
+        planloop.refine(task)
+    assert hub.paths == []
+    kept = HubModel(EMBEDDED_MODELS[-1].repository).folder
+    kept.mkdir(parents=True)
+    (kept / "model.gguf").write_bytes(WEIGHTS)
+    assert default_spec() == "local"
+
+
+@pytest.mark.parametrize(("system", "need"), [("darwin", r"macOS 13\.3"), ("win32", r"Visual C\+\+ runtime")])
+def test_nothing_is_downloaded_where_llama_cpp_cannot_run(system, need, hub, tmp_path, monkeypatch):
+    (tmp_path / "xllamacpp.py").write_text("raise ImportError('the library failed to load')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr("planloop.models.embedded.sys", SimpleNamespace(platform=system))
+    with pytest.raises(ModelError, match=f"failed to load.*{need}"):
+        open_model(SPEC)
+    assert hub.paths == []
+
+
+def test_bytes_that_the_hub_reports_as_received_and_as_written_count_once(tmp_path, monkeypatch):
+    def download_a_quarter(*_, tqdm_class, **__):
+        counts = {"total_bytes_completed": 25, "total_transfer_bytes_completed": 25, "total_bytes": 100}
+        rates = {"total_bytes_completion_rate": 1, "total_transfer_bytes_completion_rate": 1}
+        with XetDownloadProgressReporter(reconstruction_desc="", total=100, log_level=0, tqdm_class=tqdm_class) as bars:
+            bars.update_progress(SimpleNamespace(**counts, **rates, total_transfer_bytes=100))
+        return tmp_path
+
+    reports, listing = [], SimpleNamespace(sha="a", siblings=[SimpleNamespace(rfilename="m.gguf", size=100)])
+    monkeypatch.setattr("huggingface_hub.model_info", lambda *_, **__: listing)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download_a_quarter)
+    monkeypatch.setattr("planloop.models.hub.report", lambda done, **_: reports.append(done))
+    Download(REPOSITORY, "").fetch("m.gguf", tmp_path)
+    assert reports == [0, 25]
 
 
 def test_size_then_progress_then_no_more_requests(hub, folder):

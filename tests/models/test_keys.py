@@ -2,14 +2,19 @@
 
 import base64
 import dataclasses
+import json
 import logging
 import traceback
 
 import pytest
 
+import planloop
 from planloop.errors import InputError
-from planloop.models import PRESETS, Message, ModelError, Request, open_model, presets, public_url
+from planloop.experiments import parse_experiment
+from planloop.models import PRESETS, Message, ModelError, Request, list_models, open_model, public_url, server_url
 from planloop.models.presets import key_for
+from tests.models.stand_ins import standing_in
+from tests.support import batches
 from tests.support.mock_server import MockServer, Refusal
 
 KEY = "sk-test-0123456789"
@@ -120,13 +125,66 @@ def test_a_malformed_url_is_refused(url):
 
 
 def test_openais_own_server_gets_its_key_organisation_and_length_parameter(monkeypatch):
-    with MockServer("hi") as server:
-        stand_in = dataclasses.replace(presets.OPENAI, base_url=server.url)
-        monkeypatch.setattr(presets, "PRESETS", (stand_in,))
-        for module in ("client", "connection"):
-            monkeypatch.setattr(f"planloop.models.{module}.OPENAI", stand_in)
+    with standing_in("OpenAI", monkeypatch, "hi") as server:
         open_model("openai:mock", base_url=server.url).complete(dataclasses.replace(REQUEST, max_tokens=5))
     (received,) = server.requests
     assert received.headers["authorization"] == "Bearer ambient-OPENAI_API_KEY"
     assert received.headers["openai-organization"] == "ambient-OPENAI_ORG_ID"
     assert received.body["max_completion_tokens"] == 5
+
+
+@pytest.fixture
+def task():
+    domain = "(define (domain d) (:predicates (on)) (:action switch :parameters () :effect (on)))"
+    return planloop.parse_task(domain, "(define (problem p) (:domain d) (:init) (:goal (on)))")
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_BASE_URL", "OPENAI_API_BASE"])
+def test_the_key_goes_with_the_url_in_the_environment_and_the_run_records_it(variable, task, monkeypatch):
+    with standing_in("OpenAI", monkeypatch, "no") as openai, MockServer("(switch)") as other:
+        monkeypatch.setenv(variable, f"{other.url}?token={KEY}")
+        run = planloop.refine(task, "openai:mock", save=False)
+        assert list_models() == ["mock"]
+        with pytest.raises(InputError, match="for the other server"):
+            open_model("openai:mock", base_url=openai.url)
+        open_model("openai:mock", base_url=run.settings.base_url).complete(REQUEST)
+    assert (run.solved, run.settings.base_url, openai.requests, openai.listings) == (True, other.url, [], [])
+    sent = {(each.path.partition("?")[2], each.headers["authorization"]) for each in other.requests + other.listings}
+    assert sent == {(f"token={KEY}", "Bearer ambient-OPENAI_API_KEY")}
+
+
+def test_a_malformed_url_in_the_environment_does_not_mean_openai(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "localhost:8000")
+    with pytest.raises(InputError, match="OPENAI_BASE_URL is not a web address"):
+        server_url()
+    assert server_url("http://localhost:8000/v1") == "http://localhost:8000/v1"
+
+
+def test_a_keys_variable_names_its_server_only_if_it_is_a_presets(monkeypatch):
+    for preset in (preset for preset in PRESETS if preset.key_variable):
+        assert server_url(None, preset.key_variable) == preset.base_url
+    monkeypatch.setenv("MY_KEY", KEY)
+    with pytest.raises(InputError, match="not the server that the key is for"):
+        open_model("openai:mock", api_key_env="MY_KEY")
+
+
+def test_an_experiment_names_the_server_that_the_environment_implies(monkeypatch):
+    def server(model=""):
+        config = batches.config("", model=model).replace(f"base_url = {json.dumps('')}", "")
+        return parse_experiment(config).models[0].base_url
+
+    assert server() is None
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:1/v1/")
+    assert server() == "http://127.0.0.1:1/v1"
+    assert server('api_key_env = "MISTRAL_API_KEY"') == "https://api.mistral.ai/v1"
+
+
+def test_anthropic_lists_its_models_with_its_own_headers(monkeypatch):
+    with standing_in("Anthropic", monkeypatch, "hi") as server:
+        assert list_models(api_key_env="ANTHROPIC_API_KEY") == ["mock"]
+        open_model("openai:mock", base_url=server.url).complete(REQUEST)
+    (listing,), (call,) = server.listings, server.requests
+    assert (listing.path, listing.headers["x-api-key"]) == ("/v1/models?limit=1000", "ambient-ANTHROPIC_API_KEY")
+    assert "anthropic-version" in listing.headers
+    assert "authorization" not in listing.headers
+    assert call.headers["authorization"] == "Bearer ambient-ANTHROPIC_API_KEY"

@@ -19,6 +19,7 @@ from planloop.models import (
 from planloop.models.client import ServerModel
 from planloop.models.failures import FailedTry
 from planloop.models.hub import choose_files
+from tests.models.stand_ins import standing_in
 from tests.support.mock_server import MockServer, Raw, Refusal, Reply, Slow, event
 
 TURNS = (Message("user", "a plan, please"),)
@@ -154,6 +155,25 @@ def test_each_answer_says_which_of_the_users_parameters_were_dropped():
         first, second = (model.complete(Request(TURNS, temperature=0, seed=0)) for _ in range(2))
     assert first.dropped == second.dropped == ("temperature", "seed")
     assert completion_notes(second)[0] == "The server refused temperature, so the answer was made without it."
+
+
+@pytest.mark.parametrize(
+    ("provider", "reasoning", "ignored"),
+    [
+        ("Anthropic", "", ("seed", "reasoning_effort", "the part of the temperature above 1")),
+        ("DeepSeek", "hmm", ("temperature",)),
+        ("DeepSeek", "", ()),
+        ("Mistral", "hmm", ()),
+    ],
+)
+def test_an_answer_notes_the_settings_that_its_provider_ignores(provider, reasoning, ignored, monkeypatch):
+    with standing_in(provider, monkeypatch, [Reply("plan", reasoning=reasoning)]) as server:
+        model = open_model("openai:mock", base_url=server.url, api_key="key")
+        completion = model.complete(Request(TURNS, temperature=1.5, seed=1, reasoning_effort="high"))
+    assert completion.ignored == ignored
+    assert completion_notes(completion) == [
+        f"This provider is documented to ignore {name}, so it had no effect." for name in ignored
+    ]
 
 
 def test_an_overflow_can_be_told_from_other_errors():

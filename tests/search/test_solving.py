@@ -4,6 +4,7 @@ import json
 import sys
 import threading
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -136,7 +137,9 @@ def test_without_kairos_only_the_goal_itself_is_known(monkeypatch):
     task = tank(6)
     found = TaskSearch(task).reachability(validate(task, plan("go, go")).states, AMPLE)
     assert [entry.reachable for entry in found] == [None, None, True]
-    assert "pip install kairos-planner" in solve(task).summary
+    for system, can_install in (("linux", True), ("darwin", False), ("win32", False)):
+        monkeypatch.setattr("planloop.search.solving.sys", SimpleNamespace(platform=system))
+        assert ("pip install kairos-planner" in solve(task).summary) is can_install
     assert solve(blocks("ca b", "abc"), seconds=AMPLE).solvable
 
 

@@ -91,6 +91,7 @@ class MockServer:
         self.script = script
         self.latency = latency
         self.requests: list[Received] = []
+        self.listings: list[Received] = []
         self.most_at_once = 0
         self.closing = threading.Event()
         self._at_once = 0
@@ -144,6 +145,8 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.mock.listings.append(Received(self.path, headers, {}, time.monotonic()))
         listing = self.server.mock.models
         if not isinstance(listing, Raw):
             listing = Raw(json.dumps({"data": [{"id": name} for name in listing]}).encode(), "application/json")

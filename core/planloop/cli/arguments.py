@@ -110,7 +110,8 @@ def _explain(parser: argparse.ArgumentParser) -> None:
 
 
 def _server(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--base-url", metavar="URL", help="the server of an openai: model (default: OpenAI's)")
+    server = "the server of an openai: model (default: that in OPENAI_BASE_URL, or else OpenAI's)"
+    parser.add_argument("--base-url", metavar="URL", help=server)
     parser.add_argument("--api-key-env", metavar="VAR", help="the environment variable that holds that server's key")
 
 

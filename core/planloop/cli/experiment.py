@@ -54,7 +54,7 @@ def main(options: Namespace) -> Status:
         progress = {
             "most_calls": cost.calls,
             "estimated_tokens": tokens,
-            **asdict(standing),
+            **{name: value for name, value in asdict(standing).items() if name != "wait_notice"},
             "complete": standing.complete,
         }
         say_json({"name": experiment.name, **progress, **(asdict(report) if report else {})})
@@ -68,8 +68,17 @@ def main(options: Namespace) -> Status:
 def _play(batch: Batch, scheduler: str | None) -> Standing:
     cancel = threading.Event()
     local = nullcontext(LocalWorkers(cancel, ProgressLines()))
+    told: tuple[int, str] | None = None
+
+    def tell(standing: Standing) -> None:
+        """A line for each finished job and each wait, and not for each call."""
+        nonlocal told
+        if (standing.finished, standing.wait_notice) != told:
+            told = standing.finished, standing.wait_notice
+            remark(standing)
+
     with cluster_workers(scheduler, cancel) if scheduler else local as workers:
-        standing = batch.run(workers, cancel=cancel, on_standing=remark)
+        standing = batch.run(workers, cancel=cancel, on_standing=tell)
     for model, error in standing.errors.items():
         remark(f"{model} failed: {error}")
     if standing.capped:

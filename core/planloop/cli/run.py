@@ -4,10 +4,9 @@ import sys
 from argparse import Namespace
 
 from planloop.cli.output import Status, remark, remark_on, say
-from planloop.errors import InputError
 from planloop.language import describe_reveals
 from planloop.loop import Run, Settings, load_strategy, make_settings, run_to_json
-from planloop.models import EMBEDDED_MODELS, Progress, completion_notes, local_status
+from planloop.models import Progress, completion_notes
 from planloop.parsing import load_task
 from planloop.reading import reading_notes
 from planloop.store import Store, play_and_save
@@ -22,8 +21,6 @@ _CHOICES = (
 def main(options: Namespace) -> Status:
     task = load_task(options.domain, options.problem, options.phrases, options.tolerance)
     remark_on(task.warnings)
-    if options.model is None and sys.stdin.isatty() and not local_status().ready:
-        raise InputError(_choices_of_model())
     choices = {name: getattr(options, name) for name in _CHOICES}
     strategy = load_strategy(options.feedback) if ":" in (options.feedback or "") else None
     settings = make_settings(
@@ -50,23 +47,6 @@ def main(options: Namespace) -> Status:
     else:
         _summarise(run, settings)
     return {"solved": Status.DONE, "error": Status.MODEL_FAILED}.get(run.outcome, Status.UNSOLVED)
-
-
-def _choices_of_model() -> str:
-    """A person is never started on a download of gigabytes unasked. To a script, no model means `local`."""
-    embedded = (
-        f"  --model {choice.spec}\n"
-        f"      on this computer, after a download of {choice.download_bytes / 1e9:.1f} GB; it {choice.record}"
-        for choice in EMBEDDED_MODELS
-    )
-    return "\n".join(
-        [
-            "Choose who answers:",
-            "  --model openai:NAME --base-url URL\n      a model on a server; `planloop models` lists them",
-            "  --model manual\n      you, pasting from any chat",
-            *embedded,
-        ]
-    )
 
 
 class ProgressLines:

@@ -21,13 +21,17 @@ _JobState = Literal["waiting", "failed", "unfollowed", "finished"]
 
 @dataclass(frozen=True)
 class Standing:
-    """How far an experiment has come. `errors` has the last failure of each model that failed in this batch."""
+    """How far an experiment has come. `errors` has the last failure of each model that failed in this batch.
+
+    `wait_notice` says why a call is waiting for another try, while one is.
+    """
 
     jobs: int
     finished: int
     calls: int
     cap: int | None
     errors: Mapping[str, str] = field(default_factory=dict)
+    wait_notice: str = ""
 
     @property
     def complete(self) -> bool:
@@ -38,7 +42,8 @@ class Standing:
         return not self.complete and self.cap is not None and self.calls >= self.cap
 
     def __str__(self) -> str:
-        return f"Jobs finished: {self.finished:,} of {self.jobs:,}. Calls made: {self.calls:,}."
+        counts = f"Jobs finished: {self.finished:,} of {self.jobs:,}. Calls made: {self.calls:,}."
+        return f"{counts} {self.wait_notice}".strip()
 
 
 class Batch:
@@ -72,7 +77,7 @@ class Batch:
     ) -> Standing:
         """Plays until all is done, the cap is reached or `cancel` is set. An exception sets `cancel` too.
 
-        `on_standing` hears how things stand once the models are ready, and whenever a job is finished.
+        `on_standing` hears how things stand once the models are ready, and whenever that changes.
         """
         cancel = cancel or threading.Event()
         workers = workers or LocalWorkers(cancel)
@@ -98,16 +103,18 @@ class Batch:
 
             def count(finished: bool) -> None:
                 nonlocal standing
-                standing = replace(standing, finished=standing.finished + finished, calls=limit.calls)
-                if finished:
+                done = standing.finished + finished
+                now = replace(standing, finished=done, calls=limit.calls, wait_notice=workers.wait_notice())
+                if now != standing:
+                    standing = now
                     on_standing(standing)
 
             def play(entry: tuple[PairedJob, _JobState]) -> bool:
                 job, state = entry
                 return Player(self._store, self._journal, workers, limit, cancel).play(job) and state != "unfollowed"
 
-            _work_through(waiting, play, count, at_once=self.experiment.concurrency, cancel=cancel)
-        return replace(standing, calls=limit.calls, errors=limit.errors)
+            _work_through(waiting, play, count, lambda: count(False), self.experiment.concurrency, cancel)
+        return replace(standing, calls=limit.calls, errors=limit.errors, wait_notice="")
 
     def _standing(self, states: list[tuple[PairedJob, _JobState]]) -> Standing:
         ids = {job.id for job in self._jobs}
@@ -138,12 +145,13 @@ def _work_through(
     items: Sequence[_Item],
     work: Callable[[_Item], _Result],
     on_result: Callable[[_Result], None],
-    *,
+    on_idle: Callable[[], None],
     at_once: int,
     cancel: threading.Event,
 ) -> None:
     """Works on the items in order, in daemon threads, and hands over each result in the caller's thread.
 
+    `on_idle` is called there too, several times a second, while no result comes.
     The threads of `concurrent.futures` would keep the process alive.
     A failure anywhere sets `cancel`, and is raised once the other threads have ended.
     """
@@ -172,11 +180,15 @@ def _work_through(
     serving = len(threads)
     try:
         while serving:
-            with suppress(Empty):
-                if result := results.get(timeout=_POLL_SECONDS):
-                    on_result(*result)
-                else:
-                    serving -= 1
+            try:
+                result = results.get(timeout=_POLL_SECONDS)
+            except Empty:
+                on_idle()
+                continue
+            if result:
+                on_result(*result)
+            else:
+                serving -= 1
     except BaseException:
         cancel.set()
         raise

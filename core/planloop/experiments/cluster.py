@@ -67,6 +67,10 @@ class _ClusterWorkers:
     def judge(self, run: Run, replies: Sequence[Reply]) -> Run:
         return self._on_worker(_judge, run, replies)
 
+    def wait_notice(self) -> str:
+        """A call waits on its worker, which reports nothing until the call ends."""
+        return ""
+
     def _on_worker(self, work: Callable[..., _Result], *arguments: object) -> _Result:
         with _failures_explained():
             # Dask would take dataclasses among the arguments apart, in search of futures.

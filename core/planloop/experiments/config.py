@@ -29,6 +29,7 @@ from planloop.experiments.sections import (
 )
 from planloop.language import STYLES, Style
 from planloop.loop import HISTORIES, History
+from planloop.models import OPENAI, implied_url, public_url
 from planloop.parsing import clean_toml, read_text
 
 VERSION = 1
@@ -74,12 +75,17 @@ class ModelChoice(TomlSection):
         return self
 
     def resolved(self, base: Path) -> Self:
-        """With a label, and with the whole path of a model's file."""
+        """With a label, the whole path of a model's file, and the server that the environment implies."""
         kind, _, name = self.model.partition(":")
         is_file = kind == "local" and name.lower().endswith(".gguf")
         model = f"local:{(base / name).absolute()}" if is_file and not name.startswith("~") else self.model
         label = self.label or (Path(name).name if is_file else name or model)
-        return self.model_copy(update={"model": model, "label": label})
+        base_url = self.base_url
+        # OpenAI's own address stays unsaid, as the ids of stored runs were made without it.
+        if kind == "openai" and not base_url:
+            implied = public_url(implied_url(self.api_key_env) or "")
+            base_url = implied if implied not in ("", OPENAI.base_url) else None
+        return self.model_copy(update={"model": model, "label": label, "base_url": base_url})
 
 
 class _ConfigFile(TomlSection):

@@ -50,6 +50,9 @@ class Workers(Protocol):
     def judge(self, run: Run, replies: Sequence[Reply]) -> Run:
         """The run, played as far as a round's replies take it. Its outcome is "waiting" if it needs more."""
 
+    def wait_notice(self) -> str:
+        """Why a call is waiting for another try, such as a rate limit; empty if none is."""
+
 
 class LocalWorkers:
     """Works in the caller's thread, with the keys of this process's environment."""
@@ -61,13 +64,29 @@ class LocalWorkers:
         self._on_progress = on_progress
         self._planners: dict[tuple[ModelChoice, bool], Planner] = {}
         self._lock = threading.Lock()
+        self._waits: dict[int, str] = {}
 
     def prepare(self, model: ModelChoice) -> None:
         self._planner(model, model.structured)
 
     def ask(self, run: Run, model: ModelChoice | None, sample: int) -> Reply:
         planner = self._planner(model, run.settings.structured) if model else _CONTROLS[run.origin.kind]
-        return ask(planner, prepare_turn(task_of(run.task), run, planner, self._cancel, sample=sample))
+        thread = threading.get_ident()
+
+        def on_wait(notice: str) -> None:
+            self._waits[thread] = notice
+
+        def on_text(_: str) -> None:
+            self._waits.pop(thread, None)
+
+        turn = prepare_turn(task_of(run.task), run, planner, self._cancel, on_text, on_wait=on_wait, sample=sample)
+        try:
+            return ask(planner, turn)
+        finally:
+            self._waits.pop(thread, None)
+
+    def wait_notice(self) -> str:
+        return next(reversed(self._waits.copy().values()), "")
 
     def judge(self, run: Run, replies: Sequence[Reply]) -> Run:
         task = task_of(run.task)

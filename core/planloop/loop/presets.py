@@ -10,6 +10,7 @@ from planloop.errors import InputError
 from planloop.language import unsuited
 from planloop.loop.replay import exported_run, read_replay
 from planloop.loop.settings import Settings, check_settings
+from planloop.models import default_spec
 from planloop.planning import Task
 
 
@@ -32,7 +33,7 @@ def make_settings(model: str | None = None, task: Task | None = None, **choices:
             given["extra"] = json.dumps(dict(given["extra"]), sort_keys=True) if given["extra"] else ""
         except (TypeError, ValueError) as error:
             raise InputError(f"The extra parameters must be JSON values: {error}.") from None
-    settings = replace(_preset(model or "local", given.get("feedback"), task), **given)
+    settings = replace(_preset(model or default_spec(), given.get("feedback"), task), **given)
     check_settings(settings)
     return replace(settings, goals=tuple(settings.goals))
 

@@ -2,7 +2,7 @@
 
 from planloop.errors import ModelError
 from planloop.models.cache import EMBEDDED_MODELS, EmbeddedChoice
-from planloop.models.factory import LocalStatus, list_models, local_status, open_model
+from planloop.models.factory import LocalStatus, default_spec, list_models, local_status, open_model
 from planloop.models.failures import TooLongError
 from planloop.models.messages import (
     DEFAULT_SILENCE_SECONDS,
@@ -14,12 +14,22 @@ from planloop.models.messages import (
     Request,
     completion_notes,
 )
-from planloop.models.presets import PRESETS, Preset, preset_for, public_url
+from planloop.models.presets import (
+    OPENAI,
+    PRESETS,
+    Preset,
+    implied_url,
+    key_variables,
+    preset_for,
+    public_url,
+    server_url,
+)
 from planloop.models.stream import completion_of
 
 __all__ = [
     "DEFAULT_SILENCE_SECONDS",
     "EMBEDDED_MODELS",
+    "OPENAI",
     "PRESETS",
     "REASONING_EFFORTS",
     "Completion",
@@ -34,9 +44,13 @@ __all__ = [
     "TooLongError",
     "completion_notes",
     "completion_of",
+    "default_spec",
+    "implied_url",
+    "key_variables",
     "list_models",
     "local_status",
     "open_model",
     "preset_for",
     "public_url",
+    "server_url",
 ]

@@ -11,7 +11,7 @@ from planloop.models.connection import Connection
 from planloop.models.failures import FailedTry
 from planloop.models.helper import raise_if_cancelled
 from planloop.models.messages import Completion, Request
-from planloop.models.parameters import Dialect, Parameters, dropped_from, recordable, thinks
+from planloop.models.parameters import Dialect, Parameters, dropped_from, ignored_by, recordable, thinks
 from planloop.models.presets import DASHSCOPE, LLAMA_CPP, OPENAI, preset_for
 from planloop.models.stream import PartialAnswer, well_formed
 
@@ -38,10 +38,10 @@ class ServerModel:
         self._connection = Connection(url, key)
         self._label = label or self._connection.url
         self._deadline_seconds = deadline_seconds
-        self._quota_is_for_the_minute = preset_for(url) == DASHSCOPE
+        self._preset = preset_for(url)
         self._dialect = Dialect(
-            length_parameter="max_completion_tokens" if preset_for(url) == OPENAI else "max_tokens",
-            is_llama_cpp=is_llama_cpp or preset_for(url) == LLAMA_CPP,
+            length_parameter="max_completion_tokens" if self._preset == OPENAI else "max_tokens",
+            is_llama_cpp=is_llama_cpp or self._preset == LLAMA_CPP,
         )
 
     def __repr__(self) -> str:
@@ -96,10 +96,14 @@ class ServerModel:
                     if answer.is_cut:
                         break
         except FailedTry as failure:
-            if failure.kind == "quota" and self._quota_is_for_the_minute and "current quota" in failure.detail:
+            # DashScope words its limit for the minute just as OpenAI words an empty account.
+            if failure.kind == "quota" and self._preset == DASHSCOPE and "current quota" in failure.detail:
                 failure.kind = "rate"
             # After the server has declared the answer over, only the token counts can still be lost.
-            return failure if answer.finish is None else None
+            if answer.finish is None:
+                return failure
+        if answer.calls_tools and not answer.text.strip():
+            return FailedTry("tools")
         return None
 
     def _completion(self, answer: PartialAnswer, parameters: Parameters, seconds: float) -> Completion:
@@ -114,6 +118,7 @@ class ServerModel:
             completion_tokens=answer.completion_tokens,
             seconds=seconds,
             sent={"model": self.name, **recordable(parameters)},
+            ignored=ignored_by(self._preset, parameters, thought=bool(answer.reasoning)),
         )
 
     def _clean(self, text: str) -> str:

@@ -28,7 +28,7 @@ from planloop.models.failures import FailedTry
 from planloop.models.helper import POLL_SECONDS, raise_if_cancelled
 from planloop.models.messages import Request
 from planloop.models.parameters import Parameters
-from planloop.models.presets import OPENAI, preset_for, public_url
+from planloop.models.presets import ANTHROPIC, owns_openai_variables, preset_for, public_url
 from planloop.models.stream import Piece, read_pieces, well_formed
 
 _CONNECT_SECONDS = 10
@@ -54,7 +54,8 @@ class Connection:
         login = base64.b64encode(f"{unquote(parts.username)}:{password}".encode()).decode() if parts.username else ""
         self._authorization = f"Bearer {key}" if key else login and f"Basic {login}"
         self._secrets = [secret for secret in (key, password, login, *query.values()) if secret]
-        self._is_openai = preset_for(url) == OPENAI
+        self._owns_openai_variables = owns_openai_variables(url)
+        self._anthropic_key = key if preset_for(url) == ANTHROPIC else None
         with _shared_lock:
             certificates = _certificates()
         is_remote = not _is_loopback(parts.hostname or "")
@@ -145,7 +146,9 @@ class Connection:
 
     async def _get_models(self) -> object:
         with self._explaining_failures():
-            return await self._client.get("/models", cast_to=object)
+            # Anthropic lists twenty models unless it is asked for more.
+            query = {"limit": 1000} if self._anthropic_key else {}
+            return await self._client.get("/models", cast_to=object, options={"params": query})
 
     @contextmanager
     def _explaining_failures(self) -> Iterator[None]:
@@ -165,11 +168,15 @@ class Connection:
             raise FailedTry("junk") from None
 
     async def _set_headers(self, request: httpx2.Request) -> None:
-        """The package adds credentials from the environment for any server. Only OpenAI's own may see them."""
-        if not self._is_openai:
+        """The package adds credentials from the environment for any server. Only their own may see them."""
+        if not self._owns_openai_variables:
             kept = {name: request.headers[name] for name in _PLAIN_HEADERS if name in request.headers}
             request.headers = httpx2.Headers({**kept, "content-type": "application/json", "user-agent": "planloop"})
-        if self._authorization:
+        if self._anthropic_key and request.method == "GET":
+            # Its list of models is no part of its OpenAI-compatible endpoint, and wants Anthropic's own headers.
+            request.headers.pop("authorization", None)
+            request.headers.update({"x-api-key": self._anthropic_key, "anthropic-version": "2023-06-01"})
+        elif self._authorization:
             request.headers["authorization"] = self._authorization
 
 

@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import os
 import secrets
+import sys
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,6 +25,10 @@ _THINKING_MAX_TOKENS = 4096
 _START_SECONDS = 600
 # Idle threads sleep after a short spin: a long one starves everything else on a busy computer.
 _THREAD_SETTINGS = {"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "3000"}
+_SYSTEM_NEEDS = {
+    "darwin": "it needs macOS 13.3 or later",
+    "win32": "it needs Microsoft's Visual C++ runtime (the Visual C++ Redistributable), so install that",
+}
 
 
 def thread_count() -> int:
@@ -35,6 +40,21 @@ def thread_count() -> int:
     cores = psutil.cpu_count(logical=False) or os.cpu_count() or 1
     allowed = getattr(os, "sched_getaffinity", None)
     return min(cores, len(allowed(0))) if allowed else cores
+
+
+def check_llama_cpp(cancel: threading.Event | None) -> None:
+    """Raise ModelError, saying what this system lacks, unless llama.cpp's library can be loaded."""
+    helper = Helper("llama_server", {})
+    try:
+        helper.result(cancel=cancel)
+    except HelperEndedError:
+        advice = _SYSTEM_NEEDS.get(sys.platform, "install the package xllamacpp again")
+        raise ModelError(
+            f"The embedded model cannot run on this computer{helper.last_words}: {advice}. "
+            "A model on a server works without it."
+        ) from None
+    finally:
+        helper.end()
 
 
 class _Server:
@@ -88,9 +108,9 @@ class _Server:
             try:
                 started = helper.result(cancel=cancel, seconds=_START_SECONDS)
             except (HelperEndedError, TimeoutError):
-                last_words = f" ({helper.log[-1][:200]})" if helper.log else ""
+                check_llama_cpp(cancel)
                 raise ModelError(
-                    f"llama.cpp could not start with {self._path}{last_words}: "
+                    f"llama.cpp could not start with {self._path}{helper.last_words}: "
                     "check that it is a complete chat model that fits in memory."
                 ) from None
             on_failure.pop_all()

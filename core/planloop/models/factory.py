@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from planloop.errors import InputError
-from planloop.models.cache import HubModel, default_model
+from planloop.models.cache import EMBEDDED_MODELS, HubModel, default_model
 from planloop.models.messages import Model, Progress
-from planloop.models.presets import OPENAI, checked_url, key_for
+from planloop.models.presets import key_for, server_url
 
 _WORD = r"[A-Za-z0-9_](?:[A-Za-z0-9_]|[.-](?![.-])){0,95}"
 _HUB_MODEL = re.compile(rf"({_WORD}/{_WORD})(?::({_WORD}))?")
@@ -47,7 +47,7 @@ def open_model(
         return _open_embedded(_source(spec), deadline_seconds, on_progress or (lambda _: None), cancel)
     if kind != "openai" or not name:
         raise InputError(f"{spec!r} names no model: write openai:NAME, local, local:HUB_REPO or local:FILE.gguf.")
-    url = checked_url(base_url or OPENAI.base_url)
+    url = server_url(base_url, api_key_env)
     key = key_for(url, api_key, api_key_env)
 
     from planloop.models.client import ServerModel
@@ -57,12 +57,27 @@ def open_model(
 
 def list_models(base_url: str | None = None, api_key: str | None = None, api_key_env: str | None = None) -> list[str]:
     """Asks a server which models it has. Raises InputError or ModelError."""
-    url = checked_url(base_url or OPENAI.base_url)
+    url = server_url(base_url, api_key_env)
     key = key_for(url, api_key, api_key_env)
 
     from planloop.models.client import served_models
 
     return served_models(url, key)
+
+
+def default_spec() -> str:
+    """The model for a run that names none: the embedded one if it is on this computer. Otherwise raises InputError."""
+    if default_model().cached():
+        return "local"
+    lines = [
+        "Choose who answers, with --model on the command line or model= in Python:",
+        "  openai:NAME\n      a model on a server, with --base-url or base_url=; `planloop models` lists them",
+        "  manual\n      you, pasting from any chat",
+    ]
+    for choice in EMBEDDED_MODELS:
+        size = f"{choice.download_bytes / 1e9:.1f} GB"
+        lines.append(f"  {choice.spec}\n      on this computer, after a download of {size}; it {choice.record}")
+    raise InputError("\n".join(lines))
 
 
 def local_status(spec: str = "local") -> LocalStatus:
@@ -82,11 +97,13 @@ def _open_embedded(
     on_progress: Callable[[Progress], None],
     cancel: threading.Event | None,
 ) -> Model:
+    from planloop.models.embedded import EmbeddedModel, check_llama_cpp
+
+    if isinstance(source, HubModel) and not source.cached():
+        # Asked first, so that gigabytes are not downloaded for nothing.
+        check_llama_cpp(cancel)
     path = source if isinstance(source, Path) else source.obtain(on_progress, cancel)
     on_progress(Progress("Loading", 0, None))
-
-    from planloop.models.embedded import EmbeddedModel
-
     model = EmbeddedModel(_name(source), path, deadline_seconds)
     model.start(cancel)
     return model

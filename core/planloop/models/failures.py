@@ -15,7 +15,7 @@ from planloop.errors import ModelError
 Kind = Literal[
     "unreachable", "proxy", "certificate", "late", "silent", "busy", "broken", "junk", "endless", "filtered",
     "redirect", "key", "forbidden", "quota", "daily", "dear", "rate", "missing", "not-chat", "overflow", "too-large",
-    "refused", "server",
+    "refused", "server", "tools",
 ]  # fmt: skip
 
 _SENTENCES: dict[Kind, str] = {
@@ -29,6 +29,8 @@ _SENTENCES: dict[Kind, str] = {
     "junk": "{url} sent something that is not a chat completion: check the URL, which usually ends in /v1.",
     "endless": "{url} sent an answer with no end: limit the answer's length, or choose another model.",
     "filtered": "The content filter of {url} stopped the answer: reword the prompt, or choose another model.",
+    "tools": "{model} replied with tool calls and no text, and PlanLoop runs no tools: take any tools out of the "
+    "request and the server's set-up, or choose another model.",
     "redirect": "{url} redirects to another address, where no key is sent: give that address as the URL.",
     "key": "{url} did not accept the API key, or got none: give a key that is valid for this server.",
     "forbidden": "{url} does not allow this request{detail}: check that your API key may use {model}.",

@@ -1,10 +1,9 @@
 """Helper programs: modules of this package that run as child processes, so that they can be stopped at once.
 
 A helper reads one order, a line of JSON, from its input. It reports back in marked lines of JSON:
-any number of progress reports, then a result or an error. Its other output is kept as a log.
+any number of progress reports, then a result or an error. Its other output is its log.
 """
 
-import collections
 import contextlib
 import json
 import os
@@ -23,7 +22,6 @@ from planloop.processes import end_child, start_child
 
 POLL_SECONDS = 0.1
 _MARK = "planloop-report:"
-_LOG_LINES = 40
 
 
 def raise_if_cancelled(cancel: threading.Event | None) -> None:
@@ -48,7 +46,8 @@ class Helper:
             output=subprocess.PIPE,
             env={**(env or {}), **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search_path))},
         )
-        self.log: collections.deque[str] = collections.deque(maxlen=_LOG_LINES)
+        self.last_words = ""
+        """The last line that it logged, in brackets, ready for an error message."""
         self._reports: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
         self._reader = threading.Thread(target=self._read, name=f"planloop-{module}", daemon=True)
         self._reader.start()
@@ -72,8 +71,9 @@ class Helper:
             except queue.Empty:
                 continue
             if message is None:
-                last_words = f" ({self.log[-1][:200]})" if self.log else ""
-                raise HelperEndedError(f"Preparing the model ended early{last_words}: free some memory and try again.")
+                raise HelperEndedError(
+                    f"Preparing the model ended early{self.last_words}: free some memory and try again."
+                )
             if "error" in message:
                 raise ModelError(message["error"])
             if "result" in message:
@@ -99,7 +99,7 @@ class Helper:
                 if message:
                     self._reports.put(json.loads(message))
                 elif logged:
-                    self.log.append(logged)
+                    self.last_words = f" ({logged[:200]})"
         self._reports.put(None)
 
 

@@ -57,7 +57,7 @@ def _with_part(names: list[str], variant: str) -> list[str]:
     return _with_word(names, f"{re.escape(variant)}[a-z0-9]*")
 
 
-class _Download:
+class Download:
     """The chosen files of one revision of a repository."""
 
     def __init__(self, repository: str, variant: str) -> None:
@@ -81,6 +81,13 @@ class _Download:
             def update(self, n: float | None = 1) -> None:
                 advance(int(n or 0))
 
+            # The hub counts bytes twice, as received and as written. Without these two, both counts go to `update`.
+            def update_transfer(self, n: int) -> None:
+                pass
+
+            def set_transfer_postfix_str(self, text: str, refresh: bool = True) -> None:
+                pass
+
         advance(0)
         return Path(
             huggingface_hub.hf_hub_download(
@@ -89,7 +96,7 @@ class _Download:
         )
 
 
-def _fetch(download: _Download, scratch: Path, target: Path) -> None:
+def _fetch(download: Download, scratch: Path, target: Path) -> None:
     is_checkpoint = "config.json" in download.sizes
     needed = download.total * 8 // 5 if is_checkpoint else download.total
     if shutil.disk_usage(scratch).free < needed:
@@ -112,7 +119,7 @@ def _fetch(download: _Download, scratch: Path, target: Path) -> None:
 def _carry_out(order: dict[str, Any]) -> None:
     repository = order["repository"]
     try:
-        download = _Download(repository, order["variant"])
+        download = Download(repository, order["variant"])
         if "target" in order:
             _fetch(download, Path(order["scratch"]), Path(order["target"]))
         report(result=download.total)

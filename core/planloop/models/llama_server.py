@@ -45,6 +45,10 @@ def _context_tokens(address: str, key: str) -> int:
 
 
 def _serve(order: dict[str, Any]) -> None:
+    if not order:
+        # The question was only whether llama.cpp's library can be imported here.
+        report(result=None)
+        return
     try:
         server = xllamacpp.Server(_parameters(order))
     except RuntimeError:

@@ -25,8 +25,8 @@ class Completion:
     `finish` is "length" when the answer ran out of tokens, and "cut" when `Request.cut` ended it.
     A token count is None when the server gave none. `sent` holds the parameters that the server
     accepted, as JSON values, without the messages, the key or a grammar's or schema's text. `dropped` names those
-    that it refused, `waited` is the seconds between tries, and `forgotten` counts the earlier rounds left out
-    because the server found the conversation too long.
+    that it refused, and `ignored` those that its provider is documented to ignore. `waited` is the seconds between
+    tries, and `forgotten` counts the earlier rounds left out because the server found the conversation too long.
     """
 
     text: str
@@ -39,11 +39,13 @@ class Completion:
     dropped: tuple[str, ...] = ()
     waited: float = 0.0
     forgotten: int = 0
+    ignored: tuple[str, ...] = ()
 
 
 def completion_notes(completion: Completion) -> list[str]:
     """A sentence for each way in which the call was not made as asked."""
     notes = [f"The server refused {name}, so the answer was made without it." for name in completion.dropped]
+    notes += [f"This provider is documented to ignore {name}, so it had no effect." for name in completion.ignored]
     if completion.waited >= 1:
         notes.append(f"The call waited {completion.waited:.0f} s for the server before it was answered.")
     if completion.forgotten:

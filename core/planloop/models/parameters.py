@@ -5,20 +5,24 @@ from typing import Any
 
 from planloop.models.failures import FailedTry
 from planloop.models.messages import Request
+from planloop.models.presets import Preset
 
 Parameters = dict[str, Any]
 
 _OTHER_NAME = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
-_NOT_FOR_A_BAD_VALUE = ("grammar", "response_format", "reasoning_effort")
-"""Going on without one of these would hide a mistake, unless the server lacks it altogether."""
-_REPORTED = ("temperature", "seed", *_NOT_FOR_A_BAD_VALUE)
+_ESSENTIAL = (*_OTHER_NAME, "grammar", "response_format", "reasoning_effort")
+"""If the server refuses the value of one of these, the call fails: going on without it would hide the mistake."""
+_REFUSED_BY_VALUE = ("temperature", "reasoning_effort")
+"""A model may take some values of these and not others, so a refusal is remembered for that value alone."""
 _LLAMA_CPP_ONLY = ("timings_per_token", "chat_template_kwargs", "reasoning_format")
-_ADJUSTABLE = (*_OTHER_NAME, *_REPORTED, *_LLAMA_CPP_ONLY, "stream_options", "stream")
+_ADJUSTABLE = (*_ESSENTIAL, "temperature", "seed", *_LLAMA_CPP_ONLY, "stream_options", "stream")
 # The opening tag may be part of the prompt. The thought may not be empty, or a small model skips it.
 _THOUGHT_FIRST = r'root ::= "<think>"? "\n"? [^<\n] ([^<] | "<" [^/])* "</think>" "\n"{0,2} after-thought'
 _UNSUPPORTED = re.compile(
     r"unsupported|not support|unknown|unrecogni|unexpected|extra|not (permitted|allowed)|unavailable", re.I
 )
+_NO_SUCH_FIELD = re.compile(r"extra.(inputs|fields|forbidden)", re.I)
+_ABOUT_THE_VALUE = re.compile(r"\bvalues?\b|one of|range|too (large|high|big)|at most|maximum", re.I)
 
 
 class Dialect:
@@ -28,6 +32,7 @@ class Dialect:
         self._length_parameter = length_parameter
         self._is_llama_cpp = is_llama_cpp
         self._unsupported: set[str] = set()
+        self._refused_values: list[tuple[str, object]] = []
 
     @property
     def takes_grammar(self) -> bool:
@@ -47,8 +52,8 @@ class Dialect:
             **(_for_llama_cpp(request) if self._is_llama_cpp else {"reasoning_effort": request.reasoning_effort}),
         }
         parameters = {name: value for name, value in (wanted | dict(request.extra)).items() if value is not None}
-        for name in self._unsupported.intersection(wanted):
-            if name in parameters:
+        for name in wanted:
+            if name in parameters and (name in self._unsupported or (name, parameters[name]) in self._refused_values):
                 parameters = _without(parameters, name)
         return parameters
 
@@ -61,14 +66,25 @@ class Dialect:
             if name in parameters and name not in done and re.search(rf"\b{name}\b", words)
         )
         name = next(named, None) if failure.kind == "refused" else None
-        is_unsupported = bool(_UNSUPPORTED.search(failure.detail))
-        is_lacking = is_unsupported and "supported values" not in failure.detail.lower()
-        if name is None or (name in _NOT_FOR_A_BAD_VALUE and not is_lacking):
+        if name is None:
             return None
-        if is_unsupported:
+        is_lacking = _lacks_parameter(failure.detail, parameters[name])
+        if name in _ESSENTIAL and not is_lacking:
+            return None
+        if name in _REFUSED_BY_VALUE:
+            self._refused_values.append((name, parameters[name]))
+        elif is_lacking:
             self._unsupported.add(name)
         done |= {name, _OTHER_NAME.get(name, name)}
         return _without(parameters, name)
+
+
+def _lacks_parameter(refusal: str, value: object) -> bool:
+    """Whether the server says that it has no such parameter at all, as against refusing this value of it."""
+    if _NO_SUCH_FIELD.search(refusal):
+        return True
+    repeats_value = isinstance(value, str | int | float) and str(value) in re.findall(r"[\w-]+(?:\.\d+)?", refusal)
+    return bool(_UNSUPPORTED.search(refusal)) and not repeats_value and not _ABOUT_THE_VALUE.search(refusal)
 
 
 def recordable(parameters: Parameters) -> Parameters:
@@ -85,6 +101,18 @@ def dropped_from(request: Request, sent: Parameters) -> tuple[str, ...]:
     return tuple(
         name for name, value in (chosen | dict(request.extra)).items() if value is not None and name not in sent
     )
+
+
+def ignored_by(preset: Preset | None, sent: Parameters, *, thought: bool) -> tuple[str, ...]:
+    """What was sent and accepted, but has no effect according to the provider's documentation."""
+    if preset is None:
+        return ()
+    names = (*preset.ignores, *preset.ignores_while_thinking) if thought else preset.ignores
+    ignored = [name for name in sent if name in names]
+    temperature = sent.get("temperature")
+    if isinstance(temperature, int | float) and temperature > preset.highest_temperature:
+        ignored.append(f"the part of the temperature above {preset.highest_temperature:g}")
+    return tuple(ignored)
 
 
 def thinks(request: Request) -> bool:

@@ -1,6 +1,7 @@
 """Reads the body of a chat reply, taking nothing about its shape on trust, and assembles the answer."""
 
 import json
+import re
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,10 @@ _MOST_CHARACTERS = 2_000_000
 _DONE = b"[DONE]"
 # OpenAI's word, to which Gemini may add its own, and Gemini's words alone.
 _FILTERED = ("content_filter", "safety", "recitation", "blocklist", "prohibited_content", "spii")
-_OPEN, _CLOSE = "<think>", "</think>"
+_CALLED_TOOLS = re.compile(r"tool_call|tool_use|function_call")
+_OPENING_TAGS = ("<think>", "<thought>")
+_CLOSING_TAGS = ("</think>", "</thought>")
+_LONGEST_TAG = max(map(len, _CLOSING_TAGS))
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Piece:
     finish: str | None = None
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    calls_tools: bool = False
 
 
 class PartialAnswer:
@@ -38,47 +43,57 @@ class PartialAnswer:
         self._thoughtless = thoughtless
         self.finish: str | None = None
         self.is_cut = False
+        self.calls_tools = False
         self.prompt_tokens: int | None = None
         self.completion_tokens: int | None = None
         self._cut = cut
         self._content = ""
         self._reasoning = ""
-        self._close = -1  # where the inline reasoning's closing tag lies in the content, once it has come
+        self._closing_tag: re.Match[str] | None = None  # the end of the inline reasoning, once it has come
         self._judged = 0  # how much of the text `cut` has seen
 
     @property
     def text(self) -> str:
         """The answer proper: empty for as long as inline reasoning goes on."""
-        if self._close >= 0:
-            return self._content[self._close + len(_CLOSE) :].lstrip()
-        start = self._content.lstrip()[: len(_OPEN)]
-        if start == _OPEN and self._thoughtless:
-            return self._content.lstrip().removeprefix(_OPEN).lstrip()
-        may_open = self.finish is None and not self.is_cut and _OPEN.startswith(start)
-        return "" if start == _OPEN or may_open else self._content
+        if self._closing_tag:
+            return self._content[self._closing_tag.end() :].lstrip()
+        start = self._content.lstrip()
+        if tag := self._opening_tag:
+            return start.removeprefix(tag).lstrip() if self._thoughtless else ""
+        may_open = self.finish is None and not self.is_cut and any(tag.startswith(start) for tag in _OPENING_TAGS)
+        return "" if may_open else self._content
 
     @property
     def reasoning(self) -> str:
         """Reasoning sent in a field of its own, then that sent inline."""
-        if self._close >= 0:
+        if self._closing_tag:
             # Some chat templates put the opening tag in the prompt, so that only the closing one arrives.
-            inline = self._content[: self._close]
+            inline = self._content[: self._closing_tag.start()]
         else:
-            inline = self._content if self._content.lstrip().startswith(_OPEN) and not self._thoughtless else ""
-        return (self._reasoning + inline.lstrip().removeprefix(_OPEN)).strip()
+            inline = self._content if self._opening_tag and not self._thoughtless else ""
+        return (self._reasoning + inline.lstrip().removeprefix(self._opening_tag)).strip()
+
+    @property
+    def _opening_tag(self) -> str:
+        """The tag with which the content opens its reasoning, or ""."""
+        start = self._content.lstrip()
+        return next((tag for tag in _OPENING_TAGS if start.startswith(tag)), "")
 
     def add(self, piece: Piece) -> None:
         """Take in the next piece. Check `is_cut` afterwards."""
         self.finish = piece.finish or self.finish
+        self.calls_tools = self.calls_tools or piece.calls_tools
         if piece.prompt_tokens is not None:
             self.prompt_tokens = piece.prompt_tokens
         if piece.completion_tokens is not None:
             self.completion_tokens = piece.completion_tokens
         self._reasoning += piece.reasoning
-        searched = max(len(self._content) - len(_CLOSE), 0)
+        searched = max(len(self._content) - _LONGEST_TAG, 0)
         self._content += piece.text
-        if self._close < 0 and (close := self._content.find(_CLOSE, searched)) >= 0:
-            self._close, self._judged = close, 0
+        if self._closing_tag is None:
+            closing = self._opening_tag.replace("<", "</") or "|".join(_CLOSING_TAGS)
+            if found := re.compile(closing).search(self._content, searched):
+                self._closing_tag, self._judged = found, 0
         if self._cut is not None and "\n" in piece.text:
             self._judge_new_lines(self._cut)
 
@@ -112,7 +127,7 @@ async def read_pieces(body: AsyncIterator[bytes]) -> AsyncIterator[Piece]:
             break
         # Some servers end a whole answer without ever giving a reason.
         piece = Piece(finish="stop") if payload == _DONE else _piece(payload)
-        characters += len(piece.text) + len(piece.reasoning)
+        characters += len(piece.text) + len(piece.reasoning) + piece.calls_tools
         if characters > _MOST_CHARACTERS:
             raise FailedTry("endless")
         started, finished = True, finished or piece.finish is not None
@@ -160,12 +175,14 @@ def _piece(payload: bytes) -> Piece:
     usage, timings = _table(event.get("usage")), _table(event.get("timings"))
     # llama.cpp's running counts are the only ones that an answer gets when it is cut.
     read, cached = _count(timings.get("prompt_n")), _count(timings.get("cache_n")) or 0
+    finish = _finish(choice.get("finish_reason"))
     return Piece(
         text=_text(delta.get("content") or delta.get("refusal")),
         reasoning=_text(delta.get("reasoning_content") or delta.get("reasoning") or _thinking(delta.get("content"))),
-        finish=_finish(choice.get("finish_reason")),
+        finish=finish,
         prompt_tokens=_count(usage.get("prompt_tokens", None if read is None else read + cached)),
         completion_tokens=_count(usage.get("completion_tokens", timings.get("predicted_n"))),
+        calls_tools=bool(delta.get("tool_calls") or delta.get("function_call") or _CALLED_TOOLS.search(finish or "")),
     )
 
 

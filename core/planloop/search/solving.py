@@ -1,5 +1,6 @@
 """Solve: a plan for any task, quick or optimal; or a proof that there is none; or neither, in the time allowed."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from planloop.errors import CancelledError
 from planloop.grounding.budget import Budget
 from planloop.planning import TOTAL_TIME, IncreaseCost, Metric, Plan, Task, amount_text, tidy
-from planloop.search.kairos import ask_kairos, find_kairos
+from planloop.search.kairos import SETTING, ask_kairos, find_kairos
 from planloop.search.metrics import measures_metric
 from planloop.search.records import Method, Proof
 from planloop.search.task_search import search_of
@@ -55,7 +56,7 @@ class Solution:
         if self.stage:
             return "No plan yet."
         if self.method == "no-kairos":
-            return "With numbers or time, Solve needs the planner Kairos, which is missing: pip install kairos-planner"
+            return f"With numbers or time, Solve needs the planner Kairos, {_how_to_get_kairos()}"
         seconds = f"{self.seconds:.{0 if self.seconds >= 1 else 1}f}"
         spent = f"{seconds} second{'' if seconds == '1' else 's'}"
         return f"{'Stopped with no plan after' if self.stopped else 'No plan was found in'} {spent}. There may be one."
@@ -76,6 +77,15 @@ class Solution:
         )
         telling = self.lower is not None and self.lower - initial_cost(self.task) > (self.cost or 0) / 4 > 1
         return f"{found}. There may be a {better} one{bound if telling else ''}."
+
+
+def _how_to_get_kairos() -> str:
+    if sys.platform.startswith("linux"):
+        return "which is missing: pip install kairos-planner"
+    return (
+        "which PlanLoop installs only on Linux. Run PlanLoop there (in WSL or a container, say), or set "
+        f"{SETTING} to a Kairos program that runs here. Plans are checked without it."
+    )
 
 
 def solve(

@@ -15,7 +15,7 @@ from planloop.loop import (
     refuse_unsolvable,
     run_rounds,
 )
-from planloop.models import Progress
+from planloop.models import Progress, server_url
 from planloop.planning import Task
 from planloop.store.database import StoreError
 from planloop.store.store import Store
@@ -39,6 +39,9 @@ def play_and_save(
     """
     if store:
         store.check()
+    if settings.planner == "openai":
+        # The run records the server that is really called, also where the environment chose it.
+        settings = replace(settings, base_url=server_url(settings.base_url, api_key_env))
     run = new_run(task, settings, planner.origin if planner else origin_of(settings))
     # Asked first, so that no model is downloaded for a task that has no plan.
     refused = None if even_if_unsolvable else refuse_unsolvable(task, run)

@@ -10,9 +10,12 @@ import streamlit as st
 from planloop.loop import Run, Settings
 from planloop.models import (
     EMBEDDED_MODELS,
+    OPENAI,
     PRESETS,
     REASONING_EFFORTS,
     LocalStatus,
+    implied_url,
+    key_variables,
     local_status,
     preset_for,
     public_url,
@@ -70,7 +73,7 @@ def correction_form(visitor: Visitor, run: Run) -> Choice | None:
     kind, _, name = settings.model.partition(":")
     url = None
     if kind == "openai":
-        url = st.text_input("URL", settings.base_url or PRESETS[0].base_url, key=f"{key}-url").strip()
+        url = st.text_input("URL", settings.base_url or OPENAI.base_url, key=f"{key}-url").strip()
         _key_field(visitor, url, key)
         if not (name := _model_name(visitor, url, name, key) or ""):
             return None
@@ -142,7 +145,9 @@ def _server(visitor: Visitor) -> Choice | None:
         text.paragraph(f"The host offers {hosting.model.removeprefix('openai:')}. Each round is one call.")
         text.notice("info" if left else "warning", f"Calls left for you: {left}.")
         return Choice(hosting.model)
-    hosts_url = public_url(hosting.base_url or PRESETS[0].base_url) if hosting.model or hosting.base_url else ""
+    hosts_url = public_url(hosting.base_url or implied_url() or "")
+    if hosts_url == OPENAI.base_url and not (hosting.model or hosting.base_url):
+        hosts_url = ""
     usual_url = drafts.get("server-url") or hosts_url
     usual_name = drafts.get("server-model") or (hosting.model or "").removeprefix("openai:")
     urls = {preset.label: preset.base_url for preset in PRESETS}
@@ -172,11 +177,13 @@ def _server(visitor: Visitor) -> Choice | None:
 
 def _key_field(visitor: Visitor, url: str, key: str) -> None:
     """Each URL has a field of its own, so a key is left behind when the URL changes."""
-    access, preset = visitor.site.access, preset_for(url)
+    access = visitor.site.access
     if access.has_key(url):
         hint = "Kept from before"
+    elif variables := key_variables(url):
+        hint = f"Or set {variables[0]}"
     else:
-        hint = f"Or set {preset.key_variable}" if preset and preset.key_variable else "If the server needs one"
+        hint = "If the server needs one"
     kept = "The key stays in this app's memory, and goes only to the URL that it was typed for."
     typed = st.text_input(
         "API key", type="password", placeholder=hint, help=kept, key=f"{key}-{public_url(url)}", autocomplete="off"
@@ -259,6 +266,10 @@ def _with_request(choice: Choice, usual: Settings, key: str) -> Choice:
         if choice.base_url:
             schema = "Asks for JSON that fits a schema made from the task. Not every server can."
             request["structured"] = st.checkbox("Structured answers", usual.structured, key=f"{key}-json", help=schema)
+        if preset := preset_for(choice.base_url or ""):
+            for when, names in (("", preset.ignores), (" while the model thinks", preset.ignores_while_thinking)):
+                if names:
+                    text.caption(f"{preset.label} is documented to ignore{when}: {', '.join(names)}.")
     choice = replace(choice, request=request)
     choice.preset()
     return choice

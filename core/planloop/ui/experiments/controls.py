@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from planloop.experiments import Batch, Experiment, LocalWorkers, Standing, describe_size
+from planloop.models import implied_url, public_url
 from planloop.ui import text
 from planloop.ui.activity import size_text
 from planloop.ui.experiments.configs import experiment_of
@@ -58,7 +59,9 @@ def _introduce(experiment: Experiment) -> None:
         text.paragraph(experiment.description)
     text.notice("info", describe_size(experiment))
     for model in experiment.models:
-        server = model.base_url or "OpenAI" if model.model.startswith("openai:") else "this computer"
+        server = "this computer"
+        if model.model.startswith("openai:"):
+            server = model.base_url or public_url(implied_url(model.api_key_env) or "") or "no server: set base_url"
         key = f", with the key in {model.api_key_env}" if model.api_key_env else ""
         text.caption(f"Calls to {model.label} go to {server}{key}.")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from planloop.errors import PlanLoopError
 from planloop.loop import Settings
-from planloop.models import PRESETS, Completion, Model, Request, list_models, open_model, public_url
+from planloop.models import Completion, Model, Request, implied_url, list_models, open_model, public_url
 from planloop.store import Store
 from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.jobs import Job, Queue
@@ -36,7 +36,7 @@ class ModelAccess:
         self._lock = threading.Lock()
         self._local_queue = Queue(1, hosting.queue_length)
         if hosting.model and not hosting.public:
-            self.log_in(hosting.base_url or PRESETS[0].base_url, hosting.api_key)
+            self.log_in(hosting.base_url or implied_url() or "", hosting.api_key)
 
     def log_in(self, url: str, key: str | None) -> None:
         """Remembers the key for exactly this URL. With no key, the one that it was given earlier stays."""
