@@ -169,9 +169,9 @@ def test_one_step_is_evidence_enough():
     assert "(not (robot-in ?from))" in find_fixes(task, Evidence.should_fail(steps, 2))[0].summary
 
 
-def test_a_sound_domain_is_said_to_be_perhaps_right():
+def test_fixes_to_a_sound_domain_come_with_a_caution():
     task = slipped(SUSSMAN)
-    assert "may be right" in caution(find_fixes(task, Evidence.should_work(plan_of(task, "(pick-up a)"), 1)))
+    assert "speaks for" in caution(find_fixes(task, Evidence.should_work(plan_of(task, "(pick-up a)"), 1)))
     assert caution(fixes_for(SUSSMAN, [FORGETS_CLEAR])) == ""
 
 
