@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.errors import InputError
-from planloop.experiments import Batch, build_report, most_calls
+from planloop.experiments import Batch, build_report, describe_coverage, most_calls
 from planloop.store import CallJournal, Store, StoreError, complete_analysis, is_brief
 from tests.support.batches import experiment, guesser, question, results, stored_runs
 from tests.support.mock_server import MockServer, Refusal, Reply
@@ -108,6 +108,16 @@ def test_the_standing_counts_a_call_that_waits_and_says_why(store):
     waiting = "Calls made: 1. The server is limiting the rate of requests: trying again in 60 s."
     assert f"Jobs finished: 0 of 4. {waiting}" in heard
     assert str(last) == "Jobs finished: 0 of 4. Calls made: 1."
+
+
+def test_the_report_names_a_setting_that_was_not_in_force(store):
+    def without_seeds(received):
+        return Refusal(400, "Unsupported parameter: seed") if "seed" in received.body else WRONG
+
+    with MockServer(without_seeds) as server:
+        trial = experiment(server.url, count=1, rounds=1)
+        Batch(trial, store).run()
+    assert "Not in force for mock, being refused or ignored: seed." in describe_coverage(build_report(trial, store))
 
 
 def test_a_server_error_is_counted_apart_and_asked_again_on_resuming(store):

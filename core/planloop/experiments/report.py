@@ -32,6 +32,7 @@ class Trial:
 
     `distance` is the goal's from the start and `optimum` the cost of a cheapest plan, where those were proved.
     `uncounted` is the number of calls whose tokens the server did not count, or counted in part.
+    `not_in_force` are the settings that the server refused, or is documented to ignore, in any call.
     """
 
     categories: tuple[Category, ...]
@@ -43,6 +44,7 @@ class Trial:
     uncounted: int
     seconds: float
     timed_out: int
+    not_in_force: frozenset[str]
 
     @classmethod
     def of(cls, run: Run, job: PairedJob, arm: Arm) -> "Trial":
@@ -61,6 +63,7 @@ class Trial:
             uncounted=sum(None in (answer.prompt_tokens, answer.completion_tokens) for answer in answers),
             seconds=sum(iteration.seconds for iteration in played),
             timed_out=sum(iteration.analysis.timed_out for iteration in played),
+            not_in_force=frozenset(name for answer in answers for name in (*answer.dropped, *answer.ignored)),
         )
 
     @property
@@ -110,6 +113,7 @@ class ArmResult:
     planner: Literal["model", "random", "follower"]
     changes: str
     timed_out_rounds: int
+    settings_not_in_force: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -249,6 +253,7 @@ def _arm_result(problems: Sequence[_Jobs], arm: Arm, rounds: int) -> ArmResult:
         changes=", ".join(
             f"own {name}" if name in ("template", "example") else f"{name} {value}" for name, value in arm.changes
         ).replace(" True", ""),
+        settings_not_in_force=tuple(sorted({name for trial in trials for name in trial.not_in_force})),
         timed_out_rounds=sum(trial.timed_out for trial in trials),
     )
 

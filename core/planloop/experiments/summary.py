@@ -65,7 +65,16 @@ def describe_coverage(report: ExperimentReport) -> str:
     }
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items() if count)
     total = report.compared + sum(left_out.values())
-    return f"Jobs compared: {report.compared:,} of {total:,}." + (f" Left out: {reasons}." if reasons else "")
+    sentences = [f"Jobs compared: {report.compared:,} of {total:,}."]
+    if reasons:
+        sentences.append(f"Left out: {reasons}.")
+    unheeded: dict[str, set[str]] = {}
+    for group in report.groups:
+        unheeded.setdefault(group.model, set()).update(*(arm.settings_not_in_force for arm in group.arms))
+    for model, names in unheeded.items():
+        if names:
+            sentences.append(f"Not in force for {model}, being refused or ignored: {', '.join(sorted(names))}.")
+    return " ".join(sentences)
 
 
 def group_tables(group: ReportGroup) -> list[TextTable]:
