@@ -19,7 +19,7 @@ SCHEDULE = "0: (knead rye ada) [10]\n10.1: (knead spelt ada) [10]\n10.1: (bake r
     ("fire", "spelt", "slip", "kind", "number"),
     [
         ("0: (fire oven1) [40]", "30.2: (bake spelt oven1) [15]", "wrong-time", "shift", 4),
-        ("9: (fire oven1) [40]", "", "stops-early", "insert", 5),
+        ("9: (fire oven1) [40]", "", "step-missing", "insert", 5),
         ("9: (fire oven1) [40]", "29: (bake spelt oven1) [15]", "wrong-time", "shift", 5),
         ("9: (fire oven1) [40]", "30.1: (bake spelt oven1) [15]", "no-gap", "shift", 5),
         ("9: (fire oven1) [40]", "30.2: (bake spelt oven1) [9]", "wrong-duration", "resize", 5),
@@ -32,6 +32,34 @@ def test_one_step_of_a_schedule_is_shifted_resized_added_or_removed(fire, spelt,
     assert (why.slip, [(edit.kind, edit.step) for edit in why.edits]) == (slip, [(kind, number)])
     assert validate(task, why.repair).valid and why.smallest
     assert ("touch" in why.summary) == (slip == "no-gap")
+
+
+OPENING_TIME = """0: (knead rye ada) [10]\n9: (fire oven1) [40]\n10.1: (bake rye oven1) [20]
+    10.2: (knead spelt ada) [10]\n30.2: (bake spelt oven1) [15]\n41: (sell rye)\n46: (sell spelt)"""
+
+
+@pytest.mark.parametrize("index", [0, 2, 3, 4, 5, 6])
+def test_a_step_that_is_left_out_of_a_schedule_is_called_missing(index):
+    task = bundled_task("bakery", "03-opening-time")
+    steps = read_plan(task, OPENING_TIME).steps
+    why = explain(task, Plan(steps[:index] + steps[index + 1 :]))
+    assert why.slip == "step-missing"
+    assert "early" not in why.feedback("slip") and "the end" not in why.repair_summary
+
+
+@pytest.mark.parametrize("factor", [0.5, 0.9, 2])
+@pytest.mark.parametrize("index", range(5))
+def test_a_wrong_duration_is_called_one(index, factor):
+    task = bundled_task("bakery", "03-opening-time")
+    steps = list(read_plan(task, OPENING_TIME))
+    steps[index] = replace(steps[index], duration=steps[index].duration * factor)
+    assert explain(task, Plan(tuple(steps))).slip == "wrong-duration"
+
+
+def test_a_wrong_duration_is_called_one_though_other_steps_must_then_move():
+    task = bundled_task("bakery", "01-one-loaf")
+    why = explain(task, read_plan(task, "4.1: (bake rye oven1) [20]\n4: (fire oven1) [30]\n0: (knead rye ada) [4]"))
+    assert (why.slip, len(why.edits)) == ("wrong-duration", 2)
 
 
 RELAY = """(define (domain relay) (:requirements :durative-actions :numeric-fluents)

@@ -44,7 +44,7 @@ def feedback(strategy, steps=BURIES_B, task=None, **options):
 def test_each_strategy_adds_to_the_one_before():
     first = 'Step 5, "pick up B", cannot run: B is not clear.'
     state = 'Step 5, "pick up B", cannot run: B is not clear, because A is on B.'
-    order = 'Make "B is on C" true before "A is on B": it cannot be done the other way round.'
+    order = '"B is on C" cannot be made true while "A is on B" holds, so "A is on B" has to be made true after it.'
     assert feedback("binary").splitlines() == ["The plan is invalid.", ASK]
     assert feedback("first-error").splitlines()[1:] == [first, ASK]
     assert feedback("state").splitlines()[1:] == [state, ASK]
@@ -159,7 +159,7 @@ def test_numbers_come_with_their_values_and_with_what_used_them_up():
     assert feedback("cause", steps, bundled_task("haulage", "02-fill-up")).splitlines()[1:3] == [
         'Step 4, "drive truck 1 from the mill to the harbour", cannot run: '
         "the fuel in truck 1 must be at least 40 (the distance from the mill to the harbour), but is 25.",
-        'Steps 2 and 3 used 60 of the fuel in truck 1. It can be changed by "refuel truck 1 at the farm".',
+        "Steps 2 and 3 used 60 of the fuel in truck 1.",
     ]
 
 

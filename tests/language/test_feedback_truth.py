@@ -5,10 +5,10 @@ from math import inf
 
 import pytest
 
-from planloop.language import explain
+from planloop.language import STRATEGIES, explain, uses_search
 from planloop.language.feedback import MAX_WORDS
 from planloop.parsing import parse_goal
-from planloop.planning import World
+from planloop.planning import Plan, Step, World
 from planloop.validation import validate
 from tests.diagnosis.brute_force import broken_plan, fewest_edits
 from tests.support.random_tasks import random_task, random_walk, state_graph, true_distances
@@ -19,12 +19,14 @@ TASKS = [
     blocks("ca db", "abcd"),
     blocks("ab c d", "abc"),
     blocks("ab c d", "(and (on a b) (on c d))"),
+    blocks("a b c", "(and (on b a) (clear b) (handempty) (ontable c))"),
     bundled_task("fuel", "05-unsolvable"),
     bundled_task("fuel", "02-fill-up-first"),
     bundled_task("hanoi", "01-two-discs"),
 ]
 _PARTS = {"FORMULA": r"(\(.*\))", "MOMENT": r"(at the start|after step \d+)", "#": r"(\d+)"}
 _CHECKS = {}
+WRITTEN = [name for name in STRATEGIES if name != "guided"]
 
 
 def sentence(pattern):
@@ -96,7 +98,7 @@ class Judge:
     def made_true(self, step, fact):
         return self.destroyed(step, f"(not {fact})")
 
-    @sentence(r"Nothing so far has made FORMULA true; it takes .*")
+    @sentence(r"Nothing so far has made FORMULA true\.")
     def never_held(self, fact):
         return not any(self.holds(fact, state) for state in self.states)
 
@@ -116,8 +118,11 @@ class Judge:
     def first_change(self, step):
         return self.may_blame(step)
 
-    @sentence(r"Make FORMULA true before FORMULA: it cannot be done the other way round\.")
+    @sentence(r"FORMULA cannot be made true while FORMULA holds, so \2 has to be made true after it\.")
     def order(self, first, later):
+        lacking = [state for state in self.graph if not self.holds(first, state)]
+        achieved = [after for state in lacking for _, after, _ in self.graph[state] if self.holds(first, after)]
+        assert not any(self.holds(later, state) for state in achieved)
         blocked = [state for state in self.graph if self.holds(later, state) and not self.holds(first, state)]
         met = any(state in blocked for state in self.states)
         return met and not any(self.holds(first, after) for state in blocked for _, after, _ in self.graph[state])
@@ -177,11 +182,17 @@ class Judge:
 def checked(task, plan):
     """The kinds of sentence that were told."""
     why, judge, kinds = explain(task, plan, style="pddl"), Judge(task, plan), set()
+    why = explain(task, plan, style="pddl", analysis=why.analysis)
     for strategy in () if why.validation.valid else ("recognizer+slip", "detours+landmarks"):
         told = why.feedback(strategy)
         lines = told.splitlines()
         assert len(told.split()) <= MAX_WORDS and len(set(lines)) == len(lines)
         kinds.update(map(judge.check, lines))
+    for strategy in filter(uses_search, WRITTEN):
+        told = why.feedback(strategy)
+        assert ("corrected plan" in told) == (why.repair is not None and not why.validation.valid)
+        new_steps = {str(step) for step in why.repair or ()} - {str(step) for step in plan}
+        assert not any(step in told for step in new_steps)
     return kinds
 
 
@@ -194,5 +205,6 @@ def test_feedback_is_true_of_a_random_task(seed):
 def test_feedback_is_true_of_familiar_tasks_in_every_kind_of_sentence():
     cases = [(task, broken_plan(task, seed)) for task in TASKS for seed in range(30)]
     cases += [(task, random_walk(task, 3 + seed % 5, seed)) for task in TASKS for seed in range(15)]
+    cases.append((TASKS[0], Plan((Step("unstack", ("a", "a")),))))
     kinds = {kind for task, plan in cases for kind in checked(task, plan)}
     assert kinds == {check.__name__ for check in _CHECKS.values()} - {"made_true"}

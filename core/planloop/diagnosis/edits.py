@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from planloop.diagnosis.records import Edit, Repair, Slip
 from planloop.planning import Step, Task
-from planloop.validation import UnknownAction, UnknownObject, UnreadableStep, check_form
+from planloop.validation import UnknownAction, UnknownObject, UnreadableStep, Validation, WrongDuration, check_form
 
 ALWAYS_SMALL, NEVER_SMALL = 3, 9
 """Between these numbers of edits, a repair is small if it keeps at least half of the plan's steps."""
@@ -76,27 +76,30 @@ def _edits(
 def replacement(number: int, old: Step, new: Step) -> Edit:
     """A shift or a resize, where only the time or the duration differs."""
     if (old.action, old.args) == (new.action, new.args):
-        if old.time == new.time:
+        if old.time == new.time and old.duration != new.duration:
             return Edit("resize", number, new)
         if old.duration in (None, new.duration):
             return Edit("shift", number, new)
     return Edit("replace", number, new)
 
 
-def name_slip(task: Task, plan: Sequence[Step], repair: Repair | None) -> Slip:
+def name_slip(task: Task, validation: Validation, repair: Repair | None) -> Slip:
     """What kind of mistake an invalid plan makes: that of its repair's first edit, if the repair is small."""
     if repair is None:
         return "no-small-repair"
-    count, slip = len(repair.edits), first_slip(task, plan, repair.edits)
-    small = count <= ALWAYS_SMALL or (count < NEVER_SMALL and 2 * repair.kept >= len(plan))
+    count, slip = len(repair.edits), first_slip(task, validation, repair.edits)
+    small = count <= ALWAYS_SMALL or (count < NEVER_SMALL and 2 * repair.kept >= len(validation.plan))
     return slip if small or slip == "stops-early" else "no-small-repair"
 
 
-def first_slip(task: Task, plan: Sequence[Step], edits: Sequence[Edit]) -> Slip:
+def first_slip(task: Task, validation: Validation, edits: Sequence[Edit]) -> Slip:
     """What the first edit mends. A step that is taken out here and put in elsewhere was in the wrong order."""
-    first = edits[0]
+    plan, first = validation.schedule.steps, edits[0]
+    if validation.failures and isinstance(validation.failures[0].fault, WrongDuration):
+        return "wrong-duration"
     if first.step > len(plan):
-        return "stops-early"
+        # Timed steps overlap, so the step that starts last may well be needed in the middle.
+        return "step-missing" if task.temporal else "stops-early"
     old = plan[first.step - 1]
     if isinstance(check_form(task, old, suggest=False), UnreadableStep | UnknownAction | UnknownObject):
         return "name-unknown"
@@ -106,6 +109,6 @@ def first_slip(task: Task, plan: Sequence[Step], edits: Sequence[Edit]) -> Slip:
         return "wrong-order"
     if first.kind == "replace" and first.new is not None:
         if (first.new.action, first.new.args) == (old.action, old.args):
-            return "wrong-time"
+            return "wrong-time" if first.new.duration == old.duration else "wrong-duration"
         return "wrong-object" if first.new.action == old.action else "wrong-action"
     return _SLIPS[first.kind]

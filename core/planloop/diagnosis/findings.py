@@ -42,9 +42,9 @@ def find_mistakes(
         whole = validation.states if validation.feasible else validate(task, validation.plan, keep_going=True).states
         setbacks = [each for each in _setbacks(task, whole, budget) if each.step <= ran]
         found += [each for each in setbacks if isinstance(each, GoalLost)][:MAX_OF_A_KIND]
+        setbacks = [each for each in setbacks if not (each.step and _is_optimal(each.step, trace.changes, distances))]
         found += [each for each in setbacks if isinstance(each, OutOfOrder)][:MAX_OF_A_KIND]
-        undone = [each for each in setbacks if isinstance(each, GoalUndone)]
-        found += [each for each in undone if not _is_optimal(each.step, trace.changes, distances)][:MAX_OF_A_KIND]
+        found += [each for each in setbacks if isinstance(each, GoalUndone)][:MAX_OF_A_KIND]
     if validation.valid and measures_metric(task):
         start, best = initial_cost(task), distances[0]
         upper = validation.cost if best.upper is None else min(validation.cost, tidy(start + best.upper))
@@ -80,7 +80,7 @@ def _detours(changes: Sequence[Change], distances: Sequence[Reachability]) -> li
 
 
 def _is_optimal(step: int, changes: Sequence[Change], distances: Sequence[Reachability]) -> bool:
-    """The step provably begins a cheapest plan: a goal fact sometimes has to be undone."""
+    """The step provably begins a cheapest plan: a goal fact sometimes has to be undone, or reached in passing."""
     before, after = distances[step - 1], distances[step]
     return after.upper is not None and changes[step - 1].cost + after.upper <= before.lower + EPSILON
 

@@ -31,9 +31,9 @@ def find_repair(search: TaskSearch, validation: Validation, budget: Budget) -> t
         repair = None
     if validation.plan.kind != "steps":
         return repair, None
-    slip = name_slip(task, steps, repair)
+    slip = name_slip(task, validation, repair)
     # A planner's own schedule shares steps with the given one by chance, so the first of many edits shows no slip.
-    by_chance = task.temporal and repair and len(repair.edits) > ALWAYS_SMALL and slip != "stops-early"
+    by_chance = task.temporal and repair and len(repair.edits) > ALWAYS_SMALL
     return repair, "no-small-repair" if by_chance else slip
 
 

@@ -30,10 +30,13 @@ def repair_schedule(task: Task, validation: Validation, budget: Budget) -> tuple
         return None
     valid = validate(task, Plan(repair_by(steps, found).steps)).schedule.steps
     made = {line.edit: valid[line.new - 1] for line in aligned(steps, found) if line.new and line.edit}
-    repair = repair_by(scheduled, [replace(edit, new=made.get(edit)) for edit in found], smallest=len(found) == 1)
+    edits = [replace(edit, new=made.get(edit)) for edit in found]
+    # A step that was shifted may have got another duration as well.
+    edits = [replacement(e.step, steps[e.step - 1], e.new) if e.kind == "shift" and e.new else e for e in edits]
+    repair = repair_by(scheduled, edits, smallest=len(found) == 1)
     # However many steps move, they are the right ones.
     only_retimed = all(edit.kind in ("shift", "resize") for edit in found)
-    slip = first_slip(task, scheduled, repair.edits) if only_retimed else name_slip(task, scheduled, repair)
+    slip = first_slip(task, validation, repair.edits) if only_retimed else name_slip(task, validation, repair)
     return replace(repair, steps=valid), slip
 
 

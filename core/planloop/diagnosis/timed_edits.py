@@ -120,7 +120,8 @@ def _edits_of(task: Task, validation: Validation, number: int, delay: float = 0)
     if _is_flexible(task, step):
         lengths = sorted({tidy(time - start) for time in times if time > start} | {tidy(2 * duration)})
         changes += [(tidy(each - duration), Edit("resize", number, replace(step, duration=each))) for each in lengths]
-    changes.sort(key=lambda change: abs(change[0]))
+    # A step that ends too soon is more likely too short than too early.
+    changes.sort(key=lambda change: (abs(change[0]), change[1].kind == "shift"))
     enough = [not delay or change / delay >= 1 for change, _ in changes]
     edits = [edit for _, edit in changes]
     yield from _in_turns([compress(edits, enough), compress(edits, map(not_, enough))])

@@ -45,7 +45,7 @@ PARTS: Mapping[str, FeedbackPart] = {
     "failure": FeedbackPart("failure", False, "The first step that fails and what it lacks, or the unmet goals."),
     "instead": FeedbackPart("state", False, "The failure, with what holds in place of each condition."),
     "later-failures": FeedbackPart("failure", False, "Later failures, as if each step had run."),
-    "dead-end": FeedbackPart("distance", True, "The point of no return, or that the task has no plan."),
+    "dead-end": FeedbackPart("distance", True, "The point of no return."),
     "goal-order": FeedbackPart("cause", True, "Goals that are reached too soon, or undone and never restored."),
     "blame": FeedbackPart("cause", True, "Why each condition is unmet, where the smallest repair bears that out."),
     "first-edit": FeedbackPart("solution", True, "Where the smallest repair's first edit lies, and its kind."),
@@ -54,7 +54,7 @@ PARTS: Mapping[str, FeedbackPart] = {
     "heading": FeedbackPart("cause", True, "Another goal that the plan seems to pursue."),
     "landmarks": FeedbackPart("distance", True, "Facts that any way on must make true."),
 }
-"""What feedback is made of, in the order in which it is told."""
+"""What feedback is made of, in the order in which it is told. Any part that searches tells if there is no plan."""
 
 _STATE = ("verdict", "failure", "instead")
 _CAUSE = (*_STATE, "goal-order", "blame")

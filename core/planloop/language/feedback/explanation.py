@@ -142,8 +142,13 @@ class Explanation:
         """One edit, or several insertions at one place."""
         edit, language = edits[0], self._wording.language
         steps = [quoted_step(self._wording, each.new, timed=True) for each in edits if each.new]
+        kind: str = edit.kind
+        if kind == "insert" and self.task.temporal:
+            kind = "add"
+        elif edit.step > len(self.plan):
+            kind = "append"
         return language.say(
-            f"feedback.edit-{'append' if edit.step > len(self.plan) else edit.kind}",
+            f"feedback.edit-{kind}",
             step=edit.step,
             following=edit.step + 1,
             new=language.listing(language.capped(steps, _MAX_EDITS)),

@@ -14,7 +14,6 @@ from planloop.diagnosis import (
     OutOfOrder,
     PointOfNoReturn,
     Revisit,
-    Unsolvable,
     blamed_causes,
     blamed_steps,
     first_slip,
@@ -30,9 +29,19 @@ from planloop.language.findings import (
 )
 from planloop.language.verdicts import describe_cause
 from planloop.language.wording import Wording
-from planloop.planning import Formula, World, conjuncts
+from planloop.planning import Formula, Step, World, conjuncts
 from planloop.search import Reachability
-from planloop.validation import BrokenInvariant, Cause, Failure, NeverHeld, NeverHolds, TooLate, Validation, validate
+from planloop.validation import (
+    BrokenInvariant,
+    Cause,
+    Failure,
+    NeverHeld,
+    NeverHolds,
+    Shortfall,
+    TooLate,
+    Validation,
+    validate,
+)
 
 _MAX_OF_A_PART = 2
 
@@ -56,16 +65,13 @@ class Hint(NamedTuple):
 
 def _dead_end(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
     for finding in analysis.findings:
-        if isinstance(finding, Unsolvable):
-            advice = wording.say("feedback.right-answer", answer=wording.say("prompt.no-plan"))
-            yield Hint(f"{describe_finding(wording, finding)}\n{advice}", finding)
-        elif isinstance(finding, PointOfNoReturn):
+        if isinstance(finding, PointOfNoReturn):
             yield Hint(describe_finding(wording, finding), finding)
 
 
 def _goal_order(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
     """Leaves out an order that the plan has put right by itself."""
-    if wording.task.temporal or _is_unsolvable(analysis):
+    if wording.task.temporal:
         return
     lost = next((each for each in analysis.findings if isinstance(each, GoalLost)), None)
     if lost or not validation.unmet_goals:
@@ -95,12 +101,14 @@ def _goal_held_since(wording: Wording, validation: Validation) -> int:
 
 
 def _blame(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
-    """What makes a goal true goes without saying, and a long list of ways is no help."""
+    """It never names the steps that would supply a condition: often only one fits, and that is part of a solution."""
     if validation.failures and isinstance(fault := validation.failures[0].fault, BrokenInvariant) and fault.by:
         # The failure itself names what broke the condition.
         return
     causes = blamed_causes(wording.task, validation, analysis)
-    causes = [c for c in causes if not isinstance(c, NeverHeld) or (validation.failures and len(c.providers) <= 2)]
+    # That nothing has made an unmet goal true goes without saying.
+    causes = [cause for cause in causes if validation.failures or not isinstance(cause, NeverHeld)]
+    causes = [replace(c, providers=()) if isinstance(c, NeverHeld | Shortfall) else c for c in causes]
     for cause in sorted(causes, key=lambda cause: not isinstance(cause, NeverHolds))[:_MAX_OF_A_PART]:
         yield Hint(describe_cause(wording, cause), cause, (cause.condition,))
     if _only_the_failing_step_is_wrong(validation, analysis) and not wording.task.temporal:
@@ -119,22 +127,32 @@ def _only_the_failing_step_is_wrong(validation: Validation, analysis: Analysis) 
 def _first_edit(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
     first = _first_edit_of(analysis)
     if first and analysis.repair:
-        slip = first_slip(wording.task, validation.plan.steps, analysis.repair.edits)
+        slip = first_slip(wording.task, validation, analysis.repair.edits)
         how: str = first.kind
-        if slip == "wrong-order" and first.kind != "swap":
+        if first.kind == "insert" and wording.task.temporal:
+            how = "add"
+        elif slip == "wrong-order" and first.kind != "swap":
             how = "fetch" if first.kind == "insert" else "move"
         elif first.kind == "replace":
-            how = "object" if first.new and first.new.action == validation.plan[first.step - 1].action else "action"
+            how = _what_is_replaced(validation.plan[first.step - 1], first)
         elif slip == "stops-early":
             how = "append"
-        words = wording.say(f"feedback.first-{how}", step=first.step, following=first.step + 1)
+        words = wording.say(
+            f"feedback.first-{how}", step=first.step, following=first.step + 1, time=first.new and first.new.time
+        )
         yield Hint(wording.say("feedback.first-edit", how=words), replace(first, new=None))
+
+
+def _what_is_replaced(old: Step, edit: Edit) -> str:
+    if edit.new is None or edit.new.action != old.action:
+        return "action"
+    return "object" if edit.new.args != old.args else "resize"
 
 
 def _distance(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
     """Bounds hide a trend. With more than a few, only the last distance is told, if that says something."""
     distances = analysis.distances[: validation.ran + 1]
-    if distances and not wording.task.temporal and not _is_unsolvable(analysis):
+    if distances and not wording.task.temporal:
         states = trend_states(distances)
         inexact = [distances[state] for state in states if not distances[state].exact]
         if len(inexact) > _MAX_OF_A_PART or not all(map(_says_something, inexact)):
@@ -161,7 +179,7 @@ def _detours(wording: Wording, validation: Validation, analysis: Analysis) -> It
 def _heading(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
     """A plan that fails early shows too little of its aim. What one achieves or leaves out has been told already."""
     ranking = analysis.ranking
-    if validation.feasible and ranking and ranking.heading_for is not None and not _is_unsolvable(analysis):
+    if validation.feasible and ranking and ranking.heading_for is not None:
         is_news = ranking.candidates[ranking.heading_for].origin in ("given", "swapped")
         if is_news and (text := describe_heading(wording, ranking)):
             yield Hint(text)
@@ -184,10 +202,6 @@ def _landmarks(wording: Wording, validation: Validation, analysis: Analysis) -> 
 def _first_edit_of(analysis: Analysis) -> Edit | None:
     """Only of a repair that is proved to be smallest: any other may change steps that were right."""
     return analysis.repair.edits[0] if analysis.repair and analysis.repair.smallest else None
-
-
-def _is_unsolvable(analysis: Analysis) -> bool:
-    return any(isinstance(finding, Unsolvable) for finding in analysis.findings)
 
 
 def _says_something(entry: Reachability) -> bool:

@@ -8,6 +8,7 @@ from planloop.diagnosis import Analysis, Unsolvable
 from planloop.errors import InputError
 from planloop.language.choices import STRATEGIES, Strategy, Style, parts_of, reveals
 from planloop.language.feedback.hints import HINTS, Hint
+from planloop.language.findings import describe_finding
 from planloop.language.verdicts import MAX_CONDITIONS, describe_failure, describe_verdict, unmet_listing
 from planloop.language.wording import Wording, wording_of
 from planloop.planning import Formula, Task
@@ -79,6 +80,11 @@ def told_hints(wording: Wording, strategy: Strategy, validation: Validation, ana
     searched = [HINTS[part] for part in parts if part in HINTS]
     if searched and analysis is None:
         analysis = Analysis((), "too-large", find_causes(wording.task, validation))
+    unsolvable = [each for each in analysis.findings if isinstance(each, Unsolvable)] if analysis else []
+    if searched and unsolvable:
+        # Every other hint would be advice on how to reach a goal that cannot be reached.
+        advice = wording.say("feedback.right-answer", answer=wording.say("prompt.no-plan"))
+        return [*told, Hint(f"{describe_finding(wording, unsolvable[0])}\n{advice}", unsolvable[0])]
     explained: set[Formula] = set()
     for hint in (hint for part in searched if analysis for hint in part(wording, validation, analysis)):
         if explained.isdisjoint(hint.about) and count_words(hint.text) <= _room(told):
