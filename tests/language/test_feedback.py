@@ -50,7 +50,7 @@ def test_each_strategy_adds_to_the_one_before():
     assert feedback("state").splitlines()[1:] == [state, ASK]
     assert feedback("slip").splitlines()[1:] == [
         state,
-        "The smallest repair starts by moving step 3 to a later place.",
+        "The smallest repair starts by changing the objects of step 3.",
         ASK,
     ]
     assert feedback("cause").splitlines()[1:] == [state, order, 'Step 4 made "B is clear" false.', ASK]
@@ -108,6 +108,16 @@ def test_a_step_with_too_few_objects_is_shown_the_actions_form():
 
 def test_where_an_object_is_comes_before_what_else_rules_a_fact_out():
     assert "I am not holding B, because B is on the table." in feedback("state", "stack b c")
+
+
+def test_a_step_that_is_replaced_is_not_said_to_move():
+    told = feedback("slip", "pick-up b, stack b a, unstack c a, put-down c", sussman(goal="(on b a)"))
+    assert "using another action in step 2" in told
+
+
+def test_once_the_goal_holds_no_earlier_step_is_blamed():
+    told = feedback("cause", "pick-up b, stack b c, stack b c", sussman(goal="(on b c)"))
+    assert told.splitlines()[2:] == ["The whole goal already held after step 2.", ASK]
 
 
 def test_a_step_that_was_right_is_not_blamed():

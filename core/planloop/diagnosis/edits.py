@@ -103,9 +103,9 @@ def first_slip(task: Task, validation: Validation, edits: Sequence[Edit]) -> Sli
     old = plan[first.step - 1]
     if isinstance(check_form(task, old, suggest=False), UnreadableStep | UnknownAction | UnknownObject):
         return "name-unknown"
-    taken = Counter(plan[edit.step - 1] for edit in edits if edit.kind in ("remove", "replace"))
-    moved = taken & Counter(edit.new for edit in edits if edit.new is not None)
-    if first.kind == "swap" or (first.new if first.kind == "insert" else old) in moved:
+    taken = Counter(plan[edit.step - 1] for edit in edits if edit.kind == "remove")
+    moved = taken & Counter(edit.new for edit in edits if edit.kind == "insert")
+    if first.kind == "swap" or {"insert": first.new, "remove": old}.get(first.kind) in moved:
         return "wrong-order"
     if first.kind == "replace" and first.new is not None:
         if (first.new.action, first.new.args) == (old.action, old.args):

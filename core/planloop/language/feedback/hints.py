@@ -105,6 +105,9 @@ def _blame(wording: Wording, validation: Validation, analysis: Analysis) -> Iter
     if validation.failures and isinstance(fault := validation.failures[0].fault, BrokenInvariant) and fault.by:
         # The failure itself names what broke the condition.
         return
+    if not (validation.unmet_goals or wording.task.temporal):
+        # The goal holds already, so there is no need to make the failing step possible.
+        return
     causes = blamed_causes(wording.task, validation, analysis)
     # That nothing has made an unmet goal true goes without saying.
     causes = [cause for cause in causes if validation.failures or not isinstance(cause, NeverHeld)]
