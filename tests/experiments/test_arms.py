@@ -22,6 +22,7 @@ from planloop.experiments import (
     most_calls,
     parse_experiment,
 )
+from planloop.experiments.jobs import jobs_of
 from planloop.paths import app_folder
 from planloop.store import Store
 from tests.support.batches import config, experiment, guesser, stored_runs
@@ -107,6 +108,41 @@ def test_a_function_is_a_strategy_on_the_command_line_alone(tmp_path, capsys):
         assert main(["experiment", str(tmp_path / "config.toml")]) == 0
     assert server.requests[-1].messages[-1]["content"].startswith("Slip: ")
     assert "not declared" in capsys.readouterr().out
+
+
+TELLING = """from wording import ENDING
+OPENING = "Wrong"
+def helper():
+    return OPENING + ENDING
+def tell(why):
+    return helper()
+"""
+
+
+@pytest.mark.parametrize(
+    ("telling", "ending", "is_same"),
+    [
+        (f"# A comment.\n{TELLING}\nOTHER = 'No'\ndef other(why):\n    return OTHER\n", "'.'", True),
+        (TELLING.replace("return helper()", "return helper() * 2"), "'.'", False),
+        (TELLING.replace("+ ENDING", "+ ENDING * 2"), "'.'", False),
+        (TELLING.replace("Wrong", "Bad"), "'.'", False),
+        (TELLING, "'!'", False),
+    ],
+)
+def test_an_edit_to_a_feedback_function_or_to_what_it_uses_makes_another_arm(tmp_path, telling, ending, is_same):
+    def run_ids(telling, ending):
+        (tmp_path / "telling.py").write_text(telling)
+        (tmp_path / "wording.py").write_text(f"ENDING = {ending}")
+        trial = parse_experiment(config(URL, strategies=["none", "telling:tell"]), base=tmp_path, may_import=True)
+        return [jobs_of(trial)[0].run_id(arm) for arm in trial.arms]
+
+    before, after = run_ids(TELLING, "'.'"), run_ids(telling, ending)
+    assert [old == new for old, new in zip(before, after, strict=True)] == [True, is_same, is_same]
+
+
+def test_each_problem_has_seeds_of_its_own():
+    _, _, requests = played([], count=4, seeds=[1, 2])
+    assert len({request.body["seed"] for request in requests}) == len(requests) == 16
 
 
 @pytest.mark.parametrize(

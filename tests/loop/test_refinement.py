@@ -18,6 +18,7 @@ from planloop.loop import (
 )
 from planloop.models import Completion, open_model
 from planloop.search import search_of
+from planloop.viewer import view_run
 from tests.support.mock_server import MockServer, Refusal, Reply
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, bundled_task, play, replayed
 
@@ -214,3 +215,24 @@ def test_a_malformed_step_is_quoted_back_in_the_models_own_words():
     (iteration,) = replayed(["1. Pick up block C from block A"], style="words").iterations
     assert iteration.verdict.category == "bad-step"
     assert '"Pick up block C from block A"' in iteration.feedback
+
+
+def test_an_answer_is_handed_over_with_its_verdict_before_it_is_analysed():
+    task, planner = bundled_task(), ManualPlanner([SUSSMAN_BLOCKED])
+    judged = next(run_rounds(task, new_run(task, make_settings("manual"), planner.origin), planner))
+    assert (categories(judged), judged.iterations[0].feedback) == (["precondition"], None)
+    # A run that was cut short just there gets the feedback that it would have had.
+    *_, resumed = run_rounds(task, judged, ManualPlanner([SUSSMAN_SOLUTION]))
+    assert resumed.solved and resumed.iterations[0].feedback == replayed([SUSSMAN_BLOCKED]).iterations[0].feedback
+
+
+@pytest.mark.parametrize("strategy", ["recognizer", "slip", "guided"])
+@pytest.mark.parametrize("fault", [MemoryError(), RecursionError(), InputError("Too large.")])
+def test_an_analysis_that_fails_costs_no_answer_and_is_not_the_models_fault(monkeypatch, strategy, fault):
+    def fail(*_, **__):
+        raise fault
+
+    monkeypatch.setattr("planloop.loop.judging.analyse", fail)
+    run = replayed([SUSSMAN_BLOCKED, SUSSMAN_SOLUTION], feedback=strategy)
+    assert (run.outcome, categories(run)) == ("solved", ["precondition", "valid"])
+    assert run.iterations[0].feedback and len(view_run(run)["rounds"]) == 2

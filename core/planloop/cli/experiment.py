@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from planloop.cli.output import Status, remark, say, say_json
+from planloop.cli.output import Status, remark, say, say_json, write_file
 from planloop.cli.run import ProgressLines
 from planloop.errors import InputError
 from planloop.experiments import (
@@ -95,10 +95,10 @@ def _export(report: ExperimentReport, folder: Path) -> None:
     files = {name: data for make in EXPORTS.values() for name, data in make(report).items()}
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, data in files.items():
-            (folder / name).write_bytes(data)
     except OSError as error:
         raise InputError(f"The report cannot be written to {folder}: {error.strerror}.") from None
+    for name, data in files.items():
+        write_file(folder / name, [data])
     remark(f"Wrote {len(files)} files to {folder}.")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from planloop.cli.importing import pairs_of
-from planloop.cli.output import Status, say
+from planloop.cli.output import Status, say, write_file
 from planloop.errors import InputError
 from planloop.importing import counted, export_csv, export_json, export_jsonl
 from planloop.loop import Run, example_run, list_examples
@@ -20,11 +20,7 @@ def main(options: Namespace) -> Status:
         raise InputError("--where selects among all runs: write `all` in place of the run's id.")
     write = _selection if options.run_id == "all" else _one_run
     pieces, what = write(options, path.suffix.lower())
-    try:
-        with path.open("wb") as file:
-            file.writelines(pieces)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+    write_file(path, pieces)
     say(f"Wrote {what}{path}.")
     return Status.DONE
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say, say_json
+from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say, say_json, write_file
 from planloop.diagnosis.modelling import explain_no_plan
-from planloop.errors import InputError
 from planloop.language import wording_of
 from planloop.parsing import load_task
 from planloop.search import Solution, solve
@@ -44,20 +43,13 @@ def main(options: Namespace) -> Status:
         if why:
             remark(f"{why}\nFor changes that would give it a plan, run `planloop diagnose` on the same files.")
     if options.output and lines is not None:
-        _save(Path(options.output), lines)
+        write_file(Path(options.output), (f"{line}\n".encode() for line in lines))
     return Status.DONE if found.solvable else Status.INTERRUPTED if found.stopped else Status.UNSOLVED
 
 
 def _show_progress(best: Solution) -> None:
     if best.plan is not None and not best.optimal:
         remark(f"{best.summary} {best.stage}; Ctrl+C keeps the best so far.")
-
-
-def _save(path: Path, lines: list[str]) -> None:
-    try:
-        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"The plan cannot be written to {path}: {error.strerror}.") from None
 
 
 @contextmanager

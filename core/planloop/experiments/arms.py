@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from planloop.experiments.fingerprints import fingerprint
 from planloop.experiments.problems import path_in
 from planloop.experiments.sections import Flag, JsonTable, Number, Text, TomlSection, between, one_of
 from planloop.language import CUSTOM, STYLES, Strategy, Style, check_strategy, uses_search
@@ -21,7 +22,8 @@ class Arm:
     """A strategy, with `changes` to the experiment's settings. `controls` are the labels of arms to compare it with.
 
     An arm whose `planner` is not the model is a control that cannot plan. It takes over the model's first answer in
-    the arm that it `shadows`, and gets the same feedback from there on.
+    the arm that it `shadows`, and gets the same feedback from there on. `code` is the fingerprint of a feedback
+    function, so that an edited function makes another arm.
     """
 
     label: str
@@ -30,11 +32,14 @@ class Arm:
     controls: tuple[str, ...] = ()
     planner: Literal["model", "random", "follower"] = "model"
     shadows: "Arm | None" = None
+    code: str = ""
 
     @property
     def key(self) -> str:
         """Its name in the ids of runs and calls: all that shapes its answers, and not its label."""
         own = stable_id(self.feedback, self.changes) if self.changes else self.feedback
+        if self.code:
+            own = stable_id(own, self.code)
         if self.planner == "model":
             return own
         return "random" if (self.planner, own) == ("random", "guided") else f"{self.planner}/{own}"
@@ -80,18 +85,20 @@ class ArmTable(TomlSection):
             if not file.is_file():
                 raise ValueError(f"{name} names a text file, and there is no file {file}.")
             changes[name] = read_text(file)
-        feedback = strategy_named(self.feedback, may_import=may_import)
-        return Arm(self.label, feedback, tuple(sorted(changes.items())), (self.control,) if self.control else ())
+        arm = arm_of(self.feedback, base, may_import=may_import)
+        controls = (self.control,) if self.control else ()
+        return replace(arm, label=self.label, changes=tuple(sorted(changes.items())), controls=controls)
 
 
-def strategy_named(name: str, *, may_import: bool) -> Strategy:
-    """Checks a config's name for a strategy. Nothing is imported yet."""
+def arm_of(name: str, base: Path, *, may_import: bool) -> Arm:
+    """The arm for a config's name of a strategy, which is checked. Nothing is imported yet."""
     if ":" not in name:
         check_strategy(name)
-        return name
+        return Arm(name, name)
     if not may_import:
         raise ValueError(f"{name} is a Python function. Only the command `planloop experiment` runs one.")
-    return CUSTOM + name.removeprefix(CUSTOM)
+    function = name.removeprefix(CUSTOM)
+    return Arm(name, CUSTOM + function, code=fingerprint(function, base))
 
 
 def with_controls(arms: Sequence[Arm], *, follow: bool) -> tuple[Arm, ...]:

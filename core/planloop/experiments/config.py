@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import ValidationError, model_validator
 
 from planloop.errors import InputError
-from planloop.experiments.arms import Arm, ArmTable, strategy_named, with_controls
+from planloop.experiments.arms import Arm, ArmTable, arm_of, with_controls
 from planloop.experiments.problems import BenchmarkProblem, ProblemSet
 from planloop.experiments.sections import (
     Distinct,
@@ -153,7 +153,7 @@ def parse_experiment(
         with _located(f"{name}, [[problems]] number {number}"):
             problems |= {problem.identity: problem for problem in table.problems(base)}
     with _located(name):
-        arms = [Arm(each, strategy_named(each, may_import=may_import)) for each in config.strategies]
+        arms = [arm_of(each, base, may_import=may_import) for each in config.strategies]
     inherited = {"history": config.history, "style": config.styles[0] if len(config.styles) == 1 else None}
     for number, entry in enumerate(config.arms, 1):
         with _located(f"{name}, [[arms]] number {number}"):

@@ -6,7 +6,6 @@ They are kept apart so that an answer is in the journal before any time is spent
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Protocol
 
 from planloop.errors import PlanLoopError
@@ -21,6 +20,7 @@ from planloop.loop import (
     Settings,
     ask,
     final_outcome,
+    finish_round,
     is_over,
     judge_round,
     load_strategy,
@@ -90,7 +90,11 @@ class LocalWorkers:
 
     def judge(self, run: Run, replies: Sequence[Reply]) -> Run:
         task = task_of(run.task)
-        judge = partial(judge_round, task, brief=is_judged_briefly(run), strategy=own_strategy(run.settings.feedback))
+        brief, strategy = is_judged_briefly(run), own_strategy(run.settings.feedback)
+
+        def judge(run: Run, replies: Sequence[Reply]) -> Run:
+            return finish_round(task, judge_round(task, run, replies), brief=brief, strategy=strategy)
+
         run = replace(run, message="")
         if replies:
             run = judge(replace(run, origin=run.origin if run.origin.kind in _CONTROLS else replies[0].origin), replies)

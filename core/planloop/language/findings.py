@@ -43,6 +43,7 @@ _METHODS = {
     "too-large": "Distances are unknown: the task is too large for the work allowed.",
     "kairos": "Plans come from Kairos. They need not be the shortest, so distances are only upper bounds.",
     "no-kairos": "Distances are unknown: Kairos, the planner for numbers and time, is not installed.",
+    "none": "Distances are unknown: this plan has not been analysed.",
 }
 
 

@@ -31,7 +31,7 @@ from planloop.loop.refinement import (
     task_of,
 )
 from planloop.loop.replay import ReplayPlanner
-from planloop.loop.rounds import ask, judge_round, needs_answer, prepare_turn
+from planloop.loop.rounds import ask, finish_round, judge_round, needs_answer, prepare_turn
 from planloop.loop.settings import HISTORIES, History, Settings
 
 __all__ = [
@@ -65,6 +65,7 @@ __all__ = [
     "ask",
     "example_run",
     "final_outcome",
+    "finish_round",
     "fork_run",
     "from_data",
     "is_over",

@@ -1,21 +1,22 @@
 """From an answer to the record of its round: read, validate, analyse."""
 
+import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, TypeAlias
 
-from planloop.diagnosis import Analysis, analyse
+from planloop.diagnosis import analyse, solvability
 from planloop.errors import CancelledError, InputError
 from planloop.language import describe_claim, describe_verdict, wording_of
 from planloop.loop.feedback import with_feedback
-from planloop.loop.records import Category, Iteration, Run, Verdict
+from planloop.loop.records import NOT_ANALYSED, Category, Iteration, Run, Verdict
 from planloop.models import Completion, Message
 from planloop.parsing import parse_goal
 from planloop.planning import Plan, Span, Step, Task, literals
 from planloop.reading import read_plan
-from planloop.search import search_of
+from planloop.search import Reachability, search_of
 from planloop.validation import MalformedStep, Validation, validate
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 OwnStrategy: TypeAlias = Callable[["Explanation"], str]
 """A caller's feedback strategy: the explanation of a failed plan in, the words for the model out."""
 
-_SECONDS_AFTER_CANCEL = 0.2
+_log = logging.getLogger(__name__)
 
 
 def judge_answer(
@@ -43,42 +44,65 @@ def judge_answer(
 
     `kept` steps go before the answer's.
     """
-    iteration = _judge(task, run, completion, plan_of(task, completion, kept, pick), len(kept), brief, cancel, strategy)
-    return replace(iteration, messages=tuple(messages))
+    iteration = verdict_on(task, run, completion, plan_of(task, completion, kept, pick), len(kept))
+    return replace(finished(task, run, iteration, brief, cancel, strategy), messages=tuple(messages))
 
 
-def judge_kept(
-    task: Task, run: Run, kept: tuple[Step, ...], *, brief: bool = False, cancel: threading.Event | None = None
-) -> Iteration:
+def judge_kept(task: Task, run: Run, kept: tuple[Step, ...], *, brief: bool = False) -> Iteration:
     """The run's next round, where the kept steps are the whole plan and nothing was asked. There may be none."""
-    return _judge(task, run, Completion(""), Plan(_without_spans(kept)), len(kept), brief, cancel)
+    return finished(task, run, verdict_on(task, run, Completion(""), kept_plan(kept), len(kept)), brief)
 
 
-def _judge(
-    task: Task,
-    run: Run,
-    completion: Completion,
-    plan: Plan,
-    kept: int,
-    brief: bool,
-    cancel: threading.Event | None,
-    strategy: OwnStrategy | None = None,
-) -> Iteration:
-    validation = validate(task, plan)
-    analysis = _analyse(task, run, validation, brief, cancel)
+def verdict_on(task: Task, run: Run, completion: Completion, plan: Plan, kept: int) -> Iteration:
+    """The run's next round as far as the validator takes it: with no analysis and no feedback yet."""
     same = (past.number for past in run.iterations if _is_repeat(plan, past.plan))
-    iteration = Iteration(
+    start = Reachability()
+    if plan.kind == "impossible":
+        with _failure_logged():
+            start, _ = solvability(search_of(task), run.settings.analysis_seconds, repeatable=True)
+    return Iteration(
         number=len(run.iterations) + 1,
         messages=(),
         completion=completion,
         plan=plan,
-        verdict=_verdict(task, completion, validation, analysis),
-        analysis=analysis,
+        verdict=_verdict(task, completion, validate(task, plan), start),
+        analysis=NOT_ANALYSED,
         kept=kept if plan.kind == "steps" else 0,
         repeats=next(same, None),
         seconds=completion.seconds,
     )
+
+
+def finished(
+    task: Task,
+    run: Run,
+    iteration: Iteration,
+    brief: bool = False,
+    cancel: threading.Event | None = None,
+    strategy: OwnStrategy | None = None,
+) -> Iteration:
+    """The round, which follows the run's last, with its analysis and its feedback."""
+    validation = validate(task, iteration.plan)
+    goals, seconds = [parse_goal(task, text) for text in run.settings.goals], run.settings.analysis_seconds
+    with _failure_logged():
+        analysis = analyse(search_of(task), validation, seconds=seconds, goals=goals, cancel=cancel, brief=brief)
+        iteration = replace(iteration, analysis=analysis)
     return with_feedback(task, run, iteration, validation, strategy)
+
+
+@contextmanager
+def _failure_logged() -> Iterator[None]:
+    """A search that fails leaves its result unknown. It must never cost the answer, or pass for the model's fault."""
+    try:
+        yield
+    except CancelledError:
+        raise
+    except Exception:
+        _log.exception("The analysis of an answer failed, so the round goes without it")
+
+
+def kept_plan(kept: tuple[Step, ...]) -> Plan:
+    return Plan(_without_spans(kept))
 
 
 def plan_of(task: Task, completion: Completion, kept: tuple[Step, ...], pick: Span | None = None) -> Plan:
@@ -105,22 +129,12 @@ def _is_repeat(plan: Plan, earlier: Plan) -> bool:
     return plan.kind == "steps" and plan == earlier and str(plan) == str(earlier)
 
 
-def _analyse(task: Task, run: Run, validation: Validation, brief: bool, cancel: threading.Event | None) -> Analysis:
-    goals = [parse_goal(task, text) for text in run.settings.goals]
-    analysis = partial(analyse, search_of(task), validation, goals=goals, brief=brief)
-    try:
-        return analysis(seconds=run.settings.analysis_seconds, cancel=cancel)
-    except CancelledError:
-        # The answer has been paid for, so the round is kept with what is known at once.
-        return analysis(seconds=_SECONDS_AFTER_CANCEL)
-
-
-def _verdict(task: Task, completion: Completion, validation: Validation, analysis: Analysis) -> Verdict:
-    category = _category(completion, validation, analysis)
+def _verdict(task: Task, completion: Completion, validation: Validation, start: Reachability) -> Verdict:
+    category = _category(completion, validation, start)
     if category == "truncated":
         message = "The answer ran out of tokens before it was finished, so it is not judged as a plan."
     elif validation.plan.kind == "impossible":
-        message = describe_claim(analysis.distances[0])
+        message = describe_claim(start)
     elif not completion.text.strip() and category == "unreadable":
         message = "The answer is empty."
     else:
@@ -130,7 +144,7 @@ def _verdict(task: Task, completion: Completion, validation: Validation, analysi
     return Verdict(category, validation.feasible, validation.failed_step, validation.cost, message, predicates)
 
 
-def _category(completion: Completion, validation: Validation, analysis: Analysis) -> Category:
+def _category(completion: Completion, validation: Validation, start: Reachability) -> Category:
     if validation.valid:
         return "valid"
     if completion.finish == "length":
@@ -138,7 +152,7 @@ def _category(completion: Completion, validation: Validation, analysis: Analysis
     if validation.plan.kind == "missing":
         return "unreadable"
     if validation.plan.kind == "impossible":
-        return "rightly-impossible" if analysis.distances[0].reachable is False else "impossible"
+        return "rightly-impossible" if start.reachable is False else "impossible"
     if validation.feasible:
         return "goal"
     return "bad-step" if isinstance(validation.failures[0].fault, MalformedStep) else "precondition"

@@ -9,6 +9,7 @@ from planloop.diagnosis import Analysis
 from planloop.loop.settings import Settings
 from planloop.models import Completion, Message
 from planloop.planning import Plan, TaskSource
+from planloop.search import Reachability
 
 Category: TypeAlias = Literal[
     "valid", "rightly-impossible", "precondition", "goal", "bad-step", "impossible", "unreadable", "truncated"
@@ -35,6 +36,9 @@ Outcome: TypeAlias = Literal[
 Aid: TypeAlias = Literal["well-formed", "legal-first-step", "cut", "kept-prefix"]
 """Help beyond words: output held to well-formed steps; the first step held to the legal ones; the stream cut at the
 first step that cannot run; steps kept from earlier rounds."""
+
+NOT_ANALYSED = Analysis((Reachability(),), "none", effort=0)
+"""What a round holds until its plan has been analysed, or if that failed."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +127,11 @@ class Iteration:
     @property
     def settles_task(self) -> bool:
         return self.verdict.category in ("valid", "rightly-impossible")
+
+    @property
+    def is_unfinished(self) -> bool:
+        """It was saved with its verdict, and its analysis and feedback are still to come."""
+        return self.feedback is None and not self.analysis.effort
 
     @property
     def disputed(self) -> bool:

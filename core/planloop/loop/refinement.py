@@ -4,16 +4,16 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from planloop.diagnosis import solvability
 from planloop.errors import CancelledError, InputError, PlanLoopError
 from planloop.language import build_prompt, describe_finding, unsuited, wording_of
 from planloop.loop.feedback import with_feedback
-from planloop.loop.judging import OwnStrategy, judge_answer
+from planloop.loop.judging import OwnStrategy, finished, judge_answer
 from planloop.loop.planners import NoAnswerError, Planner, Turn
 from planloop.loop.records import Fork, Origin, Outcome, Reply, Run
-from planloop.loop.rounds import ask, judge_round, needs_answer, prepare_turn
+from planloop.loop.rounds import ask, finish_round, judge_round, needs_answer, prepare_turn
 from planloop.loop.settings import Settings, recordable
 from planloop.models import Completion
 from planloop.parsing import parse_goal, parse_task
@@ -55,7 +55,11 @@ def fork_run(task: Task, run: Run, rounds: int, settings: Settings, origin: Orig
     ]
     if taken:
         last = taken.pop()
-        last = with_feedback(task, replace(fork, iterations=tuple(taken)), last, validate(task, last.plan))
+        before = replace(fork, iterations=tuple(taken))
+        if last.analysis.effort:
+            last = with_feedback(task, before, last, validate(task, last.plan))
+        else:
+            last = finished(task, before, last)
         edited = feedback is not None and feedback != last.feedback
         taken.append(replace(last, feedback=feedback if edited else last.feedback, feedback_edited=edited))
     return replace(fork, iterations=tuple(taken))
@@ -74,7 +78,7 @@ def run_rounds(
     strategy: OwnStrategy | None = None,
     searching: Callable[[], AbstractContextManager[object]] = nullcontext,
 ) -> Iterator[Run]:
-    """Goes on from wherever the run stands, and yields it after each round. The last one yielded has its outcome.
+    """Goes on from wherever the run stands, and yields it at each verdict and each feedback, and last with its outcome.
 
     A failure of the planner, or a cancel, is an outcome and not an exception. `brief` is as for `analyse`.
     All work but the asking happens inside `searching()`, so that a host can share out its processors.
@@ -86,30 +90,33 @@ def run_rounds(
         if not (run.iterations or even_if_unsolvable) and (refused := refuse_unsolvable(task, run, cancel)):
             yield refused
             return
-        while not is_over(run):
+        failure = None
+        while True:
+            if run.iterations and run.iterations[-1].is_unfinished:
+                with searching():
+                    run = finish_round(task, run, brief=brief, cancel=cancel, strategy=strategy)
+                if not is_over(run):
+                    yield run
+            if is_over(run):
+                break
+            if failure:
+                raise failure
             if cancel is not None and cancel.is_set():
                 raise CancelledError
             with searching():
                 samples = range(_samples(run, planner) if needs_answer(task, run) else 0)
                 turns = [prepare_turn(task, run, planner, cancel, on_text, on_wait=on_wait, sample=n) for n in samples]
             replies, failure = _ask_each(planner, turns)
-            judge = partial(judge_round, task, run, replies, brief=brief, cancel=cancel)
-            try:
-                with searching():
-                    run = judge(strategy=strategy)
-            except Exception:
-                if strategy is not None:
-                    # A fault in the caller's function must not cost the answer, which has been paid for.
-                    yield (run := judge(strategy=lambda _: ""))
-                raise
-            if failure and not is_over(run):
-                raise failure
-            if not is_over(run):
-                yield run
+            # The answer has been paid for, so the caller gets to save it before anything else can go wrong.
+            yield (run := judge_round(task, run, replies))
     except NoAnswerError as error:
         yield replace(run, outcome="waiting" if error.waiting else final_outcome(run), message=str(error))
     except PlanLoopError as error:
-        yield replace(run, outcome="cancelled" if isinstance(error, CancelledError) else "error", message=str(error))
+        if isinstance(error, CancelledError) and is_over(run):
+            yield replace(run, outcome=final_outcome(run))
+        else:
+            outcome: Outcome = "cancelled" if isinstance(error, CancelledError) else "error"
+            yield replace(run, outcome=outcome, message=str(error))
     else:
         yield replace(run, outcome=final_outcome(run))
 

@@ -5,16 +5,17 @@ Each part needs only the run's record, so they can happen in different threads o
 
 import threading
 import time
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from planloop.diagnosis import solvability
 from planloop.loop.conversation import next_messages
 from planloop.loop.guidance import Guidance, guide
-from planloop.loop.judging import OwnStrategy, judge_answer, judge_kept, plan_of
+from planloop.loop.judging import OwnStrategy, finished, kept_plan, plan_of, verdict_on
 from planloop.loop.planners import Planner, Turn
 from planloop.loop.records import Aid, Reply, Run
-from planloop.models import Request, TooLongError
+from planloop.models import Completion, Request, TooLongError
 from planloop.planning import Plan, Step, Task
 from planloop.reading import read_plan
 from planloop.search import search_of
@@ -40,13 +41,10 @@ def prepare_turn(
     """The question of the run's next round. Round 1 is the same under every strategy."""
     settings, number = run.settings, len(run.iterations) + 1
     guidance = _guidance(task, run)
-    # A control draws from the seed alone, so without one its samples would all be the same.
-    seed = settings.seed or 0 if sample and planner.origin.kind != "live" else settings.seed
     request = Request(
         next_messages(task, run, planner.context_tokens),
         temperature=settings.temperature,
-        # With one seed for all rounds, asking again would give the same answer.
-        seed=None if seed is None else _round_seed(seed, number, sample),
+        seed=_call_seed(run, sample, is_model=planner.origin.kind == "live"),
         max_tokens=settings.max_tokens,
         cut=_cut_when_decided(task, guidance.kept) if guidance and planner.constrained else None,
         on_text=on_text,
@@ -79,31 +77,43 @@ def ask(planner: Planner, turn: Turn) -> Reply:
             return Reply(completion, planner.origin, planner.constrained, planner.context_tokens)
 
 
-def judge_round(
+def judge_round(task: Task, run: Run, replies: Sequence[Reply]) -> Run:
+    """The run with one more round, from a reply for each sample; or from none, where the round needs no answer.
+
+    The round has its verdict, and is ready to be saved. `finish_round` adds its analysis and its feedback.
+    """
+    started = time.monotonic()
+    guidance = _guidance(task, run)
+    kept = guidance.kept if guidance else ()
+    if not replies:
+        iteration = replace(verdict_on(task, run, Completion(""), kept_plan(kept), len(kept)), aids=("kept-prefix",))
+    else:
+        best = replies[0] if len(replies) == 1 else max(replies, key=lambda reply: _progress(task, run, reply, kept))
+        iteration = replace(
+            verdict_on(task, run, best.completion, plan_of(task, best.completion, kept), len(kept)),
+            messages=next_messages(task, run, best.context_tokens, best.completion.forgotten),
+            aids=_aids(best, guidance),
+            seconds=round(sum(reply.completion.seconds for reply in replies) + time.monotonic() - started, 3),
+            samples=tuple(reply.completion for reply in replies if reply is not best),
+        )
+    return replace(run, iterations=(*run.iterations, iteration))
+
+
+def finish_round(
     task: Task,
     run: Run,
-    replies: Sequence[Reply],
     *,
     brief: bool = False,
     cancel: threading.Event | None = None,
     strategy: OwnStrategy | None = None,
 ) -> Run:
-    """The run with one more round, from a reply for each sample; or from none, where the round needs no answer."""
+    """The run with the analysis and the feedback of its last round."""
     started = time.monotonic()
-    guidance = _guidance(task, run)
-    kept = guidance.kept if guidance else ()
-    if not replies:
-        iteration = replace(judge_kept(task, run, kept, brief=brief, cancel=cancel), aids=("kept-prefix",))
-    else:
-        best = replies[0] if len(replies) == 1 else max(replies, key=lambda reply: _progress(task, run, reply, kept))
-        messages = next_messages(task, run, best.context_tokens, best.completion.forgotten)
-        iteration = judge_answer(
-            task, run, best.completion, messages, kept=kept, brief=brief, cancel=cancel, strategy=strategy
-        )
-        others = tuple(reply.completion for reply in replies if reply is not best)
-        seconds = sum(reply.completion.seconds for reply in replies) + time.monotonic() - started
-        iteration = replace(iteration, aids=_aids(best, guidance), seconds=round(seconds, 3), samples=others)
-    return replace(run, iterations=(*run.iterations, iteration))
+    *earlier, last = run.iterations
+    last = finished(task, replace(run, iterations=tuple(earlier)), last, brief, cancel, strategy)
+    return replace(
+        run, iterations=(*earlier, replace(last, seconds=round(last.seconds + time.monotonic() - started, 3)))
+    )
 
 
 def _progress(task: Task, run: Run, reply: Reply, kept: tuple[Step, ...]) -> tuple[bool, bool, int]:
@@ -136,9 +146,17 @@ def _aids(reply: Reply, guidance: Guidance | None) -> tuple[Aid, ...]:
     return tuple(aids)
 
 
-def _round_seed(seed: int, number: int, sample: int) -> int:
-    """Distinct for neighbouring seeds, and within the 31 bits that every server takes."""
-    return (seed + 1_000_003 * (number - 1) + 7919 * sample) % 2**31
+def _call_seed(run: Run, sample: int, *, is_model: bool) -> int | None:
+    """Each round and sample has its own seed, or asking again would give the same answer."""
+    seed = run.settings.seed
+    if seed is None and (is_model or not sample):
+        return None
+    seed = (seed or 0) + 1_000_003 * len(run.iterations) + 7919 * sample
+    if run.settings.arm and is_model:
+        # An experiment counts its problems as independent, so they must not share their random numbers.
+        seed += zlib.crc32(run.task.problem.encode(errors="replace"))
+    # Every server takes 31 bits.
+    return seed % 2**31
 
 
 def _cut_when_decided(task: Task, kept: tuple[Step, ...]) -> Callable[[str], bool]:

@@ -38,10 +38,10 @@ class Reachability:
         return self.reachable is False or self.lower == self.upper
 
 
-Method: TypeAlias = Literal["table", "fast-downward", "no-fast-downward", "too-large", "kairos", "no-kairos"]
+Method: TypeAlias = Literal["table", "fast-downward", "no-fast-downward", "too-large", "kairos", "no-kairos", "none"]
 """How distances were found: the whole state space; Fast Downward; our own bounds, as Fast Downward is missing or
 failed; or not at all, as the task could not be grounded in time. With numbers or time: by Kairos; or not at all, as
-it is missing."""
+it is missing. "none" is for a plan that has not been analysed."""
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,8 @@ def is_brief(store: Store, run_id: str) -> bool:
 
 def needs_analysis(store: Store, run: Run) -> bool:
     """Whether `complete_analysis` has anything to add."""
+    if run.outcome == "running":
+        return False
     return any(map(_lacks_slip, run.iterations)) or is_brief(store, run.id)
 
 

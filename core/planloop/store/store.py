@@ -77,7 +77,7 @@ class Store:
             pass
 
     def save(self, run: Run, owner: str = LOCAL_OWNER, collection: str = "") -> None:
-        """Adds the run, or its new rounds and outcome. A saved round never changes.
+        """Adds the run, or its new rounds and outcome. Of the saved rounds, only the last can still gain its feedback.
 
         `collection` names the import or experiment that a new run belongs to.
         """
@@ -187,9 +187,9 @@ def write_run(connection: sqlite3.Connection, run: Run, owner: str, collection: 
             **digests,
         },
     )
-    for iteration in run.iterations[0 if saved is None else saved["rounds"] :]:
+    for iteration in run.iterations[max(saved["rounds"] - 1, 0) if saved else 0 :]:
         record = json.dumps(versioned(iteration))
-        connection.execute("INSERT INTO rounds VALUES (?, ?, ?)", (run.id, iteration.number, record))
+        connection.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?)", (run.id, iteration.number, record))
     write_cases(connection, run)
 
 

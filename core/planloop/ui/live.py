@@ -26,7 +26,10 @@ def _follow(visitor: Visitor, run: Run) -> None:
     activity = visitor.activity(run.id)
     if visitor.standing(run.id) != (len(run.iterations), run.outcome):
         st.rerun()
-    title = f"Round {len(run.iterations) + 1} of at most {run.settings.max_iterations}"
+    is_analysing = bool(run.iterations) and run.iterations[-1].is_unfinished
+    if is_analysing and not visitor.run(run.id).iterations[len(run.iterations) - 1].is_unfinished:
+        st.rerun()
+    title = f"Round {len(run.iterations) + (not is_analysing)} of at most {run.settings.max_iterations}"
     with st.container(horizontal=True, vertical_alignment="center"):
         show_activity(activity, title)
         if activity:
