@@ -139,6 +139,9 @@ def _passages(run: Run, iteration: Iteration) -> list[Data]:
         earlier = run.iterations[number - 2] if number > 1 else None
         before = earlier and (_received(run, earlier) if _is_logged(run, earlier) else earlier.feedback)
         return [_passage("Told before this answer", before) | {"past": True}] if before else []
+    if text is None:
+        why = "The plan is being analysed." if run.outcome == "running" else "The run stopped before any was written."
+        return [_passage("Feedback", None, why)]
     if not text:
         return [_passage("Feedback", None, f"None: under this strategy the {who} is only asked again.")]
     if _is_logged(run, iteration):
