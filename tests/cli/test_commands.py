@@ -115,7 +115,7 @@ def test_a_failing_server_is_status_3(planloop):
 
 def test_an_unsolvable_task_opens_no_model(planloop, private_home, monkeypatch):
     monkeypatch.setenv("PLANLOOP_MODELS", str(private_home / "models"))
-    status, out, _ = planloop("run", *task_files("blocksworld", "09-unsolvable")[:2])
+    status, out, _ = planloop("run", *task_files("blocksworld", "09-unsolvable")[:2], "--model", "local")
     assert status == 1
     assert "--even-if-unsolvable" in out
     assert not (private_home / "models").exists()

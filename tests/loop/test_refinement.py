@@ -184,7 +184,7 @@ def test_senseless_settings_are_refused(choices):
 
 
 def test_presets():
-    local, server = make_settings(), make_settings("openai:any")
+    local, server = make_settings("local"), make_settings("openai:any")
     assert (local.model, local.feedback, local.style) == ("local", "guided", "words")
     assert (server.feedback, server.style, server.history, server.max_iterations) == ("recognizer", "both", "all", 15)
 
