@@ -1,9 +1,10 @@
 """Time and memory of parsing, validating, storing and exporting, at a usual size and at ten times that.
 
 Run `python -m benchmarks.scaling [WORD]` for the cases with that word, or all. It exits 1 if either grows more than
-twice as fast as the input.
+twice as fast as the input, or if analysing a failed answer to a large task takes more than 10 s beyond validating it.
 """
 
+import os
 import sys
 import time
 import tracemalloc
@@ -12,6 +13,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 import planloop
+from benchmarks.large_tasks import ground_actions, huge_grid, many_parameters
 from planloop.loop import Run, run_to_json
 from planloop.parsing import check, parse_task
 from planloop.paths import app_folder
@@ -155,6 +157,29 @@ CASES: list[tuple[str, Callable[[int], Work], int]] = [
 ]
 
 
+LARGE_TASKS = [
+    ("analyse a grid (side)", huge_grid, 65),
+    ("analyse ground actions", ground_actions, 4000),
+    ("analyse many parameters", many_parameters, 20),
+]
+MAX_ANALYSIS_SECONDS = 10
+
+
+def cpu_seconds(work: Work) -> float:
+    """Planners that run as child processes count too."""
+    start = sum(os.times()[:4])
+    work()
+    return sum(os.times()[:4]) - start
+
+
+def analysis_seconds(domain: str, problem: str, answer: str) -> tuple[float, float]:
+    """The CPU seconds of validating the answer, and those that its analysis and feedback then take."""
+    task = planloop.parse_task(domain, problem)
+    plan = planloop.read_plan(task, answer)
+    validating = cpu_seconds(lambda: planloop.validate(task, plan))
+    return validating, cpu_seconds(lambda: planloop.feedback(task, plan, "recognizer")) - validating
+
+
 def measure(work: Work) -> tuple[float, float]:
     """CPU seconds and peak megabytes, in separate runs, as tracing memory is slow."""
     timings = []
@@ -180,7 +205,13 @@ def main() -> int:
         cells = "".join(f"{seconds:>9.3f} s{megabytes:>6.1f} MB" for seconds, megabytes in (usual, large))
         print(f"{label:<28}{size:>7,}{cells}{growth[0]:>7.1f}x{growth[1]:>7.1f}x", flush=True)
         linear &= max(growth) <= 20
-    return 0 if linear else 1
+    in_budget = True
+    for label, make, size in LARGE_TASKS:
+        if all(word in label for word in sys.argv[1:]):
+            validating, analysing = analysis_seconds(*make(size))
+            print(f"{label:<28}{size:>7,}{validating:>9.2f} s to validate{analysing:>9.2f} s more", flush=True)
+            in_budget &= analysing <= MAX_ANALYSIS_SECONDS
+    return 0 if linear and in_budget else 1
 
 
 if __name__ == "__main__":

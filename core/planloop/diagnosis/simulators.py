@@ -187,7 +187,7 @@ class LiftedSimulator(Simulator[_Difference]):
     def _moves(self, state: _Difference) -> list[tuple[Step, _Difference]]:
         task = self._world.task
         self.budget.check(len(task.domain.actions) * (20 + len(task.objects)))
-        steps = self._visit(state).applicable_steps()
+        steps = self._visit(state).applicable_steps(self.budget.check)
         return [(step, after) for step in steps if (after := self._after(step, state))]
 
     def _force(self, position: int, state: _Difference) -> tuple[int, _Difference]:

@@ -6,11 +6,13 @@ no step adds two. An unbalanced effect suggests how to extend the candidate. Not
 
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations, combinations_with_replacement, count, islice, permutations
 from typing import NamedTuple, TypeAlias
 
+from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.planning import (
     EQUALS,
     Action,
@@ -29,6 +31,8 @@ from planloop.planning import (
 )
 
 MAX_CANDIDATES = 1000
+SECONDS = 1.5
+"""The work that synthesis may take. Each invariant is proved on its own, so those found by then hold."""
 
 Key: TypeAlias = tuple[str, ...]
 """The objects, or the variables, that pick out one group of an invariant."""
@@ -111,7 +115,10 @@ class Invariants:
 def invariants_of(task: Task) -> Invariants:
     schemas: list[Invariant] = []
     groups: dict[Key, list[MutexGroup]] = {}
-    for invariant, broken, leaking in islice(_candidates(task), MAX_CANDIDATES):
+    candidates: list[tuple[Invariant, _Ranges, _Ranges]] = []
+    with suppress(OutOfTimeError):
+        candidates += islice(_candidates(task, Budget.of_work(SECONDS)), MAX_CANDIDATES)
+    for invariant, broken, leaking in candidates:
         (first, *others) = invariant.parts
         if not others and len(first.places) == first.arity:
             continue
@@ -137,13 +144,13 @@ def _among(key: Key, ranges: _Ranges) -> bool:
     return any(all(name in objects for name, objects in zip(key, entry, strict=True)) for entry in ranges)
 
 
-def _candidates(task: Task) -> Iterator[tuple[Invariant, _Ranges, _Ranges]]:
+def _candidates(task: Task, budget: Budget) -> Iterator[tuple[Invariant, _Ranges, _Ranges]]:
     """Each candidate, with the groups whose count a step may raise, and those whose count it may lower."""
     initial: dict[str, set[Key]] = {}
     for fact in task.problem.init:
         initial.setdefault(fact.predicate, set()).add(fact.args)
-    actions = [_Effects(task, action, initial) for action in task.domain.actions.values()]
-    changing = {effect.atom.predicate: len(effect.atom.args) for each in actions for effect in each.adds + each.deletes}
+    schemas = [_Effects(task, action, initial, budget) for action in task.domain.actions.values()]
+    changing = {effect.atom.predicate: len(effect.atom.args) for each in schemas for effect in each.adds + each.deletes}
     for literal in task.problem.timed:
         if isinstance(literal.effect, Add | Delete):
             changing.pop(literal.effect.atom.predicate, None)
@@ -155,6 +162,9 @@ def _candidates(task: Task) -> Iterator[tuple[Invariant, _Ranges, _Ranges]]:
     seen = set(waiting)
     while waiting:
         invariant = waiting.popleft()
+        predicates = [part.predicate for part in invariant.parts]
+        actions = [action for action in schemas if not action.changed.isdisjoint(predicates)]
+        budget.check(len(task.problem.init) + sum(10 + 3 * len(each.adds + each.deletes) for each in actions))
         unbalanced = [(action, add) for action in actions for add in action.unbalanced(invariant)]
         extensions = (list(action.extensions(invariant, add)) for action, add in unbalanced)
         for extended in next(filter(None, extensions), []):
@@ -186,8 +196,8 @@ def _ranges(invariant: Invariant, effects: Iterable[tuple["_Effects", _Literal]]
 class _Effects:
     """One action's effects on facts, flattened, with the objects that each variable may stand for."""
 
-    def __init__(self, task: Task, action: Action, initial: Mapping[str, set[Key]]) -> None:
-        self._task, self._initial = task, initial
+    def __init__(self, task: Task, action: Action, initial: Mapping[str, set[Key]], budget: Budget) -> None:
+        self._task, self._initial, self._budget = task, initial, budget
         self._objects = {each.name: frozenset(task.objects_of(each.types)) for each in action.parameters}
         self._precondition = tuple(conjuncts(action.precondition))
         self._quantified: dict[str, int] = {}
@@ -198,11 +208,13 @@ class _Effects:
             if isinstance(part, Atom) and part.predicate in task.static_predicates:
                 for place, term in enumerate(part.args):
                     if is_variable(term):
+                        budget.check(len(initial.get(part.predicate, ())) / 20)
                         self._objects[term] &= {row[place] for row in initial.get(part.predicate, ())}
         if all(self._objects.values()):
             self._flatten(action.effects, _Literal(Atom(""), self._precondition, (), at_end=False), {})
             at_end = _Literal(Atom(""), tuple(conjuncts(action.end_condition)), (), at_end=True)
             self._flatten(action.end_effects, at_end, {})
+        self.changed = {effect.atom.predicate for effect in self.adds + self.deletes}
 
     def objects(self, term: str) -> frozenset[str]:
         return self._objects[term.rstrip("'")] if is_variable(term) else frozenset([term])
@@ -232,6 +244,7 @@ class _Effects:
         # The second add may be the same effect for other objects of a `forall`.
         primed = {name: f"{name}'" for name in self._quantified}
         for one, other in combinations_with_replacement(adds, 2):
+            self._budget.check(8)
             twin = other.atom.bound(primed)
             same = self._unified(invariant.key(one.atom) or (), invariant.key(twin) or (), {})
             if same is not None and self._may_differ(invariant, one, other._replace(atom=twin), same):
@@ -286,6 +299,7 @@ class _Effects:
         """
         if one.atom.bound(same) == other.atom.bound(same) and one.at_end == other.at_end:
             return False
+        self._budget.check(4 * len(self._precondition))
         given = [substitute(part, same) for part in self._precondition]
         if not all(map(self._is_possible, given)):
             return False
@@ -304,6 +318,7 @@ class _Effects:
             return True
         firsts = [condition.args.index(term) for term in condition.args]
         rows = self._initial.get(condition.predicate, ())
+        self._budget.check(len(rows) if len(set(firsts)) < len(firsts) else 1)
         return any(all(row[place] == row[first] for place, first in enumerate(firsts)) for row in rows)
 
     def _unified(self, ours: Key, theirs: Key, same: dict[str, str]) -> dict[str, str] | None:

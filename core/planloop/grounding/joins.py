@@ -62,12 +62,13 @@ class FactTables:
             self.add(table, ((name,) for name in self.task.objects_of(variable.types)))
         return Atom(table, (variable.name,))
 
-    def index(self, pattern: _Pattern, since: int = 0) -> _Index:
+    def index(self, pattern: _Pattern, budget: Budget, since: int = 0) -> _Index:
         """Keys to the values of the fresh variables, for the table's rows from `since` on."""
         index, done = ({}, since) if since else self._indexes.get(pattern, ({}, 0))
         rows = self.rows[pattern.table][done:]
         if not rows:
             return index
+        budget.check(len(rows) / 2)
         for (first, *repeats), types in pattern.fresh:
             fitting = self.task.objects_of(types)
             rows = [row for row in rows if row[first] in fitting]
@@ -113,11 +114,12 @@ class Join:
         """With `lead`, only the choices that match that atom to a row of its table from `since` on."""
         scale = sum(len(self._tables.rows[atom.predicate]).bit_length() // 2 for atom in self.atoms)
         if (lead, scale) not in self._plans:
+            budget.check(20 + len(self.atoms) * (10 + len(self.atoms) + len(self._absent)))
             self._plans[lead, scale] = self._plan(lead)
         stages, arrange = self._plans[lead, scale]
         rows: Iterable[Row] = [outer]
         for number, stage in enumerate(stages):
-            rows = _extended(rows, stage, self._tables.index(stage.pattern, 0 if number else since), budget)
+            rows = _extended(rows, stage, self._tables.index(stage.pattern, budget, 0 if number else since), budget)
         return (outer + arrange(row) for row in rows)
 
     def _plan(self, lead: int | None) -> tuple[list[_JoinStage], Picker]:

@@ -1,7 +1,7 @@
 """A changing set of facts and values, and the truth of conditions in it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from planloop.errors import InputError
@@ -34,6 +34,9 @@ from planloop.planning.task import Task
 
 MAX_COMBINATIONS = 2_000_000
 """The choices of objects that one step or one question may try. Nested quantifiers can ask for any number."""
+
+Spend: TypeAlias = Callable[[float], None]
+"""Is told of each piece of work, in about microseconds, before it is done. It ends a search by raising an exception."""
 
 _Args: TypeAlias = tuple[str, ...]
 _Index: TypeAlias = defaultdict[_Args, dict[_Args, None]]
@@ -125,15 +128,21 @@ class FactBase:
         return self.holds(formula, binding) and self.undefined is None
 
     def matches(
-        self, variables: tuple[Parameter, ...], condition: Formula, binding: Binding = _NO_BINDING
+        self,
+        variables: tuple[Parameter, ...],
+        condition: Formula,
+        binding: Binding = _NO_BINDING,
+        spend: Spend | None = None,
     ) -> Iterator[Binding]:
         """Each extension of the binding to the variables that makes the condition true.
 
         The facts must not change until the iterator is done with.
         """
-        return self.search(plan_query(variables, condition), without(binding, variables))
+        return self.search(plan_query(variables, condition), without(binding, variables), spend=spend)
 
-    def search(self, query: Query, binding: Binding, seeds: Iterable[_Args] | None = None) -> Iterator[Binding]:
+    def search(
+        self, query: Query, binding: Binding, seeds: Iterable[_Args] | None = None, spend: Spend | None = None
+    ) -> Iterator[Binding]:
         """The query's matches. With `seeds`, its first stage draws on facts with these arguments alone."""
         if not self._all_hold(query.checks, binding):
             return
@@ -147,7 +156,7 @@ class FactBase:
             else:
                 stage = query.stages[len(choices) - 1]
                 rows = seeds if seeds is not None and len(choices) == 1 else self._rows(stage, chosen)
-                choices.append(self._extend(stage, chosen, rows))
+                choices.append(self._extend(stage, chosen, rows, spend))
 
     def _compares(self, comparison: Comparison, binding: Binding) -> bool:
         try:
@@ -158,7 +167,7 @@ class FactBase:
         return compare(comparison.operator, left, right)
 
     def _all_hold(self, parts: Iterable[Formula], binding: Binding) -> bool:
-        for part in parts:  # noqa: SIM110 (a generator would slow the innermost loop, and complete_analysis the stack)
+        for part in parts:  # noqa: SIM110 (a generator would slow the innermost loop, and deepen the stack)
             if not self.holds(part, binding):
                 return False
         return True
@@ -174,12 +183,14 @@ class FactBase:
                 return True
         return False
 
-    def _extend(self, stage: Stage, binding: Binding, rows: Iterable[_Args]) -> Iterator[Binding]:
+    def _extend(self, stage: Stage, binding: Binding, rows: Iterable[_Args], spend: Spend | None) -> Iterator[Binding]:
         slots = [
             (variable.name, place, self.task.objects_of(variable.types))
             for variable, place in zip(stage.variables, stage.places, strict=True)
         ]
         for row in rows:
+            if spend:
+                spend(4 + 1.5 * len(stage.checks))
             self._tried += 1
             if self._tried > MAX_COMBINATIONS:
                 raise InputError(

@@ -63,7 +63,7 @@ class Task:
     @cached_property
     def static_predicates(self) -> frozenset[str]:
         """The predicates that nothing changes and no axiom derives."""
-        changed = {effect.atom.predicate for effect in self._effects() if isinstance(effect, Add | Delete)}
+        changed = {effect.atom.predicate for effect in self.effects() if isinstance(effect, Add | Delete)}
         return frozenset(self.domain.predicates) - changed - self.derived_predicates
 
     @cached_property
@@ -76,8 +76,8 @@ class Task:
         """Numbers play a part beyond action costs and durations."""
         return (
             self.problem.metric not in _CLASSICAL_METRICS
-            or any(isinstance(effect, Update) for effect in self._effects())
-            or any(any(comparisons(condition)) for condition in self._conditions())
+            or any(isinstance(effect, Update) for effect in self.effects())
+            or any(any(comparisons(condition)) for condition in self.conditions())
             or TOTAL_COST in self.functions_read
         )
 
@@ -89,7 +89,7 @@ class Task:
     @cached_property
     def fluents(self) -> frozenset[str]:
         """The functions whose values are part of a state: those that change. A classical task has none."""
-        effects = () if self.classical else self._effects()
+        effects = () if self.classical else self.effects()
         return frozenset(effect.target.function for effect in effects if isinstance(effect, Update | IncreaseCost))
 
     @cached_property
@@ -106,16 +106,18 @@ class Task:
     @cached_property
     def functions_read(self) -> frozenset[str]:
         """By a condition, an effect or a duration. The metric does not count."""
-        amounts: list[Amount | Formula] = [e.amount for e in self._effects() if isinstance(e, Update | IncreaseCost)]
+        amounts: list[Amount | Formula] = [e.amount for e in self.effects() if isinstance(e, Update | IncreaseCost)]
         amounts += [bound for action in self.domain.actions.values() for bound in action.duration or ()]
-        return frozenset(term.function for item in (*amounts, *self._conditions()) for term in function_terms(item))
+        return frozenset(term.function for item in (*amounts, *self.conditions()) for term in function_terms(item))
 
-    def _effects(self) -> Iterator[SimpleEffect]:
+    def effects(self) -> Iterator[SimpleEffect]:
+        """Every effect of an action or a timed literal, without the `when` and `forall` around it."""
         yield from (literal.effect for literal in self.problem.timed)
         for action in self.domain.actions.values():
             yield from (effect for effect, _ in simple_effects(action.all_effects))
 
-    def _conditions(self) -> Iterator[Formula]:
+    def conditions(self) -> Iterator[Formula]:
+        """The goal, and the conditions of every rule, action and conditional effect."""
         yield self.goal
         yield from (axiom.body for axiom in self.domain.axioms)
         for action in self.domain.actions.values():

@@ -21,7 +21,7 @@ from planloop.planning.expressions import (
     tidy,
     undefined_by,
 )
-from planloop.planning.facts import FactBase
+from planloop.planning.facts import FactBase, Spend
 from planloop.planning.formulas import EQUALS, Atom, Comparison, Formula, Not, conjuncts
 from planloop.planning.plan import Step
 from planloop.planning.state import Change, State, ValueChange
@@ -158,12 +158,12 @@ class World(FactBase):
         self._tried, self.undefined = 0, None
         return self._all_hold(compiled.conditions, compiled.action.bind(step.args)) and self.undefined is None
 
-    def applicable_steps(self) -> list[Step]:
+    def applicable_steps(self, spend: Spend | None = None) -> list[Step]:
         """Every step whose precondition holds, by the domain's order of actions and then by arguments."""
         steps: list[Step] = []
         for action in self.task.domain.actions.values():
             self.renew_budget()
-            matches = self.matches(action.parameters, action.precondition)
+            matches = self.matches(action.parameters, action.precondition, spend=spend)
             choices = sorted(tuple(match[parameter.name] for parameter in action.parameters) for match in matches)
             steps.extend(Step(action.name, args) for args in choices)
         return steps if self._classical else list(filter(self.allows, steps))

@@ -97,6 +97,9 @@ class FastDownward:
             return self._run(state, search(kind="lazy", limit=""), budget)
         budget.charge(self._sas.reading_work)
         evaluation = self._evaluation_work(self._relaxation, state, query, budget)
+        if evaluation > budget.left * WORK_PER_SECOND:
+            # It cannot be stopped within an evaluation, and even the first would take too long.
+            return Finished(_GAVE_UP[0], ""), ""
         branching = 1 + sum(self._task.attempt(operator, state) is not None for operator in self._task.operators) / 2
         expansions = int(min(1 + budget.left * WORK_PER_SECOND / (evaluation * branching), 2**30))
         finished, plan_text = self._run(state, search(kind="eager", limit=_LIMIT.format(expansions)), budget)

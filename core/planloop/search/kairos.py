@@ -18,7 +18,9 @@ from planloop.parsing import domain_text, problem_text
 from planloop.planning import And, Arithmetic, Comparison, IncreaseCost, Plan, State, Step, Task, World, tidy
 from planloop.planning.expressions import DURATION
 from planloop.processes import Finished, run_child
+from planloop.search.abstractions import without_numbers, without_time
 from planloop.search.metrics import distance_unit
+from planloop.search.proofs import classical_search_fails, kairos_is_complete, no_state_is_a_goal
 from planloop.search.records import Reachability
 from planloop.search.scheduling import midpoints
 from planloop.search.witnesses import thinned
@@ -31,16 +33,20 @@ MEMORY_MB = 1024
 MB_PER_SECOND = 10
 """Kairos has no limit on expansions, but it counts the memory of its states exactly. So that limits its work."""
 
-_UNSOLVABLE, _OUT_OF_TIME, _OUT_OF_MEMORY = 10, 11, 12
+_INVALID_INPUT, _UNSOLVABLE, _OUT_OF_TIME, _OUT_OF_MEMORY, _UNSUPPORTED, _GAVE_UP = 2, 10, 11, 12, 13, 14
 _SLACK = 1e-9
 _CLOSING_SECONDS = 0.3
 
 
 class KairosResult(NamedTuple):
-    """A valid plan's validation, or a proof that there is none, or neither."""
+    """A valid plan's validation, or a proof that there is none, or neither.
+
+    `trouble` says what ended the search, unless that was the time limit.
+    """
 
     validation: Validation | None = None
     unsolvable: bool = False
+    trouble: str = ""
 
 
 def find_kairos() -> Path | None:
@@ -79,6 +85,28 @@ def kairos_distances(
 
 def ask_kairos(program: Path, task: Task, budget: Budget, *, improve: bool = False) -> KairosResult:
     """The first plan that Kairos finds or, to `improve` on that, its best by the time that it ends or is stopped."""
+    result = _search(program, task, budget, improve=improve)
+    if result.unsolvable and not _is_proved(program, task, budget):
+        return KairosResult(trouble="found no plan, but its search leaves out some that the validator would accept")
+    return result
+
+
+def _is_proved(program: Path, task: Task, budget: Budget) -> bool:
+    """Whether a task in which Kairos has found no plan is sure to have none."""
+    if kairos_is_complete(task):
+        return True
+    untimed = without_time(task) if task.temporal else task
+    if untimed.classical:
+        return classical_search_fails(untimed, budget)
+    if classical_search_fails(without_numbers(untimed), budget.share(0.3)):
+        return True
+    if kairos_is_complete(untimed):
+        return _search(program, untimed, budget, improve=False).unsolvable
+    return no_state_is_a_goal(untimed, budget)
+
+
+def _search(program: Path, task: Task, budget: Budget, *, improve: bool) -> KairosResult:
+    """What Kairos says. Its plan has been checked, but not its claim that there is none."""
     domain, problem = _texts(task)
     with tempfile.TemporaryDirectory(prefix="planloop-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
@@ -87,13 +115,29 @@ def ask_kairos(program: Path, task: Task, budget: Budget, *, improve: bool = Fal
         options = ["--anytime" if improve else "--no-anytime", "--epsilon", f"{max(task.tolerance, 1e-6):f}"]
         try:
             finished = _run(program, options, folder, budget)
-        except OSError:
-            return KairosResult()
+        except OSError as error:
+            return KairosResult(trouble=f"could not be started ({error.strerror})")
         # Each better plan has a higher number.
-        for file in sorted(folder.glob("plan*"), key=lambda file: (len(file.name), file.name), reverse=True):
+        plans = sorted(folder.glob("plan*"), key=lambda file: (len(file.name), file.name), reverse=True)
+        for file in plans:
             if validation := _checked(task, file.read_bytes()):
                 return KairosResult(validation)
-    return KairosResult(unsolvable=finished.code == _UNSOLVABLE)
+    if plans and not finished.stopped:
+        return KairosResult(trouble="returned a plan that the validator rejects")
+    return KairosResult(unsolvable=finished.code == _UNSOLVABLE, trouble=_trouble(finished))
+
+
+def _trouble(finished: Finished) -> str:
+    if finished.stopped == "memory" or finished.code == _OUT_OF_MEMORY:
+        return "ran out of memory"
+    if finished.stopped or finished.code in (_UNSOLVABLE, _OUT_OF_TIME):
+        return ""
+    if finished.code == _GAVE_UP:
+        return "gave up without finding a plan or ruling one out"
+    # The place that it names is in our own printing of the task, and would mislead.
+    said = re.search(r"(?:error|unsupported): *(.+)", finished.output)
+    reason = f" ({said[1].strip()[:200]})" if said else ""
+    return f"refused the task{reason}" if finished.code in (_INVALID_INPUT, _UNSUPPORTED) else f"failed{reason}"
 
 
 def _order(found: list[Reachability], count: int) -> Iterator[int]:
@@ -110,7 +154,7 @@ def _reachability(program: Path | None, task: Task, budget: Budget) -> Reachabil
     if validate(task, Plan()).valid:
         return Reachability(True, 0, 0, Plan())
     in_steps = distance_unit(task) == "steps"
-    validation, unsolvable = ask_kairos(program, task, budget) if program else KairosResult()
+    validation, unsolvable, _ = ask_kairos(program, task, budget) if program else KairosResult()
     budget.heed_cancel()
     if validation is None:
         return Reachability(False, inf, proof="search") if unsolvable else Reachability(None, int(in_steps))
@@ -164,9 +208,9 @@ def _checked(task: Task, plan_json: bytes) -> Validation | None:
 
 
 def _texts(task: Task) -> tuple[str, str]:
-    """The task as Kairos must see it for its proofs to hold for our validator.
+    """The task as Kairos must see it to agree with our validator.
 
-    Kairos compares numbers exactly, and so proves that three tenths never add up to 0.3. Where fractions can arise,
+    Kairos compares numbers exactly, and so finds that three tenths never add up to 0.3. Where fractions can arise,
     each comparison is therefore given our slack.
     """
     domain, problem = task.domain, task.problem

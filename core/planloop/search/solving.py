@@ -33,6 +33,7 @@ class Solution:
 
     `cost` is the plan's, as the validator gives it, and `lower` is a proved bound on that of any plan. `optimal` means
     that the two meet. `stage` names the work in hand, and is empty at the end. `stopped` is the user's doing.
+    `trouble` is what ended Kairos's search before the time was up, such as "refused the task".
     """
 
     task: Task = field(repr=False, compare=False)
@@ -46,6 +47,7 @@ class Solution:
     seconds: float = 0
     stopped: bool = False
     stage: str = ""
+    trouble: str = ""
 
     @property
     def summary(self) -> str:
@@ -57,6 +59,8 @@ class Solution:
             return "No plan yet."
         if self.method == "no-kairos":
             return f"With numbers or time, Solve needs the planner Kairos, {_how_to_get_kairos()}"
+        if self.trouble and not self.stopped:
+            return f"It is unknown whether there is a plan: the planner Kairos {self.trouble}."
         seconds = f"{self.seconds:.{0 if self.seconds >= 1 else 1}f}"
         spent = f"{seconds} second{'' if seconds == '1' else 's'}"
         return f"{'Stopped with no plan after' if self.stopped else 'No plan was found in'} {spent}. There may be one."
@@ -81,7 +85,6 @@ class Solution:
 
 def _how_to_get_kairos() -> str:
     if sys.platform.startswith("linux"):
-        return "which is missing: pip install kairos-planner"
     return (
         "which PlanLoop installs only on Linux. Run PlanLoop there (in WSL or a container, say), or set "
         f"{SETTING} to a Kairos program that runs here. Plans are checked without it."
@@ -153,11 +156,13 @@ class _SolveAttempt:
     def _ask_kairos(self, budget: Budget, *, improve: bool) -> None:
         if self._kairos is None or budget.spent():
             return
-        validation, unsolvable = ask_kairos(self._kairos, self._task, budget, improve=improve)
+        validation, unsolvable, trouble = ask_kairos(self._kairos, self._task, budget, improve=improve)
         if validation is not None:
             self._offer(validation, "kairos")
         elif unsolvable and self.best.plan is None:
             self.best = replace(self.best, solvable=False, proof="search", method="kairos")
+        else:
+            self.best = replace(self.best, trouble=trouble)
 
     def _offer(self, validation: Validation, method: Method | None = None) -> None:
         metric, known = self._task.problem.metric, self.best.cost

@@ -21,7 +21,7 @@ from planloop.planning import (
     substitute,
 )
 from planloop.validation.interference import watch_keys
-from planloop.validation.providers import is_scheduled, providers_of
+from planloop.validation.providers import Providers, is_scheduled
 from planloop.validation.shortfalls import Shortfall, shortfall_of
 from planloop.validation.steps import is_well_formed
 from planloop.validation.verdict import BrokenInvariant, Validation
@@ -77,7 +77,9 @@ def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
     world = World(task, validation.states[ran])
     if validation.failed_step:
         world.values[DURATION] = validation.schedule[validation.failed_step - 1].duration or 0
-    causes: dict[Formula, Cause] = {p: found for p in parts if (found := shortfall_of(world, validation, ran, p))}
+    providers = Providers(world)
+    shortfalls = (shortfall_of(world, providers, validation, ran, part) for part in parts)
+    causes: dict[Formula, Cause] = {each.condition: each for each in shortfalls if each}
     watchers: dict[Subject | str, set[Formula]] = {}
     for part in parts:
         for key in watch_keys(part):
@@ -90,7 +92,7 @@ def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
         keys = {key for subject in change.subjects for key in (subject, subject[0])}
         touched = {part for key in keys for part in watchers.get(key, ()) if part not in causes}
         causes |= {part: Destroyed(part, validation.step_of(index) or 0) for part in touched if world.satisfies(part)}
-    return tuple(causes.get(part) or _never_held(world, part) for part in parts)
+    return tuple(causes.get(part) or _never_held(task, part, providers.of(part)) for part in parts)
 
 
 def late_supplies(task: Task, validation: Validation) -> list[TooLate]:
@@ -120,7 +122,6 @@ def _sure_effects(task: Task, validation: Validation, happening: Happening) -> s
     return {*added, *map(Not, deleted - added)}
 
 
-def _never_held(world: World, part: Formula) -> NeverHeld | NeverHolds:
-    providers = providers_of(world, part)
-    possible = providers or is_scheduled(world.task, part) or DURATION in function_terms(part)
+def _never_held(task: Task, part: Formula, providers: tuple[Step, ...]) -> NeverHeld | NeverHolds:
+    possible = providers or is_scheduled(task, part) or DURATION in function_terms(part)
     return NeverHeld(part, providers) if possible else NeverHolds(part)

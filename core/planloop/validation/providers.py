@@ -1,8 +1,11 @@
 """The actions that could make a condition true, found without grounding the task."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
 from itertools import islice
 
+from planloop.errors import InputError
 from planloop.planning import (
     DURATION,
     EQUALS,
@@ -33,19 +36,96 @@ from planloop.planning import (
 )
 
 _MAX_MATCHES = 200
+_NARROWING_WORK = 500_000
+
+
+class _OutOfWorkError(Exception):
+    pass
+
+
+class Providers:
+    """Finds patterns of steps, such as `(stack a ?y)`, with an effect that helps a ground condition.
+
+    Where types and static facts leave one object for a parameter, the pattern is narrowed to it. That can take long, so
+    all questions share one allowance of work. Once it is used up, patterns stay open, which leaves no step out.
+    """
+
+    def __init__(self, world: World) -> None:
+        self._world, self._task = world, world.task
+        self._work_left: float = _NARROWING_WORK
+
+    def of(self, condition: Formula) -> tuple[Step, ...]:
+        """None at all proves that no step can make the condition true."""
+        found = []
+        for atom, positive in _basic_literals(self._task, condition):
+            for action, effect, context in _effects_on(self._task).get((atom.predicate, positive), ()):
+                binding = _unified(effect, atom, context)
+                if binding is not None:
+                    found.append(self._narrowed(action, binding))
+        for part in (condition, *_rules_behind(self._task, condition)):
+            for term in function_terms(part):
+                found += self.updating(term)
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def updating(self, term: FunctionTerm, direction: int = 0) -> tuple[Step, ...]:
+        """Patterns of steps that may raise (1), lower (-1) or change (0) a ground fluent."""
+        found = []
+        for action in self._task.domain.actions.values():
+            for effect, context in simple_effects(action.all_effects):
+                if isinstance(effect, Update | IncreaseCost):
+                    binding = _unified(effect.target, term, context)
+                    if binding is not None and _may_move(self._world, effect, binding, direction):
+                        found.append(self._narrowed(action, binding))
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def _narrowed(self, action: Action, binding: dict[str, str]) -> Step | None:
+        """The step, with each parameter that types and static facts determine filled in; None if they rule it out."""
+        if any(p.name in binding and binding[p.name] not in self._task.objects_of(p.types) for p in action.parameters):
+            return None
+        with suppress(_OutOfWorkError, InputError):
+            self._spend(20 + 10 * len(action.parameters) ** 2)
+            self._world.renew_budget()
+            unbound = tuple(parameter for parameter in action.parameters if parameter.name not in binding)
+            search = self._world.matches(unbound, _static_condition(self._task, action), binding, self._spend)
+            matches = list(islice(search, _MAX_MATCHES))
+            if not matches:
+                return None
+            if len(matches) < _MAX_MATCHES:
+                binding = {name: value for name, value in matches[0].items() if all(m[name] == value for m in matches)}
+        return Step(action.name, tuple(binding.get(parameter.name, parameter.name) for parameter in action.parameters))
+
+    def _spend(self, work: float) -> None:
+        self._work_left -= work
+        if self._work_left < 0:
+            raise _OutOfWorkError
 
 
 def providers_of(world: World, condition: Formula) -> tuple[Step, ...]:
-    """Patterns of steps with an effect that helps the ground condition. None at all proves that nothing can."""
-    found = (
-        step
-        for atom, positive in _basic_literals(world.task, condition)
-        for action in world.task.domain.actions.values()
-        for binding in _effect_bindings(action, atom, positive)
-        if (step := _narrowed(world, action, binding))
+    """For a single question."""
+    return Providers(world).of(condition)
+
+
+@lru_cache(maxsize=8)
+def _effects_on(task: Task) -> dict[tuple[str, bool], list[tuple[Action, Atom, tuple[When | ForEach, ...]]]]:
+    """The effects that make a predicate true, and those that make it false."""
+    found = defaultdict(list)
+    for action in task.domain.actions.values():
+        for effect, context in simple_effects(action.all_effects):
+            if isinstance(effect, Add | Delete):
+                found[effect.atom.predicate, isinstance(effect, Add)].append((action, effect.atom, context))
+    return dict(found)
+
+
+def _static_condition(task: Task, action: Action) -> Formula:
+    unchanging = task.static_predicates | {EQUALS}
+    return And(
+        tuple(
+            part
+            for part in conjuncts(action.all_conditions)
+            if all(atom.predicate in unchanging for atom, _ in literals(part))
+            and not any(term.function in task.fluents or term == DURATION for term in function_terms(part))
+        )
     )
-    terms = [term for part in (condition, *_rules_behind(world.task, condition)) for term in function_terms(part)]
-    return tuple(dict.fromkeys([*found, *(step for term in terms for step in updaters_of(world, term))]))
 
 
 def _rules_behind(task: Task, condition: Formula) -> list[Formula]:
@@ -64,18 +144,6 @@ def is_scheduled(task: Task, condition: Formula) -> bool:
         ):
             return True
     return False
-
-
-def updaters_of(world: World, term: FunctionTerm, direction: int = 0) -> tuple[Step, ...]:
-    """Patterns of steps that may raise (1), lower (-1) or change (0) a ground fluent."""
-    found = []
-    for action in world.task.domain.actions.values():
-        for effect, context in simple_effects(action.all_effects):
-            if isinstance(effect, Update | IncreaseCost):
-                binding = _unified(effect.target, term, context)
-                if binding is not None and _may_move(world, effect, binding, direction):
-                    found.append(_narrowed(world, action, binding))
-    return tuple(dict.fromkeys(filter(None, found)))
 
 
 def _may_move(world: World, effect: Update | IncreaseCost, binding: Binding, direction: int) -> bool:
@@ -117,15 +185,6 @@ def _basic_literals(task: Task, condition: Formula) -> list[tuple[Atom, bool]]:
     return [(atom, positive) for atom, positive in seen if atom.predicate not in task.derived_predicates]
 
 
-def _effect_bindings(action: Action, wanted: Atom, positive: bool) -> Iterator[dict[str, str]]:
-    """For each effect that could be the wanted one, the parameters that this fixes."""
-    for effect, context in simple_effects(action.all_effects):
-        if isinstance(effect, Add | Delete) and isinstance(effect, Add) == positive:
-            binding = _unified(effect.atom, wanted, context)
-            if binding is not None:
-                yield binding
-
-
 def _unified(
     written: Atom | FunctionTerm, wanted: Atom | FunctionTerm, context: tuple[When | ForEach, ...]
 ) -> dict[str, str] | None:
@@ -138,25 +197,3 @@ def _unified(
     if all((binding.setdefault(term, arg) if is_variable(term) else term) == arg for term, arg in pairs):
         return {name: value for name, value in binding.items() if name not in quantified}
     return None
-
-
-def _narrowed(world: World, action: Action, binding: dict[str, str]) -> Step | None:
-    """The step, with each parameter that types and static facts determine filled in; None if they rule it out."""
-    task = world.task
-    if any(p.name in binding and binding[p.name] not in task.objects_of(p.types) for p in action.parameters):
-        return None
-    unchanging = task.static_predicates | {EQUALS}
-    static = tuple(
-        part
-        for part in conjuncts(action.all_conditions)
-        if all(atom.predicate in unchanging for atom, _ in literals(part))
-        and not any(term.function in task.fluents or term == DURATION for term in function_terms(part))
-    )
-    world.renew_budget()
-    open_parameters = tuple(parameter for parameter in action.parameters if parameter.name not in binding)
-    matches = list(islice(world.matches(open_parameters, And(static), binding), _MAX_MATCHES))
-    if not matches:
-        return None
-    if len(matches) < _MAX_MATCHES:
-        binding = {name: value for name, value in matches[0].items() if all(m[name] == value for m in matches)}
-    return Step(action.name, tuple(binding.get(parameter.name, parameter.name) for parameter in action.parameters))

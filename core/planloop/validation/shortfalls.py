@@ -18,7 +18,7 @@ from planloop.planning import (
     function_terms,
     tidy,
 )
-from planloop.validation.providers import updaters_of
+from planloop.validation.providers import Providers
 from planloop.validation.verdict import Validation
 
 
@@ -47,7 +47,9 @@ class Shortfall:
     providers: tuple[Step, ...]
 
 
-def shortfall_of(world: World, validation: Validation, ran: int, condition: Formula) -> Shortfall | None:
+def shortfall_of(
+    world: World, providers: Providers, validation: Validation, ran: int, condition: Formula
+) -> Shortfall | None:
     """For a false comparison in the world, which is after `ran` happenings; None if no fluent has a part in it.
 
     Of several fluents, the one that the plan moved furthest the wrong way is named.
@@ -63,8 +65,8 @@ def shortfall_of(world: World, validation: Validation, ran: int, condition: Form
             except UndefinedAmountError:
                 return None
             uses, initial = _uses(validation, ran, term, direction), validation.states.initial.values.get(term)
-            providers = updaters_of(world, term, direction)
-            found.append(Shortfall(condition, term, world.values[term], needed, initial, uses, providers))
+            helpers = providers.updating(term, direction)
+            found.append(Shortfall(condition, term, world.values[term], needed, initial, uses, helpers))
     return max(found, key=lambda each: (sum(abs(use.amount) for use in each.uses), bool(each.providers)), default=None)
 
 

@@ -121,13 +121,13 @@ MAX_WITNESSES = 8
 
 
 def unmet_parts(world: World, condition: Formula) -> tuple[Unmet, ...]:
-    """Why a ground condition is false in the world; empty if it is true."""
+    """Why a ground condition is false in the world. It is empty exactly if evaluation finds the condition true."""
+    found: list[Unmet] = []
     world.renew_budget()
-    found = (
-        Unmet(conjunct, part, witness, _values_read(world, part))
-        for conjunct in conjuncts(condition)
-        for part, witness in islice(_false_parts(world, conjunct, ()), MAX_WITNESSES)
-    )
+    for conjunct in [each for each in conjuncts(condition) if not world.satisfies(each)]:
+        world.renew_budget()
+        blamed = list(islice(_false_parts(world, conjunct, ()), MAX_WITNESSES)) or [(conjunct, ())]
+        found += (Unmet(conjunct, part, witness, _values_read(world, part)) for part, witness in blamed)
     return tuple(dict.fromkeys(found))
 
 
@@ -141,14 +141,15 @@ def _false_parts(
 ) -> Iterator[tuple[Formula, tuple[tuple[str, str], ...]]]:
     """Descends as long as one part alone makes the whole false. A disjunction or existential fails as a whole."""
     for part in conjuncts(formula):
+        if world.satisfies(part):
+            continue
         if isinstance(part, Forall):
             for match in world.matches(part.variables, negate(part.body)):
                 chosen = tuple((variable.name, match[variable.name]) for variable in part.variables)
                 yield from _false_parts(world, substitute(part.body, match), witness + chosen)
-        elif isinstance(part, Imply):
-            if world.holds(part.premise):
-                yield from _false_parts(world, _way_out(world.task, part), witness)
-        elif not world.satisfies(part):
+        elif isinstance(part, Imply) and world.holds(part.premise):
+            yield from _false_parts(world, _way_out(world.task, part), witness)
+        else:
             yield part, witness
 
 

@@ -1,0 +1,103 @@
+"""Proofs that a numeric or timed task has no plan.
+
+Kairos's "no plan" is not enough in general, as its search leaves out plans that our validator accepts. It never lets a
+step overlap itself, needs one part of a disjunction to hold `over all`, has no tolerance on durations, and rounds
+numbers in another way.
+"""
+
+from contextlib import suppress
+from math import inf, prod
+
+from planloop.errors import InputError
+from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
+from planloop.planning import (
+    Amount,
+    Arithmetic,
+    Atom,
+    Change,
+    EffectError,
+    FunctionTerm,
+    IncreaseCost,
+    Step,
+    Task,
+    Update,
+    World,
+    comparisons,
+)
+from planloop.search.grounded import Grounded
+
+MAX_STATES = 200_000
+_LARGEST_STEP = 10**6
+_LARGEST_FLUENT = 10**14
+"""To pass this in steps of `_LARGEST_STEP` takes more states than fit in Kairos's memory."""
+_LARGEST_EXACT = 2**53
+
+
+def kairos_is_complete(task: Task) -> bool:
+    """Whether its search covers every valid plan: there is no time, and floating point gets every number right."""
+
+    def size(amount: Amount, of_fluent: float) -> float:
+        """How large the amount can be; infinite unless it is a whole number."""
+        if isinstance(amount, Arithmetic):
+            sizes = [max(size(operand, of_fluent), 1) for operand in amount.operands]
+            return {"*": prod(sizes), "/": inf}.get(amount.operator, sum(sizes))
+        if isinstance(amount, FunctionTerm):
+            start = largest.get(amount.function, 0)
+            return start + of_fluent if amount.function in task.fluents else start
+        return abs(amount) if amount == int(amount) else inf
+
+    largest: dict[str, float] = {}
+    for term, value in task.problem.values.items():
+        largest[term.function] = max(largest.get(term.function, 0), size(value, 0))
+    for effect in task.effects():
+        if not isinstance(effect, Update | IncreaseCost) or effect.target.function not in task.functions_read:
+            continue
+        if effect.operator.startswith("scale") or size(effect.amount, inf) > _LARGEST_STEP:
+            return False
+    sides = (side for each in task.conditions() for test in comparisons(each) for side in (test.left, test.right))
+    return not task.temporal and all(size(side, _LARGEST_FLUENT) < _LARGEST_EXACT for side in sides)
+
+
+def classical_search_fails(task: Task, budget: Budget) -> bool:
+    """True proves that a classical task has no plan."""
+    with suppress(OutOfTimeError, TooLargeError):
+        grounded = Grounded(task, budget)
+        (start,) = grounded.distances.along([grounded.whole.initial], budget, exact=False)
+        return start.reachable is False
+    return False
+
+
+def no_state_is_a_goal(task: Task, budget: Budget) -> bool:
+    """True proves that a task without time has no plan: a depth-first search, by the validator's own arithmetic."""
+    world = World(task)
+    changing = [name for name in task.domain.predicates if name not in task.static_predicates]
+    seen: set[tuple[frozenset[Atom], frozenset[tuple[FunctionTerm, float]]]] = set()
+    path: list[tuple[Change, list[Step]]] = []
+
+    def enter(change: Change) -> bool:
+        """Puts the world's state on the path, with the steps still to try in it. Returns whether it is a goal."""
+        facts = frozenset(fact for name in changing for fact in world.facts_of(name))
+        # Of a counter it only matters whether it has a value.
+        values = frozenset(
+            (term, 0 if term.function in task.counters else value)
+            for term, value in world.values.items()
+            if term.function in task.fluents
+        )
+        budget.check(30 + len(facts) + len(world.values) / 5)
+        is_new = (facts, values) not in seen
+        seen.add((facts, values))
+        path.append((change, world.applicable_steps(budget.check) if is_new else []))
+        return world.satisfies(task.goal)
+
+    with suppress(OutOfTimeError, InputError):
+        at_goal = enter(Change())
+        while path and not at_goal and len(seen) < MAX_STATES:
+            change, untried = path[-1]
+            if untried:
+                with suppress(EffectError):
+                    at_goal = enter(world.apply(untried.pop()))
+            else:
+                world.undo(change)
+                path.pop()
+        return not path
+    return False
