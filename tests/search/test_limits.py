@@ -10,8 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from benchmarks.large_tasks import many_parameters
 from planloop.diagnosis import Revisit, analyse, solvability
 from planloop.errors import CancelledError
+from planloop.parsing import parse_task
+from planloop.planning import TaskSource
+from planloop.reading import read_plan
 from planloop.search import Reachability, TaskSearch, distances, downward, search_of
 from planloop.validation import NeverHeld, validate
 from tests.support.random_tasks import random_walk
@@ -193,3 +197,11 @@ def test_a_repair_is_a_witness_where_search_finds_none(stand_in):
     stand_in("sys.exit(12)")
     analysis = analysed(SUSSMAN, "unstack c a, put-down c, pick-up b, stack b c, stack a b")
     assert [distance.upper for distance in analysis.distances] == [6, 5, 4, 3, 2]
+
+
+def test_actions_with_twenty_parameters_leave_the_analysis_unknown_but_whole():
+    domain, problem, answer = many_parameters(20)
+    task = parse_task(TaskSource(domain, problem))
+    analysis = analyse(TaskSearch(task), validate(task, read_plan(task, answer)), seconds=0.1)
+    assert (analysis.method, analysis.distances[0].reachable, analysis.repair) == ("too-large", None, None)
+    assert analysis.causes

@@ -117,19 +117,28 @@ def test_a_task_that_needs_a_step_to_overlap_itself_is_not_called_unsolvable():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a script is no program on Windows")
 @pytest.mark.parametrize(
-    "code",
+    ("code", "said"),
     [
-        "sys.exit(14)",
-        "sys.exit(1)",
-        "open('plan', 'w').write('{')",
-        """open('plan', 'w').write('{"steps": [{"action": "(go)"}]}')""",
+        ("sys.exit(14)", "gave up without finding a plan or ruling one out"),
+        ("sys.exit(12)", "ran out of memory"),
+        ("print('domain.pddl:3:1: error: too deep'); sys.exit(2)", "refused the task (too deep)"),
+        ("sys.exit(1)", "failed"),
+        ("open('plan', 'w').write('{')", "returned a plan that the validator rejects"),
+        (
+            """open('plan', 'w').write('{"steps": [{"action": "(go)"}]}')""",
+            "returned a plan that the validator rejects",
+        ),
     ],
 )
-def test_a_planner_that_gives_up_or_lies_proves_nothing(code, tmp_path, monkeypatch):
+def test_a_planner_that_gives_up_or_lies_proves_nothing(code, said, tmp_path, monkeypatch):
     (program := tmp_path / "kairos").write_text(f"#!{sys.executable}\nimport sys\n{code}\n")
     program.chmod(0o755)
     monkeypatch.setenv(kairos.SETTING, str(program))
-    assert solve(tank(6), seconds=AMPLE).solvable is None
+    found = solve(tank(6), seconds=AMPLE)
+    assert (found.solvable, found.summary) == (
+        None,
+        f"It is unknown whether there is a plan: the planner Kairos {said}.",
+    )
 
 
 def test_without_kairos_only_the_goal_itself_is_known(monkeypatch):

@@ -36,7 +36,7 @@ def analyse(
 ) -> Analysis:
     """All about one plan. `goals` replace the derived candidates. `brief` omits landmarks and ranking, and no more."""
     mending = Budget.of_work(seconds * effort, cancel)
-    repair, slip = find_repair(search, validation, mending)
+    repair, slip = _if_in_time(lambda: find_repair(search, validation, mending)) or (None, None)
     budget = Budget.of_work(seconds * effort, cancel)
     with search.turn(budget) as grounded:
         if grounded is None:
@@ -64,21 +64,23 @@ def _analyse_lifted(search: TaskSearch, validation: Validation, budget: Budget) 
     """For a task with numbers or time, or one that is too large to ground."""
     task = search.task
     distances = search.distances(validation.states, budget)
-    findings = find_mistakes(task, validation, distances, budget.extended(GRACE))
+    findings = _if_in_time(lambda: find_mistakes(task, validation, distances, budget.extended(GRACE))) or []
     if distances[0].reachable is False:
         findings.insert(0, Unsolvable())
     method = "too-large" if task.classical else search.method
-    return Analysis(distances, method, find_causes(task, validation), tuple(findings))
+    causes = _if_in_time(lambda: find_causes(task, validation)) or ()
+    return Analysis(distances, method, causes, tuple(findings))
 
 
 def _analyse_grounded(grounded: Grounded, validation: Validation, repair: Repair | None, budget: Budget) -> Analysis:
-    causes = sharpened(grounded, find_causes(grounded.task, validation), budget.share(0.2))
+    task = grounded.task
+    causes = sharpened(grounded, _if_in_time(lambda: find_causes(task, validation)) or (), budget.share(0.2))
     if repair is not None:
         # The repair is a witness too, and often the only one or the best.
         grounded.distances.adopt(repair.steps)
     states = grounded.encode(validation.states, budget.extended(GRACE))
     distances = grounded.distances.along(states, budget, witnesses=False)
-    findings = find_mistakes(grounded.task, validation, distances, budget.extended(GRACE))
+    findings = _if_in_time(lambda: find_mistakes(task, validation, distances, budget.extended(GRACE))) or []
     if distances[0].reachable is False:
         findings.insert(0, why_unsolvable(grounded, budget.extended(GRACE)))
     return Analysis(tuple(distances), grounded.distances.method, causes, tuple(findings))
@@ -98,6 +100,7 @@ def _with_recognition(
 
 
 def _if_in_time(work: Callable[[], _Part]) -> _Part | None:
+    """None if the work runs out of budget, or meets a condition that is too large to check."""
     try:
         return work()
     except (OutOfTimeError, TooLargeError, InputError):

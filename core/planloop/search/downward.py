@@ -120,7 +120,8 @@ class FastDownward:
             budget.charge(relaxation.work)
             costs = relaxation.explore(relaxation.holding(state), relaxation.unit_costs, additive=True)
             passes += len(relaxation.plan(costs, relaxation.literals(self._task.goal)) or ()) / 3
-        return 3 + passes * relaxation.work / 25
+        # With thousands of facts, states and relaxed plans no longer fit the processor's cache.
+        return 3 + passes * relaxation.work / 25 + self._task.size**2 / 50_000
 
     def _run(self, state: int, search: str, budget: Budget) -> tuple[Finished, str]:
         with tempfile.TemporaryDirectory(prefix="planloop-", ignore_cleanup_errors=True) as folder:

@@ -85,6 +85,7 @@ class Solution:
 
 def _how_to_get_kairos() -> str:
     if sys.platform.startswith("linux"):
+        return "which is missing: pip install kairos-planner"
     return (
         "which PlanLoop installs only on Linux. Run PlanLoop there (in WSL or a container, say), or set "
         f"{SETTING} to a Kairos program that runs here. Plans are checked without it."
