@@ -2,11 +2,12 @@ import csv
 import io
 import json
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 
 from planloop.loop import Origin, RandomPlanner
-from planloop.store import Lab, Store
+from planloop.store import Annotation, Lab, Store
 from tests.store.test_cases import without_slips
 from tests.support.browser import expect, open_tab, running_app
 from tests.support.clicks import click
@@ -102,6 +103,49 @@ def test_a_note_that_is_left_at_once_is_saved(app, tab, lab):
     page.reload()
     expect(page.get_by_role("button", name="Notes (1)")).to_be_visible()
     assert listed(lab, cause="destroyed")[0].annotation.note == "look again"
+
+
+def test_two_tabs_and_a_restart_lose_no_tag_and_no_note(chromium, tmp_path):
+    lab = Lab(Store(tmp_path / "planloop.sqlite"))
+    imported(jsonl(ROWS[:1]), store=lab.store)
+    (run_id,) = (row.run.id for row in listed(lab))
+
+    def write(page, name, words):
+        page.get_by_role("textbox", name=name).fill(words)
+        expect(page.get_by_role("dialog").get_by_role("status")).to_have_text("Saved.")
+
+    with open_tab(chromium) as one, open_tab(chromium) as other:
+        with running_app(tmp_path) as app:
+            for tab in (one, other):
+                tab.visit(f"{app.url}/runs").locator(".board .notes").click()
+            write(one.page, "Note", "Look again")
+            write(other.page, "Tags", "odd, wrong")
+            assert lab.annotation(run_id) == Annotation(("odd", "wrong"), "Look again")
+        lab.annotate(run_id, Annotation(("odd", "later"), "Looked"))
+        with running_app(tmp_path, port=urlsplit(app.url).port):
+            for tab in (one, other):
+                # With its first click, a tab sends the new server all that it last sent the old one.
+                tab.page.locator('[data-test-connection-state="CONNECTED"]').wait_for()
+                control(tab.page, "notes-done").click()
+                control(tab.page, "sort-model").click()
+                expect(tab.page.locator(".board .tag")).to_have_text(["odd", "later"])
+            assert lab.annotation(run_id) == Annotation(("odd", "later"), "Looked")
+
+
+@pytest.mark.parametrize("sort", ["", "notes"])
+def test_next_case_skips_none_when_tagging_takes_cases_out_of_the_list(app, tab, lab, sort):
+    for title in ("first", "second", "third"):
+        run = replayed([SUSSMAN_BLOCKED, SUSSMAN_SOLUTION])
+        lab.store.save(replace(run, title=title, created="2020-01-01T00:00:00+00:00"))
+    page = tab.visit(f"{app.url}/runs?answers=all&model=written&tag=(none)&sort={sort}")
+    page.locator(".board tbody tr").nth(3).click()
+    click(page, "Notes")
+    page.get_by_role("textbox", name="Tags").fill("seen")
+    expect(page.get_by_role("button", name="4 other cases")).to_be_visible()
+    page.keyboard.press("Escape")
+    click(page, "Next case")
+    expect(page.get_by_role("button", name="Case 3 of 4")).to_be_visible()
+    expect(page.locator(".stepper")).to_have_attribute("data-round", "1")
 
 
 def test_slips_are_found_on_demand_for_runs_stored_without_them(app, tab, lab):

@@ -196,3 +196,23 @@ def test_an_export_is_not_believed(run):
     report = imported(run_to_json(forged), owner="visitor")
     assert (report.runs, report.solved, Store().owner_of(run.id)) == (1, 0, None)
     assert imported(run_to_json(run), owner="visitor").updated == 1
+
+
+def test_an_edit_changes_only_what_its_editor_changed_and_only_once():
+    store = Store()
+    store.save(run := replayed([SUSSMAN_SOLUTION]))
+    lab, opened = Lab(store), Annotation(("old",), "Seen.")
+    lab.annotate(run.id, opened)
+    lab.edit(run.id, "one", opened, Annotation(("old", "pap"), "Seen twice."))
+    lab.edit(run.id, "two", opened, Annotation(("new",), "Seen."))
+    last = Annotation(("old", "paper"), "Seen twice.")
+    lab.edit(run.id, "one", opened, last)
+    assert lab.annotation(run.id) == Annotation(("new", "paper"), "Seen twice.")
+    lab.annotate(run.id, Annotation(("later",), "Rewritten."))
+    lab.edit(run.id, "one", opened, last)
+    assert lab.annotation(run.id) == Annotation(("later",), "Rewritten.")
+    for note in ("Mine", "Mine too."):
+        lab.edit(run.id, "two", opened, Annotation(("new",), note))
+    assert lab.annotation(run.id).note == "Rewritten.\nMine too."
+    lab.delete([run.id])
+    assert store.drafts("local") == {}

@@ -76,11 +76,11 @@ class Tab:
 
 @contextmanager
 def running_app(
-    home: Path, *, public: bool = False, env: Mapping[str, str] | None = None, code: str = _SERVE
+    home: Path, *, public: bool = False, env: Mapping[str, str] | None = None, code: str = _SERVE, port: int = 0
 ) -> Iterator[App]:
     """Serves the app on loopback, a public one too, with its data in `home`. `code` is given the port and `public`."""
     home.mkdir(parents=True, exist_ok=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     variables = {
         **{name: value for name, value in os.environ.items() if not name.endswith("_API_KEY")},

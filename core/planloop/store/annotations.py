@@ -29,6 +29,21 @@ class Annotation:
             raise InputError(f"A note has at most {MAX_NOTE_LENGTH:,} characters.")
         return cls(tidy, storable(note).strip())
 
+    def changed(self, before: "Annotation", after: "Annotation") -> "Annotation":
+        """This annotation, with the change that someone made to their own, perhaps outdated, copy of it.
+
+        Tags that they did not touch stay. Where the note was rewritten meanwhile, both texts are kept.
+        """
+        tags = [tag for tag in self.tags if tag in after.tags or tag not in before.tags]
+        tags += [tag for tag in after.tags if tag not in before.tags]
+        if after.note in (before.note, self.note):
+            note = self.note
+        elif before.note and before.note in self.note:
+            note = after.note.join(self.note.rsplit(before.note, 1))
+        else:
+            note = f"{self.note}\n{after.note}"
+        return Annotation.of(tags, note)
+
 
 def read_annotation(connection: sqlite3.Connection, run_id: str) -> Annotation:
     row = connection.execute("SELECT tags, note FROM annotations WHERE run_id = ?", (run_id,)).fetchone()

@@ -1,5 +1,6 @@
 """One owner's runs, as cases to filter, count, annotate and delete."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -77,6 +78,22 @@ class Lab:
                 raise InputError("Only a saved run of your own can have tags and a note.")
             write_annotation(connection, run_id, annotation)
 
+    def edit(self, run_id: str, editor: str, opened: Annotation, typed: Annotation) -> None:
+        """Saves what an editor in a browser has changed. It was `opened` with one annotation, and now holds `typed`.
+
+        What each editor last held is kept among the drafts, so an edit that a tab sends again changes nothing.
+        """
+        name = f"note:{run_id}/{editor}"
+        with self.store.database.writing() as connection:
+            if not self._owns(connection, run_id):
+                return
+            query = "SELECT text FROM drafts WHERE owner = ? AND name = ?"
+            last = connection.execute(query, (self.owner, name)).fetchone()
+            before = Annotation.of(*json.loads(last["text"])) if last else opened
+            write_annotation(connection, run_id, read_annotation(connection, run_id).changed(before, typed))
+            held = json.dumps([typed.tags, typed.note])
+            connection.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?)", (self.owner, name, held))
+
     def retag(self, run_ids: Iterable[str], add: Sequence[str] = (), remove: Sequence[str] = ()) -> None:
         with self.store.database.writing() as connection:
             for run_id in run_ids:
@@ -95,7 +112,10 @@ class Lab:
         with self.store.database.writing() as connection:
             running = connection.execute("SELECT * FROM runs WHERE owner = ? AND outcome = 'running'", (self.owner,))
             playing = {row["id"] for row in running if RunSummary.of_row(row).outcome == "running"}
-            return delete_runs(connection, (run_id for run_id in run_ids if run_id not in playing), self.owner)
+            doomed = [run_id for run_id in run_ids if run_id not in playing]
+            query = "DELETE FROM drafts WHERE owner = ? AND name GLOB ?"
+            connection.executemany(query, ((self.owner, f"note:{run_id}/*") for run_id in doomed))
+            return delete_runs(connection, doomed, self.owner)
 
     def _owns(self, connection: sqlite3.Connection, run_id: str) -> bool:
         query = "SELECT 1 FROM runs WHERE id = ? AND owner = ?"

@@ -5,7 +5,7 @@ import streamlit as st
 from planloop.store import CaseFilter, CaseKey, Lab, Survey
 from planloop.ui.elements import component
 from planloop.ui.lab.board_data import board_data
-from planloop.ui.lab.links import PLACE_PARAMETER, case_named, case_query
+from planloop.ui.lab.links import PLACE_PARAMETER, WALK_ORDER, case_named, case_query
 from planloop.ui.lab.notes import editor_data, note_data
 from planloop.ui.navigation import open_page, query_number
 
@@ -18,6 +18,7 @@ def current_filter() -> CaseFilter:
 
 def board(lab: Lab, wanted: CaseFilter, survey: Survey) -> str | None:
     """Opens a case that is clicked. Returns the id of a run that the user asks to delete."""
+    st.session_state.pop(WALK_ORDER, None)
     at = case_named(st.query_params.get(PLACE_PARAMETER, ""))
     data = board_data(lab, wanted, survey, query_number("page") or 1, at)
     notes = {run_id: note_data(run_id, lab.annotation(run_id)) for run_id in {row["run"] for row in data["rows"]}}

@@ -9,14 +9,20 @@ from planloop.loop import Run
 from planloop.store import CaseFilter, CaseKey, Lab, complete_analysis, needs_analysis
 from planloop.ui import text
 from planloop.ui.lab.dialogs import forget_dialog
-from planloop.ui.lab.links import CASE_PARAMETER, LIST_PARAMETER, PLACE_PARAMETER, case_name, case_query, filter_in
+from planloop.ui.lab.links import (
+    CASE_PARAMETER,
+    LIST_PARAMETER,
+    PLACE_PARAMETER,
+    WALK_ORDER,
+    case_name,
+    case_query,
+    filter_in,
+)
 from planloop.ui.lab.notes import notes_editor
 from planloop.ui.navigation import open_page, query_number
 from planloop.ui.service import Visitor
 from planloop.ui.session import search_turn
 from planloop.viewer import asset
-
-_PLACE = "lab-place"
 
 
 def case_tools(visitor: Visitor, run: Run) -> Run:
@@ -37,26 +43,32 @@ def case_tools(visitor: Visitor, run: Run) -> Run:
 
 
 def _walk(lab: Lab, key: CaseKey, wanted: CaseFilter) -> None:
-    keys = lab.survey(wanted).keys
-    if key in keys:
-        place = keys.index(key)
-        st.session_state[_PLACE] = place
-        title, following = f"Case {place + 1:,} of {len(keys):,}", place + 1
-    else:
-        # A change of its tags can take a case out of the list. The next one has then moved into its place.
-        place = following = min(st.session_state.get(_PLACE, 0), len(keys))
-        title = f"{len(keys):,} other cases"
+    """Tagging can take this case and others out of the list, so its neighbours are found by the order of all cases."""
+    rank, keys = _ranks(lab, key, wanted), lab.survey(wanted).keys
+    here = rank.get(key, 0)
+    keys = sorted(keys, key=lambda each: rank.get(each, len(rank)))
+    earlier = [each for each in keys if rank.get(each, len(rank)) < here]
+    later = [each for each in keys[len(earlier) :] if each != key]
+    title = f"Case {len(earlier) + 1:,} of {len(keys):,}" if key in keys else f"{len(keys):,} other cases"
     with st.container(horizontal=True, gap="xxsmall", width="content", wrap=False):
-        back = st.button("Previous case", icon=":material/chevron_left:", disabled=place == 0, key="case-previous")
+        back = st.button("Previous case", icon=":material/chevron_left:", disabled=not earlier, key="case-previous")
         if st.button(title, icon=":material/list:", help="Back to the list", key="case-list"):
-            here = case_name(keys[min(place, len(keys) - 1)]) if keys else None
-            open_page("runs", **wanted.query(), **{PLACE_PARAMETER: here})
-        last = following >= len(keys)
-        on = st.button("Next case", icon=":material/chevron_right:", disabled=last, key="case-next")
+            place = case_name(keys[min(len(earlier), len(keys) - 1)]) if keys else None
+            open_page("runs", **wanted.query(), **{PLACE_PARAMETER: place})
+        on = st.button("Next case", icon=":material/chevron_right:", disabled=not later, key="case-next")
     if back or on:
-        target = place - 1 if back else following
-        for row in lab.rows(keys[target : target + 1]):
+        for row in lab.rows(earlier[-1:] if back else later[:1]):
             open_page("debugger", **case_query(row, wanted))
+
+
+def _ranks(lab: Lab, key: CaseKey, wanted: CaseFilter) -> dict[CaseKey, int]:
+    """Each case's place, whatever the filter, as it was when the walk began. A note may change the order later."""
+    unfiltered = CaseFilter(wanted.answers, sort=wanted.sort)
+    known, ranks = st.session_state.get(WALK_ORDER, (None, {}))
+    if known != unfiltered or key not in ranks:
+        ranks = {each: place for place, each in enumerate(lab.survey(unfiltered).keys)}
+        st.session_state[WALK_ORDER] = unfiltered, ranks
+    return dict(ranks)
 
 
 def _annotate(lab: Lab, run: Run) -> None:

@@ -9,6 +9,8 @@ LIST_PARAMETER = "cases"
 CASE_PARAMETER = "case"
 PLACE_PARAMETER = "at"
 """In the list's own URL, the case that was last opened."""
+WALK_ORDER = "lab-walk"
+"""In the session's state, the order of the cases since the list was last shown."""
 
 
 def case_query(row: CaseRow, wanted: CaseFilter) -> dict[str, str]:

@@ -33,6 +33,6 @@ def editor_data(lab: Lab) -> dict[str, Any]:
 
 def receive_note(visitor: Visitor, name: str, text: str) -> None:
     """Saves an edit from the outbox. One for a run that has been deleted meanwhile is dropped."""
-    run_id, typed = name.removeprefix(NOTE_PREFIX), json.loads(text)
-    if visitor.store.owner_of(run_id) == visitor.owner:
-        Lab(visitor.store, visitor.owner).annotate(run_id, Annotation.of([str(typed["tags"])], str(typed["note"])))
+    edit = json.loads(text)
+    opened, typed = (Annotation.of([str(each["tags"])], str(each["note"])) for each in (edit["opened"], edit["typed"]))
+    Lab(visitor.store, visitor.owner).edit(name.removeprefix(NOTE_PREFIX), str(edit["editor"])[:20], opened, typed)
