@@ -51,3 +51,25 @@ def test_a_doubtful_reading_is_found_in_the_lab_and_another_is_picked(app, tab, 
     click(page, "Read this one")
     expect(page.locator(".stepper")).to_contain_text("a person picked this one")
     assert [(row.cause, row.doubtful) for row in listed(lab)] == [("valid", False)]
+
+
+def test_the_dialog_asks_which_plan_is_the_model_s_and_whether_the_log_replaces_one(app, tab, lab):
+    imported(jsonl([{"problem": "03-sussman", "answer": SUSSMAN_SOLUTION}]), "first.jsonl", store=lab.store)
+    lab.retag([listed(lab)[0].run.id], add=["kept"])
+    page = tab.visit(f"{app.url}/runs")
+    click(page, "Import")
+    dialog = page.get_by_role("dialog")
+    log = jsonl([{"problem": "03-sussman", "answer": SUSSMAN_SOLUTION, "pred": SUSSMAN_BLOCKED}])
+    dialog.locator("input[type=file]").set_input_files(file("all.zip", zipped({"second.jsonl": log, **TASK})))
+    expect(dialog).to_contain_text("could be 'answer' or 'pred'")
+    expect(dialog.get_by_role("button", name="Import and analyse")).to_be_disabled()
+    pick(page, "Answer", "pred")
+    expect(dialog).to_contain_text("second.jsonl holds 1 run")
+    tab.settle()
+    pick(page, "replace a collection", "Replace “first”")
+    tab.settle()
+    click(page, "Import and analyse")
+    expect(page.get_by_text("1 run (1 updated)")).to_be_visible()
+    assert [(row.cause, row.run.collection, row.annotation.tags) for row in listed(lab)] == [
+        ("destroyed", "first", ("kept",))
+    ]

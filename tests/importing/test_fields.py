@@ -59,6 +59,38 @@ def test_a_conversation_that_ends_in_a_reference_is_a_rival_too():
     assert read == [[SUSSMAN_BLOCKED], [SUSSMAN_SOLUTION]]
 
 
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"pred": SUSSMAN_BLOCKED},
+        {"result": "1. Pick up the red block.\n2. Stack it on the blue block."},
+        {"llm_text": "No plan exists."},
+        {"resps": [[SUSSMAN_BLOCKED]]},
+    ],
+    ids=lambda other: next(iter(other)),
+)
+def test_any_second_column_that_reads_as_a_plan_raises_the_question(other):
+    (column,) = other
+    text = jsonl([ROWS[0] | {column: "Hmm, well."}, ROWS[0] | other])
+    with pytest.raises(FieldError, match=f"'answer' or '{column}'"):
+        imported(text)
+    assert imported(text, fields={"answer": column}).solved == 0
+    assert imported(text, fields={"answer": "answer"}).solved == 2
+
+
+def test_text_that_is_no_other_plan_raises_no_question():
+    others = {"condition": "one shot", "goal": "(on a b) (on b c)", "copy": SUSSMAN_SOLUTION, "gold": SUSSMAN_BLOCKED}
+    assert imported(jsonl([ROWS[0] | others | {"prompt": f"For example:\n{SUSSMAN_BLOCKED}"}])).solved == 1
+
+
+def test_logs_of_one_name_in_a_zip_go_by_their_folders():
+    archive = zipped({"llama/results.csv": table(ROWS), "qwen/results.csv": table(ROWS)})
+    assert [log.name for log in sort_uploads([("all.zip", archive)], 10**6).logs] == [
+        "llama/results.csv",
+        "qwen/results.csv",
+    ]
+
+
 def test_rows_within_an_object_inherit_its_values():
     log = read_log(json.dumps({"model": "m", "results": [{"problem": 1, "answer": "(a b)"}] * 2}), "log")
     assert [entry.model for entry in log.entries] == ["m", "m"]
@@ -164,10 +196,10 @@ def test_stray_files_are_left_out_and_named():
         "empty.json": "",
         "pyproject.toml": "[tool]",
     }
-    archive = zipped({"log.csv": table(ROWS), "d.pddl": DOMAIN, "old.pddl": b"caf\xe9", **strays})
+    archive = zipped({"log.csv": table(ROWS), "d.pddl": DOMAIN, **strays})
     uploads = sort_uploads([("all.zip", archive), ("photo.png", b"\x89PNG\0\xff")], 10**6)
     assert ([log.name for log in uploads.logs], uploads.library.phrases) == (["log.csv"], "")
-    assert all(name in " ".join(uploads.skipped) for name in [*strays, "old.pddl", "photo.png"])
+    assert all(name in " ".join(uploads.skipped) for name in [*strays, "photo.png"])
 
 
 def test_no_advice_names_a_flag():

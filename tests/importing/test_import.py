@@ -6,7 +6,7 @@ import pytest
 
 from planloop.cli import main
 from planloop.errors import CancelledError
-from planloop.importing import Import, Library, read_log
+from planloop.importing import Import, Library, read_log, sort_uploads
 from planloop.loop import Logged, Origin, RandomPlanner, fork_run, make_settings, next_messages, run_to_json, task_of
 from planloop.store import Annotation, Lab, Store, complete_analysis, is_brief
 from tests.support.logs import BLOCKS, ROWS, blocks_library, imported, jsonl, listed, stored_runs, table
@@ -37,13 +37,63 @@ def test_only_a_strategy_that_the_log_states_is_listed():
     ]
 
 
-def test_importing_again_adds_nothing_in_any_format_but_is_per_owner():
-    twins = [*ROWS, ROWS[0]]
-    assert imported(jsonl(twins)).added == 8
-    again = imported(table(twins[::-1]), "renamed.csv")
-    assert (again.runs, again.solved, again.added, Lab(Store()).size()) == (8, 2, 0, 8)
-    assert imported(jsonl([ROWS[0] | {"seed": 2}])).added == 1
-    assert imported(jsonl(twins), owner="another").added == 8
+def test_importing_again_adds_nothing_but_is_per_owner():
+    twins = jsonl([*ROWS, ROWS[0], {"problem": "09-unsolvable", "answer": "No plan exists."}])
+    assert imported(twins).added == 9
+    again = imported(twins)
+    assert (again.runs, again.solved, again.added, again.updated, Lab(Store()).size()) == (9, 2, 0, 0, 9)
+    assert imported(twins, owner="another").added == 9
+
+
+@pytest.mark.parametrize("column", ["seed", "trial", "temperature"])
+def test_tries_under_one_run_id_are_runs_of_their_own(column):
+    answers = (SUSSMAN_BLOCKED, SUSSMAN_BLOCKED, SUSSMAN_SOLUTION)
+    rows = [{"run_id": "x", "problem": "03-sussman", column: n, "answer": text} for n, text in enumerate(answers)]
+    report = imported(jsonl(rows))
+    assert (report.runs, report.solved, report.warnings) == (3, 1, ())
+
+
+def test_rounds_of_several_seeds_may_alternate_and_one_run_may_change_its_seed():
+    imported(jsonl([row | {"seed": seed} for row in TWO_ROUNDS for seed in (1, 2)]))
+    imported(jsonl([row | {"seed": 10 + row["round"]} for row in TWO_ROUNDS]))
+    found = sorted((run.settings.seed, [each.valid for each in run.iterations]) for run in stored_runs())
+    assert found == [(1, [False, True]), (2, [False, True]), (11, [False, True])]
+
+
+def test_rounds_that_nothing_but_a_run_id_shows_are_pointed_out():
+    report = imported(jsonl([ROWS[1] | {"run": "x"}, ROWS[0] | {"run": "x"}]))
+    assert (report.runs, "were taken for rounds of one run" in report.warnings[0]) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ({"done_reason": "length"}, "truncated"),
+        ({"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}, "truncated"),
+        ({"finish_reason": "content_filter"}, "truncated"),
+        ({"candidates": [{"finishReason": "MAX_TOKENS"}]}, "truncated"),
+        ({"finish_reason": None, "stop_reason": "model_context_window_exceeded"}, "truncated"),
+        ({"stop_reason": "end_turn", "incomplete_details": None}, "goal"),
+    ],
+)
+def test_an_answer_that_was_cut_off_is_no_planning_failure(ending, cause):
+    report = imported(jsonl([ROWS[2] | ending]))
+    assert (listed()[0].cause, report.truncated) == (cause, cause == "truncated")
+
+
+def test_an_empty_answer_is_named():
+    report = imported(table([ROWS[0], ROWS[0] | {"answer": ""}, ROWS[0]]))
+    assert (report.runs, report.unreadable) == (3, 1)
+    assert report.warnings[0].startswith("The answer is empty in row 3.")
+
+
+@pytest.mark.parametrize(("encoding", "model"), [("cp1252", "Léa’s model"), ("gbk", "通义千问")])
+def test_a_table_as_excel_saves_it(tmp_path, encoding, model):
+    data = table([ROWS[0] | {"model": model}]).replace("\n", "\r\n").encode(encoding)
+    (tmp_path / "log.csv").write_bytes(data)
+    assert main(["import", str(tmp_path / "log.csv"), "--problems", str(BLOCKS)]) == 0
+    assert [(row.model, row.cause) for row in listed()] == [(model, "valid")]
+    assert "log.csv" in sort_uploads([("log.csv", data)], 10**6).notes[0]
 
 
 def test_the_feedback_received_is_kept_beside_ours_and_goes_into_a_fork():
@@ -130,7 +180,7 @@ def test_a_name_that_fits_two_files_is_not_guessed():
 
 def test_a_stopped_import_goes_on_where_it_ended():
     cancel = threading.Event()
-    steps = Import(Store(), read_log(jsonl(ROWS), "log"), blocks_library()).steps(cancel)
+    steps = Import(Store(), read_log(jsonl(ROWS), "log.jsonl"), blocks_library()).steps(cancel)
     assert [next(steps), next(steps)] == [1, 2]
     cancel.set()
     with pytest.raises(CancelledError):

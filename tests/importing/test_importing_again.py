@@ -23,30 +23,25 @@ def ids():
     return {row.run.id for row in listed()}
 
 
-@pytest.mark.parametrize("name", ["log.jsonl", "log-corrected.jsonl"])
-def test_a_corrected_row_replaces_its_run_and_keeps_its_link_sharing_and_note(name):
-    imported(jsonl(ROWS))
-    before, wrong = ids(), listed()[2].run.id
-    Store().share(wrong, "local")
-    Lab(Store()).annotate(wrong, Annotation(("odd",), "Cut off?"))
-    corrected = jsonl([*ROWS[:2], ROWS[2] | {"answer": SUSSMAN_SOLUTION}, *ROWS[3:]])
-    report = imported(corrected, name)
-    assert (report.added, report.updated, report.solved, ids()) == (0, 1, 2, before)
-    (row,) = (row for row in listed() if row.run.id == wrong)
-    assert (row.cause, row.run.shared, row.annotation) == ("valid", True, Annotation(("odd",), "Cut off?"))
-    again = imported(corrected, "third-name.jsonl")
-    assert (again.added, again.updated) == (0, 0)
-    assert (imported(jsonl(ROWS)).solved, ids()) == (1, before)
+def solved_by_collection():
+    found = {}
+    for row in listed():
+        solved, runs = found.get(row.run.collection, (0, 0))
+        found[row.run.collection] = solved + (row.cause == "valid"), runs + 1
+    return found
 
 
-@pytest.mark.parametrize("change", [{"problem": "02-tower"}, {"model": "gamma"}, {"valid": False}])
-def test_any_one_cell_may_be_corrected(change):
-    imported(jsonl(ROWS))
-    report = imported(jsonl([ROWS[0] | change, *ROWS[1:]]))
-    assert (report.added, report.updated, Lab(Store()).size()) == (0, 1, 7)
+@pytest.mark.parametrize(("name", "collection"), [("qwen.jsonl", "qwen"), ("llama.jsonl", "llama (2)")])
+def test_another_file_is_a_new_collection_however_much_it_shares(name, collection):
+    right, wrong = ({"problem": "03-sussman", "answer": answer} for answer in (SUSSMAN_SOLUTION, SUSSMAN_BLOCKED))
+    imported(jsonl([right] * 7 + [wrong] * 3), "llama.jsonl")
+    report = imported(jsonl([right] * 10), name)
+    assert (report.collection, solved_by_collection()) == (collection, {"llama": (7, 10), collection: (10, 10)})
+    assert ("was left as it is" in " ".join(report.warnings)) == (name == "llama.jsonl")
+    assert imported(jsonl([right] * 10), name).added == 0
 
 
-def test_a_corrected_domain_clears_the_false_failures():
+def test_the_same_file_is_judged_again_in_place_with_a_corrected_domain():
     library = blocks_library()
     library.domain = library.domain.replace("(:action put-down", "(:action set-down")
     assert imported(jsonl(ROWS[:4]), library=library).solved == 0
@@ -55,27 +50,67 @@ def test_a_corrected_domain_clears_the_false_failures():
     assert (report.added, report.updated, report.solved, ids()) == (0, 4, 1, before)
 
 
-def test_another_log_of_the_same_name_replaces_nothing():
-    def log(answer):
-        return jsonl([{"problem": name, "answer": answer} for name in ("03-sussman", "02-tower")])
-
-    imported(log(SUSSMAN_BLOCKED))
-    assert imported(log(SUSSMAN_HALF_DONE)).added == 2
-    assert imported(jsonl([ROWS[0] | {"run": "a"}]), "one.jsonl").added == 1
-    assert imported(jsonl([ROWS[0] | {"run": "b"}]), "one.jsonl").added == 1
-
-
-def test_an_equal_row_of_another_log_changes_nothing():
-    imported(jsonl([ROWS[1] | {"feedback": "No."}]), "first.jsonl")
-    assert imported(jsonl([ROWS[1] | {"valid": False}]), "second.jsonl").updated == 0
-    assert stored_runs()[0].iterations[0].logged.feedback == "No."
+def test_the_same_file_is_judged_again_in_place_with_another_column():
+    text = jsonl([{"problem": "03-sussman", "answer": SUSSMAN_SOLUTION, "pred": SUSSMAN_BLOCKED}])
+    imported(text, fields={"answer": "answer"})
+    (run_id,) = ids()
+    Lab(Store()).annotate(run_id, Annotation(("odd",), "Too good?"))
+    imported(text, fields={"answer": "pred"})
+    assert [(row.run.id, row.cause, row.annotation.note) for row in listed()] == [(run_id, "destroyed", "Too good?")]
 
 
-def test_a_row_that_is_gone_is_kept_and_reported():
+def test_the_same_file_without_one_of_its_problems_loses_no_run():
     imported(jsonl(ROWS))
-    report = imported(jsonl([*ROWS[:5], ROWS[5] | {"answer": "No idea."}]))
-    assert (report.updated, Lab(Store()).size()) == (1, 7)
-    assert report.warnings[0].startswith("Kept: 1 run of an earlier import")
+    before = ids()
+    library = blocks_library()
+    sussman = Library(
+        library.domain, library.phrases, {"03-sussman.pddl": (BLOCKS / "problems/03-sussman.pddl").read_text}
+    )
+    assert "could not be read now: 3 runs" in imported(jsonl(ROWS), library=sussman).warnings[0]
+    assert imported(jsonl(ROWS), library=Library()).runs == 0
+    assert (ids(), solved_by_collection()) == (before, {"log": (1, 7)})
+
+
+def test_a_replacing_log_takes_over_links_sharing_tags_and_notes():
+    imported(jsonl(ROWS))
+    before, wrong = ids(), listed()[2].run.id
+    Store().share(wrong, "local")
+    Lab(Store()).annotate(wrong, Annotation(("odd",), "Cut off?"))
+    corrected = jsonl([*ROWS[:2], ROWS[2] | {"answer": SUSSMAN_SOLUTION}, *ROWS[3:]][::-1])
+    report = imported(corrected, "new.jsonl", replaces="log")
+    assert (report.added, report.updated, solved_by_collection(), ids()) == (0, 1, {"log": (2, 7)}, before)
+    (row,) = (row for row in listed() if row.run.id == wrong)
+    assert (row.cause, row.run.shared, row.annotation) == ("valid", True, Annotation(("odd",), "Cut off?"))
+    assert imported(corrected, "new.jsonl").summary().count("7 already stored") == 1
+    assert imported(jsonl(ROWS)).collection == "log (2)"
+
+
+def test_a_run_that_the_replacing_log_lacks_is_kept_apart_if_it_has_a_note():
+    imported(jsonl(ROWS))
+    Lab(Store()).annotate(listed()[5].run.id, Annotation(note="French"))
+    imported(jsonl(ROWS[:2]), replaces="log")
+    assert solved_by_collection() == {"log": (1, 2), "log (replaced)": (0, 1)}
+    assert listed(collection="log (replaced)")[0].annotation.note == "French"
+
+
+def test_a_replacing_log_with_bad_rows_deletes_nothing():
+    imported(jsonl(ROWS))
+    imported(jsonl([ROWS[0], ROWS[4] | {"problem": "lost"}]), replaces="log")
+    assert solved_by_collection() == {"log": (1, 1), "log (replaced)": (0, 6)}
+
+
+def test_the_command_replaces_only_when_told(tmp_path, capsys):
+    log = tmp_path / "log.csv"
+    command = ["import", str(log), "--problems", str(BLOCKS)]
+    for rows in (ROWS[1:3], ROWS[:2]):
+        log.write_text(table(rows))
+        assert main(command) == 0
+    assert "--replace COLLECTION" in capsys.readouterr().err
+    assert solved_by_collection() == {"log": (0, 2), "log (2)": (1, 2)}
+    assert main([*command, "--replace", "lgo"]) == 2
+    assert "no imported collection 'lgo'" in capsys.readouterr().err
+    assert main([*command, "--replace", "log"]) == 0
+    assert solved_by_collection() == {"log": (1, 2)}
 
 
 def test_a_selection_imports_again_unchanged(tmp_path):

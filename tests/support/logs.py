@@ -39,8 +39,9 @@ def blocks_library(phrases=BLOCKS / "phrases.toml"):
     return Library.of_paths(BLOCKS / "domain.pddl", BLOCKS / "problems", phrases)
 
 
-def imported(text, name="log.jsonl", library=None, owner="local", store=None):
-    return import_log(store or Store(), read_log(text, name), library or blocks_library(), owner)
+def imported(text, name="log.jsonl", library=None, owner="local", store=None, fields=None, replaces=None):
+    library = library or blocks_library()
+    return import_log(store or Store(), read_log(text, name, fields, library), library, owner, replaces)
 
 
 def listed(lab=None, **query):

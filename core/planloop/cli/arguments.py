@@ -158,6 +158,8 @@ def _import(parser: argparse.ArgumentParser) -> None:
     _phrases(parser)
     summary = "the column that holds a field, such as answer=result.response; may be repeated"
     parser.add_argument("--field", dest="fields", action="append", default=[], metavar="NAME=COLUMN", help=summary)
+    summary = "put this log in the place of an imported collection, whose tags and notes are kept"
+    parser.add_argument("--replace", metavar="COLLECTION", help=summary)
     parser.add_argument("--preview", action="store_true", help="only show how the log would be read")
 
 

@@ -8,27 +8,35 @@ from pathlib import Path
 from planloop.cli.output import Status, remark, say, say_json
 from planloop.errors import InputError
 from planloop.importing import FieldError, Import, ImportReport, Library, Log, preview, read_log
+from planloop.importing.importer import ADD_REPLACE
 from planloop.importing.library import ADD_DOMAIN, ADD_PROBLEMS
 from planloop.importing.report import ADD_PHRASES
+from planloop.importing.rows import NO_RUNS
 from planloop.loop import MAX_EXPORT_BYTES
 from planloop.parsing import read_text
 from planloop.store import Store
 
 _MAX_LOG_BYTES = 5 * MAX_EXPORT_BYTES
 _PROGRESS_SECONDS = 2
-_FLAGS = {ADD_PROBLEMS: "--problems FOLDER", ADD_DOMAIN: "--domain FILE", ADD_PHRASES: "--phrases FILE"}
+_FLAGS = {
+    ADD_PROBLEMS: "--problems FOLDER",
+    ADD_DOMAIN: "--domain FILE",
+    ADD_PHRASES: "--phrases FILE",
+    ADD_REPLACE: "--replace COLLECTION",
+    NO_RUNS: "--field run=",
+}
 
 
 def main(options: Namespace) -> Status:
     text = read_text(options.log, max_bytes=_MAX_LOG_BYTES)
+    library = Library.of_paths(options.domain, options.problems, options.phrases)
     try:
-        log = read_log(text, Path(options.log).name, pairs_of(options.fields, "--field NAME=COLUMN"))
+        log = read_log(text, Path(options.log).name, pairs_of(options.fields, "--field NAME=COLUMN"), library)
     except FieldError as error:
         raise InputError(f"{str(error).removesuffix('.')} (--field {error.field}=COLUMN).") from None
-    library = Library.of_paths(options.domain, options.problems, options.phrases)
     if options.preview:
         return _preview(log, library, as_json=options.json)
-    work = Import(Store(), log, library)
+    work = Import(Store(), log, library, replaces=options.replace)
     shown = time.monotonic()
     try:
         for done in work.steps():

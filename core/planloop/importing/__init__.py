@@ -1,5 +1,6 @@
 """Other people's logs read into the store, and the store's runs written out."""
 
+from planloop.importing.collections import destination_of, imported_collections
 from planloop.importing.entries import Log, listed
 from planloop.importing.exports import csv_bytes, export_csv, export_json, export_jsonl
 from planloop.importing.fields import FIELDS, FieldError
@@ -21,10 +22,12 @@ __all__ = [
     "Uploads",
     "counted",
     "csv_bytes",
+    "destination_of",
     "export_csv",
     "export_json",
     "export_jsonl",
     "import_log",
+    "imported_collections",
     "is_imported",
     "listed",
     "open_log",

@@ -29,16 +29,14 @@ class LoggedAnswer:
 class Entry:
     """One run. What the log does not state is empty or None.
 
-    Each part of `task` is a text or the name of a file. `run` is the log's name for the run, and `label` whatever
-    else tells it from one with the same answers. `error` says why the call after the last answer gave none. `prompt`
-    may spell out the task.
+    Each part of `task` is a text or the name of a file. `run` is the log's name for the run. `error` says why the
+    call after the last answer gave none. `prompt` may spell out the task.
     """
 
     place: str
     task: TaskSource
     answers: tuple[LoggedAnswer, ...]
     run: str = ""
-    label: str = ""
     model: str = ""
     strategy: str = ""
     temperature: float | None = None
@@ -86,13 +84,14 @@ class BadRow:
 
 @dataclass(frozen=True)
 class Log:
-    """`name` is the file's, without its folder. `fields` gives the column from which each field was read."""
+    """`fields` gives the column from which each field was read. `fingerprint` stands for the file's name and text."""
 
     name: str
     entries: tuple[Entry | Exported, ...]
     bad_rows: tuple[BadRow, ...] = ()
     warnings: tuple[str, ...] = ()
     fields: Mapping[str, str] = field(default_factory=dict)
+    fingerprint: str = ""
 
 
 def combined(stored: Annotation, given: Annotation) -> Annotation:

@@ -24,17 +24,17 @@ FIELDS = {
     "strategy": (),
     "run": ("run_id",),
     "round": ("iteration", "attempt"),
-    "id": (),
+    "id": ("trial", "sample", "repeat"),
     "valid": ("logged_valid", "correct", "llm_correct", "is_valid", "is_correct"),
     "feedback": (),
     "prompt": ("query",),
-    "finish": ("finish_reason", "stop_reason"),
+    "finish": ("finish_reason", "stop_reason", "done_reason", "incomplete_details", "incomplete_reason"),
     "error": (),
     "prompt_tokens": ("input_tokens",),
     "completion_tokens": ("output_tokens",),
     "seconds": (),
     "temperature": (),
-    "seed": (),
+    "seed": ("random_seed",),
     "tags": ("tag",),
     "note": ("notes",),
 }
@@ -51,6 +51,9 @@ _OTHER_WORDS = re.compile(
     r"reference|\bref\b|gold|truth|\bgt\b|expected|target|optimal|\btrue\b|correct|example|prompt|reasoning|thinking"
     r"|\b(?:ids?|at|time|date|type|format|status|file|path|model|reason|config|tokens?|length|valid|error)$"
 )
+_REFERENCE = re.compile(
+    r"(?:reference|ref|gold|golden|groundtruth|gt|expected|target|optimal)(?:plan|answer|solution|output)?|.*prompt"
+)
 _WORDED = re.compile(r"\S\s[^\W\d]|\([^\W\d]|[\u3400-\u9fff]")
 _NOT_NESTED = ("id", "run", "round", "tags", "note", "answers")
 """A nested `id`, such as a server's for its response, is not the row's."""
@@ -60,11 +63,17 @@ _MOST_COLUMNS = 500
 
 
 class FieldError(InputError):
-    """It takes a person to say which column holds a `field`."""
+    """It takes a person to say which column holds a `field`. `rivals` are the columns that could."""
 
-    def __init__(self, message: str, field: str) -> None:
+    def __init__(self, message: str, field: str, rivals: Sequence[str] = ()) -> None:
         super().__init__(message)
         self.field = field
+        self.rivals = rivals
+
+
+def which_answer(name: str, rivals: Sequence[str]) -> FieldError:
+    names = " or ".join(map(repr, rivals))
+    return FieldError(f"In {name}, the model's answer could be {names}. Say which column it is.", "answer", rivals)
 
 
 def flattened(record: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
@@ -180,8 +189,7 @@ class Columns:
         if any(given.get(field) for field in ANSWER_FIELDS):
             found = {field: columns for field, columns in found.items() if field not in ("answer", "answers")}
         elif self.rivals and "answer" not in given:
-            names = " or ".join(map(repr, self.rivals))
-            raise FieldError(f"In {self._name}, the model's answer could be {names}. Say which column it is.", "answer")
+            raise which_answer(self._name, self.rivals)
         found = {field: [each for each in columns if each not in given.values()] for field, columns in found.items()}
         found |= {field: [column] if column else [] for field, column in given.items()}
         for field, present in (("problem", found.get("problem")), ("answer", any(map(found.get, ANSWER_FIELDS)))):
@@ -192,6 +200,18 @@ class Columns:
                     field,
                 )
         return {field: columns for field, columns in found.items() if columns}
+
+    def unused_texts(self, chosen: Mapping[str, list[str]]) -> list[str]:
+        """The columns of text that no field reads, but for those that call themselves a reference or a prompt."""
+        used = [column for columns in chosen.values() for column in columns]
+        found = [
+            column
+            for column in self.names
+            if not any(f"{column}.".startswith(f"{each}.") for each in used)
+            and not _REFERENCE.fullmatch(_plain(column.rpartition(".")[2]))
+            and self._is_worded(column)
+        ]
+        return [column for column in found if not any(other.startswith(f"{column}.") for other in found + used)]
 
     def _listed(self) -> str:
         names = [repr(name[:60]) for name in self.names]

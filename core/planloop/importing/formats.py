@@ -3,25 +3,29 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from planloop.errors import InputError
 from planloop.importing.entries import BadRow, Entry, Exported, Log
-from planloop.importing.fields import Columns, FieldError, Record, flattened, named_for
+from planloop.importing.fields import ANSWER_FIELDS, Columns, FieldError, Record, flattened, named_for, which_answer
+from planloop.importing.library import Library
 from planloop.importing.planbench import is_planbench, read_planbench
 from planloop.importing.rows import read_rows
 from planloop.importing.tables import read_table
 from planloop.importing.values import as_name, as_text
-from planloop.loop import FORMAT, Run, run_from_data
+from planloop.loop import FORMAT, Run, run_from_data, task_of
+from planloop.reading import read_plan
 from planloop.store.annotations import Annotation
+from planloop.store.ids import stable_id
 
 _JSON_START = re.compile(r'(?:\s*(?:#|//).*\n)*\s*(?:\{|\[\s*[{\]"])')
 _GAP = re.compile(r"(?:[\s,\ufeff\x1e]+|(?:#|//).*)*")
 _NEXT_RECORD = re.compile(r"\n(?=\S)|\n[ \t]*(?=\{.*\}[ \t,]*$)|\Z", re.MULTILINE)
 _ONE_LINE_RECORD = re.compile(r"^\{.*\}[ \t,]*$", re.MULTILINE)
 _MAX_BROKEN_LINES = 1000
+_ROWS_TRIED = 20
 
 
 @dataclass(frozen=True)
@@ -36,24 +40,61 @@ class LogFile:
     def name(self) -> str:
         return self.whole.name
 
+    @property
+    def fingerprint(self) -> str:
+        return self.whole.fingerprint
+
     @cached_property
     def columns(self) -> Columns:
         return Columns(self.name, [record for _, record in self.records])
 
-    def read(self, fields: Mapping[str, str] | None = None) -> Log:
+    def read(self, fields: Mapping[str, str] | None = None, library: Library | None = None) -> Log:
         """`fields` gives the column for any field. Raises `FieldError` where a person has to choose."""
-        whole = self.whole
+        whole, fields = self.whole, fields or {}
         if not self.records:
             return whole
         try:
-            chosen = self.columns.choose(fields or {})
+            chosen = self.columns.choose(fields)
         except FieldError:
             if not whole.entries or self.columns.rivals:
                 raise
             chosen = {}
+        if chosen and not fields.keys() & ANSWER_FIELDS:
+            self._check_for_other_plans(chosen, library or Library())
         rows = read_rows(self.name, self.records, chosen, self.decimal_mark)
         entries, bad_rows = whole.entries + rows.entries, whole.bad_rows + rows.bad_rows
-        return Log(self.name, entries, bad_rows, whole.warnings + rows.warnings, {**whole.fields, **rows.fields})
+        warnings, fields = whole.warnings + rows.warnings, {**whole.fields, **rows.fields}
+        return Log(self.name, entries, bad_rows, warnings, fields, whole.fingerprint)
+
+    def _check_for_other_plans(self, chosen: Mapping[str, list[str]], library: Library) -> None:
+        """Names cannot tell a reference plan from the model's, so any second column with plans raises the question."""
+        others = [each for each in self.columns.unused_texts(chosen) if self._has_other_plan(each, chosen, library)]
+        if others:
+            answers = [column for field in ANSWER_FIELDS for column in chosen.get(field, ())]
+            raise which_answer(self.name, answers + others)
+
+    def _has_other_plan(self, column: str, chosen: Mapping[str, list[str]], library: Library) -> bool:
+        """Tries the column as the answer, in some rows from all over the log."""
+        instead = {field: columns for field, columns in chosen.items() if field not in ANSWER_FIELDS}
+        filled = [(place, record) for place, record in self.records if record.get(column)]
+        for row in filled[:: len(filled) // _ROWS_TRIED + 1]:
+            usual = read_rows(self.name, [row], chosen, self.decimal_mark).entries
+            answers = [each.text.split() for entry in usual for each in entry.completions]
+            for entry in read_rows(self.name, [row], instead | {"answer": [column]}, self.decimal_mark).entries:
+                texts = [each.text for each in entry.completions if each.text.split() not in answers]
+                if any(_is_plan(text, entry, library) for text in texts):
+                    return True
+        return False
+
+
+def _is_plan(text: str, entry: Entry | Exported, library: Library) -> bool:
+    """Whether the text has a step with one of the domain's actions, or says that there is no plan."""
+    try:
+        task = task_of(library.task_of(entry)[0] if isinstance(entry, Entry) else entry.run.task)
+        plan = read_plan(task, text)
+    except InputError:
+        return False
+    return plan.kind == "impossible" or any(step.action in task.domain.actions for step in plan)
 
 
 def open_log(text: str, name: str) -> LogFile:
@@ -69,11 +110,11 @@ def open_log(text: str, name: str) -> LogFile:
         file = LogFile(Log(name, (), tuple(broken)), records, "" if separator == ";" else "?")
     if not (file.records or file.whole.entries or file.whole.bad_rows):
         raise InputError(f"{name} holds no answers.")
-    return file
+    return replace(file, whole=replace(file.whole, fingerprint=stable_id(name, text)))
 
 
-def read_log(text: str, name: str, fields: Mapping[str, str] | None = None) -> Log:
-    return open_log(text, name).read(fields)
+def read_log(text: str, name: str, fields: Mapping[str, str] | None = None, library: Library | None = None) -> Log:
+    return open_log(text, name).read(fields, library)
 
 
 def _unfenced(text: str) -> str:
@@ -121,7 +162,7 @@ def _rows_of(value: object) -> list[Any] | None:
     lists = [key for key, rows in value.items() if isinstance(rows, list) and rows and isinstance(rows[0], dict)]
     if len(lists) != 1 or named_for("messages", lists):
         return None
-    shared = {key: each for key, each in value.items() if key != lists[0] and not named_for("id", [key])}
+    shared = {key: each for key, each in value.items() if key != lists[0]}
     return [shared | row if isinstance(row, dict) else row for row in value[lists[0]]]
 
 

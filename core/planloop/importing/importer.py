@@ -6,17 +6,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import lru_cache
-from pathlib import PurePath
 
 from planloop.errors import InputError
-from planloop.importing.corrections import Likeness, corrections
+from planloop.importing.collections import Likeness, clear_away, destination_of, pair_up, plain_name
 from planloop.importing.entries import BadRow, Entry, Exported, Log, combined
 from planloop.importing.judging import Judge, rewrite_run
-from planloop.importing.library import Library, defined_name, essence
+from planloop.importing.library import Library, defined_name
 from planloop.importing.report import ImportReport, counted, report_on
-from planloop.loop import Logged, Run
-from planloop.models import Completion
+from planloop.loop import Run
 from planloop.parsing import parse_task
 from planloop.planning import TaskSource
 from planloop.store import LOCAL_OWNER, Annotation, Store
@@ -24,38 +21,44 @@ from planloop.store.annotations import read_annotation, write_annotation
 from planloop.store.cases import storable
 from planloop.store.ids import stable_id
 
+ADD_REPLACE = "import it again in that one's place"
+
 _OWN_ID = re.compile(r"[0-9a-f]{16}")
-_essence = lru_cache(maxsize=64)(essence)
 
 
 @dataclass
 class _Item:
-    """`identity` follows from a row's contents. It is the run's id too, unless the row corrects an earlier one."""
+    """An entry with its task. `mark` names its file and its place there, and is empty for an exported run."""
 
     entry: Entry | Exported
     source: TaskSource
     run_id: str
     title: str = ""
-    identity: str = ""
-    corrects: bool = False
-    is_own: bool = False
-    """Its run came from this same log, and not from an equal row of another."""
+    mark: str = ""
 
 
 class Import:
     """One log on its way into an owner's store. Go through `steps()`, then ask for the `report()`.
 
-    An entry with an answer or a part of its task longer than `max_text` characters is a bad row.
+    The log takes the place of the collection that it `replaces`. An entry with an answer or a part of its task longer
+    than `max_text` characters is a bad row.
     """
 
     def __init__(
-        self, store: Store, log: Log, library: Library, owner: str = LOCAL_OWNER, max_text: int | None = None
+        self,
+        store: Store,
+        log: Log,
+        library: Library,
+        owner: str = LOCAL_OWNER,
+        max_text: int | None = None,
+        replaces: str | None = None,
     ) -> None:
         self._store, self._log, self._library, self._owner = store, log, library, owner
-        self._max_text = max_text
-        self._collection = storable(PurePath(log.name).stem) or "import"
+        self._max_text, self._replaces = max_text, replaces
+        self._collection, self._earlier = destination_of(store, owner, log, replaces)
         self._created = datetime.now(UTC).isoformat(timespec="seconds")
         self._bad_rows = list(log.bad_rows)
+        self._warnings = list(log.warnings)
         self._stored: dict[str, str] = {}
 
     def steps(self, cancel: threading.Event | None = None) -> Iterator[int]:
@@ -71,27 +74,35 @@ class Import:
             for item in items:
                 try:
                     self._check_size(item)
-                    before = self._store.load(item.run_id, self._owner)
-                    change = "added" if before is None else "updated" if _differs(item, before) else "known"
-                    if change != "known":
-                        names = ("domain", item.title or "problem", "phrasebook")
-                        judge = judge or Judge(parse_task(item.source, names), cancel)
-                        self._save(item, judge, before)
-                    self._annotate(item.run_id, item.entry.annotation, change)
+                    names = ("domain", item.title or "problem", "phrasebook")
+                    judge = judge or Judge(parse_task(item.source, names), cancel)
+                    self._annotate(item.run_id, item.entry.annotation, self._save(item, judge))
                 except InputError as error:
                     self._bad_rows.append(BadRow(item.entry.place, _first_fault(error)))
                 done += 1
                 yield done
+        if self._stored:
+            self._clear_away()
 
     def report(self) -> ImportReport:
         """On what has been done so far."""
+        log = replace(self._log, bad_rows=tuple(self._bad_rows), warnings=tuple(self._warnings))
         with self._store.database.reading() as connection:
-            return report_on(connection, self._log, self._collection, self._stored, self._bad_rows)
+            report = report_on(connection, log, self._stored)
+        if report.collection == self._collection != plain_name(log) and not self._earlier:
+            note = (
+                f"The collection {plain_name(log)!r} is another file's, and was left as it is. "
+                f"If this file is meant to replace it, {ADD_REPLACE}."
+            )
+            return replace(report, warnings=(note, *report.warnings))
+        return report
 
     def _items(self) -> list[_Item]:
         items = []
         seen: Counter[str] = Counter()
         for entry in self._log.entries:
+            # Several PlanBench files that were joined into one each count their entries from 1.
+            seen[entry.place] += 1
             if isinstance(entry, Exported):
                 items.append(_Item(entry, entry.run.task, self._id_of_exported(entry.run)))
             elif _OWN_ID.fullmatch(entry.run) and self._store.owner_of(entry.run) == self._owner:
@@ -103,29 +114,30 @@ class Import:
                 except InputError as error:
                     self._bad_rows.append(BadRow(entry.place, str(error)))
                     continue
-                # A model may well give the same answer twice, and both count.
-                seen[contents := _contents(entry, source)] += 1
-                items.append(_Item(entry, source, "", title, stable_id(self._owner, contents, seen[contents])))
-        self._give_ids([item for item in items if item.identity])
+                mark = f"{self._log.fingerprint}/{entry.place}/{seen[entry.place]}"
+                items.append(_Item(entry, source, "", title, mark))
+        self._give_ids([item for item in items if item.mark])
         return items
 
     def _give_ids(self, items: list[_Item]) -> None:
-        """A row keeps the id of the run that it is, or that it corrects, so that links to that run stay good."""
-        with self._store.database.reading() as connection:
-            query = "SELECT id, identity FROM runs WHERE owner = ? AND origin = 'recording'"
-            ids = {identity or run_id: run_id for run_id, identity in connection.execute(query, (self._owner,))}
-            known = {ids[item.identity] for item in items if item.identity in ids}
-            new = {place: _likeness(item) for place, item in enumerate(items) if item.identity not in ids}
-            corrected, lost, own = corrections(connection, self._owner, self._collection, known, new)
-        taken = {*ids.values()}
-        for place, item in enumerate(items):
-            item.run_id = ids.get(item.identity) or corrected.get(place) or item.identity
-            item.corrects, item.is_own = place in corrected, item.run_id in own
-            while place in new and place not in corrected and item.run_id in taken:
-                item.run_id = stable_id(item.run_id)
-        if lost:
-            warning = f"Kept: {counted(lost, 'run')} of an earlier import of this log, which it no longer holds."
-            self._log = replace(self._log, warnings=(*self._log.warnings, warning))
+        """A row takes over the id of the run that it replaces, and so that run's address, tags and note."""
+        ids = {mark: run_id for run_id, mark in self._earlier.items()}
+        if self._replaces is not None:
+            taken = {ids[item.mark] for item in items if item.mark in ids}
+            # The collection's own runs are paired first, and a copy of this file beside it last.
+            left = sorted(self._earlier, key=lambda run_id: not self._earlier[run_id])
+            runs = (self._store.load(run_id, self._owner) for run_id in left if run_id not in taken)
+            rows = {item.mark: _likeness_of_row(item) for item in items if item.mark not in ids}
+            stored = {run.id: _likeness_of_run(run) for run in runs if run}
+            ids |= pair_up(rows, stored)
+        for item in items:
+            item.run_id = ids.get(item.mark) or self._new_id(item.mark)
+
+    def _new_id(self, mark: str) -> str:
+        run_id = stable_id(self._owner, mark)
+        while self._store.owner_of(run_id) is not None:
+            run_id = stable_id(run_id)
+        return run_id
 
     def _id_of_exported(self, run: Run) -> str:
         """It keeps its id where that is safe: a visitor of a public demo may not claim ids."""
@@ -140,22 +152,28 @@ class Import:
         if self._max_text is not None and max(map(len, texts)) > self._max_text:
             raise InputError(f"Its task or an answer is longer than the {self._max_text:,} characters allowed here.")
 
-    def _save(self, item: _Item, judge: Judge, before: Run | None) -> None:
+    def _save(self, item: _Item, judge: Judge) -> str:
+        """Judges and stores the item, unless the store has it as it is. Returns "added", "updated" or "known"."""
         entry, collection, experiment, brief = item.entry, self._collection, "", True
+        before, run = self._store.load(item.run_id, self._owner), None
         if isinstance(entry, Exported):
+            # An exported run replaces only an earlier stage of itself.
+            if before and (len(entry.run.iterations) <= len(before.iterations) or before.outcome == "running"):
+                return "known"
             run = judge.exported_run(entry.run, trusted=self._owner == LOCAL_OWNER)
-            collection = collection if entry.collection is None else entry.collection
+            if entry.collection is not None and self._replaces is None:
+                collection = entry.collection
             experiment, brief = entry.experiment, entry.brief or run.iterations != entry.run.iterations
-        else:
-            if before and not item.source.phrases and before.task.phrases and before.task.domain == item.source.domain:
-                judge = Judge(parse_task(replace(item.source, phrases=before.task.phrases)))
-            run = replace(
-                judge.logged_run(entry, item.title, before), created=before.created if before else self._created
-            )
+        elif before is None or not judge.is_current(before, entry, item.title):
+            run = judge.logged_run(entry, item.title, before)
+            run = replace(run, created=before.created if before else self._created)
         with self._store.database.writing() as connection:
-            rewrite_run(connection, replace(run, id=item.run_id), self._owner, collection, experiment)
-            query = "UPDATE runs SET brief = ?, strategy = ?, identity = ? WHERE id = ?"
-            connection.execute(query, (brief, storable(entry.strategy), item.identity, item.run_id))
+            if run is not None:
+                rewrite_run(connection, replace(run, id=item.run_id), self._owner, collection, experiment)
+                connection.execute("UPDATE runs SET brief = ? WHERE id = ?", (brief, item.run_id))
+            query = "UPDATE runs SET collection = ?, strategy = ?, identity = ? WHERE id = ?"
+            connection.execute(query, (collection, storable(entry.strategy), item.mark, item.run_id))
+        return "known" if run is None else "updated" if before else "added"
 
     def _annotate(self, run_id: str, given: Annotation, change: str) -> None:
         """Adds the log's tags and note to those that the run has, and records what became of the run."""
@@ -167,48 +185,41 @@ class Import:
                     change = "updated" if change == "known" else change
         self._stored.setdefault(run_id, change)
 
+    def _clear_away(self) -> None:
+        """Leaves in the collection only what the log holds. A run whose own row is now a bad row stays as it was."""
+        unread = {f"{self._log.fingerprint}/{row.place}" for row in self._bad_rows}
+        left = {run_id: mark for run_id, mark in self._earlier.items() if run_id not in self._stored}
+        gone = [run_id for run_id, mark in left.items() if mark.rpartition("/")[0] not in unread]
+        if stayed := len(left) - len(gone):
+            self._warnings.append(f"Left as before, since their rows could not be read now: {counted(stayed, 'run')}.")
+        # Any of the others may stand for a bad row of the new file, so with bad rows none is deleted.
+        aside = f"{self._collection} (replaced)"
+        kept = clear_away(self._store, self._owner, gone, aside, keep_all=bool(self._bad_rows))
+        if kept:
+            self._warnings.append(f"Moved to the collection {aside!r}: {counted(kept, 'run')} that this log lacks.")
+        if len(gone) > kept:
+            self._warnings.append(f"Deleted: {counted(len(gone) - kept, 'earlier run')} that this log replaces.")
 
-def import_log(store: Store, log: Log, library: Library | None = None, owner: str = LOCAL_OWNER) -> ImportReport:
+
+def import_log(
+    store: Store, log: Log, library: Library | None = None, owner: str = LOCAL_OWNER, replaces: str | None = None
+) -> ImportReport:
     """The whole import, without progress."""
-    work = Import(store, log, library or Library(), owner)
+    work = Import(store, log, library or Library(), owner, replaces=replaces)
     for _ in work.steps():
         pass
     return work.report()
 
 
-def _contents(entry: Entry, source: TaskSource) -> str:
-    """Not the file's name, the row's place or the phrasebook: none of them makes it another run."""
-    answers = [answer.completion.text.split() for answer in entry.answers]
-    stated = (entry.run, entry.label, entry.model, entry.strategy, entry.temperature, entry.seed, entry.prompt.split())
-    return stable_id(_essence(source.domain), _essence(source.problem), stated, answers)
+def _likeness_of_row(item: _Item) -> Likeness:
+    assert isinstance(item.entry, Entry)
+    answers = tuple(completion.text for completion in item.entry.completions)
+    return Likeness(item.title or item.source.problem, (item.entry.model, item.entry.seed), answers)
 
 
-def _likeness(item: _Item) -> Likeness:
-    entry, source = item.entry, item.source
-    assert isinstance(entry, Entry)
-    answers = (completion.text for completion in entry.completions)
-    return Likeness.of((source.domain, source.problem), item.title, answers, (entry.model, entry.strategy, entry.seed))
-
-
-def _differs(item: _Item, stored: Run) -> bool:
-    """An exported run replaces only an earlier stage of itself. A row replaces a run that it says otherwise of."""
-    entry, source = item.entry, item.source
-    if isinstance(entry, Exported):
-        return len(entry.run.iterations) > len(stored.iterations) and stored.outcome != "running"
-
-    def said(completion: Completion, logged: Logged | None) -> object:
-        return replace(completion, text=" ".join(completion.text.split())), logged
-
-    answers = [said(answer.completion, answer.logged) for answer in entry.answers]
-    is_failed = bool(entry.error) and not any(each.settles_task for each in stored.iterations)
-    says_otherwise = (
-        answers != [said(each.completion, each.logged) for each in stored.iterations]
-        or is_failed != (stored.outcome == "error")
-        or item.title not in ("", stored.title)
-    )
-    return (
-        item.corrects or storable(source.phrases) not in ("", stored.task.phrases) or (item.is_own and says_otherwise)
-    )
+def _likeness_of_run(run: Run) -> Likeness:
+    answers = tuple(iteration.completion.text for iteration in run.iterations)
+    return Likeness(run.title or run.task.problem, (run.origin.name, run.settings.seed), answers)
 
 
 def preview(log: Log, library: Library, rows: int = 5) -> list[dict[str, str]]:

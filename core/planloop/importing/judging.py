@@ -5,7 +5,7 @@ import threading
 from dataclasses import replace
 
 from planloop.errors import CancelledError, InputError
-from planloop.importing.entries import Entry
+from planloop.importing.entries import Entry, LoggedAnswer
 from planloop.language import CUSTOM
 from planloop.loop import Iteration, Logged, Origin, Run, Settings, final_outcome, judge_answer, task_of
 from planloop.loop.judging import plan_of
@@ -49,6 +49,20 @@ class Judge:
             return replace(run, outcome="error", message=entry.error)
         return replace(run, outcome=final_outcome(run))
 
+    def is_current(self, stored: Run, entry: Entry, title: str) -> bool:
+        """Whether judging the entry would only give the stored run again."""
+        stated = (self.task.source, title, entry.model, entry.temperature, entry.seed)
+        answers = tuple(
+            LoggedAnswer(each.completion, each.messages, each.logged or Logged()) for each in stored.iterations
+        )
+        is_settled = any(each.settles_task for each in stored.iterations)
+        return (
+            stated == (stored.task, stored.title, stored.origin.name, stored.settings.temperature, stored.settings.seed)
+            and answers == entry.answers
+            and (is_settled or entry.error == stored.message)
+            and all(map(self._holds, stored.iterations))
+        )
+
     def exported_run(self, recorded: Run, *, trusted: bool = False) -> Run:
         """The run as it was recorded, with each answer read and validated again.
 
@@ -58,13 +72,11 @@ class Judge:
         run = replace(recorded, domain_name=task.domain.name, problem_name=task.problem.name, iterations=())
         for past in recorded.iterations:
             timed, number = self._timed(run), len(run.iterations) + 1
-            is_kept = trusted and past.number == number and self._holds(past)
+            # Only a search can confirm that no plan exists.
+            is_claim = past.verdict.category == "rightly-impossible"
+            is_kept = trusted and past.number == number and not is_claim and self._holds(past)
             fresh = past if is_kept else rejudge(task, timed, past, brief=True)
-            if (
-                fresh.settles_task != past.settles_task
-                and past.logged is None
-                and past.verdict.category != "rightly-impossible"
-            ):
+            if fresh.settles_task != past.settles_task and past.logged is None and not is_claim:
                 fresh = replace(fresh, logged=Logged(past.settles_task, past.feedback))
             run = replace(run, iterations=(*run.iterations, fresh))
         return replace(run, outcome=outcome_after(run))
@@ -76,8 +88,7 @@ class Judge:
             return False
         found, verdict = validate(self.task, past.plan), past.verdict
         ours = (found.valid, found.feasible, found.failed_step, found.cost)
-        is_same = ours == (past.valid, verdict.feasible, verdict.failed_step, verdict.cost)
-        return is_same and verdict.category != "rightly-impossible"
+        return ours == (past.valid, verdict.feasible, verdict.failed_step, verdict.cost)
 
     def _timed(self, run: Run) -> Run:
         if self._cancel is not None and self._cancel.is_set():

@@ -38,11 +38,6 @@ def last_definition(text: str, kind: str) -> str:
     return ""
 
 
-def essence(text: str) -> str:
-    """The same for texts that differ only in comments, case and layout."""
-    return " ".join(_COMMENT.sub("", text).lower().replace("(", " ( ").replace(")", " ) ").split())
-
-
 _SUFFIXES = (".pddl", ".pdl", ".toml", ".txt", "")
 _NUMBER = re.compile(r"\D*?0*([0-9]+)(?:[.,]0+)?")
 _MAX_NAME = 1000

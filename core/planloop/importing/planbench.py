@@ -68,7 +68,6 @@ def _entry(data: _Object, instance: _Object, place: str, problem: str) -> Entry:
         place,
         TaskSource(domain, f"{folder}/instance-{problem}" if problem.isdecimal() else problem),
         tuple(answers),
-        label=f"{task} {data.get('prompt_type', '')}",
         model=as_name(data.get("engine"), "engine").removesuffix("_chat"),
         strategy=stated if isinstance(stated, str) else "",
         temperature=as_amount(_within(temperatures, "generator"), "The temperature", "?"),
@@ -109,7 +108,7 @@ def _completion(text: str, response: object, call: object) -> Completion:
     seconds = _within(call, "time_taken") or _within(response, "time_taken")
     return Completion(
         text,
-        as_finish(_within(response, "choices", 0, "finish_reason") or _within(response, "stop_reason")),
+        as_finish([_within(response, "choices", 0, "finish_reason"), _within(response, "stop_reason")]),
         prompt_tokens=as_count(_within(usage, "prompt_tokens") or _within(usage, "input_tokens"), "usage"),
         completion_tokens=as_count(_within(usage, "completion_tokens") or _within(usage, "output_tokens"), "usage"),
         seconds=as_amount(seconds, "time_taken", "?") or 0.0,

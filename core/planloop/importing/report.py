@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from planloop.importing.entries import BadRow, Log, listed
@@ -40,6 +40,7 @@ class ImportReport:
     warnings: tuple[str, ...]
     fields: Mapping[str, str]
     doubtful: int
+    truncated: int
 
     def summary(self) -> str:
         known = self.runs - self.added - self.updated
@@ -57,7 +58,13 @@ class ImportReport:
         columns = [self.fields[field] for field in ("messages", "answers", "answer") if field in self.fields]
         columns = columns[:-1] if {"answers", "answer"} <= self.fields.keys() else columns
         notes = [f"Answers were read from: {', '.join(columns)}."] if columns and self.runs else []
-        return notes + ([f"Read with doubt: {counted(self.doubtful, 'answer')}."] if self.doubtful else [])
+        if self.collection:
+            notes.append(f"Collection: {self.collection}.")
+        if self.truncated:
+            notes.append(f"Cut off, and so not counted as planning failures: {counted(self.truncated, 'answer')}.")
+        if self.doubtful:
+            notes.append(f"Read with doubt: {counted(self.doubtful, 'answer')}.")
+        return notes
 
     def faults(self) -> list[str]:
         """The bad rows, with those that have the same cause on one line."""
@@ -71,14 +78,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def report_on(
-    connection: sqlite3.Connection, log: Log, collection: str, changes: Mapping[str, str], bad_rows: Iterable[BadRow]
-) -> ImportReport:
+def report_on(connection: sqlite3.Connection, log: Log, changes: Mapping[str, str]) -> ImportReport:
     """`changes` says of each stored run whether it was "added", "updated" or "known"."""
     rows = connection.execute(
         """SELECT runs.id, collection, outcome, rounds, max(flagged) AS flagged,
                   CASE title WHEN '' THEN problem_name ELSE title END AS title,
                   total(cause IN ('unreadable', 'bad-step')) AS unreadable, total(doubtful) AS doubtful,
+                  total(cause = 'truncated') AS truncated,
                   total(cause = 'unreadable' OR (cause = 'bad-step' AND position <= 2)) AS foreign_words
            FROM json_each(?) JOIN runs ON runs.id = value LEFT JOIN cases ON run_id = runs.id
            GROUP BY key ORDER BY key""",
@@ -86,7 +92,7 @@ def report_on(
     ).fetchall()
     outcomes, tally = Counter(row["outcome"] for row in rows), Counter(changes.values())
     answers, unreadable = sum(row["rounds"] for row in rows), int(sum(row["unreadable"] for row in rows))
-    collections = {row["collection"] for row in rows} or {collection}
+    collections = {row["collection"] for row in rows}
     warning = (
         f"{unreadable:,} of {counted(answers, 'answer')} cannot be read as a plan for the task. "
         f"If they put steps into words, {ADD_PHRASES} and import again: "
@@ -103,8 +109,11 @@ def report_on(
         unreadable=unreadable,
         outcomes=dict(outcomes.most_common()),
         flagged=tuple(Flagged(row["id"], row["title"]) for row in rows if row["flagged"]),
-        bad_rows=tuple(sorted(bad_rows, key=lambda row: [int(part) for part in re.findall("[0-9]+", row.place)[:1]])),
+        bad_rows=tuple(
+            sorted(log.bad_rows, key=lambda row: [int(part) for part in re.findall("[0-9]+", row.place)[:1]])
+        ),
         warnings=(*log.warnings, *([warning] if 2 * sum(row["foreign_words"] for row in rows) > answers else [])),
         fields=log.fields,
         doubtful=int(sum(row["doubtful"] for row in rows)),
+        truncated=int(sum(row["truncated"] for row in rows)),
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from planloop.errors import InputError
 from planloop.importing.entries import (
@@ -36,47 +36,95 @@ from planloop.models import Completion, Message
 from planloop.planning import TaskSource
 from planloop.store import Annotation
 
+NO_RUNS = "import again with no column for the run"
+
 _Value = TypeVar("_Value")
+
+
+class _Row(NamedTuple):
+    """A row as a run of its own, with its position in the log, and the round and the id that it gives."""
+
+    position: int
+    entry: Entry
+    round: int | None
+    label: str
 
 
 def read_rows(name: str, records: Sequence[tuple[str, Record]], fields: Mapping[str, list[str]], mark: str) -> Log:
     """The runs in these records, each given with its place. `mark` is the decimal one, unless a column shows it."""
     rows = [(place, _fields_of(record, fields)) for place, record in records]
     marks = {field: decimal_mark(row.get(field) for _, row in rows) or mark for field in ("seconds", "temperature")}
-    runs: list[dict[int, Entry]] = []
-    open_runs: dict[object, dict[int, Entry]] = {}
+    groups: dict[object, list[_Row]] = {}
     bad_rows = []
     unread: dict[str, list[BadRow]] = defaultdict(list)
-    for place, row in rows:
+    for index, (place, values) in enumerate(rows):
         try:
-            entry, number = _RowReader(place, row, marks, unread).read()
+            entry, number = _RowReader(place, values, marks, unread).read()
         except InputError as error:
             bad_rows.append(BadRow(place, str(error)))
             continue
-        key = (entry.run, entry.task, entry.model, entry.strategy, None if entry.run else entry.seed)
-        rounds = open_runs.get(key) if entry.run or number is not None else None
-        if number is None:
-            number = next(reversed(rounds)) + 1 if rounds else 1
-        if rounds is None or number in rounds:
-            rounds = open_runs[key] = {}
-            runs.append(rounds)
-        rounds[number] = entry
-    entries = tuple(_joined([rounds[number] for number in sorted(rounds)]) for rounds in runs)
-    warnings = tuple(
+        stands_alone = not entry.run and number is None
+        key = index if stands_alone else (entry.run, entry.task, entry.model, entry.strategy)
+        groups.setdefault(key, []).append(_Row(index, entry, number, str(values.get("id"))))
+    runs = sorted((run for group in groups.values() for run in _runs_in(group)), key=lambda run: run[0].position)
+    entries = tuple(_joined([row.entry for row in run]) for run in runs)
+    warnings = [
         f"The column {fields[field][0]!r} was left unread in {listed([cell.place for cell in cells])}. "
         f"In {cells[0].place}, {cells[0].cause}"
         for field, cells in unread.items()
-    )
+    ]
+    if empty := [row.entry.place for run in runs for row in run if _lacks_text(row.entry)]:
+        warnings.append(
+            f"The answer is empty in {listed(empty)}. That counts as unreadable, not as a planning failure."
+        )
+    if unsure := [run[0].entry.place for run in runs if run[1:] and not any(map(_shows_rounds, run))]:
+        warnings.append(
+            f"Rows that share their {fields['run'][0]!r}, problem and seed were taken for rounds of one run, "
+            f"starting in {listed(unsure)}, though the log numbers no rounds and has no feedback. "
+            f"If they are separate tries, {NO_RUNS}."
+        )
     used = {
         field: [each for each in columns if any(each in row for _, row in records)] for field, columns in fields.items()
     }
     read_from = {field: " or ".join(columns if field == "answer" else columns[:1]) for field, columns in used.items()}
-    return Log(name, entries, tuple(bad_rows), warnings, read_from)
+    return Log(name, entries, tuple(bad_rows), tuple(warnings), read_from)
+
+
+def _runs_in(group: list[_Row]) -> list[list[_Row]]:
+    """Splits rows that agree in run, problem, model and strategy into runs, each in the order of its rounds.
+
+    Another seed is another try, unless the rows are numbered as rounds and no number comes twice. Where no row shows
+    that there are rounds, so is another temperature or id. Within a try, a number that comes again starts another run.
+    """
+    numbers = {row.round for row in group}
+    is_one_run = bool(group[0].entry.run) and None not in numbers and len(numbers) == len(group)
+    has_rounds = any(map(_shows_rounds, group))
+    runs: list[dict[int, _Row]] = []
+    latest: dict[object, dict[int, _Row]] = {}
+    for row in group:
+        key = (None if is_one_run else row.entry.seed, None if has_rounds else (row.entry.temperature, row.label))
+        rounds = latest.get(key, {})
+        number = next(reversed(rounds), 0) + 1 if row.round is None else row.round
+        if not rounds or number in rounds:
+            rounds = latest[key] = {}
+            runs.append(rounds)
+        rounds[number] = row
+    return [[rounds[number] for number in sorted(rounds)] for rounds in runs]
+
+
+def _shows_rounds(row: _Row) -> bool:
+    return row.round is not None or any(answer.logged.feedback for answer in row.entry.answers)
+
+
+def _lacks_text(entry: Entry) -> bool:
+    return any(not each.text.strip() and each.finish == "stop" for each in entry.completions)
 
 
 def _fields_of(record: Record, fields: Mapping[str, list[str]]) -> Record:
     found = {field: next((each for each in columns if each in record), None) for field, columns in fields.items()}
-    return {field: record[column] for field, column in found.items() if column is not None}
+    # Servers say in several places why an answer ended, and any of them may tell that it was cut off.
+    reasons = [record.get(column) for column in fields.get("finish", ())]
+    return {field: record[column] for field, column in found.items() if column is not None} | {"finish": reasons}
 
 
 class _RowReader:
@@ -105,7 +153,6 @@ class _RowReader:
             TaskSource(self._name("domain"), problem, self._name("phrases")),
             tuple(answers),
             run=self._name("run"),
-            label=self._name("id"),
             model=self._name("model"),
             # "none" is a strategy's name, and no missing value.
             strategy="none" if self._row.get("strategy") == "none" else self._name("strategy"),
@@ -154,7 +201,7 @@ class _RowReader:
         last = answers.pop()
         completion = Completion(
             last.completion.text,
-            as_finish(row.get("finish")),
+            as_finish(row["finish"]),
             prompt_tokens=self._optional("prompt_tokens", as_count),
             completion_tokens=self._optional("completion_tokens", as_count),
             seconds=self._amount("seconds") or 0.0,

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -26,22 +27,32 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError
 
 @dataclass(frozen=True)
 class Uploads:
-    """`skipped` says why each file that is of no use was left out."""
+    """`skipped` says why each file that is of no use was left out. `notes` name unusual encodings."""
 
     logs: tuple[LogFile, ...]
     library: Library
     skipped: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Uploads:
     """`max_bytes` is for all files together, once unpacked. Raises `InputError` if no file is a log."""
-    logs, skipped = [], []
+    logs: dict[str, LogFile] = {}
+    skipped: list[str] = []
+    notes: list[str] = []
     files: dict[str, str] = {}
-    for path, data in unpacked(uploads, max_bytes, _LOG_SUFFIXES + _TASK_SUFFIXES):
+    given = list(unpacked(uploads, max_bytes, _LOG_SUFFIXES + _TASK_SUFFIXES))
+    names = Counter(PurePosixPath(path).name for path, _ in given)
+    for path, data in given:
+        name, suffix = PurePosixPath(path).name, PurePosixPath(path).suffix.lower()
         try:
-            text, suffix = _text_of(path, data), PurePosixPath(path).suffix.lower()
+            if suffix in _WORKBOOK_SUFFIXES:
+                raise InputError(f"{path} is a workbook. Save its sheet as CSV, and add that.")
+            text = decode(data, path, notes.append)
             if suffix in _LOG_SUFFIXES or not (suffix in _TASK_SUFFIXES or _PDDL_START.match(text)):
-                logs.append(open_log(text, PurePosixPath(path).name))
+                # Folders tell llama/results.csv from qwen/results.csv.
+                log = open_log(text, name if names[name] == 1 else path)
+                logs[log.fingerprint] = log
                 continue
         except InputError as error:
             skipped.append(str(error))
@@ -50,8 +61,8 @@ def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Upload
             skipped.append(f"{path} is no phrasebook.")
         elif files.setdefault(path, text) != text:
             raise InputError(f"Two different files are called {path}. Add their folders as one zip.")
-    if likely := [log for log in logs if _is_likely(log)]:
-        skipped += [f"{log.name} holds no problems with answers." for log in logs if not _is_likely(log)]
+    if likely := [log for log in logs.values() if _is_likely(log)]:
+        skipped += [f"{log.name} holds no problems with answers." for log in logs.values() if not _is_likely(log)]
     if not logs:
         raise InputError(
             "\n".join(["There is no log among these files: add a PlanBench result file, JSONL or CSV.", *skipped[:20]])
@@ -63,21 +74,12 @@ def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Upload
     )
     domain, phrases = (texts.pop() if len(texts) == 1 else "" for texts in (domains, phrasebooks))
     library = Library(domain, phrases, {path: partial(str, text) for path, text in files.items()})
-    return Uploads(tuple(likely or logs), library, tuple(skipped))
+    return Uploads(tuple(likely or logs.values()), library, tuple(skipped), tuple(notes))
 
 
 def _is_likely(log: LogFile) -> bool:
     """Whether it has anything like answers, as a package's manifest or a table of totals has not."""
     return bool(log.whole.entries or log.columns.answers or {"answers", "messages"} & log.columns.guess().keys())
-
-
-def _text_of(path: str, data: bytes) -> str:
-    if path.lower().endswith(_WORKBOOK_SUFFIXES):
-        raise InputError(f"{path} is a workbook. Save its sheet as CSV, and add that.")
-    try:
-        return decode(data)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def unpacked(

@@ -19,7 +19,10 @@ _GROUPED_AMOUNT = re.compile(r"[1-9][0-9]{0,2}([,.'’\s])[0-9]{3}(?:\1[0-9]{3})
 _AMBIGUOUS = re.compile(r"[1-9][0-9]{0,2}([,.])[0-9]{3}")
 _DECIMAL = re.compile(r"(?:[0-9]*|[0-9,.'’\s]+(?=[,.][0-9]{1,2}$))([,.])[0-9]+")
 _NO_ERROR = ("ok", "success", "no error", "[]", "{}", "0,0", "0.00", "0,00")
-_LENGTH_FINISHES = ("length", "max_tokens", "max_output_tokens", "truncated")
+_CUT_OFF = re.compile(
+    r"length|max.*tokens|limit|truncat|incomplete|context|filter|safety|recitation|blocklist|prohibited|refusal"
+    r"|abort|cancel|timeout|error"
+)
 _QUOTED = 40
 
 
@@ -44,6 +47,9 @@ def as_text(value: object, name: str) -> str:
 
 def as_answer(value: object, name: str) -> str:
     """A structured answer is read as the JSON that it was."""
+    # Evaluation harnesses wrap one text in two lists.
+    if isinstance(value, list) and len(value) == 1 and isinstance(value[0], list) and len(value[0]) == 1:
+        value = value[0]
     parts = value if isinstance(value, list) else [value]
     is_structured = any(isinstance(part, list) or (isinstance(part, dict) and "type" not in part) for part in parts)
     return json.dumps(value, ensure_ascii=False) if is_structured or isinstance(value, dict) else as_text(value, name)
@@ -127,8 +133,9 @@ def as_amount(value: object, name: str, mark: str = "") -> float | None:
     return amount
 
 
-def as_finish(value: object) -> Literal["stop", "length"]:
-    return "length" if _keyword(value) in _LENGTH_FINISHES else "stop"
+def as_finish(reasons: object) -> Literal["stop", "length"]:
+    """Gives "length" if any of a row's reasons says that the answer was cut off, whether by a limit or by a filter."""
+    return "length" if _CUT_OFF.search(_keyword(reasons)) else "stop"
 
 
 def _keyword(value: object) -> str:

@@ -132,7 +132,7 @@ def _is_repeat(plan: Plan, earlier: Plan) -> bool:
 def _verdict(task: Task, completion: Completion, validation: Validation, start: Reachability) -> Verdict:
     category = _category(completion, validation, start)
     if category == "truncated":
-        message = "The answer ran out of tokens before it was finished, so it is not judged as a plan."
+        message = "The answer ran out of tokens or was stopped by its server, so it is not judged as a plan."
     elif validation.plan.kind == "impossible":
         message = describe_claim(start)
     elif not completion.text.strip() and category == "unreadable":

@@ -75,7 +75,7 @@ def _notes(iteration: Iteration) -> list[str]:
         kept = "Step 1 was" if iteration.kept == 1 else f"Steps 1 to {iteration.kept} were"
         notes.append(f"{kept} kept from earlier rounds, not written in this answer.")
     if completion.finish == "length":
-        notes.append("The answer ran out of tokens here.")
+        notes.append("The answer ran out of tokens here, or was stopped by its server.")
     elif completion.finish == "cut":
         notes.append("PlanLoop cut the answer off once its verdict was settled.")
     if any(step.span for step in iteration.plan):

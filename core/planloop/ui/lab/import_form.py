@@ -1,17 +1,30 @@
 """Uploading logs, and what the import has to say."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from planloop.importing import FIELDS, FieldError, ImportReport, LogFile, Uploads, counted, listed, preview
-from planloop.importing.fields import ANSWER_FIELDS
+from planloop.errors import InputError
+from planloop.importing import (
+    FIELDS,
+    FieldError,
+    ImportReport,
+    Library,
+    LogFile,
+    Uploads,
+    counted,
+    destination_of,
+    imported_collections,
+    listed,
+    preview,
+)
 from planloop.store.cases import storable
 from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.lab.dialogs import close_dialog
-from planloop.ui.lab.imports import IMPORT, PUBLIC_ANSWERS, PUBLIC_BYTES, open_uploads, read_logs, start_import
+from planloop.ui.lab.imports import IMPORT, PUBLIC_ANSWERS, PUBLIC_BYTES, open_uploads, start_import
 from planloop.ui.service import Visitor
 from planloop.ui.session import current_visitor
 
@@ -37,10 +50,11 @@ def import_form() -> None:
     added = f"{counted(len(files), 'file')} added. " if files else ""
     if added or limit:
         text.caption(added + (f"This demo takes {PUBLIC_ANSWERS} answers and {limit} MB at a time." if limit else ""))
-    fields = None
+    fields, replaces = None, {}
     if files:
         with text.errors_shown():
-            fields = _mapped_fields(_opened(visitor, files))
+            uploads = _opened(visitor, files)
+            fields, replaces = _mapped_fields(uploads), _choose_collections(visitor, uploads)
     else:
         with st.expander("Columns of a CSV or JSONL file"):
             text.verbatim(_SAMPLE)
@@ -50,7 +64,7 @@ def import_form() -> None:
                 "rounds. Columns with other names, nested ones too, can be chosen once the file is added."
             )
     if st.button("Import and analyse", type="primary", disabled=fields is None):
-        start_import(visitor, [(file.name, file.getvalue()) for file in files], fields)
+        start_import(visitor, [(file.name, file.getvalue()) for file in files], fields, replaces)
         st.session_state.pop(_OPENED, None)
         close_dialog()
 
@@ -64,62 +78,96 @@ def _opened(visitor: Visitor, files: Sequence[UploadedFile]) -> Uploads:
     return uploads
 
 
-def _mapped_fields(uploads: Uploads) -> dict[str, str] | None:
-    """Lets the person choose the columns, and shows what comes of it. None while a choice is still to be made."""
+def _mapped_fields(uploads: Uploads) -> dict[str, dict[str, str]] | None:
+    """The chosen columns of each log, by its fingerprint. None while a choice is still to be made.
+
+    Logs that have the same columns share one choice, which is made on the first of them.
+    """
     if uploads.skipped:
         text.caption(_left_out(uploads.skipped))
+    alike: dict[frozenset[str], list[LogFile]] = {}
+    for log in uploads.logs:
+        alike.setdefault(frozenset(log.columns.names), []).append(log)
+    chosen: dict[str, dict[str, str]] = {}
+    for logs in alike.values():
+        if (fields := _choose_and_preview(logs, uploads.library)) is not None:
+            chosen |= {log.fingerprint: fields for log in logs}
+    return chosen if len(chosen) == len(uploads.logs) else None
+
+
+def _choose_and_preview(logs: Sequence[LogFile], library: Library) -> dict[str, str] | None:
     question = st.container()
-    tables = [log for log in uploads.logs if log.records]
-    # The form is about the log that most needs it.
-    table = max(tables, key=_needs_choice, default=None)
-    fields = _choose_columns(table) if table else {}
+    fields = _choose_columns(logs, library) if logs[0].records else {}
     try:
-        logs = read_logs(uploads, fields)
+        log, *others = (each.read(fields, library) for each in logs)
     except FieldError as error:
         with question:
             text.notice("warning", str(error))
-        if table and table.columns.rivals:
-            samples = {
-                column: storable(str(table.columns.sample(column) or ""))[:200] for column in table.columns.rivals
-            }
+        samples = {column: storable(str(logs[0].columns.sample(column) or ""))[:200] for column in error.rivals}
+        if samples:
             st.dataframe([{"column": name, "first value": value} for name, value in samples.items()], hide_index=True)
         return None
-    log = logs[uploads.logs.index(table)] if table else logs[0]
-    others = f" Other logs: {listed([each.name for each in logs if each is not log])}." if logs[1:] else ""
-    text.caption(f"{log.name} holds {counted(len(log.entries), 'run')}. The first are read like this.{others}")
-    st.dataframe(preview(log, uploads.library, rows=3), hide_index=True)
-    faults = [*log.warnings, *map(str, log.bad_rows[:3])]
-    if faults:
+    also = f" So are those of {listed([each.name for each in others])}." if others else ""
+    text.caption(f"{log.name} holds {counted(len(log.entries), 'run')}. The first are read like this.{also}")
+    st.dataframe(preview(log, library, rows=3), hide_index=True)
+    if faults := [*log.warnings, *map(str, log.bad_rows[:3])]:
         text.notice("warning", "\n".join(faults))
     return fields
 
 
-def _needs_choice(log: LogFile) -> bool:
-    guess = log.columns.guess()
-    return "problem" not in guess or not guess.keys() & ANSWER_FIELDS
-
-
-def _choose_columns(log: LogFile) -> dict[str, str]:
-    """The choices that differ from the guess."""
-    guess = {field: columns[0] for field, columns in log.columns.guess().items()}
-    options, chosen = log.columns.names, {}
+def _choose_columns(logs: Sequence[LogFile], library: Library) -> dict[str, str]:
+    """The choices that differ from the guess. The answer's is made last, as the others decide if it can be guessed."""
+    guess = {field: columns[0] for field, columns in logs[0].columns.guess().items()}
     main, more = st.columns(len(_MAIN_FIELDS)), st.expander("Other columns").columns(len(_MAIN_FIELDS))
     others = [field for field in FIELDS if field not in _MAIN_FIELDS]
-    for place, field in enumerate([*_MAIN_FIELDS, *others]):
-        key = f"import-{field}-{hash((log.name, options))}"
+    places = dict(zip(_MAIN_FIELDS, main, strict=True)) | dict(zip(others, cycle(more)))
+    chosen: dict[str, str] = {}
+    for field in sorted(places, key=lambda field: field == "answer"):
+        guessed = None if field == "answer" and _has_rivals(logs, chosen, library) else guess.get(field)
+        key = f"import-{field}-{logs[0].fingerprint}-{guessed is None}"
         # Given through the state and not as a default, the guess can be cleared.
-        st.session_state.setdefault(key, guess.get(field))
-        column = (main if field in _MAIN_FIELDS else more)[place % len(_MAIN_FIELDS)].selectbox(
+        st.session_state.setdefault(key, guessed)
+        column = places[field].selectbox(
             field.replace("_", " ").capitalize(),
-            options,
+            logs[0].columns.names,
             index=None,
             placeholder="None",
             format_func=storable,
             key=key,
         )
-        if column != guess.get(field):
+        if column != guessed:
             chosen[field] = column or ""
     return chosen
+
+
+def _has_rivals(logs: Sequence[LogFile], fields: dict[str, str], library: Library) -> bool:
+    """Whether more than one column could be the answer."""
+    try:
+        for log in logs:
+            log.read(fields, library)
+    except FieldError as error:
+        return bool(error.rivals)
+    return False
+
+
+def _choose_collections(visitor: Visitor, uploads: Uploads) -> dict[str, str]:
+    """Asks of each log whether it is new. Returns, by the log's fingerprint, the collection that it is to replace."""
+    collections, replaces = imported_collections(visitor.store, visitor.owner), {}
+    for log in uploads.logs[:_FILES_NAMED] if collections else ():
+        name, earlier = destination_of(visitor.store, visitor.owner, log.whole)
+        usual = f"No: judge its runs in “{name}” again" if earlier else "No: keep them all, and add this log"
+        options = {usual: None} | {f"Replace “{each}”": each for each in collections if each != name}
+        answer = st.selectbox(
+            text.label(f"Does {storable(log.name)} replace a collection?"),
+            list(options),
+            help="Its runs then take the place of that collection's, and get their tags and notes.",
+            key=f"import-replaces-{log.fingerprint}",
+        )
+        if replaced := options[answer]:
+            replaces[log.fingerprint] = replaced
+    if len(set(replaces.values())) < len(replaces):
+        raise InputError("Two logs cannot replace the same collection.")
+    return replaces
 
 
 def _left_out(skipped: Sequence[str]) -> str:
@@ -141,6 +189,8 @@ def show_import(visitor: Visitor) -> None:
                 _show_report(report)
             if job.state.skipped:
                 text.notice("info", _left_out(job.state.skipped))
+            if job.state.notes:
+                text.notice("info", " ".join(job.state.notes[:_FILES_NAMED]))
             if job.error:
                 text.notice("warning", job.error)
         st.button("Dismiss", icon=":material/close:", on_click=visitor.site.jobs.dismiss, args=(IMPORT, visitor.owner))

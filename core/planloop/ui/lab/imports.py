@@ -20,11 +20,12 @@ PUBLIC_SECONDS = 300
 
 @dataclass
 class ImportProgress:
-    """How many runs are stored, the report on each log so far, and why files were left out."""
+    """How many runs are stored, the report on each log so far, why files were left out, and notes on encodings."""
 
     done: int = 0
     reports: list[ImportReport] = field(default_factory=list)
     skipped: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 IMPORT = JobKind[ImportProgress]("import", each=1, in_all=8)
@@ -34,25 +35,23 @@ def open_uploads(visitor: Visitor, files: Sequence[tuple[str, bytes]]) -> Upload
     return sort_uploads(files, PUBLIC_BYTES if visitor.hosting.public else PRIVATE_BYTES)
 
 
-def read_logs(uploads: Uploads, fields: Mapping[str, str]) -> list[Log]:
-    """A choice of column holds for each log that has that column. Raises `FieldError`."""
-    return [
-        log.read({field: column for field, column in fields.items() if column in ("", *log.columns.names)})
-        for log in uploads.logs
-    ]
-
-
 def start_import(
-    visitor: Visitor, files: Sequence[tuple[str, bytes]], fields: Mapping[str, str] | None = None
+    visitor: Visitor,
+    files: Sequence[tuple[str, bytes]],
+    fields: Mapping[str, Mapping[str, str]] | None = None,
+    replaces: Mapping[str, str] | None = None,
 ) -> Job[ImportProgress]:
+    """By a log's fingerprint, `fields` has its chosen columns, and `replaces` the collection whose place it takes."""
     uploads = open_uploads(visitor, files)
-    logs = read_logs(uploads, fields or {})
+    logs = [log.read((fields or {}).get(log.fingerprint), uploads.library) for log in uploads.logs]
     if visitor.hosting.public:
         _check_public(visitor, logs)
     if visitor.site.jobs.running(IMPORT, visitor.owner):
         raise NotAllowedError("An import is still going on. Wait for it, or stop it.")
-    work = partial(_work, visitor, logs=logs, library=uploads.library)
-    return visitor.site.jobs.start(IMPORT, visitor.owner, work, ImportProgress(skipped=uploads.skipped))
+    work = partial(_work, visitor, logs=logs, library=uploads.library, replaces=replaces or {})
+    return visitor.site.jobs.start(
+        IMPORT, visitor.owner, work, ImportProgress(skipped=uploads.skipped, notes=uploads.notes)
+    )
 
 
 def _check_public(visitor: Visitor, logs: Sequence[Log]) -> None:
@@ -67,13 +66,16 @@ def _check_public(visitor: Visitor, logs: Sequence[Log]) -> None:
     visitor.check_room(len(rounds))
 
 
-def _work(visitor: Visitor, job: Job[ImportProgress], logs: Sequence[Log], library: Library) -> None:
+def _work(
+    visitor: Visitor, job: Job[ImportProgress], logs: Sequence[Log], library: Library, replaces: Mapping[str, str]
+) -> None:
     """Queues again for each run, so that a long import holds nobody up."""
     public = visitor.hosting.public
     deadline = time.monotonic() + PUBLIC_SECONDS
     progress, total = job.state, sum(len(log.entries) for log in logs)
     for log in logs:
-        work = Import(visitor.store, log, library, visitor.owner, visitor.hosting.max_text if public else None)
+        max_text = visitor.hosting.max_text if public else None
+        work = Import(visitor.store, log, library, visitor.owner, max_text, replaces.get(log.fingerprint))
         before, steps = progress.done, work.steps(job.cancel)
         try:
             while not job.cancel.is_set():

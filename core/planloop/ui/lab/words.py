@@ -9,7 +9,7 @@ from planloop.store import BLANK, UNANALYSED
 KINDS = {
     "solved": ("Solved", "A valid plan, or a correct claim that there is none."),
     "failed": ("Planning failures", "The answer was read and is wrong. The charts count only these as failures."),
-    "truncated": ("Truncated", "The answer ran out of tokens or context, so it is not judged."),
+    "truncated": ("Truncated", "The answer ran out of tokens or was stopped by its server, so it is not judged."),
     "unreadable": ("Unreadable", "No plan was found in the answer."),
     "error": ("Server errors", "The call failed, and there is no answer."),
     "no-answer": ("Not answered", "The run has no round yet, or was stopped before one."),
