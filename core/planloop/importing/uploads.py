@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
@@ -13,13 +13,15 @@ from pathlib import PurePosixPath
 from planloop.errors import InputError
 from planloop.importing.formats import LogFile, open_log
 from planloop.importing.library import Library, defined_name
-from planloop.parsing import decode
+from planloop.parsing import decode, decode_names
 
 MAX_ZIPPED_FILES = 20_000
 
 _LOG_SUFFIXES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv")
 _TASK_SUFFIXES = (".pddl", ".pdl", ".toml")
 _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
+_WINDOWS_FILES = ("thumbs.db", "desktop.ini")
+_UTF8_NAME = 0x800
 _PDDL_START = re.compile(r"\s*[;(]")
 _PHRASEBOOK = re.compile(r"^\s*\[?\s*(?:objects|predicates|actions|types|functions)\b", re.MULTILINE)
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError, OSError, ValueError)
@@ -88,6 +90,8 @@ def unpacked(
     """Each file with its path. A zip gives its members that are not hidden, and whose names end in a suffix."""
     left = max_bytes
     for name, data in uploads:
+        if name.lower() in _WINDOWS_FILES:
+            continue
         for path, content in _members(name, data, left, suffixes) if name.lower().endswith(".zip") else [(name, data)]:
             left -= len(content)
             if left < 0:
@@ -101,10 +105,9 @@ def _members(name: str, data: bytes, max_bytes: int, suffixes: tuple[str, ...]) 
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if len(archive.infolist()) > MAX_ZIPPED_FILES:
                 raise InputError(f"{name} holds more than {MAX_ZIPPED_FILES:,} files.")
-            for member in archive.infolist():
-                path = PurePosixPath(member.filename.replace("\\", "/"))
+            for member, path in _paths(archive.infolist()).items():
                 wanted = path.name.lower().endswith(suffixes) and not member.is_dir()
-                if not wanted or path.name.startswith(".") or "__MACOSX" in path.parts:
+                if not wanted or _is_hidden(path):
                     continue
                 # Python unpacks the other methods without a bound.
                 if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -113,3 +116,17 @@ def _members(name: str, data: bytes, max_bytes: int, suffixes: tuple[str, ...]) 
                     yield str(path), file.read(max_bytes + 1)
     except _ZIP_FAULTS:
         raise InputError(f"{name} cannot be unpacked: it is damaged, has a password, or is no zip archive.") from None
+
+
+def _paths(members: Sequence[zipfile.ZipInfo]) -> dict[zipfile.ZipInfo, PurePosixPath]:
+    """Windows writes names in its own encoding, such as GBK, unmarked. Python takes them for code page 437."""
+    names = {member: member.filename for member in members}
+    unmarked = [each for each in members if not each.flag_bits & _UTF8_NAME and not each.orig_filename.isascii()]
+    raw = [member.orig_filename.encode("cp437") for member in unmarked]
+    names.update(zip(unmarked, decode_names(raw), strict=True))
+    return {member: PurePosixPath(name.replace("\\", "/")) for member, name in names.items()}
+
+
+def _is_hidden(path: PurePosixPath) -> bool:
+    """Whether it is a file that macOS, Windows or Office leaves in a folder unseen."""
+    return path.name.startswith((".", "~$")) or path.name.lower() in _WINDOWS_FILES or "__MACOSX" in path.parts

@@ -1,6 +1,6 @@
 """PDDL and phrasebook text to a `Task`, with diagnostics, and back to text."""
 
-from planloop.parsing.files import OnNote, decode, read_text
+from planloop.parsing.files import OnNote, decode, decode_names, read_text
 from planloop.parsing.limits import MAX_FILE_BYTES, MAX_NESTING
 from planloop.parsing.phrasebooks import clean_toml, parse_phrasebook, phrasebook_text, with_language, with_phrase
 from planloop.parsing.printing import action_text, axiom_text, domain_text, problem_text
@@ -15,6 +15,7 @@ __all__ = [
     "check",
     "clean_toml",
     "decode",
+    "decode_names",
     "domain_text",
     "load_task",
     "parse_domain",

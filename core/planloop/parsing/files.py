@@ -39,6 +39,12 @@ def decode(data: bytes, name: str = "This file", on_note: OnNote = _log.warning)
     return normalized(text)
 
 
+def decode_names(names: list[bytes]) -> list[str]:
+    """File names from one computer. They are judged together, as one alone is too short to show its encoding."""
+    encoding = chardet.detect(b"\n".join(names))["encoding"] or "cp437"
+    return [name.decode(encoding, errors="replace") for name in names]
+
+
 def normalized(text: str) -> str:
     """The text with "\\n" for each line end, accents composed, and no terminal colours. Pasted text needs this too."""
     text = text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
