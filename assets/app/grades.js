@@ -1,27 +1,25 @@
-// The table of a class's plans. A file's name opens its plan in the debugger.
+// The table of a class's marks. A file's name opens it.
 import { button, el, put } from "../shared/dom.js";
 
-const VERDICTS = new Map([
-  [true, ["valid", "✓ valid"]],
-  [false, ["invalid", "✕ invalid"]],
-  [null, ["unread", "? unreadable"]],
-]);
+const SIGNS = { good: "✓", bad: "✕", unsure: "?" };
 
-function row({ file, text, valid, cost, ratio, error, slip }, open) {
-  const [tone, verdict] = VERDICTS.get(valid);
-  return el(
-    "tr",
-    null,
-    el("th", { scope: "row" }, text ? button(file, { onclick: open }, file) : file),
-    el(`td.${tone}`, null, verdict),
-    el("td.cost", null, cost, ratio !== null && (ratio === 1 ? " (optimal)" : ` (×${ratio.toFixed(2)})`)),
-    el("td", null, slip && el("b", null, `${slip}. `), error),
-  );
+function verdictOf(mark, stale) {
+  if (!mark) return el("td.verdict.stale", null, "not checked");
+  if (stale) return el("td.verdict.stale", null, `was ${mark.verdict}`);
+  return el(`td.verdict.${mark.tone}`, null, `${SIGNS[mark.tone]} ${mark.verdict}`);
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const frame = parentElement.querySelector(".grades") ?? parentElement.appendChild(el("div.grades"));
-  const head = el("tr", null, ["File", "Verdict", "Cost", "Slip and first error"].map((title) => el("th", null, title)));
-  const rows = data.rows.map((grade, index) => row(grade, () => setTriggerValue("open", index + 1)));
+  const head = el("tr", null, ["File", "Verdict", ...data.columns].map((title) => el("th", null, title)));
+  const rows = data.rows.map(({ file, mark }, index) =>
+    el(
+      "tr",
+      null,
+      el("th", { scope: "row" }, button(`row-${index}`, { onclick: () => setTriggerValue("open", index + 1) }, file)),
+      verdictOf(mark, data.stale),
+      data.columns.map((column) => el(data.stale ? "td.stale" : "td", null, mark?.cells[column])),
+    ),
+  );
   put(frame, el("table", null, el("thead", null, head), el("tbody", null, rows)));
 }

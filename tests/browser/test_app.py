@@ -1,4 +1,6 @@
 import json
+import re
+import threading
 
 import pytest
 
@@ -67,6 +69,38 @@ def test_a_replay_is_forked_with_edited_feedback(app, tab):
         click(page, "Start the new run")
         expect_outcome(page, "solved")
     assert server.requests[0].messages[-1]["content"] == "Move C first."
+
+
+def test_a_forks_feedback_outlasts_a_live_round_may_be_empty_and_is_used_once(app, tab):
+    page, may_answer = tab.visit(f"{app.url}/workbench?view=ask&task=blocksworld/03-sussman"), threading.Event()
+    field = page.get_by_role("textbox", name="What the planner is told")
+
+    def answer(request):
+        if len(request.messages) == 2:
+            return WRONG
+        may_answer.wait()
+        return RIGHT
+
+    with MockServer(answer) as server:
+        choose_server(tab, server.url)
+        click(page, "Start the run")
+        click(page, "Continue from")
+        expect(field).to_have_value(re.compile("cannot run"))
+        original, proposed = page.url, field.input_value()
+        field.fill("Move")
+        may_answer.set()
+        page.keyboard.type(" C first, and only then B.", delay=100)
+        expect(page.get_by_text("Rounds appear as they end")).to_be_attached()
+        tab.settle()
+        expect(field).to_have_value("Move C first, and only then B.")
+        field.fill("")
+        click(page, "Start the new run")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        expect_outcome(page, "solved")
+        assert server.requests[2].messages == server.requests[0].messages
+    tab.visit(original)
+    click(page, "Continue from")
+    expect(field).to_have_value(proposed)
 
 
 def test_a_person_answers_an_unsolvable_task_on_request(app, tab):

@@ -7,7 +7,7 @@ import pytest
 
 from planloop.bundled import bundled_source
 from planloop.store import Store
-from tests.support.browser import Tab, expect
+from tests.support.browser import Tab, expect, running_app
 from tests.support.clicks import choose_server, click, enter, expect_outcome, file, go_to, open_view, pick, sheet
 from tests.support.mock_server import MockServer, Refusal
 from tests.support.sussman import RIGHT, SHORT, WRONG
@@ -127,6 +127,28 @@ def test_a_zip_of_plans_gives_a_table_whose_rows_open(app, tab):
     expect(page.locator(".st-key-stepper")).to_contain_text("cannot run")
     page.go_back()
     expect(page.get_by_role("button", name="<b>.txt")).to_be_visible()
+
+
+def test_a_table_outlasts_a_restart_and_an_edit_and_shows_when_it_is_stale(tab, tmp_path):
+    counted = "1 of 2 plans is valid. The optimum is 6."
+    with running_app(tmp_path) as app:
+        page = tab.visit(f"{app.url}/workbench?view=check")
+        page.locator(".st-key-plan-editor input").set_input_files([file("ann", RIGHT), file("bob", WRONG)])
+        expect(page.get_by_text(counted)).to_be_visible()
+        page.goto("about:blank")
+    with running_app(tmp_path) as app:
+        tab.visit(f"{app.url}/workbench?view=check")
+        sheet(page, "Domain").fill(f"; week 1\n{BLOCKS.domain}")
+        expect(task_list(page)).to_have_value(re.compile("copy"))
+        expect(page.get_by_text(counted)).to_be_visible()
+        sheet(page, "Problem").fill(BLOCKS.problem.replace("(on a b)", "(on c a)"))
+        expect(page.get_by_role("cell", name="was valid")).to_be_visible()
+        expect(page.get_by_role("button", name="Download the table")).to_be_disabled()
+        second = Tab(page.context.new_page()).visit(page.url)
+        click(second, "Check them again")
+        expect(second.get_by_text("0 of 2 plans are valid.")).to_be_visible()
+        second.close()
+        page.goto("about:blank")
 
 
 def test_nothing_is_preselected_options_are_remembered_and_a_double_click_starts_one_run(app, tab):

@@ -28,6 +28,16 @@ def eventually():
 
 
 @pytest.fixture
+def ended(eventually):
+    def wait(job):
+        eventually(lambda: job.finished)
+        assert job.error == ""
+        return job.state
+
+    return wait
+
+
+@pytest.fixture
 def finished(eventually):
     """The run, once its job has ended."""
 

@@ -1,23 +1,8 @@
-import csv
-import io
-
 import pytest
 
-from planloop.errors import InputError
 from planloop.ui.service import Hosting, NotAllowedError, Site, Visitor
-from planloop.ui.service.solving import plan_files, start_grading, start_solving
+from planloop.ui.service.solving import start_solving
 from planloop.ui.service.uploads import is_task_file
-from tests.support.sussman import RIGHT, SHORT, WRONG
-
-
-@pytest.fixture
-def ended(eventually):
-    def wait(job):
-        eventually(lambda: job.finished)
-        assert job.error == ""
-        return job.state
-
-    return wait
 
 
 def test_a_plan_that_solve_finds_is_a_run_labelled_as_searchs(visitor, sussman, ended):
@@ -48,30 +33,6 @@ def test_numbers_and_time_are_solved_and_checked_at_the_tasks_tolerance(visitor,
 def test_a_public_search_is_bounded(sussman):
     with pytest.raises(NotAllowedError, match="at most 30 s"):
         start_solving(Visitor(Site(Hosting(public=True)), "ann"), sussman, optimal=True, seconds=31)
-
-
-def test_a_class_gets_a_row_each_whatever_it_hands_in(visitor, sussman, ended):
-    detour = f"(pick-up b)\n(put-down b)\n{RIGHT}"
-    plans = {"=ann": RIGHT.encode("utf-16"), "bob": WRONG.encode(), "cy": SHORT.encode(), "dee": detour.encode()}
-    files = plan_files(visitor, [*plans.items(), ("eve.pdf", b"%PDF-1.7"), ("fay", b"")])
-    grading = ended(start_grading(visitor, sussman, files))
-    rows = {row.pop("File"): row for row in csv.DictReader(io.StringIO(grading.csv().decode("utf-8-sig")))}
-    assert [(name, row["Valid"], row["Cost"], row["Cost / optimum"]) for name, row in rows.items()] == [
-        ("'=ann", "yes", "6", "1.0"),
-        ("bob", "no", "", ""),
-        ("cy", "no", "", ""),
-        ("dee", "yes", "8", "1.333"),
-        ("eve.pdf", "unreadable", "", ""),
-        ("fay", "unreadable", "", ""),
-    ]
-    assert (rows["bob"]["Failing step"], rows["cy"]["Slip"]) == ("3", "stops early")
-    assert "PDF" in rows["eve.pdf"]["First error"]
-    assert (grading.summary, visitor.store.recent()) == ("2 of 6 plans are valid. The optimum is 6.", [])
-
-
-def test_too_many_files_are_refused_at_once(visitor):
-    with pytest.raises(InputError, match="2,001 files"):
-        plan_files(visitor, [(str(number), b"") for number in range(2001)])
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 from planloop.store.annotations import Annotation
 from planloop.store.calls import CallJournal
 from planloop.store.cases import CaseCause, CaseKind, kind_of
+from planloop.store.classes import ClassTable, Mark
 from planloop.store.database import StoreError
 from planloop.store.documents import TASK_PARTS, DocumentSummary, TaskDocument, Version, texts_of
 from planloop.store.filters import BLANK, CHART_FACETS, RUN_FACETS, UNANALYSED, CaseFilter
@@ -34,8 +35,10 @@ __all__ = [
     "CaseKey",
     "CaseKind",
     "CaseRow",
+    "ClassTable",
     "DocumentSummary",
     "Lab",
+    "Mark",
     "RunSummary",
     "Store",
     "StoreError",

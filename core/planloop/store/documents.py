@@ -165,9 +165,11 @@ class Documents:
             return texts
 
     def erase(self, owner: str, document_id: str) -> None:
-        """Removes a deleted document for good, with its versions."""
+        """Removes a deleted document for good, with its versions and its classes' tables."""
+        key = (owner, document_id)
         with self._database.writing() as connection:
-            connection.execute("DELETE FROM documents WHERE owner = ? AND id = ? AND deleted", (owner, document_id))
+            if connection.execute("DELETE FROM documents WHERE owner = ? AND id = ? AND deleted", key).rowcount:
+                connection.execute("DELETE FROM classes WHERE owner = ? AND task = ?", key)
 
 
 def _shared_length(one: str, other: str) -> int:

@@ -176,4 +176,16 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
         """UPDATE runs SET experiment = collection, arm = CASE origin WHEN 'random' THEN origin ELSE strategy END
            WHERE owner = 'local' AND collection IN (SELECT experiment FROM calls)""",
     ),
+    (
+        # A class's files and their marks (see classes.py). `task` may be an example, which is no row of `documents`.
+        """CREATE TABLE classes (
+            owner TEXT NOT NULL,
+            task TEXT NOT NULL,
+            id TEXT NOT NULL,
+            name TEXT NOT NULL,
+            marks TEXT NOT NULL,
+            contents TEXT NOT NULL,
+            PRIMARY KEY (owner, task, id)
+        )""",
+    ),
 )

@@ -10,6 +10,7 @@ from pathlib import Path
 from planloop.loop import Origin, Outcome, Run, from_data, versioned
 from planloop.paths import data_folder
 from planloop.store.cases import storable, write_cases
+from planloop.store.classes import Classes
 from planloop.store.database import Database, StoreError
 from planloop.store.documents import Documents
 from planloop.store.workers import is_alive, present_outcome, this_worker
@@ -70,6 +71,7 @@ class Store:
     def __init__(self, path: Path | None = None) -> None:
         self.database = Database(path or data_folder() / "planloop.sqlite")
         self.documents = Documents(self.database)
+        self.classes = Classes(self.database)
 
     def check(self) -> None:
         """Finds out now, rather than after paying for an answer, that the store cannot be written."""
@@ -125,6 +127,7 @@ class Store:
             + (SELECT total(length(header)) FROM runs WHERE owner = :owner)
             + (SELECT total(length(texts)) FROM documents WHERE owner = :owner)
             + (SELECT total(length(undo) + 150) FROM versions WHERE owner = :owner)
+            + (SELECT total(length(marks) + length(contents)) FROM classes WHERE owner = :owner)
             + (SELECT total(length(name) + length(text)) FROM drafts WHERE owner = :owner),
             (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         with self.database.reading() as connection:
@@ -140,9 +143,12 @@ class Store:
         with self.database.writing() as connection:
             connection.execute(query, (budget, owner))
 
-    def save_draft(self, owner: str, name: str, text: str) -> None:
+    def save_draft(self, owner: str, name: str, text: str | None) -> None:
+        """With None for its text, the draft is removed."""
         with self.database.writing() as connection:
-            connection.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?)", (owner, name, storable(text)))
+            connection.execute("DELETE FROM drafts WHERE owner = ? AND name = ?", (owner, name))
+            if text is not None:
+                connection.execute("INSERT INTO drafts VALUES (?, ?, ?)", (owner, name, storable(text)))
 
     def drafts(self, owner: str) -> dict[str, str]:
         with self.database.reading() as connection:

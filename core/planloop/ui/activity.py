@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from planloop.ui.service import Activity, Job
+from planloop.ui.session import redraw_for_news
 
 REFRESH_SECONDS = 0.4
 _STREAM_TAIL = 600
@@ -37,7 +38,7 @@ def show_activity(activity: Activity | None, title: str) -> None:
 def follow_job(job: Job[Any], title: str) -> None:
     """Shows the job's progress and Stop, and draws the page again when it ends."""
     if job.finished:
-        st.rerun()
+        redraw_for_news()
     with st.container(horizontal=True, vertical_alignment="center"):
         show_activity(job.activity, title)
         st.button("Stop", icon=":material/stop:", on_click=job.cancel.set, key=f"stop-{title}")

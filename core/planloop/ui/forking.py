@@ -8,37 +8,40 @@ from planloop.ui.navigation import open_run
 from planloop.ui.options_form import rounds_form, strategy_form
 from planloop.ui.planner_form import planner_form
 from planloop.ui.service import Visitor
-from planloop.ui.session import click_id, current_visitor
+from planloop.ui.session import OPEN_FORK, click_id, current_visitor, page_state
 
-_OPEN = "fork-dialog"
+_STARTED = "fork-started"
 
 
 def open_fork(run: Run, rounds: int) -> None:
-    st.session_state[_OPEN] = (run.id, rounds)
+    st.session_state[_STARTED] = False
+    page_state()[OPEN_FORK] = (run.id, rounds)
 
 
 def fork_dialog(run: Run) -> None:
     """Shows the dialog for as long as it is open."""
-    run_id, rounds = st.session_state.get(_OPEN, (None, None))
+    run_id, rounds = page_state().get(OPEN_FORK, (None, None))
     if run_id == run.id:
         st.dialog(f"Continue after round {rounds}", width="large", on_dismiss=_close)(_form)(run, rounds)
+    else:
+        _close()
 
 
 def _close() -> None:
-    st.session_state.pop(_OPEN, None)
+    page_state().pop(OPEN_FORK, None)
 
 
 def _form(run: Run, rounds: int) -> None:
-    visitor = current_visitor()
+    visitor, draft = current_visitor(), f"feedback:{run.id}:{rounds}"
     who, what = st.columns(2, gap="medium")
     with who:
         text.heading("Who answers")
         choice = planner_form(visitor)
     with what, text.errors_shown():
-        text.heading("What it is told")
+        text.heading("What it is told", f"about round {rounds}")
         mark = "preset" if run.iterations[rounds - 1].logged else "as before"
         strategy = strategy_form(run.settings.feedback, key="fork-strategy", mark=mark)
-        typed = _feedback_field(visitor, run, rounds, visitor.feedback_for_fork(run, rounds, strategy))
+        typed = _feedback_field(visitor, draft, visitor.feedback_for_fork(run, rounds, strategy))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             more = rounds_form(visitor, 5, key="fork-rounds", label="Further rounds at most", taken=rounds)
             clicked = st.button("Start the new run", type="primary", disabled=choice is None)
@@ -49,24 +52,40 @@ def _form(run: Run, rounds: int) -> None:
         text.caption(_describe_kept(settings))
         if clicked:
             run_id = visitor.fork(run, rounds, settings, typed, choice.replay, run_id=run_id)
+            visitor.drafts.forget(draft)
+            st.session_state[_STARTED] = True
             _close()
             open_run(run_id)
 
 
-def _feedback_field(visitor: Visitor, run: Run, rounds: int, proposed: str) -> str | None:
-    """What the person typed, or None for the strategy's words. It is a draft, which outlives the dialog."""
-    name = f"fork-feedback:{run.id}:{rounds}"
-    typed = visitor.drafts.get(name)
+def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
+    """What the person typed, even if that is nothing; or None for the strategy's words.
+
+    It is a draft, which outlives the dialog, until a run is started with it.
+    """
 
     def keep() -> None:
-        entered = st.session_state[name]
-        visitor.drafts.save(**{name: "" if entered == proposed else entered})
+        # Streamlit may call back once more after the run has started, and the draft must not come back then.
+        if st.session_state.get(_STARTED) or st.session_state[draft] == proposed:
+            visitor.drafts.forget(draft)
+        else:
+            visitor.drafts.save(**{draft: st.session_state[draft]})
 
-    st.session_state[name] = typed or proposed
-    st.text_area(f"What the planner is told about round {rounds}", height=200, key=name, on_change=keep)
-    if typed:
-        st.button("Use the strategy's words instead", type="tertiary", on_click=visitor.drafts.save, kwargs={name: ""})
-    return typed or None
+    # Setting a field wipes what is being typed in it, so that is done only when its text has to change.
+    if st.session_state.get(draft) != visitor.drafts.get(draft, proposed):
+        st.session_state[draft] = visitor.drafts.get(draft, proposed)
+    st.text_area(
+        "What the planner is told",
+        height=200,
+        placeholder="Nothing: the planner is asked afresh.",
+        label_visibility="collapsed",
+        key=draft,
+        on_change=keep,
+    )
+    typed = draft in visitor.drafts
+    reset = "Use the strategy's words instead"
+    st.button(reset, type="tertiary", disabled=not typed, on_click=visitor.drafts.forget, args=(draft,))
+    return visitor.drafts.get(draft).strip() if typed else None
 
 
 def _describe_kept(settings: Settings) -> str:

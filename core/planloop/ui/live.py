@@ -7,6 +7,7 @@ from planloop.ui import text
 from planloop.ui.activity import REFRESH_SECONDS, show_activity
 from planloop.ui.editor import draft_editor
 from planloop.ui.service import Visitor
+from planloop.ui.session import redraw_for_news
 
 _PROMPT_HEIGHT = 206
 _ANSWER_HEIGHT = 110
@@ -25,10 +26,10 @@ def _follow(visitor: Visitor, run: Run) -> None:
     """Redraws only the progress, until a round ends."""
     activity = visitor.activity(run.id)
     if visitor.standing(run.id) != (len(run.iterations), run.outcome):
-        st.rerun()
+        redraw_for_news()
     is_analysing = bool(run.iterations) and run.iterations[-1].is_unfinished
     if is_analysing and not visitor.run(run.id).iterations[len(run.iterations) - 1].is_unfinished:
-        st.rerun()
+        redraw_for_news()
     title = f"Round {len(run.iterations) + (not is_analysing)} of at most {run.settings.max_iterations}"
     with st.container(horizontal=True, vertical_alignment="center"):
         show_activity(activity, title)

@@ -17,6 +17,7 @@ from planloop.ui import text
 from planloop.ui.service import Hosting, Site, Visitor, new_task_id
 
 COOKIE = "planloop_visitor"
+OPEN_FORK = "fork-dialog"
 _TOKEN = re.compile(r"[0-9a-f]{64}")
 _site_lock = threading.Lock()
 
@@ -45,6 +46,15 @@ def page_state() -> dict[str, Any]:
     """What the tab remembers until it goes to another page."""
     state: dict[str, Any] = st.session_state.setdefault("page-state", {})
     return state
+
+
+def redraw_for_news() -> None:
+    """Draws the page again, because a job has got further. The news waits while the fork's dialog is open.
+
+    Streamlit builds a dialog anew with its page, and that would wipe whatever is being typed in it.
+    """
+    if OPEN_FORK not in page_state():
+        st.rerun()
 
 
 def copy_id(task_id: str) -> str:

@@ -21,6 +21,11 @@ def notice(kind: Literal["error", "warning", "info", "success"], message: str) -
     st.html(f'<div class="pl-notice pl-{kind}" role="{role}">{mark}<span>{html.escape(message)}</span></div>')
 
 
+def toast(message: str) -> None:
+    """A remark that shows for a while, even after the page has changed."""
+    st.toast(label(message), duration="long")
+
+
 def heading(title: str, remark: str = "") -> None:
     st.html(f'<div class="pl-heading"><h2>{html.escape(title)}</h2><span>{html.escape(remark)}</span></div>')
 

@@ -17,6 +17,13 @@ class Drafts:
     def get(self, name: str, default: str = "") -> str:
         return self._texts.get(name, default)
 
+    def __contains__(self, name: str) -> bool:
+        return name in self._texts
+
+    def forget(self, name: str) -> None:
+        self._texts.pop(name, None)
+        self._storage.save_drafts(self._owner, {name: None})
+
     def save(self, **texts: str) -> None:
         changed = {name: text for name, text in texts.items() if text != self._texts.get(name)}
         self._storage.hosting.check_text(*changed.values())

@@ -1,6 +1,7 @@
 """The store, with a place in memory for whatever it fails to save."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
@@ -31,7 +32,7 @@ class Storage:
         self.store = Store()
         self._lock = threading.Lock()
         self._runs: dict[str, Unsaved] = {}
-        self._drafts: dict[str, dict[str, str]] = {}
+        self._drafts: dict[str, dict[str, str | None]] = {}
         self._documents: dict[str, list[tuple[TaskDocument, str, str]]] = {}
         self._faults: dict[str, str] = {}
         self._editors: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
@@ -91,17 +92,17 @@ class Storage:
         with self._lock:
             return self._editors.setdefault(owner, threading.RLock())
 
-    def save_drafts(self, owner: str, texts: dict[str, str]) -> None:
-        """Saves these, and whatever failed before. One owner's saves take turns, so the last one stays."""
+    def save_drafts(self, owner: str, texts: Mapping[str, str | None]) -> None:
+        """Saves these, and whatever failed before. A draft whose text is None is removed."""
         with self.editing(owner):
-            self._drafts[owner] = self._drafts.get(owner, {}) | texts
+            self._drafts[owner] = {**self._drafts.get(owner, {}), **texts}
             self._write_pending(owner)
 
     def drafts(self, owner: str) -> dict[str, str]:
         pending = self._drafts.get(owner, {})
         with suppress(PlanLoopError):
-            return self.store.drafts(owner) | pending
-        return dict(pending)
+            pending = self.store.drafts(owner) | pending
+        return {name: text for name, text in pending.items() if text is not None}
 
     def save_document(self, owner: str, document: TaskDocument, note: str, edit: str) -> TaskDocument:
         """Returns it with the number of its version."""

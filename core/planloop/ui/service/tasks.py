@@ -5,6 +5,7 @@ import re
 import secrets
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import count
@@ -12,8 +13,9 @@ from itertools import count
 from planloop.bundled import FIRST_TASK, bundled_examples
 from planloop.errors import InputError
 from planloop.loop import Run
+from planloop.parsing import OnNote
 from planloop.planning import TaskSource
-from planloop.store import TASK_PARTS, DocumentSummary, TaskDocument, Version, texts_of
+from planloop.store import TASK_PARTS, DocumentSummary, StoreError, TaskDocument, Version, texts_of
 from planloop.ui.service.hosting import NotAllowedError
 from planloop.ui.service.storage import Storage
 from planloop.ui.service.uploads import FILE_NAMES, declared_name, sort_task_files
@@ -128,12 +130,14 @@ class Tasks:
         name = f"{_NUMBER.sub('', document.name).removesuffix(' (copy)')} (copy)" if document.saved else ""
         note = f"Copied from {document.name}"
         copy = self.create(document.texts, note, name=name, example=document.example, task_id=task_id)
-        # What was typed beside the task goes along with it.
+        # What was typed or uploaded beside the task goes along with it.
         drafts = self._storage.drafts(self._owner)
         beside = {f"{kind}:{copy.id}": drafts.get(f"{kind}:{document.id}") for kind in ("plan", "goals")}
         self._storage.save_drafts(
             self._owner, {key: text for key, text in beside.items() if text and key not in drafts}
         )
+        with suppress(StoreError):
+            self._storage.store.classes.copy(self._owner, document.id, copy.id)
         return copy
 
     def change(self, document: TaskDocument, note: str, *, copy_id: str = "", **texts: str) -> TaskChange:
@@ -187,14 +191,21 @@ class Tasks:
             return None
 
     def upload(
-        self, document: TaskDocument, files: Sequence[tuple[str, bytes]], into: str, copy_id: str = ""
+        self,
+        document: TaskDocument,
+        files: Sequence[tuple[str, bytes]],
+        into: str,
+        copy_id: str = "",
+        on_note: OnNote = lambda _: None,
     ) -> TaskChange | TaskDocument:
         """Files of this task change it. Those of another become a new task, which is returned.
 
-        Of several problems each becomes a task, and the first is returned.
+        Of several problems each becomes a task, and the first is returned. `on_note` is told of odd encodings.
         """
         notes = [f"Uploaded {files[0][0] if len(files) == 1 else f'{len(files)} files'}"]
         texts, *others = sort_task_files(files, into, self._storage.hosting.upload_bytes, notes.append)
+        for remark in notes[1:]:
+            on_note(remark)
         note = ". ".join(each.removesuffix(".") for each in notes)
         if others:
             kept = {} if "domain" in texts else document.texts

@@ -1,6 +1,7 @@
 """Check a plan: one opens in the debugger, and many give a table."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -9,19 +10,20 @@ from planloop.parsing import decode
 from planloop.planning import Task
 from planloop.store import TaskDocument
 from planloop.ui import text
-from planloop.ui.activity import follow_job
 from planloop.ui.editor import draft_editor
-from planloop.ui.elements import component
 from planloop.ui.navigation import open_run
 from planloop.ui.service import Visitor
-from planloop.ui.service.solving import GRADING, Grading, plan_files, run_title, start_grading
+from planloop.ui.service.marking import add_class, class_files
+from planloop.ui.service.plan_marks import PLANS
+from planloop.ui.service.solving import run_title
 from planloop.ui.session import search_turn
+from planloop.ui.workbench.class_table import has_tables, show_tables
 
 
 def show_checking(visitor: Visitor, document: TaskDocument, task: Task | None) -> None:
-    draft, job = f"plan:{document.id}", visitor.site.jobs.find(GRADING, visitor.owner, document.id)
+    draft = f"plan:{document.id}"
     faults = st.container(key="check-faults")
-    height = "9rem" if job else "max(9rem, 100vh - 20rem)"
+    height = "9rem" if has_tables(visitor, document) else "max(9rem, 100vh - 20rem)"
     place = st.container()
     with faults, text.errors_shown(), place:
         upload = draft_editor(
@@ -35,47 +37,27 @@ def show_checking(visitor: Visitor, document: TaskDocument, task: Task | None) -
     if clicked and task:
         with faults, text.errors_shown():
             _check(visitor, task, visitor.drafts.get(draft), run_title(document))
-    if job and not job.finished:
-        follow_job(job, "Checking")
-    elif job:
-        if job.error:
-            text.notice("error", job.error)
-        _show_table(visitor, document, job.state)
+    show_tables(visitor, document, {PLANS: partial(_check_file, visitor, document)})
 
 
 def check_files(visitor: Visitor, document: TaskDocument, uploads: Sequence[tuple[str, bytes]]) -> None:
     """Opens a lone plan in the debugger, and makes a table of several."""
     if document.diagnose()[0] is None:
         raise InputError("Mend the task's errors first, and then upload the plans again.")
-    files = plan_files(visitor, uploads)
+    files = class_files(visitor, uploads)
     if len(files) > 1:
-        start_grading(visitor, document, files)
-        st.query_params["view"] = "check"
+        name = uploads[0][0] if len(uploads) == 1 else f"{len(uploads)} files"
+        job = add_class(visitor, document, PLANS, name, files)
+        st.query_params.update(view="check", table=job.state.id)
         st.rerun()
-    ((name, data),) = files
-    plan = decode(data, name, lambda note: st.toast(text.label(note)))
-    _check(visitor, document.task(), plan, run_title(document, name))
+    _check_file(visitor, document, *files[0])
+
+
+def _check_file(visitor: Visitor, document: TaskDocument, name: str, data: bytes) -> None:
+    _check(visitor, document.task(), decode(data, name, text.toast), run_title(document, name))
 
 
 def _check(visitor: Visitor, task: Task, plan: str, title: str) -> None:
     with search_turn(visitor), st.spinner("Checking the plan…"):
         run_id = visitor.check_plan(task, plan, title=title)
     open_run(run_id)
-
-
-def _show_table(visitor: Visitor, document: TaskDocument, grading: Grading) -> None:
-    if grading.task.source != document.source:
-        text.notice("warning", "The task has changed since these plans were checked. Upload them again.")
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        text.paragraph(grading.summary)
-        st.download_button(
-            "Download the table", grading.csv, "plans.csv", "text/csv", icon=":material/download:", on_click="ignore"
-        )
-    rows = [
-        {**vars(grade), "text": bool(grade.text.strip()), "ratio": grading.ratio(grade)} for grade in grading.grades
-    ]
-    table = component("app/grades.js", "app/grades.css")
-    opened = table(key="grades", data={"rows": rows}, on_open_change=lambda: None).get("open")
-    if opened in range(1, len(rows) + 1):
-        grade = grading.grades[opened - 1]
-        _check(visitor, grading.task, grade.text, run_title(document, grade.file))

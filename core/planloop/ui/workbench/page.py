@@ -83,7 +83,7 @@ def _take_upload(visitor: Visitor, document: TaskDocument, upload: Upload) -> No
     """Plans may come along with the task's files, and are checked against the task that those make."""
     files = [file for file in upload.files if upload.into not in ("domain", "problem") or is_task_file(*file)]
     if files:
-        result = visitor.tasks.upload(document, files, upload.into, copy_id(document.id))
+        result = visitor.tasks.upload(document, files, upload.into, copy_id(document.id), text.toast)
         document = follow_change(result) if isinstance(result, TaskChange) else result
         show_task(document)
     if plans := [file for file in upload.files if file not in files]:

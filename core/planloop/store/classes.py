@@ -1,0 +1,94 @@
+"""The files that a class handed in for a task, and the teacher's table of their marks."""
+
+import base64
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from planloop.store.cases import storable
+from planloop.store.database import Database
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One row of a table: a `verdict` in words, whose `tone` gives its colour.
+
+    The page shows the `cells`, and the download holds the `record`. Both go by the titles of their columns.
+    """
+
+    verdict: str
+    tone: Literal["good", "bad", "unsure"]
+    cells: Mapping[str, str]
+    record: Mapping[str, str | float | None]
+
+
+@dataclass(frozen=True)
+class ClassTable:
+    """One upload of a class's files, which are all of one `kind`, such as "plans".
+
+    `marks` are those of the first files, as far as the marking came. They hold only for the task that `basis`
+    identifies. `remark` is said of the whole table, such as "The optimum is 6."
+    """
+
+    id: str
+    name: str
+    kind: str
+    files: tuple[str, ...]
+    basis: str = ""
+    marks: tuple[Mark, ...] = ()
+    remark: str = ""
+
+
+class Classes:
+    """The tables in a store, by the task that they belong to. Each method sees only the owner's."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, owner: str, task_id: str, table: ClassTable, contents: Sequence[bytes]) -> None:
+        """Keeps the table with what its files hold."""
+        encoded = json.dumps([base64.b64encode(content).decode() for content in contents])
+        values = (owner, task_id, table.id, storable(table.name), json.dumps(asdict(table)), encoded)
+        with self._database.writing() as connection:
+            connection.execute("INSERT OR REPLACE INTO classes VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    def save_marks(self, owner: str, task_id: str, table: ClassTable) -> None:
+        query = "UPDATE classes SET marks = ? WHERE owner = ? AND task = ? AND id = ?"
+        with self._database.writing() as connection:
+            connection.execute(query, (json.dumps(asdict(table)), owner, task_id, table.id))
+
+    def names(self, owner: str, task_id: str) -> dict[str, str]:
+        """The names of a task's tables by their ids, the latest first."""
+        query = "SELECT id, name FROM classes WHERE owner = ? AND task = ? ORDER BY rowid DESC"
+        with self._database.reading() as connection:
+            return dict(connection.execute(query, (owner, task_id)).fetchall())
+
+    def load(self, owner: str, task_id: str, table_id: str) -> ClassTable | None:
+        query = "SELECT marks FROM classes WHERE owner = ? AND task = ? AND id = ?"
+        with self._database.reading() as connection:
+            row = connection.execute(query, (owner, task_id, table_id)).fetchone()
+        if row is None:
+            return None
+        data = json.loads(row["marks"])
+        marks = tuple(Mark(**mark) for mark in data["marks"])
+        return ClassTable(**data | {"files": tuple(data["files"]), "marks": marks})
+
+    def contents(self, owner: str, task_id: str, table_id: str) -> list[bytes]:
+        """What the table's files hold, in their order. Empty if the table is gone."""
+        query = "SELECT contents FROM classes WHERE owner = ? AND task = ? AND id = ?"
+        with self._database.reading() as connection:
+            row = connection.execute(query, (owner, task_id, table_id)).fetchone()
+        return [base64.b64decode(content) for content in json.loads(row["contents"])] if row else []
+
+    def copy(self, owner: str, task_id: str, copy_id: str) -> None:
+        """Gives a task's copy the same tables."""
+        query = """INSERT OR IGNORE INTO classes SELECT owner, ?, id, name, marks, contents
+                   FROM classes WHERE owner = ? AND task = ? ORDER BY rowid"""
+        with self._database.writing() as connection:
+            connection.execute(query, (copy_id, owner, task_id))
+
+    def delete(self, owner: str, task_id: str, table_id: str) -> None:
+        query = "DELETE FROM classes WHERE owner = ? AND task = ? AND id = ?"
+        with self._database.writing() as connection:
+            connection.execute(query, (owner, task_id, table_id))

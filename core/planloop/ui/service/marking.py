@@ -1,0 +1,154 @@
+"""The teacher's table: a class's files are stored, marked in the background, and marked again if the task changes."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from itertools import count
+from threading import Event
+
+from planloop.errors import InputError
+from planloop.importing import csv_bytes, unpacked
+from planloop.store import ClassTable, Mark, StoreError, TaskDocument, stable_id
+from planloop.ui.service.jobs import Job, JobKind
+from planloop.ui.service.visitor import Visitor
+
+MARKING = JobKind[ClassTable]("check")
+
+_MOST_FILES = 2000
+_MOST_PUBLIC_FILES = 200
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Marks one file's contents at a time. Its `remark` is about the whole table."""
+
+    mark: Callable[[bytes], Mark]
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """How one kind of file is marked. `prepare` does the work that all files share, and stops when it is told to.
+
+    `kind` and `good` make the table's summary: "2 of 6 plans are valid".
+    """
+
+    kind: str
+    good: str
+    prepare: Callable[[Visitor, TaskDocument, Event], Marker]
+
+
+def class_files(visitor: Visitor, uploads: Sequence[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
+    """The files among these uploads and inside their zip archives, with student2 before student10."""
+    files = sorted(unpacked(uploads, visitor.hosting.plan_bytes), key=lambda file: _natural_order(file[0]))
+    most = _MOST_PUBLIC_FILES if visitor.hosting.public else _MOST_FILES
+    if not 0 < len(files) <= most:
+        raise InputError(f"There are {len(files):,} files here. From 1 to {most:,} can be checked at a time.")
+    return files
+
+
+def add_class(
+    visitor: Visitor, document: TaskDocument, scheme: Scheme, name: str, files: Sequence[tuple[str, bytes]]
+) -> Job[ClassTable]:
+    """Stores the files as a table, and starts to mark them. Only the very same files replace an earlier table."""
+    _check_idle(visitor, document)
+    visitor.check_room(runs=0)
+    table_id = stable_id(scheme.kind, [(file, sha256(content).hexdigest()) for file, content in files])
+    earlier = table_names(visitor, document)
+    numbered = (name if number == 1 else f"{name} ({number})" for number in count(1))
+    name = earlier.get(table_id) or next(each for each in numbered if each not in earlier.values())
+    table = ClassTable(table_id, name, scheme.kind, tuple(file for file, _ in files))
+    contents = [content for _, content in files]
+    # A store that is full or damaged must not prevent the marking. The job's last save reports it.
+    with suppress(StoreError):
+        visitor.store.classes.add(visitor.owner, document.id, table, contents)
+    return _start(visitor, document, scheme, table, contents)
+
+
+def mark_again(visitor: Visitor, document: TaskDocument, scheme: Scheme, table: ClassTable) -> Job[ClassTable]:
+    """Marks the files that have no mark for the task as it is now."""
+    _check_idle(visitor, document)
+    return _start(visitor, document, scheme, table, contents_of(visitor, document, table))
+
+
+def table_names(visitor: Visitor, document: TaskDocument) -> dict[str, str]:
+    """The names of the task's tables by their ids, the latest first. The frame reports a store that does not open."""
+    with suppress(StoreError):
+        return visitor.store.classes.names(visitor.owner, document.id)
+    return {}
+
+
+def contents_of(visitor: Visitor, document: TaskDocument, table: ClassTable) -> list[bytes]:
+    if contents := visitor.store.classes.contents(visitor.owner, document.id, table.id):
+        return contents
+    raise InputError("This table's files are not in the store. Upload them again.")
+
+
+def is_stale(table: ClassTable, document: TaskDocument) -> bool:
+    """Whether the marks were given for another version of the task."""
+    return bool(table.marks) and table.basis != _basis(document)
+
+
+def summary(table: ClassTable, scheme: Scheme) -> str:
+    marked, good = len(table.marks), sum(mark.tone == "good" for mark in table.marks)
+    sentences = [f"{good} of {marked} {scheme.kind} {'is' if good == 1 else 'are'} {scheme.good}."] if marked else []
+    if unmarked := len(table.files) - marked:
+        sentences.append(f"{unmarked} {'is' if unmarked == 1 else 'are'} not checked yet.")
+    return " ".join([*sentences, table.remark]).strip()
+
+
+def table_csv(table: ClassTable) -> bytes:
+    """A file that is not checked yet has a row with its name alone."""
+    columns = list(dict.fromkeys(column for mark in table.marks for column in mark.record))
+    rows = [
+        (file, *(mark.record.get(column) for column in columns))
+        for file, mark in zip(table.files, table.marks, strict=False)
+    ]
+    rows += [(file, *(None for _ in columns)) for file in table.files[len(rows) :]]
+    return csv_bytes(("File", *columns), rows)
+
+
+def _start(
+    visitor: Visitor, document: TaskDocument, scheme: Scheme, table: ClassTable, contents: Sequence[bytes]
+) -> Job[ClassTable]:
+    """The job queues again for each file, so that a large class holds nobody up. Its key is the task's id."""
+    if table.basis != _basis(document):
+        table = replace(table, basis=_basis(document), marks=(), remark="")
+
+    def work(job: Job[ClassTable]) -> None:
+        job.on_status("Preparing")
+        with job.turn(visitor.site.searches):
+            marker = scheme.prepare(visitor, document, job.cancel)
+        # All rows of a table are measured against the same thing, such as one optimum.
+        if marker.remark != table.remark and not job.cancel.is_set():
+            job.state = replace(table, marks=(), remark=marker.remark)
+        try:
+            for index in range(len(job.state.marks), len(contents)):
+                if job.cancel.is_set():
+                    break
+                job.on_status(f"File {index + 1} of {len(contents)}")
+                with job.turn(visitor.site.searches, admitted=True):
+                    job.state = replace(job.state, marks=(*job.state.marks, marker.mark(contents[index])))
+        finally:
+            visitor.store.classes.save_marks(visitor.owner, document.id, job.state)
+
+    return visitor.site.jobs.start(MARKING, visitor.owner, work, table, document.id)
+
+
+def _check_idle(visitor: Visitor, document: TaskDocument) -> None:
+    if visitor.site.jobs.running(MARKING, visitor.owner, document.id):
+        raise InputError("Other files are still being checked: wait for them, or stop that.")
+
+
+def _basis(document: TaskDocument) -> str:
+    """An id for all that a mark depends on. Comments and layout in the PDDL do not count."""
+    source = document.source
+    tokens = [re.findall(r"[()]|[^\s()]+", re.sub(r";.*", "", text)) for text in (source.domain, source.problem)]
+    return stable_id(tokens, source.phrases, source.tolerance)
+
+
+def _natural_order(name: str) -> list[str]:
+    """A key under which the numbers in names compare by their size."""
+    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]
