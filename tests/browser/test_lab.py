@@ -11,7 +11,7 @@ from planloop.store import Annotation, Lab, Store
 from tests.store.test_cases import without_slips
 from tests.support.browser import expect, open_tab, running_app
 from tests.support.clicks import click
-from tests.support.logs import BLOCKS, ROWS, imported, jsonl, listed, table
+from tests.support.logs import BLOCKS, ROWS, annotate, imported, jsonl, listed, table
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, play, replayed
 
 pytestmark = pytest.mark.browser
@@ -121,7 +121,7 @@ def test_two_tabs_and_a_restart_lose_no_tag_and_no_note(chromium, tmp_path):
             write(one.page, "Note", "Look again")
             write(other.page, "Tags", "odd, wrong")
             assert lab.annotation(run_id) == Annotation(("odd", "wrong"), "Look again")
-        lab.annotate(run_id, Annotation(("odd", "later"), "Looked"))
+        annotate(lab, run_id, Annotation(("odd", "later"), "Looked"))
         with running_app(tmp_path, port=urlsplit(app.url).port):
             for tab in (one, other):
                 # With its first click, a tab sends the new server all that it last sent the old one.

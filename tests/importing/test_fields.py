@@ -108,9 +108,10 @@ def test_the_command_asks_previews_and_says_what_it_read(tmp_path, capsys):
     log = tmp_path / "log.csv"
     log.write_text(table([{"task": "03-sussman", "answer": SUSSMAN_SOLUTION, "response": SUSSMAN_BLOCKED}]))
     command = ["import", str(log), "--problems", str(BLOCKS)]
-    assert main(command) == 2
-    assert "--field answer=COLUMN" in capsys.readouterr().err
-    command += ["--field", "answer=response", "--field", "problem=task"]
+    for field, column in (("problem", "task"), ("answer", "response")):
+        assert main(command) == 2
+        assert f"--field {field}=COLUMN" in capsys.readouterr().err
+        command += ["--field", f"{field}={column}"]
     assert main([*command, "--preview"]) == 0
     assert ("row 2: 03-sussman (blocksworld)" in capsys.readouterr().out, listed()) == (True, [])
     assert main(command) == 0

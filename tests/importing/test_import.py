@@ -9,7 +9,7 @@ from planloop.errors import CancelledError
 from planloop.importing import Import, Library, read_log, sort_uploads
 from planloop.loop import Logged, Origin, RandomPlanner, fork_run, make_settings, next_messages, run_to_json, task_of
 from planloop.store import Annotation, Lab, Store, complete_analysis, is_brief
-from tests.support.logs import BLOCKS, ROWS, blocks_library, imported, jsonl, listed, stored_runs, table
+from tests.support.logs import BLOCKS, ROWS, annotate, blocks_library, imported, jsonl, listed, stored_runs, table
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION, play
 
 TWO_ROUNDS = [
@@ -141,7 +141,7 @@ def test_unreadable_answers_bring_a_warning_and_a_phrasebook_mends_them(tmp_path
     log = jsonl([{"problem": "03-sussman", "answer": "1. hoick the quince\n2. perch the quince atop the cherry"}])
     assert "phrasebook" in imported(log, library=blocks_library(None)).warnings[0]
     (row,) = listed()
-    Lab(Store()).annotate(row.run.id, Annotation(("odd",)))
+    annotate(Lab(Store()), row.run.id, Annotation(("odd",)))
     phrases = tmp_path / "phrases.toml"
     phrases.write_text(
         '[objects]\nb = "the quince"\nc = "the cherry"\n[actions]\npick-up = "hoick {0}"\nstack = "perch {0} atop {1}"'

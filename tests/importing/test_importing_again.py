@@ -13,7 +13,7 @@ from planloop.importing import Library, export_csv, export_jsonl, pick_candidate
 from planloop.loop import Origin, RandomPlanner, ReplayPlanner
 from planloop.models import Completion
 from planloop.store import Annotation, CaseFilter, Lab, Store, complete_analysis
-from tests.support.logs import BLOCKS, ROWS, blocks_library, imported, jsonl, listed, stored_runs, table
+from tests.support.logs import BLOCKS, ROWS, annotate, blocks_library, imported, jsonl, listed, stored_runs, table
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, play
 
 TWO_PLANS = f"{SUSSMAN_SOLUTION}\n\nAlternatively:\n{SUSSMAN_BLOCKED}"
@@ -54,7 +54,7 @@ def test_the_same_file_is_judged_again_in_place_with_another_column():
     text = jsonl([{"problem": "03-sussman", "answer": SUSSMAN_SOLUTION, "pred": SUSSMAN_BLOCKED}])
     imported(text, fields={"answer": "answer"})
     (run_id,) = ids()
-    Lab(Store()).annotate(run_id, Annotation(("odd",), "Too good?"))
+    annotate(Lab(Store()), run_id, Annotation(("odd",), "Too good?"))
     imported(text, fields={"answer": "pred"})
     assert [(row.run.id, row.cause, row.annotation.note) for row in listed()] == [(run_id, "destroyed", "Too good?")]
 
@@ -75,7 +75,7 @@ def test_a_replacing_log_takes_over_links_sharing_tags_and_notes():
     imported(jsonl(ROWS))
     before, wrong = ids(), listed()[2].run.id
     Store().share(wrong, "local")
-    Lab(Store()).annotate(wrong, Annotation(("odd",), "Cut off?"))
+    annotate(Lab(Store()), wrong, Annotation(("odd",), "Cut off?"))
     corrected = jsonl([*ROWS[:2], ROWS[2] | {"answer": SUSSMAN_SOLUTION}, *ROWS[3:]][::-1])
     report = imported(corrected, "new.jsonl", replaces="log")
     assert (report.added, report.updated, solved_by_collection(), ids()) == (0, 1, {"log": (2, 7)}, before)
@@ -87,7 +87,7 @@ def test_a_replacing_log_takes_over_links_sharing_tags_and_notes():
 
 def test_a_run_that_the_replacing_log_lacks_is_kept_apart_if_it_has_a_note():
     imported(jsonl(ROWS))
-    Lab(Store()).annotate(listed()[5].run.id, Annotation(note="French"))
+    annotate(Lab(Store()), listed()[5].run.id, Annotation(note="French"))
     imported(jsonl(ROWS[:2]), replaces="log")
     assert solved_by_collection() == {"log": (1, 2), "log (replaced)": (0, 1)}
     assert listed(collection="log (replaced)")[0].annotation.note == "French"
@@ -118,7 +118,7 @@ def test_a_selection_imports_again_unchanged(tmp_path):
     imported(jsonl(ROWS))
     store.save(play(RandomPlanner(), feedback="guided", max_iterations=2, seed=1))
     complete_analysis(store, stored_runs()[1])
-    lab.annotate(stored_runs()[1].id, Annotation(("a", "b"), "A note"))
+    annotate(lab, stored_runs()[1].id, Annotation(("a", "b"), "A note"))
     text = "".join(export_jsonl(lab, lab.survey(CaseFilter()).run_ids))
     elsewhere = Store(tmp_path / "other.sqlite")
     imported(text, "runs.jsonl", Library(), store=elsewhere)
@@ -136,7 +136,7 @@ def test_an_exported_verdict_is_checked_and_flagged_where_it_is_wrong(tmp_path):
 def test_tags_and_notes_from_a_spreadsheet_join_the_stored_ones():
     imported(jsonl(ROWS[:1]))
     lab, (run_id,) = Lab(Store()), ids()
-    lab.annotate(run_id, Annotation(("old",), "Mine."))
+    annotate(lab, run_id, Annotation(("old",), "Mine."))
     (row,) = csv.DictReader(io.StringIO(export_csv(lab, lab.survey(CaseFilter()).keys).decode("utf-8-sig")))
     assert imported(table([row | {"tags": "new", "note": "Theirs."}]), "cases.csv").updated == 1
     assert lab.annotation(run_id) == Annotation(("old", "new"), "Mine.\nTheirs.")
@@ -154,7 +154,7 @@ def test_the_command_exports_what_a_filter_selects(tmp_path, capsys):
 def test_one_run_s_json_carries_its_note(tmp_path):
     imported(jsonl(ROWS[:1]))
     (run_id,) = ids()
-    Lab(Store()).annotate(run_id, Annotation(("a",), "A note"))
+    annotate(Lab(Store()), run_id, Annotation(("a",), "A note"))
     assert main(["export", run_id, str(tmp_path / "run.json")]) == 0
     elsewhere = Store(tmp_path / "other.sqlite")
     imported((tmp_path / "run.json").read_text(), store=elsewhere)

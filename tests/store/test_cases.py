@@ -4,14 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from planloop.errors import InputError
 from planloop.importing import export_csv, export_jsonl
 from planloop.loop import RandomPlanner, run_to_json
 from planloop.loop.guidance import guide
 from planloop.planning import Reading
 from planloop.store import BLANK, Annotation, CaseFilter, Lab, Store, analyse_deeper, complete_analysis, needs_analysis
 from planloop.store.filters import SORTS
-from tests.support.logs import ROWS, imported, jsonl, listed, stored_runs
+from tests.support.logs import ROWS, annotate, imported, jsonl, listed, stored_runs
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, bundled_task, play, replayed
 
 
@@ -119,7 +118,7 @@ def test_a_deeper_analysis_changes_nothing_that_the_planner_was_or_will_be_told(
 
 def test_tags_and_notes_are_saved_and_searched(lab):
     first, second, *_ = lab.survey(CaseFilter()).run_ids
-    lab.annotate(first, Annotation.of(["paper,  figure 2 ; paper"], "Überraschend"))
+    annotate(lab, first, Annotation.of(["paper,  figure 2 ; paper"], "Überraschend"))
     lab.retag([first, second], add=["seen"], remove=["paper"])
     assert Lab(Store()).annotation(first) == Annotation(("figure 2", "seen"), "Überraschend")
     assert (causes(tag="seen"), causes(search="über")) == (["valid", "destroyed"], ["valid"])
@@ -127,12 +126,11 @@ def test_tags_and_notes_are_saved_and_searched(lab):
 
 def test_another_owner_sees_and_changes_nothing_even_of_a_shared_run(lab):
     run_id = listed()[0].run.id
-    lab.annotate(run_id, Annotation(("mine",)))
+    annotate(lab, run_id, Annotation(("mine",)))
     lab.store.share(run_id, "local")
     other, keys = Lab(Store(), "other"), lab.survey(CaseFilter()).keys
     other.retag([run_id], add=["theirs"])
-    with pytest.raises(InputError):
-        other.annotate(run_id, Annotation(("theirs",)))
+    annotate(other, run_id, Annotation(("theirs",)))
     assert (listed(other), other.rows(keys), other.tags(), list(export_jsonl(other, [run_id]))) == ([], [], [], [])
     assert (other.annotation(run_id), other.delete([run_id]), lab.tags()) == (Annotation(), 0, ["mine"])
 
@@ -165,7 +163,7 @@ def test_csv_cells_stay_text_and_import_again(tmp_path):
 def test_jsonl_imports_back_whole(lab, run, tmp_path):
     lab.store.save(run)
     lab.store.save(play(RandomPlanner(), feedback="guided", max_iterations=4, seed=1), collection="batch")
-    lab.annotate(run.id, Annotation(("a", "b c"), "Two\nlines"))
+    annotate(lab, run.id, Annotation(("a", "b c"), "Two\nlines"))
     text = "".join(export_jsonl(lab, lab.survey(CaseFilter()).run_ids))
     assert imported(text).added == 0
     other = Lab(Store(tmp_path / "other.sqlite"))
@@ -202,13 +200,13 @@ def test_an_edit_changes_only_what_its_editor_changed_and_only_once():
     store = Store()
     store.save(run := replayed([SUSSMAN_SOLUTION]))
     lab, opened = Lab(store), Annotation(("old",), "Seen.")
-    lab.annotate(run.id, opened)
+    annotate(lab, run.id, opened)
     lab.edit(run.id, "one", opened, Annotation(("old", "pap"), "Seen twice."))
     lab.edit(run.id, "two", opened, Annotation(("new",), "Seen."))
     last = Annotation(("old", "paper"), "Seen twice.")
     lab.edit(run.id, "one", opened, last)
     assert lab.annotation(run.id) == Annotation(("new", "paper"), "Seen twice.")
-    lab.annotate(run.id, Annotation(("later",), "Rewritten."))
+    annotate(lab, run.id, Annotation(("later",), "Rewritten."))
     lab.edit(run.id, "one", opened, last)
     assert lab.annotation(run.id) == Annotation(("later",), "Rewritten.")
     for note in ("Mine", "Mine too."):

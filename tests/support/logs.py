@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import uuid
 
 from planloop.importing import Library, import_log, read_log
 from planloop.store import CaseFilter, Lab, Store
@@ -53,3 +54,8 @@ def listed(lab=None, **query):
 def stored_runs(store=None, owner="local"):
     store = store or Store()
     return [store.load(row.run.id, owner) for row in listed(Lab(store, owner))]
+
+
+def annotate(lab, run_id, annotation):
+    """As a person would, in an editor that was opened just now."""
+    lab.edit(run_id, uuid.uuid4().hex, lab.annotation(run_id), annotation)

@@ -1,7 +1,7 @@
 """What a log holds, whatever its format. A `place` reads like "row 7" or "line 3"."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PureWindowsPath
 from typing import Literal
@@ -11,9 +11,7 @@ from planloop.importing.values import as_text
 from planloop.loop import Logged, Run
 from planloop.models import Completion, Message
 from planloop.planning import TaskSource
-from planloop.store.annotations import MAX_NOTE_LENGTH, MAX_TAGS, Annotation
-
-_NAMES_LISTED = 5
+from planloop.store.annotations import Annotation
 
 
 @dataclass(frozen=True)
@@ -94,21 +92,9 @@ class Log:
     fingerprint: str = ""
 
 
-def combined(stored: Annotation, given: Annotation) -> Annotation:
-    """The tags of both, and both notes unless one holds the other. What is past a limit is cut."""
-    notes = (
-        [stored.note]
-        if given.note in stored.note
-        else [given.note]
-        if stored.note in given.note
-        else [stored.note, given.note]
-    )
-    return Annotation(tuple(dict.fromkeys(stored.tags + given.tags))[:MAX_TAGS], "\n".join(notes)[:MAX_NOTE_LENGTH])
-
-
-def listed(names: list[str]) -> str:
-    more = len(names) - _NAMES_LISTED
-    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+def listed(names: list[str], most: int = 5) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def is_text(value: str) -> bool:
@@ -152,7 +138,3 @@ def answers_in(messages: tuple[Message, ...]) -> list[LoggedAnswer]:
             feedback = "\n\n".join(reply.content for reply in replies)
             answers.append(LoggedAnswer(Completion(message.content), messages[:index], Logged(None, feedback or None)))
     return answers
-
-
-def with_verdict(answer: LoggedAnswer, valid: bool | None) -> LoggedAnswer:
-    return replace(answer, logged=replace(answer.logged, valid=valid))

@@ -9,7 +9,7 @@ from typing import Any
 
 from planloop.errors import InputError
 from planloop.importing.entries import BadRow, Entry, Exported, Log
-from planloop.importing.fields import ANSWER_FIELDS, Columns, FieldError, Record, flattened, named_for, which_answer
+from planloop.importing.fields import ANSWER_FIELDS, Columns, FieldError, Record, flattened, is_within, named_for
 from planloop.importing.library import Library
 from planloop.importing.planbench import is_planbench, read_planbench
 from planloop.importing.rows import read_rows
@@ -50,48 +50,53 @@ class LogFile:
 
     def read(self, fields: Mapping[str, str] | None = None, library: Library | None = None) -> Log:
         """`fields` gives the column for any field. Raises `FieldError` where a person has to choose."""
-        whole, fields = self.whole, fields or {}
+        whole, given = self.whole, fields or {}
         if not self.records:
             return whole
-        try:
-            chosen = self.columns.choose(fields)
-        except FieldError:
-            if not whole.entries or self.columns.rivals:
-                raise
-            chosen = {}
-        if chosen and not fields.keys() & ANSWER_FIELDS:
-            self._check_for_other_plans(chosen, library or Library())
+        chosen = self.columns.choose(given)
+        if not given.keys() & ANSWER_FIELDS and len(rivals := self._rivals(chosen, library or Library())) > 1:
+            names = " or ".join(map(repr, rivals))
+            question = f"In {self.name}, the model's answer could be {names}. Say which column it is."
+            raise FieldError(question, "answer", rivals)
         rows = read_rows(self.name, self.records, chosen, self.decimal_mark)
         entries, bad_rows = whole.entries + rows.entries, whole.bad_rows + rows.bad_rows
-        warnings, fields = whole.warnings + rows.warnings, {**whole.fields, **rows.fields}
-        return Log(self.name, entries, bad_rows, warnings, fields, whole.fingerprint)
+        return Log(self.name, entries, bad_rows, whole.warnings + rows.warnings, rows.fields, whole.fingerprint)
 
-    def _check_for_other_plans(self, chosen: Mapping[str, list[str]], library: Library) -> None:
-        """Names cannot tell a reference plan from the model's, so any second column with plans raises the question."""
-        others = [each for each in self.columns.unused_texts(chosen) if self._has_other_plan(each, chosen, library)]
-        if others:
-            answers = [column for field in ANSWER_FIELDS for column in chosen.get(field, ())]
-            raise which_answer(self.name, answers + others)
+    def _rivals(self, chosen: dict[str, list[str]], library: Library) -> list[str]:
+        """The column that would be read as the answer, and each other one that holds another plan.
 
-    def _has_other_plan(self, column: str, chosen: Mapping[str, list[str]], library: Library) -> bool:
-        """Tries the column as the answer, in some rows from all over the log."""
-        instead = {field: columns for field, columns in chosen.items() if field not in ANSWER_FIELDS}
-        filled = [(place, record) for place, record in self.records if record.get(column)]
-        for row in filled[:: len(filled) // _ROWS_TRIED + 1]:
-            usual = read_rows(self.name, [row], chosen, self.decimal_mark).entries
-            answers = [each.text.split() for entry in usual for each in entry.completions]
-            for entry in read_rows(self.name, [row], instead | {"answer": [column]}, self.decimal_mark).entries:
-                texts = [each.text for each in entry.completions if each.text.split() not in answers]
-                if any(_is_plan(text, entry, library) for text in texts):
-                    return True
-        return False
+        Names cannot tell a reference plan from the model's, so every unused column of text is tried as the answer.
+        """
+        named = [(field, column) for field in ANSWER_FIELDS for column in chosen.get(field, ())]
+        used = [column for columns in chosen.values() for column in columns]
+        unused = [each for each in self.columns.texts if not any(each == own or is_within(each, own) for own in used)]
+        rest = {field: columns for field, columns in chosen.items() if field not in ANSWER_FIELDS}
+        rivals = []
+        for field, column in named + [("answer", each) for each in unused]:
+            filled = [(place, record) for place, record in self.records if record.get(column)]
+            for row in filled[:: len(filled) // _ROWS_TRIED + 1]:
+                usual, other = (self._entry(row, columns) for columns in (chosen, rest | {field: [column]}))
+                differs = other and (not usual or _last_words(other) != _last_words(usual))
+                if other and differs and (column not in unused or _is_plan(other, library)):
+                    rivals.append(column)
+                    break
+        return list(dict.fromkeys([column for _, column in named[:1]] + rivals))
+
+    def _entry(self, row: tuple[str, Record], columns: dict[str, list[str]]) -> Entry | None:
+        """None if the row, read from these columns, has no answer."""
+        entries = read_rows(self.name, [row], columns, self.decimal_mark).entries
+        return next((each for each in entries if isinstance(each, Entry) and each.answers), None)
 
 
-def _is_plan(text: str, entry: Entry | Exported, library: Library) -> bool:
-    """Whether the text has a step with one of the domain's actions, or says that there is no plan."""
+def _last_words(entry: Entry) -> list[str]:
+    return entry.completions[-1].text.split()
+
+
+def _is_plan(entry: Entry, library: Library) -> bool:
+    """Whether the answer has a step with one of the domain's actions, or says that there is no plan."""
     try:
-        task = task_of(library.task_of(entry)[0] if isinstance(entry, Entry) else entry.run.task)
-        plan = read_plan(task, text)
+        task = task_of(library.task_of(entry)[0])
+        plan = read_plan(task, entry.completions[-1].text)
     except InputError:
         return False
     return plan.kind == "impossible" or any(step.action in task.domain.actions for step in plan)

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from planloop.errors import InputError
 from planloop.importing.collections import Likeness, clear_away, destination_of, pair_up, plain_name
-from planloop.importing.entries import BadRow, Entry, Exported, Log, combined
+from planloop.importing.entries import BadRow, Entry, Exported, Log
 from planloop.importing.judging import Judge, rewrite_run
 from planloop.importing.library import Library, defined_name
 from planloop.importing.report import ImportReport, counted, report_on
@@ -180,7 +180,7 @@ class Import:
         if given != Annotation():
             with self._store.database.writing() as connection:
                 stored = read_annotation(connection, run_id)
-                if (both := combined(stored, given)) != stored:
+                if (both := stored.joined(given)) != stored:
                     write_annotation(connection, run_id, both)
                     change = "updated" if change == "known" else change
         self._stored.setdefault(run_id, change)

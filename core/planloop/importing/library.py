@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 
@@ -91,7 +92,11 @@ class Library:
     def _title(self, path: str) -> str:
         """The file's name, with its folder where another file has the same."""
         file = PurePosixPath(path)
-        return f"{file.parent.name}/{file.stem}".lstrip("/") if self._by_name[file.name.casefold()][1:] else file.stem
+        return (
+            f"{file.parent.name}/{file.stem}".lstrip("/")
+            if self._index["name", file.name.casefold()][1:]
+            else file.stem
+        )
 
     def _read(self, path: str | None) -> str:
         if path is not None and path not in self._texts:
@@ -99,21 +104,24 @@ class Library:
         return "" if path is None else self._texts[path]
 
     def _find(self, name: str, domain: str = "") -> str | None:
-        """By the file's name; else by the number in it, if that is all that is given; else by the problem's name."""
+        """The file that "p07", "7" or "sussman" means: by its name, by the number in it, or by what it defines.
+
+        Of several, it takes those of the `domain`, and then the one whose folders agree best with the name's.
+        """
         parts = _parts(name)
         if not parts or len(name) > _MAX_NAME:
             return None
         last = parts[-1]
-        paths = self._by_name.get(last)
+        paths = self._index.get(("name", last))
         if not paths and (number := _NUMBER.fullmatch(last.removeprefix("instance-"))) and number[0][0].isdigit():
-            paths = self._by_name.get(f"instance-{number[1]}") or self._by_number.get(number[1])
-        paths = paths or self._by_problem_name.get(last, [])
+            paths = self._index.get(("name", f"instance-{number[1]}")) or self._index.get(("number", number[1]))
+        paths = paths or self._defining["problem"].get(last, [])
         if domains := self._domain_paths(domain):
             names = {defined_name(self._read(each), "domain") for each in domains}
             own = [each for each in paths if domain.casefold() in _parts(each)[:-1]]
             own = own or [each for each in paths if _domain_of(self._read(each)) in names]
             # With one domain among the files, a problem that calls it otherwise is still its problem.
-            paths = own or (paths if len(self._by_domain_name) == 1 else [])
+            paths = own or (paths if len(self._defining["domain"]) == 1 else [])
         ranked = sorted((-_shared_folders(parts, _parts(path)), path.count("/"), path) for path in paths)
         if len(ranked) > 1 and ranked[0][:2] == ranked[1][:2]:
             raise InputError(f"{name[:100]!r} could be {ranked[0][2]} or {ranked[1][2]}. Give only one of them.")
@@ -125,13 +133,13 @@ class Library:
         if not parts or self.domain:
             return []
         if name not in self._named_domains:
-            every = [path for paths in self._by_domain_name.values() for path in paths]
-            files = [path for path in every if path in self._by_name.get(parts[-1], ())]
+            every = [path for paths in self._defining["domain"].values() for path in paths]
+            files = [path for path in every if path in self._index.get(("name", parts[-1]), ())]
             most = max((_shared_folders(parts, _parts(path)) for path in files), default=0)
             self._named_domains[name] = (
                 [path for path in files if _shared_folders(parts, _parts(path)) == most]
                 or [path for path in every if _parts(path)[-2:-1] == parts[-1:]]
-                or self._by_domain_name.get(parts[-1], [])
+                or self._defining["domain"].get(parts[-1], [])
             )
         return self._named_domains[name]
 
@@ -139,7 +147,7 @@ class Library:
         """The one that the log names, else the domain.pddl above the problem, else the one that the problem names."""
         folders = list(PurePosixPath(problem).parents) if problem else []
         above = [path for folder in folders if (path := str(folder / "domain.pddl")) in self._files]
-        paths = self._domain_paths(name) or above[:1] or self._by_domain_name.get(_domain_of(text), [])
+        paths = self._domain_paths(name) or above[:1] or self._defining["domain"].get(_domain_of(text), [])
         nearest = (path for folder in folders for path in paths if PurePosixPath(path).parent == folder)
         return next(nearest, None) or (paths[0] if len({*map(self._read, paths)}) == 1 else None)
 
@@ -151,37 +159,27 @@ class Library:
         return self._read(self._find(f"{named.domain}.toml") or (beside if beside in self._files else None))
 
     @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
+    def _index(self) -> dict[tuple[str, str], list[str]]:
+        """The paths by ("name", a file's name with or without its suffix) and by ("number", the one in its name)."""
         index = defaultdict(list)
         for path in self._files:
             file = PurePosixPath(path.casefold())
-            for key in {file.name, file.stem}:
-                index[key].append(path)
+            for name in {file.name, file.stem}:
+                index["name", name].append(path)
+            if file.suffix == ".pddl" and (number := _NUMBER.fullmatch(file.stem)):
+                index["number", number[1]].append(path)
         return index
 
     @cached_property
-    def _by_number(self) -> dict[str, list[str]]:
-        return self._index(lambda path: (number := _NUMBER.fullmatch(PurePosixPath(path).stem)) and number[1])
-
-    @cached_property
-    def _by_problem_name(self) -> dict[str, list[str]]:
-        return self._index(partial(self._defined_in, kind="problem"))
-
-    @cached_property
-    def _by_domain_name(self) -> dict[str, list[str]]:
-        return self._index(partial(self._defined_in, kind="domain"))
-
-    def _defined_in(self, path: str, kind: str) -> str | None:
-        try:
-            return defined_name(self._files[path](), kind)
-        except InputError:
-            return None
-
-    def _index(self, key_of: Callable[[str], str | None]) -> dict[str, list[str]]:
-        index = defaultdict(list)
-        for path in self._files:
-            if path.lower().endswith(".pddl") and (key := key_of(path)):
-                index[key].append(path)
+    def _defining(self) -> dict[str, dict[str, list[str]]]:
+        """For "domain" and for "problem", the paths by the name that they define. This reads every file."""
+        index: dict[str, dict[str, list[str]]] = {"domain": {}, "problem": {}}
+        for path in (path for path in self._files if path.lower().endswith(".pddl")):
+            with suppress(InputError):
+                text = self._files[path]()
+                for kind, paths in index.items():
+                    if name := defined_name(text, kind):
+                        paths.setdefault(name, []).append(path)
         return index
 
 
@@ -195,6 +193,7 @@ def _parts(name: str) -> list[str]:
 
 
 def _shared_folders(one: list[str], other: list[str]) -> int:
+    """How many folders two paths have in common, counted back from the file: a/b/p1 and x/b/p1 have one."""
     pairs = list(zip(reversed(one[:-1]), reversed(other[:-1]), strict=False))
     return next((count for count, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from planloop.errors import InputError
-from planloop.importing.entries import BadRow, Entry, Log, LoggedAnswer, answers_in, read_messages, with_verdict
+from planloop.importing.entries import BadRow, Entry, Log, LoggedAnswer, answers_in, read_messages
 from planloop.importing.values import as_amount, as_count, as_finish, as_name, as_text, as_truth
+from planloop.loop import Logged
 from planloop.models import Completion, Message
 from planloop.planning import TaskSource
 
@@ -57,7 +58,8 @@ def _entry(data: _Object, instance: _Object, place: str, problem: str) -> Entry:
         key = next((key for key in _VERDICTS if key in instance), "")
         valid = as_truth(instance.get(key), key)
         # In the optimality task, a valid plan that is too long is recorded as wrong too.
-        answers[-1] = with_verdict(answers[-1], valid or None if "optimality" in task else valid)
+        valid = None if "optimality" in task and not valid else valid
+        answers[-1] = replace(answers[-1], logged=Logged(valid, answers[-1].logged.feedback))
     prompt = "\n".join(each.content for each in answers[0].messages) if answers else str(instance.get("query", ""))
     temperatures = data.get("tempertures", data.get("temperatures"))
     stated = data.get("additional_task_info")
@@ -94,9 +96,9 @@ def _conversation(instance: _Object) -> list[LoggedAnswer]:
         step = _within(instance, "step_wise_dict", str(index))
         sent = _within(step, "sent_messages")
         completion = _completion(answer.completion.text, _within(step, "response_object"), step)
-        answer = replace(answer, completion=completion, messages=read_messages(sent) if sent else answer.messages)
         rejected = not judged_by_model and _REJECTION.match(answer.logged.feedback or "")
-        answers[index] = with_verdict(answer, False if rejected else None)
+        logged = Logged(False if rejected else None, answer.logged.feedback)
+        answers[index] = LoggedAnswer(completion, read_messages(sent) if sent else answer.messages, logged)
     if answers and instance.get("context_window_hit") and not answers[-1].completion.text.strip():
         answers[-1] = replace(answers[-1], completion=replace(answers[-1].completion, finish="length"))
     return answers

@@ -1,13 +1,13 @@
 """What an import did, and what the user should know about it."""
 
 import json
-import re
 import sqlite3
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from planloop.importing.entries import BadRow, Log, listed
+from planloop.store.survey import in_natural_order
 
 ADD_PHRASES = "add a phrasebook with those words"
 
@@ -80,40 +80,38 @@ def counted(count: int, noun: str) -> str:
 
 def report_on(connection: sqlite3.Connection, log: Log, changes: Mapping[str, str]) -> ImportReport:
     """`changes` says of each stored run whether it was "added", "updated" or "known"."""
-    rows = connection.execute(
-        """SELECT runs.id, collection, outcome, rounds, max(flagged) AS flagged,
-                  CASE title WHEN '' THEN problem_name ELSE title END AS title,
-                  total(cause IN ('unreadable', 'bad-step')) AS unreadable, total(doubtful) AS doubtful,
-                  total(cause = 'truncated') AS truncated,
-                  total(cause = 'unreadable' OR (cause = 'bad-step' AND position <= 2)) AS foreign_words
-           FROM json_each(?) JOIN runs ON runs.id = value LEFT JOIN cases ON run_id = runs.id
-           GROUP BY key ORDER BY key""",
+    cases = connection.execute(
+        """SELECT runs.id, collection, outcome, coalesce(nullif(title, ''), problem_name) AS title,
+                  final, flagged, cause, position, doubtful
+           FROM json_each(?) JOIN runs ON runs.id = value JOIN cases ON run_id = runs.id ORDER BY key""",
         (json.dumps(list(changes)),),
     ).fetchall()
-    outcomes, tally = Counter(row["outcome"] for row in rows), Counter(changes.values())
-    answers, unreadable = sum(row["rounds"] for row in rows), int(sum(row["unreadable"] for row in rows))
-    collections = {row["collection"] for row in rows}
-    warning = (
-        f"{unreadable:,} of {counted(answers, 'answer')} cannot be read as a plan for the task. "
-        f"If they put steps into words, {ADD_PHRASES} and import again: "
-        "the stored runs are then read anew. Check too that the domain and the problems are the right ones."
-    )
+    runs, causes = [case for case in cases if case["final"]], Counter(case["cause"] for case in cases)
+    outcomes, tally = Counter(run["outcome"] for run in runs), Counter(changes.values())
+    collections, warnings = {run["collection"] for run in runs}, list(log.warnings)
+    answers, unreadable = len(cases) - causes["error"] - causes["no-answer"], causes["unreadable"] + causes["bad-step"]
+    # A malformed step late in a plan is the model's slip, and one at its start suggests unknown words.
+    late = sum(case["cause"] == "bad-step" and case["position"] > 2 for case in cases)
+    if 2 * (unreadable - late) > answers:
+        warnings.append(
+            f"{unreadable:,} of {counted(answers, 'answer')} cannot be read as a plan for the task. "
+            f"If they put steps into words, {ADD_PHRASES} and import again: "
+            "the stored runs are then read anew. Check too that the domain and the problems are the right ones."
+        )
     return ImportReport(
         name=log.name,
         collection=collections.pop() if len(collections) == 1 else "",
-        runs=len(rows),
+        runs=len(runs),
         solved=outcomes["solved"],
         added=tally["added"],
         updated=tally["updated"],
         answers=answers,
         unreadable=unreadable,
         outcomes=dict(outcomes.most_common()),
-        flagged=tuple(Flagged(row["id"], row["title"]) for row in rows if row["flagged"]),
-        bad_rows=tuple(
-            sorted(log.bad_rows, key=lambda row: [int(part) for part in re.findall("[0-9]+", row.place)[:1]])
-        ),
-        warnings=(*log.warnings, *([warning] if 2 * sum(row["foreign_words"] for row in rows) > answers else [])),
+        flagged=tuple(Flagged(run["id"], run["title"]) for run in runs if run["flagged"]),
+        bad_rows=tuple(sorted(log.bad_rows, key=lambda row: in_natural_order(row.place))),
+        warnings=tuple(warnings),
         fields=log.fields,
-        doubtful=int(sum(row["doubtful"] for row in rows)),
-        truncated=int(sum(row["truncated"] for row in rows)),
+        doubtful=sum(case["doubtful"] for case in cases),
+        truncated=causes["truncated"],
     )

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from planloop.errors import InputError
+from planloop.importing.fields import ANSWER_FIELDS
 from planloop.importing.formats import LogFile, open_log
 from planloop.importing.library import Library, defined_name
 from planloop.parsing import decode, decode_names
@@ -81,7 +82,7 @@ def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Upload
 
 def _is_likely(log: LogFile) -> bool:
     """Whether it has anything like answers, as a package's manifest or a table of totals has not."""
-    return bool(log.whole.entries or log.columns.answers or {"answers", "messages"} & log.columns.guess().keys())
+    return bool(log.whole.entries or log.columns.guess().keys() & ANSWER_FIELDS)
 
 
 def unpacked(

@@ -60,21 +60,17 @@ def as_error(value: object, name: str) -> str:
     truth = _TRUTHS.get(_keyword(value))
     if is_missing(value) or not value or truth is False or _keyword(value) in _NO_ERROR:
         return ""
-    return (
-        "The log marks this call as failed."
-        if truth
-        else as_answer(value, name)
-        if isinstance(value, dict)
-        else as_name(value, name)
-    )
+    if truth:
+        return "The log marks this call as failed."
+    return as_answer(value, name) if isinstance(value, dict) else as_name(value, name)
 
 
 def as_name(value: object, name: str) -> str:
     """A short text, which may be a number that a spreadsheet has turned from 7 into 7.0."""
-    if isinstance(value, float) and math.isfinite(value):
-        value = int(value) if value.is_integer() else value
-    elif isinstance(value, float):
-        value = None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if value is False or (isinstance(value, float) and not math.isfinite(value)):
+        return ""
     # JSON escapes can hold the separate accents of macOS, which would make two models of one.
     return unicodedata.normalize("NFC", str(value) if isinstance(value, int | float) else as_text(value, name)).strip()
 

@@ -29,6 +29,12 @@ class Annotation:
             raise InputError(f"A note has at most {MAX_NOTE_LENGTH:,} characters.")
         return cls(tidy, storable(note).strip())
 
+    def joined(self, other: "Annotation") -> "Annotation":
+        """The tags of both, and both notes unless one holds the other. What is past a limit is cut."""
+        shorter, longer = sorted((self.note, other.note), key=len)
+        note = longer if shorter in longer else f"{self.note}\n{other.note}"
+        return Annotation(tuple(dict.fromkeys(self.tags + other.tags))[:MAX_TAGS], note[:MAX_NOTE_LENGTH])
+
     def changed(self, before: "Annotation", after: "Annotation") -> "Annotation":
         """This annotation, with the change that someone made to their own, perhaps outdated, copy of it.
 

@@ -3,20 +3,9 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
-from planloop.store.cases import folded
-
-RUN_FACETS = (
-    *("collection", "experiment", "arm", "domain", "model", "strategy", "style", "seed"),
-    *("outcome", "reading", "flag", "tag"),
-)
-CHART_FACETS = ("kind", "slip", "edits", "cause", "predicate", "action", "position", "optimal")
-FACETS = (*RUN_FACETS, *CHART_FACETS)
-"""What cases are filtered and counted by. Every value is a text."""
-
-MANY_VALUED = ("tag", "predicate")
-"""A case has any number of these, one to a line."""
+from planloop.store.cases import CaseCause, folded, kind_of
 
 BLANK = "(none)"
 """Chooses the cases that have no value for a facet, as a URL drops an empty one."""
@@ -24,8 +13,54 @@ BLANK = "(none)"
 UNANALYSED = "unanalysed"
 """The slip of a failed plan whose stored analysis has none."""
 
-SORTS = ("problem", "model", "strategy", "result", "edits", "round", "step", "optimal", "message", "notes")
-"""What a list can be sorted by. A minus sign before one reverses it."""
+_KIND = "CASE cause {} END".format(" ".join(f"WHEN '{each}' THEN '{kind_of(each)}'" for each in get_args(CaseCause)))
+
+RUN_FACETS = {
+    "collection": "collection",
+    "experiment": "experiment",
+    "arm": "arm",
+    "domain": "domain_name",
+    # A planner that is no model goes by its kind, and so does a recording that names none.
+    "model": "CASE WHEN model != '' AND origin IN ('live', 'recording') THEN model ELSE origin END",
+    "strategy": "strategy",
+    "style": "CASE origin WHEN 'recording' THEN '' ELSE style END",
+    "seed": "coalesce(CAST(seed AS TEXT), '')",
+    "outcome": "CASE WHEN outcome = 'running' AND NOT is_alive(worker) THEN 'interrupted' ELSE outcome END",
+    "reading": "CASE WHEN doubtful THEN 'doubtful' ELSE '' END",
+    "flag": "CASE WHEN flagged THEN 'flagged' ELSE '' END",
+    "tag": "coalesce(tags, '')",
+}
+CHART_FACETS = {
+    "kind": _KIND,
+    # Every planning failure has a slip, so that one chart accounts for them all.
+    "slip": f"""CASE WHEN slip != '' THEN slip WHEN cause = 'impossible' THEN cause
+                     WHEN {_KIND} = 'failed' THEN '{UNANALYSED}' ELSE '' END""",
+    "edits": "coalesce(CAST(edits AS TEXT), '')",
+    "cause": "cause",
+    "predicate": "predicates",
+    "action": "action",
+    "position": "coalesce(CAST(position AS TEXT), '')",
+    "optimal": "coalesce(CAST(optimal AS TEXT), '')",
+}
+FACETS = RUN_FACETS | CHART_FACETS
+"""What cases are filtered and counted by, each with the SQL that gives its value as a text."""
+
+MANY_VALUED = ("tag", "predicate")
+"""A case has any number of these, one to a line."""
+
+SORTS = {
+    "problem": "in_natural_order(coalesce(nullif(title, ''), problem_name))",
+    "model": f"in_natural_order({FACETS['model']})",
+    "strategy": "coalesce(nullif(arm, ''), nullif(strategy, ''))",
+    "result": f"{_KIND} || {FACETS['slip']}",
+    "edits": "edits",
+    "round": "number",
+    "step": "coalesce(position, length)",
+    "optimal": "optimal",
+    "message": "in_natural_order((SELECT message FROM case_texts WHERE id = cases.id))",
+    "notes": "annotations.searched",
+}
+"""What a list can be sorted by, each with its SQL. A minus sign before a name reverses the order."""
 
 Answers: TypeAlias = Literal["final", "first", "all"]
 

@@ -5,12 +5,11 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from planloop.errors import InputError
 from planloop.store.annotations import Annotation, read_annotation, write_annotation
 from planloop.store.cases import CaseCause
-from planloop.store.filters import UNANALYSED, CaseFilter
+from planloop.store.filters import FACETS, UNANALYSED, CaseFilter
 from planloop.store.store import LOCAL_OWNER, RunSummary, Store, delete_runs
-from planloop.store.survey import MODEL_SQL, SLIP_SQL, CaseKey, Survey, survey_cases
+from planloop.store.survey import CaseKey, Survey, survey_cases
 
 
 @dataclass(frozen=True)
@@ -53,8 +52,8 @@ class Lab:
 
     def rows(self, keys: Iterable[CaseKey]) -> list[CaseRow]:
         """Leaves out the cases that are gone."""
-        query = f"""SELECT runs.*, {MODEL_SQL} AS planner, number, cause, message, predicates, action, position,
-                           length, optimal, flagged, {SLIP_SQL} AS slip, edits, doubtful
+        query = f"""SELECT runs.*, {FACETS["model"]} AS planner, number, cause, message, predicates, action, position,
+                           length, optimal, flagged, {FACETS["slip"]} AS slip, edits, doubtful
                     FROM runs JOIN cases ON run_id = runs.id JOIN case_texts ON case_texts.id = cases.id
                     WHERE owner = ? AND runs.id = ? AND number = ?"""
         with self.store.database.reading() as connection:
@@ -63,7 +62,7 @@ class Lab:
 
     def unanalysed(self, run_ids: Iterable[str]) -> list[str]:
         """Those of the runs that have a failed plan with no slip."""
-        query = f"SELECT run_id FROM runs JOIN cases ON run_id = runs.id WHERE owner = ? AND {SLIP_SQL} = ?"
+        query = f"SELECT run_id FROM runs JOIN cases ON run_id = runs.id WHERE owner = ? AND {FACETS['slip']} = ?"
         with self.store.database.reading() as connection:
             lacking = {run_id for (run_id,) in connection.execute(query, (self.owner, UNANALYSED))}
         return [run_id for run_id in run_ids if run_id in lacking]
@@ -71,12 +70,6 @@ class Lab:
     def annotation(self, run_id: str) -> Annotation:
         with self.store.database.reading() as connection:
             return read_annotation(connection, run_id) if self._owns(connection, run_id) else Annotation()
-
-    def annotate(self, run_id: str, annotation: Annotation) -> None:
-        with self.store.database.writing() as connection:
-            if not self._owns(connection, run_id):
-                raise InputError("Only a saved run of your own can have tags and a note.")
-            write_annotation(connection, run_id, annotation)
 
     def edit(self, run_id: str, editor: str, opened: Annotation, typed: Annotation) -> None:
         """Saves what an editor in a browser has changed. It was `opened` with one annotation, and now holds `typed`.
@@ -123,21 +116,13 @@ class Lab:
 
 
 def _case_row(row: sqlite3.Row, annotation: Annotation) -> CaseRow:
+    plain = ("number", "cause", "message", "action", "position", "length", "optimal", "slip", "edits", "arm")
     return CaseRow(
         run=RunSummary.of_row(row),
         model=row["planner"],
-        number=row["number"],
-        cause=row["cause"],
-        message=row["message"],
         predicates=tuple(row["predicates"].splitlines()),
-        action=row["action"],
-        position=row["position"],
-        length=row["length"],
-        optimal=row["optimal"],
         flagged=bool(row["flagged"]),
-        annotation=annotation,
-        slip=row["slip"],
-        edits=row["edits"],
-        arm=row["arm"],
         doubtful=bool(row["doubtful"]),
+        annotation=annotation,
+        **{name: row[name] for name in plain},
     )

@@ -7,7 +7,7 @@ from planloop.language import describe_reveals
 from planloop.store import CHART_FACETS, RUN_FACETS, UNANALYSED, CaseFilter, CaseKey, CaseRow, Lab, Survey, kind_of
 from planloop.ui.lab.charts import Data, charts, tiles
 from planloop.ui.lab.links import case_name, case_query
-from planloop.ui.lab.words import FACET_TITLES, value_name
+from planloop.ui.lab.words import facet_title, value_name
 
 PAGE_SIZE = 50
 
@@ -27,10 +27,10 @@ def board_data(lab: Lab, wanted: CaseFilter, survey: Survey, page: int, at: Case
     runs = counted(len(survey.run_ids), "run")
     return {
         "filter": wanted.query(),
-        "menus": [_menu(facet, wanted, survey) for facet in RUN_FACETS if _is_of_use(facet, wanted, survey)],
-        "chartFacets": CHART_FACETS,
+        "menus": [_menu(facet, wanted, survey) for facet in RUN_FACETS if facet in {*wanted.chosen, *survey.varied}],
+        "chartFacets": list(CHART_FACETS),
         "chips": [
-            {"facet": facet, "text": f"{FACET_TITLES[facet]}: {value_name(facet, wanted.chosen[facet])}"}
+            {"facet": facet, "text": f"{facet_title(facet)}: {value_name(facet, wanted.chosen[facet])}"}
             for facet in CHART_FACETS
             if facet in wanted.chosen
         ],
@@ -45,10 +45,6 @@ def board_data(lab: Lab, wanted: CaseFilter, survey: Survey, page: int, at: Case
     }
 
 
-def _is_of_use(facet: str, wanted: CaseFilter, survey: Survey) -> bool:
-    return facet in wanted.chosen or facet in survey.varied
-
-
 def _menu(facet: str, wanted: CaseFilter, survey: Survey) -> Data:
     counts = dict(survey.counts[facet].most_common(_MAX_OPTIONS))
     if chosen := wanted.chosen.get(facet):
@@ -57,7 +53,7 @@ def _menu(facet: str, wanted: CaseFilter, survey: Survey) -> Data:
         {"value": value, "label": value_name(facet, value), "count": count} for value, count in counts.items()
     ]
     options.sort(key=lambda option: (len(option["value"]) * (facet == "seed"), option["label"].casefold()))
-    return {"facet": facet, "title": FACET_TITLES[facet], "options": options}
+    return {"facet": facet, "title": facet_title(facet), "options": options}
 
 
 def _row(row: CaseRow, wanted: CaseFilter) -> Data:

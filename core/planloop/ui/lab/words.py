@@ -43,29 +43,7 @@ SLIP_MEANINGS = {
     UNANALYSED: "The run was stored without its repair.",
 }
 
-FACET_TITLES = {
-    "collection": "Collection",
-    "experiment": "Experiment",
-    "arm": "Arm",
-    "style": "Style",
-    "seed": "Seed",
-    "reading": "Reading",
-    "slip": "Slip",
-    "edits": "Edits",
-    "domain": "Domain",
-    "model": "Model",
-    "strategy": "Strategy",
-    "outcome": "Outcome",
-    "flag": "Flag",
-    "tag": "Tag",
-    "kind": "Result",
-    "cause": "Cause",
-    "predicate": "Predicate",
-    "action": "Action",
-    "position": "Step",
-    "optimal": "Optimal length",
-}
-
+_FACET_TITLES = {"kind": "Result", "position": "Step", "optimal": "Optimal length"}
 _NO_MODELS: tuple[Any, ...] = ("person", "written", "random", "follower", "search", "repair")
 _VALUES: dict[str, dict[Any, str]] = {
     "collection": {BLANK: "Single runs"},
@@ -96,6 +74,10 @@ _VALUES: dict[str, dict[Any, str]] = {
         **{cause: title for cause, (title, _) in FAILURES.items()},
     },
 }
+
+
+def facet_title(facet: str) -> str:
+    return _FACET_TITLES.get(facet, facet.capitalize())
 
 
 def value_name(facet: str, value: str) -> str:
