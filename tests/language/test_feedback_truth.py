@@ -106,10 +106,6 @@ class Judge:
     def never_holds(self, fact):
         return not any(self.holds(fact, state) for state in self.graph)
 
-    @sentence(r"The mistake is step # itself: the steps before it can stay\.")
-    def own_fault(self, step):
-        return self.may_blame(step) and self.distances[self.states[step - 1]] < inf
-
     @sentence(r"The smallest repair starts by adding .*|The smallest repair starts by moving a later .*")
     def first_insertion(self):
         return fewest_edits(self.task, self.plan) < inf

@@ -2,7 +2,8 @@
 
 from planloop.diagnosis.analysis import ANALYSIS_SECONDS, analyse
 from planloop.diagnosis.blame import blamed_causes, blamed_steps, holds_instead
-from planloop.diagnosis.edits import DiffLine, aligned, first_slip
+from planloop.diagnosis.edits import aligned, first_slip
+from planloop.diagnosis.history import truth_flips
 from planloop.diagnosis.impossibility import solvability
 from planloop.diagnosis.records import (
     Analysis,
@@ -25,7 +26,6 @@ __all__ = [
     "ANALYSIS_SECONDS",
     "Analysis",
     "Detour",
-    "DiffLine",
     "Edit",
     "Finding",
     "GoalLost",
@@ -45,4 +45,5 @@ __all__ = [
     "first_slip",
     "holds_instead",
     "solvability",
+    "truth_flips",
 ]

@@ -1,70 +1,53 @@
 """What may be said against a failed plan: the steps at fault, and what holds in place of a missing fact."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from planloop.diagnosis.records import Analysis, PointOfNoReturn
 from planloop.grounding import MutexGroup, invariants_of
-from planloop.planning import Atom, Formula, State, Step, Task, is_variable
-from planloop.validation import Cause, Destroyed, NeverHeld, Shortfall, TooLate, Validation, late_supplies
+from planloop.planning import Atom, Formula, State, Task
+from planloop.validation import Cause, Destroyed, NeverHeld, NeverHolds, Shortfall, TooLate, Validation, late_supplies
 
 
 def blamed_steps(analysis: Analysis) -> frozenset[int]:
-    """Those that a proved smallest repair changes, and one that is proved to lead to a dead end."""
+    """The steps that a proved smallest repair changes, and one that is proved to lead to a dead end."""
     edits = analysis.repair.edits if analysis.repair and analysis.repair.smallest else ()
     fatal = [each.step for each in analysis.findings if isinstance(each, PointOfNoReturn) and each.certain]
     return frozenset([*(number for edit in edits for number in edit.changed), *fatal])
 
 
 def blamed_causes(task: Task, validation: Validation, analysis: Analysis) -> list[Cause | TooLate]:
-    """The causes that point the right way.
+    """The causes that the smallest repair bears out. Others are true too, but would point the wrong way.
 
-    A step that made a condition false may have been right to. The actions that could make one true are the way to go
-    only if the smallest repair puts in one of them, and keeps the step that failed.
+    The steps that would supply a condition are left out: often only one fits, and it is part of a solution.
     """
     blamed, failed_step = blamed_steps(analysis), validation.failed_step
-    edits = analysis.repair.edits if analysis.repair and analysis.repair.smallest and failed_step not in blamed else ()
-    added = [edit.new for edit in edits if edit.new and (failed_step is None or edit.step <= failed_step)]
-
-    def used(providers: Sequence[Step]) -> tuple[Step, ...]:
-        return tuple(pattern for pattern in providers if any(_fits(step, pattern) for step in added))
-
-    supplies = [each for each in late_supplies(task, validation) if _explains(each, validation, analysis)]
-    late = {each.condition: each for each in reversed(supplies)}
+    edits = analysis.repair.edits if analysis.repair and analysis.repair.smallest else ()
+    adds_a_step = failed_step not in blamed and any(edit.kind in ("insert", "replace") for edit in edits)
+    late = {each.condition: each for each in reversed(late_supplies(task, validation))}
     causes: list[Cause | TooLate] = []
     for cause in analysis.causes:
         match cause:
-            case _ if cause.condition in late:
+            case NeverHolds():
+                causes.insert(0, cause)
+            case _ if cause.condition in late and not adds_a_step:
                 causes.append(late[cause.condition])
-            case Shortfall(uses=uses, providers=providers):
-                # Steps may rightly trade one quantity of a goal for another.
-                if used(providers) or any(use.step and (failed_step or use.step in blamed) for use in uses):
-                    causes.append(replace(cause, providers=used(providers)))
-            case NeverHeld(_, providers) if not used(providers):
-                pass
-            # Step 0 is a timed literal of the problem, which nobody is blamed for.
-            case Destroyed(_, step) if step and step not in blamed:
-                pass
-            case _:
+            case NeverHeld() if failed_step and adds_a_step:
+                causes.append(replace(cause, providers=()))
+            # Steps may rightly trade one quantity of a goal for another.
+            case Shortfall(uses=uses) if any(use.step and (failed_step or use.step in blamed) for use in uses):
+                causes.append(replace(cause, providers=()))
+            # Step 0 is a timed literal of the problem.
+            case Destroyed(_, step) if step == 0 or step in blamed:
                 causes.append(cause)
     return causes
 
 
-def _explains(late: TooLate, validation: Validation, analysis: Analysis) -> bool:
-    """If the smallest repair hastens the supply or delays the need; with none known, if the supply is under way."""
-    if not (analysis.repair and analysis.repair.smallest):
-        return late.supply.step is None or validation.happenings_of(late.supply.step)[0] < validation.ran
-    for edit in analysis.repair.edits:
-        if edit.new and edit.kind in ("shift", "resize"):
-            old = validation.schedule[edit.step - 1]
-            later = (edit.new.time or 0) + (edit.new.duration or 0) > (old.time or 0) + (old.duration or 0)
-            if edit.step == (validation.failed_step if later else late.supply.step):
-                return True
-    return False
-
-
 def holds_instead(task: Task, condition: Formula, state: State) -> Atom | None:
-    """A fact of the state that rules out a false fact: by an invariant, or as an unchanging relation has one value."""
+    """A fact of the state that rules out the false condition.
+
+    It is mutex with it, as (on a b) is with (clear b). Or the predicate is static and has one value, as with
+    (in-city airport1 city1) for (in-city airport1 city2).
+    """
     if not isinstance(condition, Atom):
         return None
     if condition.predicate not in task.static_predicates:
@@ -82,11 +65,5 @@ def holds_instead(task: Task, condition: Formula, state: State) -> Atom | None:
 
 
 def _is_status(group: MutexGroup) -> bool:
-    """Its facts all have one object as their subject."""
+    """Whether all its facts have one object first, as (on a ?), (ontable a) and (holding a) do."""
     return all(part.places == (0,) for part in group.invariant.parts)
-
-
-def _fits(step: Step, pattern: Step) -> bool:
-    """Whether the step is one of those that a provider, with its open variables, stands for."""
-    pairs = zip(step.args, pattern.args, strict=False)
-    return step.action == pattern.action and all(is_variable(wanted) or arg == wanted for arg, wanted in pairs)

@@ -1,10 +1,11 @@
 """What a trace and its distances show about where a plan went wrong."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import accumulate, islice
 from math import inf
 
+from planloop.diagnosis.history import truth_flips
 from planloop.diagnosis.orderings import goal_orderings
 from planloop.diagnosis.records import (
     Detour,
@@ -16,8 +17,8 @@ from planloop.diagnosis.records import (
     PointOfNoReturn,
     Revisit,
 )
-from planloop.grounding.budget import Budget, OutOfTimeError
-from planloop.planning import Atom, Change, Formula, Task, Trace, World, conjuncts, function_terms, literals, tidy
+from planloop.grounding.budget import Budget
+from planloop.planning import Change, Task, conjuncts, tidy
 from planloop.search import Reachability, measures_metric
 from planloop.search.bounds import EPSILON
 from planloop.validation import Validation, initial_cost, revisits, validate
@@ -29,22 +30,17 @@ MAX_OF_A_KIND = 20
 def find_mistakes(
     task: Task, validation: Validation, distances: Sequence[Reachability], budget: Budget
 ) -> list[Finding]:
-    """The findings about the steps that really ran, the weightiest kind first. A timed plan's states are no steps'."""
+    """The findings about the steps that ran, the weightiest kind first. A timed plan has none, as its steps overlap."""
     if task.temporal:
         return []
-    ran = len(validation.plan) if validation.failed_step is None else validation.failed_step - 1
-    trace, distances = Trace(validation.states.initial, validation.states.changes[:ran]), distances[: ran + 1]
+    ran = _steps_run(validation)
+    changes, distances = validation.states.changes[:ran], distances[: ran + 1]
     found: list[Finding] = [*_point_of_no_return(distances)]
     if task.classical and measures_metric(task):
-        found += _detours(trace.changes, distances)[:MAX_OF_A_KIND]
+        found += _detours(changes, distances)[:MAX_OF_A_KIND]
     found += islice((Revisit(*pair) for pair in revisits(task, validation).items() if pair[0] <= ran), MAX_OF_A_KIND)
-    with suppress(OutOfTimeError):
-        whole = validation.states if validation.feasible else validate(task, validation.plan, keep_going=True).states
-        setbacks = [each for each in _setbacks(task, whole, budget) if each.step <= ran]
-        found += [each for each in setbacks if isinstance(each, GoalLost)][:MAX_OF_A_KIND]
-        setbacks = [each for each in setbacks if not (each.step and _is_optimal(each.step, trace.changes, distances))]
-        found += [each for each in setbacks if isinstance(each, OutOfOrder)][:MAX_OF_A_KIND]
-        found += [each for each in setbacks if isinstance(each, GoalUndone)][:MAX_OF_A_KIND]
+    history = _goal_history(task, validation, budget)
+    found += islice((each for each in history if not _is_optimal(each.step, changes, distances)), MAX_OF_A_KIND)
     if validation.valid and measures_metric(task):
         start, best = initial_cost(task), distances[0]
         upper = validation.cost if best.upper is None else min(validation.cost, tidy(start + best.upper))
@@ -60,7 +56,10 @@ def _point_of_no_return(distances: Sequence[Reachability]) -> list[PointOfNoRetu
 
 
 def _detours(changes: Sequence[Change], distances: Sequence[Reachability]) -> list[Detour]:
-    """Stretches after which the cheapest finish is provably dearer in all than one that was open before them."""
+    """Runs of steps that raise the cost so far plus the distance left: an optimal plan keeps that sum constant.
+
+    `best` is the least upper bound on the sum since the last detour, and `start` the last state that had it.
+    """
     detours: list[Detour] = []
     start, best = 0, inf
     spent_by = accumulate((change.cost for change in changes), initial=0.0)
@@ -82,48 +81,43 @@ def _detours(changes: Sequence[Change], distances: Sequence[Reachability]) -> li
 def _is_optimal(step: int, changes: Sequence[Change], distances: Sequence[Reachability]) -> bool:
     """The step provably begins a cheapest plan: a goal fact sometimes has to be undone, or reached in passing."""
     before, after = distances[step - 1], distances[step]
-    return after.upper is not None and changes[step - 1].cost + after.upper <= before.lower + EPSILON
+    return step > 0 and after.upper is not None and changes[step - 1].cost + after.upper <= before.lower + EPSILON
 
 
-def _setbacks(task: Task, trace: Trace, budget: Budget) -> Iterator[GoalUndone | GoalLost | OutOfOrder]:
-    """The trace goes on past a failure as if each step had run, to show which goals the plan means to restore."""
-    world = World(task, trace.initial)
+def _goal_history(task: Task, validation: Validation, budget: Budget) -> Iterator[GoalLost | OutOfOrder | GoalUndone]:
+    """What the steps that ran did to the goal.
+
+    Past a failure the plan is followed as if each step had run, to see which goals it means to restore.
+    """
+    ran = _steps_run(validation)
+    whole = validation if validation.feasible else validate(task, validation.plan, keep_going=True)
     parts = list(dict.fromkeys(conjuncts(task.goal)))
-    earlier, watchers = goal_orderings(task, budget.share(0.5)), _watchers(parts)
-    since = {part: 0 for part in parts if world.holds(part)}
-    undone: dict[Formula, GoalUndone] = {}
+    flips = dict(zip(parts, truth_flips(task, whole.states, parts), strict=True))
+    so_far = {part: [state for state in states if state <= ran] for part, states in flips.items()}
+    true_since = {part: states[-1] for part, states in so_far.items() if len(states) % 2 == 1}
+    yield from _goal_lost(list(so_far.values()), ran)
 
-    def too_soon(part: Formula) -> list[OutOfOrder]:
-        return [OutOfOrder(since[part], part, first) for first in earlier.get(part, ()) if first not in since]
-
-    # What holds too soon from the start is worth a word only if the plan never undoes it.
-    deleted = {fact for change in trace.changes for fact in change.deleted}
-    yield from (each for part in since if part not in deleted for each in too_soon(part))
-    for step, change in budget.paced(enumerate(trace.changes, start=1), 8, 30):
-        reached = max(since.values(), default=0) if len(since) == len(parts) else None
-        world.redo(change)
-        keys = [key for fact in change.added + change.deleted for key in (fact, fact.predicate)]
-        keys += [each.term.function for each in change.updated]
-        achieved = []
-        for part in dict.fromkeys(part for key in keys for part in watchers.get(key, ())):
-            if not world.holds(part):
-                if part in since and not (since[part] == 0 and too_soon(part)):
-                    undone[part] = GoalUndone(step, part, since[part])
-                since.pop(part, None)
-            elif since.setdefault(part, step) == step:
-                achieved.append(part)
-                undone.pop(part, None)
-        yield from (each for part in achieved for each in too_soon(part))
-        if reached is not None and len(since) < len(parts):
-            yield GoalLost(reached, step)
-    yield from undone.values()
+    earlier = goal_orderings(task, budget)
+    for part, since in sorted(true_since.items(), key=lambda item: item[1]):
+        # What holds too soon from the start is worth a word only if the plan never undoes it.
+        if since > 0 or len(flips[part]) == 1:
+            yield from (OutOfOrder(since, part, first) for first in earlier.get(part, ()) if first not in true_since)
+    for part, states in flips.items():
+        never_restored = states and len(states) % 2 == 0 and states[-1] <= ran
+        if never_restored and not (states[-2] == 0 and part in earlier):
+            yield GoalUndone(states[-1], part, since=states[-2])
 
 
-def _watchers(parts: Sequence[Formula]) -> dict[Atom | str, list[Formula]]:
-    """The goal's parts by what can change them: a fact, or for a wider condition a predicate or function."""
-    watchers: dict[Atom | str, list[Formula]] = {}
-    for part in parts:
-        names = [*(atom.predicate for atom, _ in literals(part)), *(term.function for term in function_terms(part))]
-        for key in [part] if isinstance(part, Atom) else dict.fromkeys(names):
-            watchers.setdefault(key, []).append(part)
-    return watchers
+def _goal_lost(flips: Sequence[Sequence[int]], ran: int) -> Iterator[GoalLost]:
+    """The first time that every part of the goal held, and a later step that ran made one false."""
+    gained: Counter[int] = Counter()
+    for states in flips:
+        gained.update(states[::2])
+        gained.subtract(states[1::2])
+    holds = [count == len(flips) for count in accumulate(gained[state] for state in range(ran + 1))]
+    if True in holds and False in holds[(reached := holds.index(True)) :]:
+        yield GoalLost(reached, holds.index(False, reached))
+
+
+def _steps_run(validation: Validation) -> int:
+    return len(validation.plan) if validation.failed_step is None else validation.failed_step - 1

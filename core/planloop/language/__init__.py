@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from planloop.language.choices import (
     CUSTOM,
-    PARTS,
     STRATEGIES,
     STYLES,
     Strategy,
@@ -14,22 +13,19 @@ from planloop.language.choices import (
     check_strategy,
     describe_reveals,
     needs_full_analysis,
-    parts_of,
     reveals,
     unsuited,
     uses_search,
 )
 from planloop.language.guidance import MAX_LEGAL_STEPS, write_guidance
-from planloop.language.languages import LANGUAGES, Language, language_of
+from planloop.language.languages import LANGUAGES, language_of
 from planloop.language.passages import Passage, PhraseKey
-from planloop.language.prompt import Prompt, PromptPart, build_prompt
-from planloop.language.template import DEFAULT_TEMPLATE, PLACEHOLDERS
+from planloop.language.prompt import Prompt, build_prompt
+from planloop.language.template import DEFAULT_TEMPLATE
 from planloop.language.verdicts import (
     describe_cause,
-    describe_failure,
     describe_fault,
     describe_simultaneous,
-    describe_unmet,
     describe_verdict,
 )
 from planloop.language.wording import Wording, wording_of
@@ -53,17 +49,13 @@ __all__ = [
     "DEFAULT_TEMPLATE",
     "LANGUAGES",
     "MAX_LEGAL_STEPS",
-    "PARTS",
-    "PLACEHOLDERS",
     "SLIPS",
     "STRATEGIES",
     "STYLES",
     "Explanation",
-    "Language",
     "Passage",
     "PhraseKey",
     "Prompt",
-    "PromptPart",
     "Strategy",
     "Style",
     "Wording",
@@ -72,7 +64,6 @@ __all__ = [
     "check_strategy",
     "describe_cause",
     "describe_claim",
-    "describe_failure",
     "describe_fault",
     "describe_finding",
     "describe_heading",
@@ -82,13 +73,11 @@ __all__ = [
     "describe_reveals",
     "describe_simultaneous",
     "describe_trend",
-    "describe_unmet",
     "describe_verdict",
     "draft_request",
     "explain",
     "language_of",
     "needs_full_analysis",
-    "parts_of",
     "phrasebook_in_force",
     "read_draft",
     "reveals",

@@ -111,11 +111,6 @@ def describe_simultaneous(wording: Wording, validation: Validation) -> list[str]
     ]
 
 
-def describe_unmet(wording: Wording, unmet: Unmet, state: State | None = None) -> str:
-    """A clause such as "B is not clear", with the wider condition that it breaks, and what holds in the state."""
-    return unmet_listing(wording, [unmet], state)
-
-
 def describe_cause(wording: Wording, cause: Cause | TooLate) -> str:
     condition = quoted(wording, cause.condition)
     match cause:

@@ -2,10 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from itertools import pairwise
 
-from planloop.language import CUSTOM, describe_reveals, reveals
+from planloop.language import CUSTOM, describe_reveals
 from planloop.language.english import counted
 from planloop.loop import Iteration, Run
 from planloop.models import completion_notes
@@ -92,15 +91,6 @@ def view_feedback(run: Run, iteration: Iteration) -> Data:
         "reveals": declared if _follows_strategy(run, iteration) and not iteration.settles_task else None,
         "cutShort": _CUT_SHORT if iteration.analysis.timed_out else None,
     }
-
-
-def names_goals(run: Run, iteration: Iteration, unmet: Iterable[str]) -> bool:
-    """Whether the feedback on show names the unmet goals: by its strategy, or else in their very words."""
-    declared = _follows_strategy(run, iteration) and not _predates_pick(run, iteration)
-    if declared and iteration.feedback and (level := reveals(run.settings.feedback)) != "unknown":
-        return level not in ("nothing", "verdict")
-    shown = _received(run, iteration) or iteration.feedback or ""
-    return all(words in shown for words in unmet)
 
 
 def _follows_strategy(run: Run, iteration: Iteration) -> bool:

@@ -102,7 +102,7 @@ def _view_rounds(task: Task, run: Run, texts: Numbering[str]) -> list[Data]:
     attempts = [Attempt(iteration, view.mistake) for iteration, view in zip(run.iterations, views, strict=True)]
     return [
         view.data
-        | view_verdict(wording_of(task, "words"), run, attempt.iteration, view.data)
+        | view_verdict(attempt.iteration, view.data)
         | _view_record(run, attempt.iteration, texts)
         | {"comparisons": [compare(earlier, attempt) for earlier in attempts[:index]]}
         for index, (view, attempt) in enumerate(zip(views, attempts, strict=True))

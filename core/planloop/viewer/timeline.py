@@ -2,12 +2,12 @@
 
 from itertools import zip_longest
 
+from planloop.diagnosis import truth_flips
 from planloop.language import Wording
 from planloop.language.english import number
 from planloop.planning import Atom, Happening
 from planloop.validation import BrokenInvariant, Failure, Interference, Validation
 from planloop.viewer.data import Data, Numbering
-from planloop.viewer.traces import truth_flips
 
 
 def view_timeline(wording: Wording, validation: Validation) -> Data | None:
@@ -29,7 +29,7 @@ def view_timeline(wording: Wording, validation: Validation) -> Data | None:
 
 
 def _broken(wording: Wording, validation: Validation, failure: Failure, span: float) -> Data | None:
-    """`held` is known only as far as the plan ran. `by` is the happening that made the condition false."""
+    """When the broken condition was `needed`, and when it `held`. That is known only as far as the plan ran. `by` is the happening that made the condition false."""
     fault, time = failure.fault, failure.time or 0
     needed, held = (time, time), []
     by: Happening | None = None

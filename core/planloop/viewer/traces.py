@@ -1,10 +1,10 @@
 """A plan's trace: its steps, what each happening needs and changes, the goal along the way, and the pictures."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
+from planloop.diagnosis import truth_flips
 from planloop.language import Wording
 from planloop.pictures import draw_causal_links, draw_trace
 from planloop.planning import (
@@ -19,7 +19,6 @@ from planloop.planning import (
     Step,
     Task,
     Trace,
-    World,
     conjuncts,
     locate_condition,
     locate_effect,
@@ -61,23 +60,6 @@ def view_trace(wording: Wording, validation: Validation, shortfalls: Iterable[Sh
         "links": draw_causal_links(task, validation) if validation.plan.steps and not task.temporal else None,
         "planFile": "".join(f"{_plan_line(step)}\n" for step in validation.schedule),
     }
-
-
-def truth_flips(task: Task, trace: Trace, conditions: Sequence[Formula]) -> list[list[int]]:
-    """For each ground condition, the states at which its truth changes. It counts as false before state 0."""
-    world = World(task, trace.initial)
-    flips: list[list[int]] = [[0] if world.holds(condition) else [] for condition in conditions]
-    # A plain fact is looked at only when it changes, or a long plan with a long goal would cost their product.
-    watchers: dict[Atom | None, list[int]] = defaultdict(list)
-    for number, condition in enumerate(conditions):
-        watchers[_atom_of(condition)].append(number)
-    for state, change in enumerate(trace.changes, start=1):
-        world.redo(change)
-        for changed in (None, *change.added, *change.deleted):
-            for number in watchers.get(changed, ()):
-                if world.holds(conditions[number]) != (len(flips[number]) % 2 == 1):
-                    flips[number].append(state)
-    return flips
 
 
 class _Index:

@@ -17,11 +17,10 @@ from planloop.diagnosis import (
     blamed_steps,
 )
 from planloop.language import SLIPS, Wording, describe_cause, describe_finding, describe_simultaneous, describe_verdict
-from planloop.loop import Category, Iteration, Run
+from planloop.loop import Category, Iteration
 from planloop.reading import reading_notes
 from planloop.validation import Cause, Destroyed, TooLate, Validation
 from planloop.viewer.data import Data, Tone
-from planloop.viewer.exchanges import names_goals
 
 _ENDINGS: dict[Category, tuple[Tone, str, str | None]] = {
     "valid": ("good", "{length} step{s}", "Goal reached"),
@@ -53,7 +52,7 @@ class _Reason(NamedTuple):
         return {"text": self.text, "mark": self.mark, "step": self.steps[0] if self.steps else None, "tab": self.tab}
 
 
-def view_verdict(wording: Wording, run: Run, iteration: Iteration, plan: Data) -> Data:
+def view_verdict(iteration: Iteration, plan: Data) -> Data:
     """`plan` is the round's trace and reasons.
 
     `hasPlan` is false where the answer was not judged as a plan, which is then neither feasible nor not.
@@ -70,7 +69,7 @@ def view_verdict(wording: Wording, run: Run, iteration: Iteration, plan: Data) -
         "tone": tone,
         "chip": SLIPS[slip] if failed and slip and slip != "no-small-repair" else chip,
         "ending": ending,
-        "heading": _heading(wording, run, iteration, plan),
+        "heading": plan["failure"] if failed else verdict.message,
         "hasPlan": judged and iteration.plan.kind == "steps",
         "settled": iteration.settles_task,
         "flagged": iteration.disputed,
@@ -78,22 +77,6 @@ def view_verdict(wording: Wording, run: Run, iteration: Iteration, plan: Data) -
         "repairWanted": failed and solvable is not False and not (plan["repair"] and "trace" in plan["repair"]),
         "reasons": [remark.view() for remark in _remarks(iteration)] + (plan["reasons"] if judged else []),
     }
-
-
-def _heading(wording: Wording, run: Run, iteration: Iteration, plan: Data) -> str:
-    """Unmet goals are only counted where the feedback beside the verdict names them."""
-    category = iteration.verdict.category
-    if category not in ("precondition", "bad-step", "goal"):
-        return iteration.verdict.message
-    unmet = [part["text"] for part in plan["goal"] if len(part["flips"]) % 2 == 0]
-    if category != "goal" or not unmet or not names_goals(run, iteration, unmet):
-        return str(plan["failure"])
-    say, goals = wording.say, len(plan["goal"])
-    counted = say("stepper.goal-unmet") if goals == 1 else say("stepper.goals-unmet", count=len(unmet), goals=goals)
-    sentences = [say("stepper.runs-but" if plan["steps"] else "stepper.empty-and", unmet=counted)]
-    if plan["timeline"] and plan["timeline"]["untimed"]:
-        sentences.append(say("feedback.sequenced"))
-    return wording.language.paragraph(sentences)
 
 
 def _remarks(iteration: Iteration) -> list[_Reason]:

@@ -2,7 +2,7 @@
 
 from planloop.language.feedback.explanation import SLIPS, Explanation, explain
 from planloop.language.feedback.hints import Hint, ToldDistances
-from planloop.language.feedback.writing import MAX_WORDS, count_words, told_hints, write_feedback, write_retry
+from planloop.language.feedback.writing import MAX_WORDS, told_hints, write_feedback, write_retry
 
 __all__ = [
     "MAX_WORDS",
@@ -10,7 +10,6 @@ __all__ = [
     "Explanation",
     "Hint",
     "ToldDistances",
-    "count_words",
     "explain",
     "told_hints",
     "write_feedback",

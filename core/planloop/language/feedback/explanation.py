@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
+from typing import get_args
 
 from planloop.diagnosis import (
     ANALYSIS_SECONDS,
@@ -23,19 +24,7 @@ from planloop.planning import Plan, Task
 from planloop.search import search_of
 from planloop.validation import validate
 
-SLIPS: Mapping[Slip, str] = {
-    "step-missing": "step missing",
-    "step-too-many": "step too many",
-    "wrong-object": "wrong object",
-    "wrong-action": "wrong action",
-    "wrong-order": "wrong order",
-    "stops-early": "stops early",
-    "name-unknown": "name unknown",
-    "wrong-time": "wrong time",
-    "wrong-duration": "wrong duration",
-    "no-gap": "no gap",
-    "no-small-repair": "no small repair",
-}
+SLIPS: Mapping[Slip, str] = {slip: slip.replace("-", " ") for slip in get_args(Slip)}
 
 _MAX_EDITS = 3
 _MAX_CONDITIONS = 3

@@ -17,6 +17,7 @@ from planloop.diagnosis import (
     blamed_causes,
     blamed_steps,
     first_slip,
+    truth_flips,
 )
 from planloop.language.findings import (
     describe_finding,
@@ -29,19 +30,9 @@ from planloop.language.findings import (
 )
 from planloop.language.verdicts import describe_cause
 from planloop.language.wording import Wording
-from planloop.planning import Formula, Step, World, conjuncts
+from planloop.planning import Formula, Step, conjuncts
 from planloop.search import Reachability
-from planloop.validation import (
-    BrokenInvariant,
-    Cause,
-    Failure,
-    NeverHeld,
-    NeverHolds,
-    Shortfall,
-    TooLate,
-    Validation,
-    validate,
-)
+from planloop.validation import BrokenInvariant, Cause, Failure, TooLate, Validation
 
 _MAX_OF_A_PART = 2
 
@@ -70,61 +61,32 @@ def _dead_end(wording: Wording, validation: Validation, analysis: Analysis) -> I
 
 
 def _goal_order(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
-    """Leaves out an order that the plan has put right by itself."""
     if wording.task.temporal:
         return
-    lost = next((each for each in analysis.findings if isinstance(each, GoalLost)), None)
+    lost = [each for each in analysis.findings if isinstance(each, GoalLost)]
     if lost or not validation.unmet_goals:
-        reached = lost.reached if lost else _goal_held_since(wording, validation)
+        parts = list(conjuncts(wording.task.goal))
+        flips = truth_flips(wording.task, validation.states, parts)
+        reached = lost[0].reached if lost else max((states[-1] for states in flips), default=0)
         held = wording.say("feedback.goal-held", moment=moment(wording.language, reached))
-        yield Hint(held, GoalLost(reached, reached + 1), tuple(conjuncts(wording.task.goal)))
+        yield Hint(held, GoalLost(reached, reached + 1), tuple(parts))
         return
-    whole = validation if validation.feasible else validate(wording.task, validation.plan, keep_going=True)
-    unmet_now, unmet_at_end = ({each.condition for each in run.unmet_goals} for run in (validation, whole))
-    orders = [each for each in analysis.findings if isinstance(each, OutOfOrder)]
-    orders = [each for each in orders if each.first in unmet_now or each.condition in unmet_now & unmet_at_end]
-    for order in orders[:_MAX_OF_A_PART]:
+    for order in [each for each in analysis.findings if isinstance(each, OutOfOrder)][:_MAX_OF_A_PART]:
         yield Hint(describe_finding(wording, order), order, (order.condition, order.first))
-    undone = [each for each in analysis.findings if isinstance(each, GoalUndone) and each.condition in unmet_at_end]
     blamed = blamed_steps(analysis)
-    for each in undone[:_MAX_OF_A_PART]:
+    for each in [each for each in analysis.findings if isinstance(each, GoalUndone)][:_MAX_OF_A_PART]:
         yield Hint(describe_finding(wording, each, blamed), each if each.step in blamed else None, (each.condition,))
 
 
-def _goal_held_since(wording: Wording, validation: Validation) -> int:
-    world = World(wording.task, validation.states[-1])
-    for state in range(validation.ran, 0, -1):
-        world.undo(validation.states.changes[state - 1])
-        if not world.holds(wording.task.goal):
-            return state
-    return 0
-
-
 def _blame(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
-    """It never names the steps that would supply a condition: often only one fits, and that is part of a solution."""
     if validation.failures and isinstance(fault := validation.failures[0].fault, BrokenInvariant) and fault.by:
         # The failure itself names what broke the condition.
         return
     if not (validation.unmet_goals or wording.task.temporal):
         # The goal holds already, so there is no need to make the failing step possible.
         return
-    causes = blamed_causes(wording.task, validation, analysis)
-    # That nothing has made an unmet goal true goes without saying.
-    causes = [cause for cause in causes if validation.failures or not isinstance(cause, NeverHeld)]
-    causes = [replace(c, providers=()) if isinstance(c, NeverHeld | Shortfall) else c for c in causes]
-    for cause in sorted(causes, key=lambda cause: not isinstance(cause, NeverHolds))[:_MAX_OF_A_PART]:
+    for cause in blamed_causes(wording.task, validation, analysis)[:_MAX_OF_A_PART]:
         yield Hint(describe_cause(wording, cause), cause, (cause.condition,))
-    if _only_the_failing_step_is_wrong(validation, analysis) and not wording.task.temporal:
-        yield Hint(wording.say("feedback.own-fault", step=validation.failed_step))
-
-
-def _only_the_failing_step_is_wrong(validation: Validation, analysis: Analysis) -> bool:
-    """So far, that is. A repair of several edits may be making the best of a bad start, which a detour gives away."""
-    first = _first_edit_of(analysis)
-    if not (first and analysis.repair and first.changed and 1 < first.step == validation.failed_step):
-        return False
-    strayed = analysis.slip == "no-small-repair" or any(isinstance(each, Detour) for each in analysis.findings)
-    return len(analysis.repair.edits) == 1 or not strayed
 
 
 def _first_edit(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
@@ -153,7 +115,7 @@ def _what_is_replaced(old: Step, edit: Edit) -> str:
 
 
 def _distance(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
-    """Bounds hide a trend. With more than a few, only the last distance is told, if that says something."""
+    """The distance after each step. Where most are only bounds, which show no trend, just the last is told."""
     distances = analysis.distances[: validation.ran + 1]
     if distances and not wording.task.temporal:
         states = trend_states(distances)
@@ -180,7 +142,10 @@ def _detours(wording: Wording, validation: Validation, analysis: Analysis) -> It
 
 
 def _heading(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
-    """A plan that fails early shows too little of its aim. What one achieves or leaves out has been told already."""
+    """Another goal that the plan seems to pursue. One that fails early shows too little of its aim.
+
+    That it pursues a part of the goal is no news, as the unmet goals have been named.
+    """
     ranking = analysis.ranking
     if validation.feasible and ranking and ranking.heading_for is not None:
         is_news = ranking.candidates[ranking.heading_for].origin in ("given", "swapped")
@@ -208,6 +173,7 @@ def _first_edit_of(analysis: Analysis) -> Edit | None:
 
 
 def _says_something(entry: Reachability) -> bool:
+    """Bounds such as "10 to 14" do, and "2 to 60" do not."""
     return entry.exact or (entry.upper is not None and entry.upper <= 1.5 * entry.lower)
 
 
