@@ -1,7 +1,8 @@
-"""The search for the fewest edits that make a plan valid: a beam search over its positions and the states at each.
+"""The search for the fewest edits that make a plan valid. It is like edit distance, with the target not known.
 
-One sweep goes along the plan, and at each position expands only the most promising states. It notes the least that
-those it dropped could have cost, so a sweep that is wide enough proves its result.
+A node is a position in the plan and the state reached there. Keeping a step costs nothing, and an edit costs one.
+A sweep is a beam search: it goes along the plan, and at each position expands only the most promising states. It notes
+the least that those it dropped could have cost, so a sweep that is wide enough proves its result.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -17,22 +18,24 @@ from planloop.diagnosis.simulators import Simulator
 from planloop.grounding.budget import Budget
 from planloop.planning import Step
 
-# A cost is one integer that counts edits first, then how odd they are, then how early: a later edit blames less.
+# A cost is one integer, as tuples are slow. Its high digits count edits, its middle ones how unlikely they are as
+# slips, and its low ones how early they come: a later edit leaves more of the plan unblamed.
 _EDIT, _ODD = 1 << 60, 1 << 30
-_FLAW = 3 * _EDIT // 4
-_NO_REPAIR = _EDIT << 30
 _SWAP, _REMOVAL, _INSERTION = 10 * _ODD, 18 * _ODD, 20 * _ODD
+_FLAW = 3 * _EDIT // 4
+"""What the ranking of states expects each failing condition to cost."""
+_NO_REPAIR = _EDIT << 30
 
-_HASTY = 1
-_SWEEPS = ((2, _HASTY), (2, 2), (8, 8), *((8 * 4**power, inf) for power in range(8)))
-"""Each sweep's width, and how many steps ahead of a failure it tries edits. The narrow ones suit a long plan, and
-the hasty one a task with many steps to choose from: it follows an edit only if the next step can then run."""
+_SWEEPS = ((2, 2), (8, 8), *((8 * 4**power, inf) for power in range(8)))
+"""Each sweep's width, and its reach: how many steps ahead of a failure it tries edits. Narrow ones suit long plans."""
 _WIDE_ENOUGH = 32
 """Once the number of edits is proved, a sweep this wide has had its chance to find likelier ones."""
 
 _State = TypeVar("_State", bound=Hashable)
 _Trail: TypeAlias = "tuple[_Trail, EditKind, int, Step | None] | None"
+"""The edits so far, as a linked list from the last back to the first."""
 _Layer: TypeAlias = dict[_State, tuple[int, _Trail]]
+"""The states at one position, each with its cheapest cost and trail."""
 
 
 class EditSearch(Generic[_State]):
@@ -93,18 +96,16 @@ class EditSearch(Generic[_State]):
         simulator, (here, onward, _) = self._simulator, layers
         least, steps_left = simulator.least_edits(position), len(self._plan) - position
         queue: list[tuple[int, int, int, _State]] = []
-        arrival, missed, hasty = count(), 0 if reach == _HASTY else _NO_REPAIR, reach == _HASTY and steps_left
+        arrival, missed = count(), _NO_REPAIR
 
         def admit(states: Iterable[_State]) -> None:
             for state in states:
                 cost, trail = here[state]
                 if cost + _EDIT * least(state) >= self._cost:
                     continue
-                if hasty and trail and trail[2] >= position - 1 and simulator.take(position, state) is None:
-                    continue
                 if flaws := simulator.flaws(position, state):
                     # The plan as it was given always goes first, so that every single edit is tried.
-                    heappush(queue, (cost and cost + _FLAW * flaws, next(arrival), cost, state))
+                    heappush(queue, (cost + _FLAW * flaws if cost else 0, next(arrival), cost, state))
                 else:
                     self._cost, self.best = cost, _edits(trail)
 
@@ -151,6 +152,7 @@ class EditSearch(Generic[_State]):
         ]
 
     def _runs(self, position: int, state: _State, steps: int) -> bool:
+        """Whether that many of the plan's steps run from here."""
         after = self._simulator.take(position, state)
         return after is not None and (steps == 1 or self._runs(position + 1, after, steps - 1))
 

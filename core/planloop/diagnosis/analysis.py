@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from planloop.diagnosis.findings import find_mistakes
-from planloop.diagnosis.impossibility import sharpened, why_unsolvable
+from planloop.diagnosis.impossibility import why_unsolvable, with_proofs_of_never
 from planloop.diagnosis.records import Analysis, Repair, Unsolvable
 from planloop.diagnosis.repair import find_repair
 from planloop.errors import InputError
@@ -74,7 +74,7 @@ def _analyse_lifted(search: TaskSearch, validation: Validation, budget: Budget) 
 
 def _analyse_grounded(grounded: Grounded, validation: Validation, repair: Repair | None, budget: Budget) -> Analysis:
     task = grounded.task
-    causes = sharpened(grounded, _if_in_time(lambda: find_causes(task, validation)) or (), budget.share(0.2))
+    causes = with_proofs_of_never(grounded, _if_in_time(lambda: find_causes(task, validation)) or (), budget.share(0.2))
     if repair is not None:
         # The repair is a witness too, and often the only one or the best.
         grounded.distances.adopt(repair.steps)

@@ -1,7 +1,7 @@
 """Edits to a plan: the plan that they give, their diff, and the slip that they show."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Literal, NamedTuple
@@ -56,21 +56,17 @@ def repair_by(plan: Sequence[Step], edits: Sequence[Edit], *, smallest: bool = F
 
 def edits_between(plan: Sequence[Step], other: Sequence[Step], start: int = 0) -> list[Edit]:
     """Edits, if not the fewest, that turn the steps after the first `start` into the other steps."""
-    around_common_runs = SequenceMatcher(None, plan[start:], other).get_opcodes()
-    step_by_step = [("replace", 0, len(plan) - start, 0, len(other))]
-    return min((list(_edits(plan, other, start, blocks)) for blocks in (around_common_runs, step_by_step)), key=len)
-
-
-def _edits(
-    plan: Sequence[Step], other: Sequence[Step], start: int, blocks: Sequence[tuple[str, int, int, int, int]]
-) -> Iterator[Edit]:
-    for tag, first, last, begin, end in blocks:
+    edits = []
+    for _, first, last, begin, end in SequenceMatcher(None, plan[start:], other).get_opcodes():
         numbers = range(start + first + 1, start + last + 1)
-        for number, new in zip_longest(numbers, other[begin:end]) if tag != "equal" else ():
+        for number, new in zip_longest(numbers, other[begin:end]):
             if number is None:
-                yield Edit("insert", numbers.stop, new)
+                edits.append(Edit("insert", numbers.stop, new))
+            elif new is None:
+                edits.append(Edit("remove", number))
             elif new != plan[number - 1]:
-                yield Edit("remove", number) if new is None else replacement(number, plan[number - 1], new)
+                edits.append(replacement(number, plan[number - 1], new))
+    return edits
 
 
 def replacement(number: int, old: Step, new: Step) -> Edit:

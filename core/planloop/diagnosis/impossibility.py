@@ -39,7 +39,7 @@ def never_holds(grounded: Grounded, condition: Formula, budget: Budget) -> bool:
     return not any(grounded.mutexes(budget).allow(term.needs) for term in terms)
 
 
-def sharpened(grounded: Grounded, causes: tuple[Cause, ...], budget: Budget) -> tuple[Cause, ...]:
+def with_proofs_of_never(grounded: Grounded, causes: tuple[Cause, ...], budget: Budget) -> tuple[Cause, ...]:
     """Turns "has not held so far" into "can never hold" where that can be proved in time."""
     found = list(causes)
     with suppress(OutOfTimeError, TooLargeError):

@@ -47,14 +47,14 @@ def _repair_sequence(search: TaskSearch, validation: Validation, budget: Budget)
             else GroundSimulator(task, grounded.whole, steps, budget)
         )
     edits = EditSearch(simulator, steps)
-    _go_on(edits, budget.share(0.25))
+    _search_on(edits, budget.share(0.25))
     if edits.best is None and not edits.exhausted:
         _finish_by_planning(search, validation, edits, budget.share(0.5))
-    _go_on(edits, budget.share(0.5 if edits.best is None or len(edits.best) < 2 * NEVER_SMALL else 0.2))
+    _search_on(edits, budget.share(0.5 if edits.best is None or len(edits.best) < 2 * NEVER_SMALL else 0.2))
     return None if edits.best is None else repair_by(steps, edits.best, smallest=len(edits.best) <= edits.fewest)
 
 
-def _go_on(edits: EditSearch[Any], budget: Budget) -> None:
+def _search_on(edits: EditSearch[Any], budget: Budget) -> None:
     try:
         edits.run(budget)
     except OutOfTimeError:
@@ -65,7 +65,7 @@ def _go_on(edits: EditSearch[Any], budget: Budget) -> None:
 
 
 def _finish_by_planning(search: TaskSearch, validation: Validation, edits: EditSearch[Any], budget: Budget) -> None:
-    """From the nearest miss, and from the failing step."""
+    """Asks a planner for the rest: after the edits that came nearest to the goal, and after the steps that ran."""
     task, steps = search.task, validation.plan.steps
     starts: Sequence[tuple[tuple[Edit, ...], int]] = ((edits.nearest_miss, len(steps)), ((), validation.ran))
     for made, position in dict.fromkeys(starts):

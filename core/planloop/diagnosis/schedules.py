@@ -1,104 +1,115 @@
 """Repairs of a timed plan: a gap between steps that touch, one edit of any kind, or new times for several steps."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
-from planloop.diagnosis.edits import aligned, first_slip, name_slip, repair_by, replacement
+from planloop.diagnosis.edits import first_slip, name_slip, repair_by, replacement
 from planloop.diagnosis.records import Edit, Repair, Slip
-from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, likeliest_retimings, single_edits
+from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, likely_retimings, single_edits
 from planloop.grounding.budget import Budget, OutOfTimeError
-from planloop.planning import Plan, Step, Task
+from planloop.planning import Plan, Task
 from planloop.validation import Validation, separated, validate
 
-_RETRIES = 4
-_RETIMINGS_A_STEP = 3
+_DURATIONS_TRIED = 4
+_RETIMINGS_PER_STEP = 3
+
+
+class _Draft(NamedTuple):
+    """An edited plan with its verdict. `numbers` has each step's number in the given plan, or 0 if it was added."""
+
+    validation: Validation
+    numbers: tuple[int, ...]
 
 
 def repair_schedule(task: Task, validation: Validation, budget: Budget) -> tuple[Repair, Slip] | None:
     """The repaired plan states every time and duration, whether or not the given one did."""
-    scheduled = validation.schedule.steps
-    if not scheduled:
+    if not validation.plan.steps:
         return None
+    given = _Draft(validation, tuple(range(1, len(validation.plan) + 1)))
     if (spaced := separated(task, validation)) is not None:
-        pairs = enumerate(zip(scheduled, spaced, strict=True), start=1)
-        edits = [Edit("shift", number, new) for number, (old, new) in pairs if old != new]
-        return repair_by(scheduled, edits, smallest=len(edits) == 1), "no-gap"
-    steps = _as_stated(validation)
-    found = _by_one_edit(task, steps, validation, budget.share(0.6)) or _by_retiming(task, steps, validation, budget)
-    if not found:
+        return _repair(validation.schedule, _Draft(validate(task, spaced), given.numbers)), "no-gap"
+    if validation.sequenced:
+        # The steps get the times at which they were run. Durations stay open, as an edit may change them.
+        pairs = zip(validation.plan, validation.schedule, strict=True)
+        timed = Plan(tuple(replace(step, time=run.time) for step, run in pairs))
+        given = _Draft(validate(task, timed), given.numbers)
+    mended = _by_one_edit(task, given, budget.share(0.6)) or _by_retiming(task, given, budget)
+    if mended is None:
         return None
-    valid = validate(task, Plan(repair_by(steps, found).steps)).schedule.steps
-    made = {line.edit: valid[line.new - 1] for line in aligned(steps, found) if line.new and line.edit}
-    edits = [replace(edit, new=made.get(edit)) for edit in found]
-    # A step that was shifted may have got another duration as well.
-    edits = [replacement(e.step, steps[e.step - 1], e.new) if e.kind == "shift" and e.new else e for e in edits]
-    repair = repair_by(scheduled, edits, smallest=len(found) == 1)
-    # However many steps move, they are the right ones.
-    only_retimed = all(edit.kind in ("shift", "resize") for edit in found)
-    slip = first_slip(task, validation, repair.edits) if only_retimed else name_slip(task, validation, repair)
-    return replace(repair, steps=valid), slip
+    repair = _repair(given.validation.plan, mended)
+    if all(edit.kind in ("shift", "resize") for edit in repair.edits):
+        # However many steps get new times, they are the right steps, so the repair counts as small.
+        return repair, first_slip(task, validation, repair.edits)
+    return repair, name_slip(task, validation, repair)
 
 
-def _as_stated(validation: Validation) -> list[Step]:
-    """A plan with no times gets those at which it was run. Durations stay open, as an edit may change them."""
-    pairs = zip(validation.plan, validation.schedule, strict=True)
-    return [replace(step, time=run.time) if validation.sequenced else step for step, run in pairs]
+def _repair(given: Plan, draft: _Draft) -> Repair:
+    """The edits that lead from the given plan to a valid draft."""
+    edits, last = [], 0
+    for number, stated, run in zip(draft.numbers, draft.validation.plan, draft.validation.schedule, strict=True):
+        last = number or last
+        if number == 0:
+            edits.append(Edit("insert", last + 1, run))
+        elif stated != given[number - 1]:
+            edits.append(replacement(number, given[number - 1], run))
+    edits += (Edit("remove", number) for number in range(1, len(given) + 1) if number not in draft.numbers)
+    edits.sort(key=lambda edit: edit.step)
+    return replace(repair_by(given.steps, edits, smallest=len(edits) == 1), steps=draft.validation.schedule.steps)
 
 
-def _by_one_edit(task: Task, steps: Sequence[Step], validation: Validation, budget: Budget) -> list[Edit]:
-    with suppress(OutOfTimeError):
-        for edit in single_edits(task, validation, budget):
-            for made, trial in _trials(task, steps, edit, budget):
-                if trial.valid:
-                    return [made]
-    return []
+def _by_one_edit(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
+    trials = _trials(task, draft, single_edits(task, draft.validation, budget), budget)
+    return next((trial for trial in trials if trial.validation.valid), None)
 
 
-def _by_retiming(task: Task, given: Sequence[Step], validation: Validation, budget: Budget) -> list[Edit]:
+def _by_retiming(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
     """Gets past one failure after another, as a delay passes down the plan. One edit of any kind may finish the job."""
-    steps, last, seen = list(given), list[Edit](), {tuple(given)}
+    seen = {draft.validation.plan.steps}
+    # The limit is for steps that would chase each other for ever, as they do past a deadline.
+    for _ in range(_RETIMINGS_PER_STEP * len(draft.numbers)):
+        trials = _trials(task, draft, likely_retimings(task, draft.validation), budget)
+        fresh = (trial for trial in trials if trial.validation.plan.steps not in seen)
+        better = next((trial for trial in fresh if _gets_past(draft.validation, trial.validation)), None)
+        if better is None:
+            break
+        draft = better
+        seen.add(draft.validation.plan.steps)
+    if draft.validation.valid:
+        return draft
+    return _by_one_edit(task, draft, budget) if len(seen) > 1 else None
+
+
+def _gets_past(before: Validation, after: Validation) -> bool:
+    """Whether the failure is gone, and none comes sooner."""
+    if not after.failures:
+        return True
+    old, new = before.failures[0], after.failures[0]
+    return (new.number, type(new.fault)) != (old.number, type(old.fault)) and (new.time or 0) >= (old.time or 0)
+
+
+def _trials(task: Task, draft: _Draft, edits: Iterable[Edit], budget: Budget) -> Iterator[_Draft]:
+    """The draft after each of the edits, for as long as the budget lasts."""
     with suppress(OutOfTimeError):
-        # Steps can chase each other for ever, as past a deadline.
-        for _ in range(_RETIMINGS_A_STEP * len(steps)):
-            if not (validation.failures and (found := _past_failure(task, steps, validation, budget, seen))):
-                break
-            validation = found
-            steps = list(found.plan)
-            seen.add(tuple(steps))
-    if len(seen) == 1 or not (validation.valid or (last := _by_one_edit(task, steps, validation, budget))):
-        return []
-    pairs = enumerate(zip(given, steps, strict=True), start=1)
-    edits = [replacement(number, old, new) for number, (old, new) in pairs if old != new]
-    for edit in last:
-        if edit.new and edit.changed:
-            edit = replacement(edit.step, given[edit.step - 1], edit.new)
-        edits = [edit, *(each for each in edits if each.step not in edit.changed)]
-    return sorted(edits, key=lambda edit: edit.step)
+        for edit in edits:
+            yield from _with_durations(task, draft, edit, budget, _DURATIONS_TRIED)
 
 
-def _past_failure(
-    task: Task, steps: Sequence[Step], validation: Validation, budget: Budget, seen: Container[tuple[Step, ...]]
-) -> Validation | None:
-    """The likeliest new schedule in which the failure is gone, and none comes sooner."""
-    failure = validation.failures[0]
-    for edit in likeliest_retimings(task, validation):
-        for _, trial in _trials(task, steps, edit, budget):
-            then = next(iter(trial.failures), None)
-            same = then and (then.number, type(then.fault)) == (failure.number, type(failure.fault))
-            if not (same or (then and (then.time or 0) < (failure.time or 0)) or trial.plan.steps in seen):
-                return trial
-    return None
-
-
-def _trials(
-    task: Task, steps: Sequence[Step], edit: Edit, budget: Budget, retries: int = _RETRIES
-) -> Iterator[tuple[Edit, Validation]]:
-    """The verdict on the edit, and then on the same with other durations for its step."""
-    budget.check(STEP_WORK * len(steps) + len(task.problem.init))
-    trial = validate(task, Plan(repair_by(steps, [edit]).steps))
-    yield edit, trial
+def _with_durations(task: Task, draft: _Draft, edit: Edit, budget: Budget, retries: int) -> Iterator[_Draft]:
+    """The draft after the edit, and then the same with other durations for the edited step."""
+    budget.check(STEP_WORK * len(draft.numbers) + len(task.problem.init))
+    steps, numbers, index = list(draft.validation.plan), list(draft.numbers), edit.step - 1
+    if edit.new is None:
+        del steps[index], numbers[index]
+    elif edit.kind == "insert":
+        steps.insert(index, edit.new)
+        numbers.insert(index, 0)
+    else:
+        steps[index] = edit.new
+    trial = validate(task, Plan(tuple(steps)))
+    yield _Draft(trial, tuple(numbers))
     if edit.new is not None and retries:
         for duration in better_durations(task, edit, trial):
             resized = replace(edit, new=replace(edit.new, duration=duration))
-            yield from _trials(task, steps, resized, budget, retries - 1)
+            yield from _with_durations(task, draft, resized, budget, retries - 1)

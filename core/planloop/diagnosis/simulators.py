@@ -69,16 +69,19 @@ class Simulator(ABC, Generic[_State]):
 
 
 class _Regression(NamedTuple):
-    """What the rest of a plan asks of the state before it."""
+    """What the rest of a plan asks of the state before it: the facts that it `needs` and `forbids`, as bits.
+
+    A clash is a condition that an earlier step of the rest makes false, whatever the state: "pick up A, pick up B"
+    clash over the empty hand. Only an edit from the one step to the other mends it, so clashes that do not overlap
+    need an edit each. `edits` counts those. `early` has the facts that are asked for before the first of them; a
+    state that lacks one needs a further edit.
+    """
 
     needs: int
     forbids: int
     clashes: int = 0
-    """The conditions that an earlier step of the rest makes false, whatever the state."""
     edits: int = 0
-    """The most of those that lie too far apart for one edit to mend two."""
     early: int = -1
-    """The facts that are asked for before the first of those begins."""
 
 
 class GroundSimulator(Simulator[int]):

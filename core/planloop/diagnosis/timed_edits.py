@@ -23,59 +23,63 @@ from planloop.validation.providers import providers_of
 from planloop.validation.steps import is_well_formed
 
 STEP_WORK = 60
+"""The work of validating one step of a timed plan."""
 _GAP_IN_TOLERANCES = 10
-_LIKELIEST = 16
-"""Edits of each suspect, which are tried before any step is removed or added."""
+_LIKELY_PER_SUSPECT = 16
 _MAX_SUPPLIES = 4
 
 
 def single_edits(task: Task, validation: Validation, budget: Budget) -> Iterator[Edit]:
-    """The likeliest edits of the steps that the failure points to come first. In each group, steps take turns."""
+    """The suspects are the steps that the failure points to. Their edits come first."""
     steps, suspects, failed = validation.schedule.steps, _suspects(task, validation), validation.failed_step
     others = [number for number in range(len(steps), 0, -1) if number not in suspects]
-    likely = _retimings(task, validation, suspects)
+    retimings = _retimings(task, validation, suspects)
     if failed and not is_well_formed(task, steps[failed - 1]):
         yield from _replacements(task, failed, steps[failed - 1])
-    yield from islice(likely, _LIKELIEST * len(suspects))
+    yield from islice(retimings, _LIKELY_PER_SUSPECT * len(suspects))
     yield from (Edit("remove", number) for number in suspects)
-    yield from _in_turns([likely, _insertions(task, validation, budget)])
-    yield from _in_turns(_edits_of(task, validation, number) for number in others)
+    yield from _in_turns([retimings, _insertions(task, validation, budget)])
+    yield from _in_turns(_new_times(task, validation, number) for number in others)
     yield from (Edit("remove", number) for number in others)
     yield from (edit for number in (*suspects, *others) for edit in _replacements(task, number, steps[number - 1]))
 
 
-def likeliest_retimings(task: Task, validation: Validation) -> Iterator[Edit]:
+def likely_retimings(task: Task, validation: Validation) -> Iterator[Edit]:
     suspects = _suspects(task, validation)
-    return islice(_retimings(task, validation, suspects), _LIKELIEST * len(suspects))
+    return islice(_retimings(task, validation, suspects), _LIKELY_PER_SUSPECT * len(suspects))
 
 
 def better_durations(task: Task, edit: Edit, trial: Validation) -> list[float]:
-    """What the failure of a trial suggests for the step that was edited."""
+    """Durations to try for the edited step, given how the plan failed with it."""
     step, fault = trial.schedule[edit.step - 1], trial.failures[0].fault if trial.failures else None
     if isinstance(fault, WrongDuration) and trial.failed_step == edit.step:
-        return [each for each in _as_written(task, fault.bound) if each != fault.given]
+        return [each for each in _exact_and_rounded(task, fault.bound) if each != fault.given]
     if isinstance(fault, BrokenInvariant) and fault.by and (fault.by.step, fault.by.part) == (edit.step, "end"):
         return [tidy(fault.end - (step.time or 0))] if edit.kind == "insert" and _is_flexible(task, step) else []
-    return _as_written(task, step.duration)[1:] if edit.new and edit.new.duration is None else []
+    return _exact_and_rounded(task, step.duration)[1:] if edit.new and edit.new.duration is None else []
 
 
 def _retimings(task: Task, validation: Validation, suspects: Mapping[int, float]) -> Iterator[Edit]:
     for failure in validation.failures[:1]:
         step = validation.schedule[failure.number - 1]
         if isinstance(failure.fault, WrongDuration):
-            for duration in _as_written(task, failure.fault.bound):
+            for duration in _exact_and_rounded(task, failure.fault.bound):
                 yield Edit("resize", failure.number, replace(step, duration=duration))
         elif isinstance(failure.fault, MissingTime):
             yield Edit("shift", failure.number, step)
-    yield from _in_turns(_edits_of(task, validation, number, delay) for number, delay in suspects.items())
+    yield from _in_turns(_new_times(task, validation, number, delay) for number, delay in suspects.items())
 
 
 def _in_turns(streams: Iterable[Iterator[Edit]]) -> Iterator[Edit]:
+    """The first edit of each stream, then the second of each, and so on."""
     return (edit for _, edit in merge(*map(enumerate, streams), key=lambda ranked: ranked[0]))
 
 
 def _suspects(task: Task, validation: Validation) -> dict[int, float]:
-    """The steps that the failure points to, each with the least delay that would get it out of the way."""
+    """The step that fails, and those that supply a condition too late, clash with it or destroy a condition.
+
+    Each comes with the least delay that would get it out of the way, which is negative if it must be earlier.
+    """
     if not validation.failures:
         return {}
     failure = validation.failures[0]
@@ -99,10 +103,10 @@ def _suspects(task: Task, validation: Validation) -> dict[int, float]:
     return suspects
 
 
-def _edits_of(task: Task, validation: Validation, number: int, delay: float = 0) -> Iterator[Edit]:
-    """New starts and durations: the least change first, but those short of the `delay` only every other time.
+def _new_times(task: Task, validation: Validation, number: int, delay: float = 0) -> Iterator[Edit]:
+    """New starts and durations, the least change first. Those of at least the `delay` take turns with the rest.
 
-    Only the order of happenings matters, so few times do.
+    Only the order of happenings matters, so it is enough to start or end at, just before or just after another.
     """
     step = validation.schedule[number - 1]
     if not is_well_formed(task, step):
@@ -171,12 +175,13 @@ def _replacements(task: Task, number: int, step: Step) -> Iterator[Edit]:
 
 
 def _is_flexible(task: Task, step: Step) -> bool:
+    """Whether the plan may choose the step's duration."""
     constraints = task.domain.actions[step.action].duration
     return constraints is not None and all(constraint.operator != "=" for constraint in constraints)
 
 
-def _as_written(task: Task, duration: float | None) -> list[float]:
-    """Exactly, and to the tolerance as the plan's times are: 11/9 would overrun a step that starts 1.222 later."""
+def _exact_and_rounded(task: Task, duration: float | None) -> list[float]:
+    """Planners round their times to the tolerance, and an exact 11/9 would overrun a step that starts 1.222 later."""
     if duration is None:
         return []
     return list(dict.fromkeys([duration, tidy(round(duration / task.tolerance) * task.tolerance)]))

@@ -25,7 +25,7 @@ from planloop.planning import (
     negate,
 )
 
-_OPPOSITES = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
+OPPOSITE_COMPARISONS = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
 
 
 def clause(vocabulary: Vocabulary, formula: Formula, scope: Scope) -> str:
@@ -36,7 +36,7 @@ def clause(vocabulary: Vocabulary, formula: Formula, scope: Scope) -> str:
         case Not(Atom() as atom):
             return literal(vocabulary, atom, scope, true=False)
         case Comparison(operator, left, right) | Not(Comparison(operator, left, right)):
-            key = f"words.{_OPPOSITES[operator] if isinstance(formula, Not) else operator}"
+            key = f"words.{OPPOSITE_COMPARISONS[operator] if isinstance(formula, Not) else operator}"
             return language.say(key, a=amount(vocabulary, left, scope), b=amount(vocabulary, right, scope))
         case And(parts):
             return language.clauses(_nested(vocabulary, part, scope) for part in parts) or language.say("words.always")

@@ -6,21 +6,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 from planloop.language import chinese, english
 from planloop.planning import LanguageCode
 
 CATALOGUES = Path(__file__).with_name("catalogue")
 _PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|\{([a-z_]\w*)\}")
-
-
-class _Joiner(Protocol):
-    def __call__(self, items: Iterable[str], joiner: str = "and") -> str: ...
-
-
-class _Denial(Protocol):
-    def __call__(self, clause: str, ended: bool = False) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -30,10 +21,10 @@ class Language:
     code: LanguageCode
     name: str
     space: str
-    listing: _Joiner
-    clauses: _Joiner
-    negated: _Denial
-    denied_whole: _Denial
+    listing: Callable[..., str]
+    clauses: Callable[..., str]
+    negated: Callable[..., str]
+    denied_whole: Callable[..., str]
     sentence: Callable[[str], str]
     with_article: Callable[[str], str] = str
     plural: Callable[[str], str] = str

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from planloop.language.conditions import OPPOSITE_COMPARISONS
 from planloop.language.wording import Wording
 from planloop.planning import (
     Atom,
@@ -53,7 +54,6 @@ _MAX_PROVIDERS = 3
 _MAX_NAMED = 6
 _MAX_QUOTED = 160
 _MIRRORED = {"<": ">", "<=": ">=", "=": "=", "!=": "!=", ">=": "<=", ">": "<"}
-_OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
 
 
 def describe_verdict(
@@ -127,14 +127,17 @@ def describe_cause(wording: Wording, cause: Cause | TooLate) -> str:
             return _shortfall(wording, cause)
         case TooLate(_, supply):
             return wording.say(
-                "feedback.too-late", condition=condition, by=_happening(wording, supply), time=supply.time
+                "feedback.too-late", condition=condition, by=describe_happening(wording, supply), time=supply.time
             )
 
 
 def unmet_listing(
     wording: Wording, unmet: Sequence[Unmet], state: State | None = None, limit: int = MAX_CONDITIONS
 ) -> str:
-    """A wider condition is quoted once, however many objects break it, and so is a fact that rules out several."""
+    """Clauses such as "B is not clear, because A is on B". Without the state, they have no "because".
+
+    A quantified condition is quoted once, however many objects break it, and so is a fact that rules out several.
+    """
     shown = unmet[: limit + (len(unmet) == limit + 1)]
     explained: set[Formula] = set()
     by_reason: dict[Atom | None, list[tuple[Formula, str]]] = {}
@@ -226,7 +229,7 @@ def _timing_clause(wording: Wording, fault: TimingFault, state: State | None, li
         case BrokenInvariant(unmet, by, start, end):
             needed = language.listing(language.capped([quoted(wording, each.part) for each in unmet], limit))
             key = "feedback.invariant-broken" if by else "feedback.invariant-unmet"
-            by_what, now = by and _happening(wording, by), unmet_listing(wording, unmet, state, limit)
+            by_what, now = by and describe_happening(wording, by), unmet_listing(wording, unmet, state, limit)
             return say(key, needed=needed, start=start, end=end, by=by_what, unmet=now)
         case WrongDuration(given, constraint, bound):
             if given is None or constraint is None or bound is None:
@@ -234,7 +237,7 @@ def _timing_clause(wording: Wording, fault: TimingFault, state: State | None, li
             wanted = say(f"feedback.{constraint.operator}", amount=bound)
             return say("feedback.wrong-duration", wanted=wanted, given=given)
         case Interference(first, second, subject):
-            one, other = _happening(wording, first), _happening(wording, second)
+            one, other = describe_happening(wording, first), describe_happening(wording, second)
             return say("feedback.interference", first=one, second=other, subject=_subject(wording, subject))
         case MissingTime():
             return say("feedback.missing-time")
@@ -255,7 +258,7 @@ def _success(wording: Wording, validation: Validation) -> str:
 
 
 def _falsity(wording: Wording, unmet: Unmet) -> str:
-    """With the values that a comparison reads."""
+    """A clause that says that the condition is false, with the values that a comparison reads."""
     language = wording.language
     if undefined := [term for term, value in unmet.values if value is None]:
         return language.clauses(wording.value(term, None) for term in undefined[:_MAX_NAMED])
@@ -275,7 +278,7 @@ def _missed_bound(wording: Wording, unmet: Unmet) -> str | None:
     if not isinstance(comparison, Comparison):
         return None
     values = {term: value for term, value in unmet.values if value is not None}
-    operator = comparison.operator if comparison is unmet.part else _OPPOSITE[comparison.operator]
+    operator = comparison.operator if comparison is unmet.part else OPPOSITE_COMPARISONS[comparison.operator]
     sides = (comparison.left, operator, comparison.right), (comparison.right, _MIRRORED[operator], comparison.left)
     for term, relation, other in sides:
         if isinstance(term, FunctionTerm) and term.function in wording.task.fluents and term in values:
@@ -292,6 +295,7 @@ def _missed_bound(wording: Wording, unmet: Unmet) -> str | None:
 
 
 def _reason(wording: Wording, unmet: Unmet, state: State | None) -> Atom | None:
+    """The fact that holds instead of a plain condition."""
     if state is None or unmet.part != unmet.condition:
         return None
     # A plain verdict should not wait for the diagnosis and all that it imports.
@@ -311,7 +315,7 @@ def _because(wording: Wording, unmet: Sequence[tuple[Formula, str]], fact: Atom)
     return wording.say("feedback.because", unmet=wording.language.clauses(clause for _, clause in unmet), fact=said)
 
 
-def _happening(wording: Wording, happening: Happening) -> str:
+def describe_happening(wording: Wording, happening: Happening) -> str:
     return wording.say(f"feedback.happening-{happening.part}", step=happening.step)
 
 

@@ -1,16 +1,15 @@
 """A run and its rounds as the stepper's data."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
 from planloop.diagnosis import Analysis
 from planloop.language import wording_of
 from planloop.loop import Aid, Iteration, Outcome, Run, task_of
 from planloop.planning import Plan, Task
-from planloop.validation import Shortfall, validate
+from planloop.validation import Shortfall, Validation, validate
 from planloop.viewer.analyses import view_analysis
-from planloop.viewer.comparisons import Attempt, Mistake, compare, mistake_of
+from planloop.viewer.comparisons import compare
 from planloop.viewer.data import Data, Numbering, Tone
 from planloop.viewer.exchanges import view_answer, view_call, view_feedback
 from planloop.viewer.repairs import view_repair
@@ -43,14 +42,6 @@ _AIDS: dict[Aid, str] = {
     "cut": "It was cut off at the first step that could not run, or once the goal held.",
     "kept-prefix": "The steps marked as kept come from earlier rounds.",
 }
-
-
-@dataclass(frozen=True)
-class _PlanView:
-    """All that follows from a plan and its analysis, which is the costly part of a round."""
-
-    data: Data
-    mistake: Mistake | None
 
 
 def view_run(run: Run) -> Data:
@@ -98,15 +89,15 @@ def _last_counted(run: Run) -> int:
 
 
 def _view_rounds(task: Task, run: Run, texts: Numbering[str]) -> list[Data]:
-    views = [_view_plan(task, each.plan, str(each.plan), each.analysis) for each in run.iterations]
-    attempts = [Attempt(iteration, view.mistake) for iteration, view in zip(run.iterations, views, strict=True)]
-    return [
-        view.data
-        | view_verdict(attempt.iteration, view.data)
-        | _view_record(run, attempt.iteration, texts)
-        | {"comparisons": [compare(earlier, attempt) for earlier in attempts[:index]]}
-        for index, (view, attempt) in enumerate(zip(views, attempts, strict=True))
-    ]
+    rounds: list[Data] = []
+    earlier: list[tuple[Iteration, Validation]] = []
+    for iteration in run.iterations:
+        plan, validation = _view_plan(task, iteration.plan, str(iteration.plan), iteration.analysis)
+        comparisons = [compare(then, iteration, old, validation) for then, old in earlier]
+        record = _view_record(run, iteration, texts)
+        rounds.append(plan | view_verdict(iteration, plan) | record | {"comparisons": comparisons})
+        earlier.append((iteration, validation))
+    return rounds
 
 
 def _view_record(run: Run, iteration: Iteration, texts: Numbering[str]) -> Data:
@@ -142,10 +133,10 @@ def _view_start(task: Task) -> Data:
 
 
 @lru_cache(maxsize=128)
-def _view_plan(task: Task, plan: Plan, _text: str, analysis: Analysis) -> _PlanView:
-    """The plan's text is in the cache's key because steps that could not be read all compare equal."""
+def _view_plan(task: Task, plan: Plan, _text: str, analysis: Analysis) -> tuple[Data, Validation]:
+    """The costly part of a round. The plan's text is in the cache's key, as unread steps all compare equal."""
     wording, validation = wording_of(task, "words"), validate(task, plan)
     data = view_trace(wording, validation, [cause for cause in analysis.causes if isinstance(cause, Shortfall)])
     data |= view_analysis(wording, analysis) | view_reasons(wording, validation, analysis)
     data |= {"timeline": view_timeline(wording, validation), "repair": view_repair(wording, plan, analysis)}
-    return _PlanView(data, mistake_of(validation))
+    return data, validation

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from planloop.diagnosis import truth_flips
 from planloop.language import Wording
 from planloop.language.english import number
+from planloop.language.verdicts import describe_happening
 from planloop.planning import Atom, Happening
 from planloop.validation import BrokenInvariant, Failure, Interference, Validation
 from planloop.viewer.data import Data, Numbering
@@ -29,7 +30,7 @@ def view_timeline(wording: Wording, validation: Validation) -> Data | None:
 
 
 def _broken(wording: Wording, validation: Validation, failure: Failure, span: float) -> Data | None:
-    """When the broken condition was `needed`, and when it `held`. That is known only as far as the plan ran. `by` is the happening that made the condition false."""
+    """When the broken condition was `needed`, and when it `held` while the plan ran. `by` is what made it false."""
     fault, time = failure.fault, failure.time or 0
     needed, held = (time, time), []
     by: Happening | None = None
@@ -37,7 +38,7 @@ def _broken(wording: Wording, validation: Validation, failure: Failure, span: fl
         subject = fault.subject
         text = wording.fact(subject) if isinstance(subject, Atom) else wording.expression(subject)
         by = fault.first if fault.second.step == failure.number else fault.second
-        note = f'At {number(time)}, step {failure.number} and {_name(by)} clash over "{text}".'
+        note = f'At {number(time)}, step {failure.number} and {describe_happening(wording, by)} clash over "{text}".'
     elif validation.unmet_preconditions:
         condition = validation.unmet_preconditions[0].part
         (flips,) = truth_flips(wording.task, validation.states, [condition])
@@ -49,7 +50,9 @@ def _broken(wording: Wording, validation: Validation, failure: Failure, span: fl
         if isinstance(fault, BrokenInvariant):
             needed, by = (fault.start, min(fault.end, span)), fault.by or by
             when = f"from {number(fault.start)} to {number(fault.end)}"
-        ending = f"{_name(by)} made it false at {number(by.time)}" if by else "it has not held so far"
+        ending = (
+            f"{describe_happening(wording, by)} made it false at {number(by.time)}" if by else "it has not held so far"
+        )
         note = f"Step {failure.number} needs it {when}; {ending}."
     else:
         return None
@@ -61,9 +64,3 @@ def _broken(wording: Wording, validation: Validation, failure: Failure, span: fl
         "held": held,
         "by": by and {"step": by.step, "time": by.time},
     }
-
-
-def _name(happening: Happening) -> str:
-    if happening.step is None:
-        return "a change of the world's own"
-    return f"step {happening.step}" if happening.part == "instant" else f"the {happening.part} of step {happening.step}"

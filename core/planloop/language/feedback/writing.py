@@ -1,7 +1,7 @@
 """A turn of feedback under any strategy but `guided`: its parts' hints, the most useful first, as far as they fit."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from planloop.diagnosis import Analysis, Unsolvable
@@ -12,7 +12,7 @@ from planloop.language.findings import describe_finding
 from planloop.language.verdicts import MAX_CONDITIONS, describe_failure, describe_verdict, unmet_listing
 from planloop.language.wording import Wording, wording_of
 from planloop.planning import Formula, Task
-from planloop.validation import Validation, find_causes, validate
+from planloop.validation import Validation, validate
 
 MAX_WORDS = 120
 """In a turn, however long the plan. Only a single step or condition that is longer in itself goes beyond."""
@@ -78,15 +78,14 @@ def told_hints(wording: Wording, strategy: Strategy, validation: Validation, ana
     if "later-failures" in parts and validation.failures:
         told += _later_failures(wording, validation, _room(told))
     searched = [HINTS[part] for part in parts if part in HINTS]
-    if searched and analysis is None:
-        analysis = Analysis((), "too-large", find_causes(wording.task, validation))
-    unsolvable = [each for each in analysis.findings if isinstance(each, Unsolvable)] if analysis else []
-    if searched and unsolvable:
+    if not searched or analysis is None:
+        return told
+    if unsolvable := [each for each in analysis.findings if isinstance(each, Unsolvable)]:
         # Every other hint would be advice on how to reach a goal that cannot be reached.
         advice = wording.say("feedback.right-answer", answer=wording.say("prompt.no-plan"))
         return [*told, Hint(f"{describe_finding(wording, unsolvable[0])}\n{advice}", unsolvable[0])]
     explained: set[Formula] = set()
-    for hint in (hint for part in searched if analysis for hint in part(wording, validation, analysis)):
+    for hint in (hint for part in searched for hint in part(wording, validation, analysis)):
         if explained.isdisjoint(hint.about) and count_words(hint.text) <= _room(told):
             told.append(hint)
             explained.update(hint.about)
@@ -108,21 +107,18 @@ def _fitted(sentence: Callable[[int], str], words: int) -> str:
     return next((text for text in texts if count_words(text) <= words), None) or sentence(1)
 
 
-def _later_failures(wording: Wording, validation: Validation, room: int) -> Iterator[Hint]:
+def _later_failures(wording: Wording, validation: Validation, room: int) -> list[Hint]:
+    """As many as fit, as if each step had run; then how many more there are, and what the goal would still lack."""
     whole = validate(wording.task, validation.plan, keep_going=True)
-    later = whole.failures[1:]
-    closing = _fitted(
-        lambda limit: wording.say("feedback.even-so", unmet=unmet_listing(wording, whole.unmet_goals, limit=limit)),
-        room // 3,
-    )
-    room -= count_words(wording.say("feedback.later-failures", count=len(later)))
-    closes = bool(whole.unmet_goals) and count_words(closing) <= room
-    room -= count_words(closing) if closes else 0
+    later, told = whole.failures[1:], []
+    unmet = _fitted(lambda limit: unmet_listing(wording, whole.unmet_goals, limit=limit), room // 3)
+    closing = wording.say("feedback.even-so", unmet=unmet) if unmet else ""
+    room -= count_words(closing) + count_words(wording.say("feedback.later-failures", count=len(later)))
+    closes = closing and room >= 0
     for index, failure in enumerate(later):
         text = describe_failure(wording, failure, limit=2)
         if (room := room - count_words(text)) < 0:
-            yield Hint(wording.say("feedback.later-failures", count=len(later) - index))
+            told.append(Hint(wording.say("feedback.later-failures", count=len(later) - index)))
             break
-        yield Hint(text, failure)
-    if closes:
-        yield Hint(closing)
+        told.append(Hint(text, failure))
+    return [*told, Hint(closing)] if closes else told
