@@ -129,6 +129,7 @@ def denied_whole(clause: str, ended: bool = False) -> str:
 
 
 def _affirmed(clause: str) -> str | None:
+    """Takes the one negative word out: "{0} is not ready" gives "{0} is ready"."""
     for pattern, replacement in _UNDO_NEGATIVE:
         if re.search(pattern, clause):
             return re.sub(pattern, replacement, clause, count=1)
@@ -136,6 +137,7 @@ def _affirmed(clause: str) -> str | None:
 
 
 def _denied(clause: str, adverb: str) -> str | None:
+    """The forms, in order: "there is a key", "a road leads", "{0} is clear", "I hold {0}" and "{0} contains {1}"."""
     plain = adverb == "not"
     if match := re.match(r"there (is|are) (an? )?", clause):
         if not match[2] and not re.match(r"[a-z]+s\b", clause[match.end() :]):
