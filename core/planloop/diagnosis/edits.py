@@ -100,8 +100,8 @@ def first_slip(task: Task, validation: Validation, edits: Sequence[Edit]) -> Sli
     if isinstance(check_form(task, old, suggest=False), UnreadableStep | UnknownAction | UnknownObject):
         return "name-unknown"
     taken = Counter(plan[edit.step - 1] for edit in edits if edit.kind == "remove")
-    moved = taken & Counter(edit.new for edit in edits if edit.kind == "insert")
-    if first.kind == "swap" or {"insert": first.new, "remove": old}.get(first.kind) in moved:
+    moved = taken & Counter(edit.new for edit in edits if edit.new and edit.kind == "insert")
+    if first.kind == "swap" or (first.kind != "replace" and (first.new or old) in moved):
         return "wrong-order"
     if first.kind == "replace" and first.new is not None:
         if (first.new.action, first.new.args) == (old.action, old.args):

@@ -8,7 +8,7 @@ from operator import not_
 
 from planloop.diagnosis.records import Edit
 from planloop.grounding.budget import Budget
-from planloop.planning import Add, And, Atom, Delete, Step, Task, World, conjuncts, is_variable, simple_effects, tidy
+from planloop.planning import Add, And, Atom, Step, Task, World, conjuncts, is_variable, simple_effects, tidy
 from planloop.validation import (
     BrokenInvariant,
     Destroyed,
@@ -140,7 +140,7 @@ def _insertions(task: Task, validation: Validation, budget: Budget) -> Iterator[
         instant = happenings[ran - 1].time if ran else 0
         if ran in (0, validation.ran) or happenings[ran].time > instant:
             budget.check(len(patterns) * STEP_WORK)
-            steps = [step for pattern in patterns for step in _startable(world, pattern)]
+            steps = [step for pattern in patterns for step in _startable(world, pattern, budget)]
             for time in (tidy(instant + _GAP_IN_TOLERANCES * task.tolerance), instant) if ran else (0,):
                 before = sum((step.time or 0) <= time for step in validation.schedule) + 1
                 yield from (Edit("insert", before, replace(step, time=time)) for step in steps)
@@ -148,15 +148,15 @@ def _insertions(task: Task, validation: Validation, budget: Budget) -> Iterator[
             world.undo(validation.states.changes[ran - 1])
 
 
-def _startable(world: World, pattern: Step) -> list[Step]:
+def _startable(world: World, pattern: Step, budget: Budget) -> list[Step]:
     """The pattern's steps that can start now. An `over all` literal counts, unless the start itself may supply it."""
     action = world.task.domain.actions[pattern.action]
-    written = {each.atom.predicate for each, _ in simple_effects(action.effects) if isinstance(each, Add | Delete)}
+    written = {each.atom.predicate for each, _ in simple_effects(action.effects) if isinstance(each, Add)}
     lasting = [part for part in conjuncts(action.invariant) if isinstance(part, Atom) and part.predicate not in written]
     known = {name: arg for name, arg in action.bind(pattern.args).items() if not is_variable(arg)}
     unknown = tuple(parameter for parameter in action.parameters if parameter.name not in known)
     world.renew_budget()
-    matches = world.matches(unknown, And((*conjuncts(action.precondition), *lasting)), known)
+    matches = world.matches(unknown, And((*conjuncts(action.precondition), *lasting)), known, budget.check)
     choices = sorted(tuple(match[parameter.name] for parameter in action.parameters) for match in matches)
     return [Step(action.name, args) for args in choices]
 
