@@ -1,6 +1,5 @@
 """The stepper itself, in an exported file."""
 
-import re
 import statistics
 from dataclasses import replace
 from xml.etree import ElementTree
@@ -60,9 +59,9 @@ def test_the_repair_is_a_diff_and_one_click_steps_through_it(show):
 
 
 @pytest.mark.parametrize("strategy", ["binary", "cause"])
-def test_an_unmet_goal_is_named_once(show, strategy):
+def test_the_banner_names_an_unmet_goal_whatever_the_model_is_told(show, strategy):
     page = show(replayed([SUSSMAN_HALF_DONE], max_iterations=1, feedback=strategy, style="words"))
-    assert len(re.findall("block A is (?:not )?on block B", text(page, ".stage"))) == 1
+    assert "block A is not on block B" in text(page, ".verdict h3")
 
 
 def test_a_condition_and_an_effect_lead_to_their_lines(show):
