@@ -5,17 +5,9 @@ import streamlit as st
 import app  # noqa: F401
 from planloop.ui import text
 from planloop.ui.editor import draft_editor
-from planloop.ui.experiments import (
-    DRAFT,
-    NOT_IN_PUBLIC,
-    bundled_configs,
-    is_running,
-    pick_config,
-    show_controls,
-    show_example,
-    show_report,
-    take_upload,
-)
+from planloop.ui.experiments.configs import DRAFT, bundled_configs, pick_config, take_upload
+from planloop.ui.experiments.controls import NOT_IN_PUBLIC, is_running, show_controls
+from planloop.ui.experiments.results import show_example, show_report
 from planloop.ui.service import Visitor
 from planloop.ui.shell import show
 

@@ -96,6 +96,12 @@ def test_a_table_as_excel_saves_it(tmp_path, encoding, model):
     assert "log.csv" in sort_uploads([("log.csv", data)], 10**6).notes[0]
 
 
+def test_rows_on_one_line_are_told_apart_when_imported_again():
+    text = jsonl(ROWS[:3]).replace("\n", " ")
+    assert [imported(text).added for _ in range(2)] == [3, 0]
+    assert [row.cause for row in listed()] == ["valid", "destroyed", "goal"]
+
+
 def test_the_feedback_received_is_kept_beside_ours_and_goes_into_a_fork():
     imported(jsonl([*TWO_ROUNDS[1:], TWO_ROUNDS[1] | {"round": 2, "feedback": None}]))
     (run,) = stored_runs()

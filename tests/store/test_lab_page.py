@@ -4,17 +4,17 @@ import time
 
 import pytest
 
+from planloop.importing import read_log
 from planloop.store import CaseFilter, Lab, Store
 from planloop.ui.lab import imports
 from planloop.ui.lab.board_data import board_data
 from planloop.ui.lab.imports import start_import
 from planloop.ui.service import Hosting, NotAllowedError, Site, Visitor
-from tests.support.logs import BLOCKS, ROWS, imported, jsonl, listed
+from tests.support.logs import ROWS, blocks_library, imported, jsonl, listed
 
 
 def uploads(rows):
-    paths = [BLOCKS / "domain.pddl", *(BLOCKS / "problems").iterdir()]
-    return [("log.jsonl", jsonl(rows).encode()), *((path.name, path.read_bytes()) for path in paths)]
+    return [(read_log(jsonl(rows), "log.jsonl"), None)], blocks_library()
 
 
 def wait_until(condition):
@@ -32,22 +32,22 @@ def guest():
 def test_a_public_import_waits_for_its_turn_and_keeps_to_the_limits(guest, monkeypatch):
     lab = Lab(guest.store, guest.owner)
     with guest.site.searches.turn(lambda _: None):
-        job = start_import(guest, uploads([*ROWS, ROWS[0] | {"answer": "x" * 5001}]))
+        job = start_import(guest, *uploads([*ROWS, ROWS[0] | {"answer": "x" * 5001}]))
         wait_until(lambda: job.activity.stage == "queued")
         assert (job.activity.place, lab.size()) == (1, 0)
         with pytest.raises(NotAllowedError, match="still going on"):
-            start_import(guest, uploads(ROWS))
+            start_import(guest, *uploads(ROWS))
     wait_until(lambda: job.finished)
     assert (job.error, job.state.done, lab.size(), Lab(guest.store).size()) == ("", 8, 7, 0)
     assert "5,000 characters" in job.state.reports[0].faults()[0]
     monkeypatch.setattr(imports, "PUBLIC_RUNS", 10)
     with pytest.raises(NotAllowedError, match="at most 10 runs"):
-        start_import(guest, uploads(ROWS))
+        start_import(guest, *uploads(ROWS))
 
 
 def test_an_import_can_be_stopped_while_it_waits(guest):
     with guest.site.searches.turn(lambda _: None):
-        job = start_import(guest, uploads(ROWS))
+        job = start_import(guest, *uploads(ROWS))
         job.cancel.set()
         wait_until(lambda: job.finished)
     assert (job.error.startswith("Stopped"), job.state.done) == (True, 0)

@@ -10,18 +10,7 @@ from planloop.experiments.statistics import Rate
 Chart = dict[str, Any]
 
 _BASELINE = "#8a93a6"
-_COLOURS = (
-    "#5c74e6",
-    "#e69f00",
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#d55e00",
-    "#a98a5b",
-    "#8e5bd0",
-    "#b5b000",
-    "#008b9c",
-)
+_COLOURS = "#5c74e6 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #a98a5b #8e5bd0 #b5b000 #008b9c"
 _SHARE = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": {"format": ".0%", "tickCount": 5}, "title": None}
 _PERCENTAGES = [{"field": name, "type": "quantitative", "format": ".0%"} for name in ("solved", "low", "high")]
 _HEIGHT, _WIDTH, _PANELS_IN_A_ROW = 280, 840, 3
@@ -108,8 +97,8 @@ def _intervals(axis: str, opacity: float = 1) -> list[Chart]:
 
 
 def _look(arms: Sequence[ArmResult], names: Sequence[str] | None = None) -> dict[str, Chart]:
-    """A control that cannot plan comes after its arm, and takes that arm's colour."""
-    palette, colour, looks = cycle(_COLOURS), _BASELINE, {}
+    """The colour and dashes of each arm's line. A control that cannot plan takes the colour of the arm before it."""
+    palette, colour, looks = cycle(_COLOURS.split()), _BASELINE, {}
     for place, arm in enumerate(arms):
         if arm.planner == "model" and (place or arm.feedback != "none"):
             colour = next(palette)

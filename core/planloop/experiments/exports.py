@@ -1,7 +1,8 @@
 """A report as files: numbers as CSV, the tables as LaTeX, and the charts as SVG."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
 
 from planloop.experiments.charts import lengths_chart, rounds_chart, solved_chart
 from planloop.experiments.report import ExperimentReport, ReportGroup
@@ -11,26 +12,23 @@ from planloop.importing.exports import csv_bytes
 
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[]*"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {
-        "<": "$<$",
-        ">": "$>$",
-        "≥": r"$\geq$",
-        "×": r"$\times$",
-        "–": "--",
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "\n": " ",
-    }
+    | {"<": "$<$", ">": "$>$", "≥": r"$\geq$", "×": r"$\times$", "–": "--", "\n": " "}
 )
-_Row = dict[str, object]
+_ARM_COLUMNS = (
+    *("feedback", "planner", "reveals", "changes", "assisted", "rated_plans", "optimal_plans", "cost_ratio"),
+    *("prompt_tokens", "completion_tokens", "seconds"),
+)
 
 
 def csv_files(report: ExperimentReport) -> dict[str, bytes]:
     """A table for each kind of result, with every domain, model and style in it, and nothing rounded."""
-    tables = {"arms": _arm_rows, "comparisons": _comparison_rows, "by-round": _round_rows, "by-length": _length_rows}
-    return {f"{name}.csv": data for name, rows_of in tables.items() if (data := _csv(report.groups, rows_of))}
+    tables = defaultdict(list)
+    for group in report.groups:
+        for name, row in _csv_rows(group):
+            tables[f"{name}.csv"].append({"domain": group.domain, "model": group.model, "style": group.style, **row})
+    return {name: csv_bytes(list(rows[0]), (row.values() for row in rows)) for name, rows in tables.items()}
 
 
 def latex_files(report: ExperimentReport) -> dict[str, bytes]:
@@ -60,42 +58,22 @@ EXPORTS: Mapping[str, Callable[[ExperimentReport], dict[str, bytes]]] = {
 }
 
 
-def _csv(groups: Iterable[ReportGroup], rows_of: Callable[[ReportGroup], Iterator[_Row]]) -> bytes | None:
-    rows = [
-        {"domain": each.domain, "model": each.model, "style": each.style, **row}
-        for each in groups
-        for row in rows_of(each)
-    ]
-    return csv_bytes(list(rows[0]), (row.values() for row in rows)) if rows else None
-
-
-def _arm_rows(group: ReportGroup) -> Iterator[_Row]:
-    plain = ("feedback", "planner", "reveals", "changes", "assisted", "rated_plans", "optimal_plans", "cost_ratio")
+def _csv_rows(group: ReportGroup) -> Iterator[tuple[str, dict[str, object]]]:
+    """Each row, after the name of its table."""
     for arm in group.arms:
-        row = {name: getattr(arm, name) for name in (*plain, "prompt_tokens", "completion_tokens", "seconds")}
-        yield {"arm": arm.strategy, **_rate(arm.solved), "feasible": arm.feasible.value, **row}
-
-
-def _comparison_rows(group: ReportGroup) -> Iterator[_Row]:
+        figures = {name: getattr(arm, name) for name in _ARM_COLUMNS}
+        yield "arms", {"arm": arm.strategy, **_rate(arm.solved), "feasible": arm.feasible.value, **figures}
+        for number, rate in enumerate(arm.solved_by_round, 1):
+            yield "by-round", {"arm": arm.strategy, "round": number, **_rate(rate)}
+        for result in arm.solved_by_length:
+            yield "by-length", {"arm": arm.strategy, "length": result.optimal, **_rate(result.solved)}
     for each in group.comparisons:
         gain = {"gain": each.difference.value, "low": each.difference.low, "high": each.difference.high}
         test = {name: getattr(each, name) for name in ("wins", "losses", "p_value", "adjusted_p_value")}
-        yield {"arm": each.strategy, "control": each.control, **gain, **test}
+        yield "comparisons", {"arm": each.strategy, "control": each.control, **gain, **test}
 
 
-def _round_rows(group: ReportGroup) -> Iterator[_Row]:
-    for arm in group.arms:
-        for number, rate in enumerate(arm.solved_by_round, 1):
-            yield {"arm": arm.strategy, "round": number, **_rate(rate)}
-
-
-def _length_rows(group: ReportGroup) -> Iterator[_Row]:
-    for arm in group.arms:
-        for result in arm.solved_by_length:
-            yield {"arm": arm.strategy, "length": result.optimal, **_rate(result.solved)}
-
-
-def _rate(rate: Rate) -> _Row:
+def _rate(rate: Rate) -> dict[str, object]:
     return {"runs": rate.runs, "successes": rate.successes, "solved": rate.value, "low": rate.low, "high": rate.high}
 
 

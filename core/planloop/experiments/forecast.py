@@ -61,6 +61,7 @@ def _call_sizes(job: PairedJob) -> Iterator[tuple[float, float]]:
         for past, sample in product(range(job.experiment.rounds), range(arm.samples)):
             if (call := job.call(arm, past + 1, sample)) not in counted:
                 counted.add(call)
+                # The prompt grows by each earlier plan that is kept, and by the feedback on it.
                 kept = {"none": 0, "last": min(past, 1), "all": past}[settings.history] if told else 0
                 history = kept * min(plan, settings.max_tokens or plan) + max(kept, min(past, 1)) * told
                 yield len(prompt.text.encode()) / BYTES_PER_TOKEN + history, settings.max_tokens or plan

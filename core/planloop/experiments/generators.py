@@ -12,6 +12,7 @@ from typing import TypeVar
 
 _Item = TypeVar("_Item")
 _Supports = dict[str, str | None]
+"""What each block stands on. None is the table."""
 _REPEATS_BEFORE_GIVING_UP = 5000
 
 LENGTHS = range(2, 61, 2)
@@ -94,7 +95,9 @@ def _needs_moves(start: _Supports, end: _Supports, wanted: int) -> bool:
 
     @cache
     def fewest_detours(waiting: frozenset[str], parked: frozenset[str]) -> int:
-        """Blocks that are `waiting` stand where they began, and `parked` ones on the table. The rest are placed."""
+        """How many moves to the table are still needed. `waiting` blocks stand where they began, `parked` ones on
+        the table, and all others in their final places.
+        """
         while True:
             clear = [block for block in waiting | parked if on_top.get(block) not in waiting]
             ready = {
@@ -127,7 +130,7 @@ def _pick(chance: random.Random, items: Sequence[_Item]) -> _Item:
 
 
 def _supports(chance: random.Random, blocks: Sequence[str]) -> _Supports:
-    """What each block stands on. In random order, each goes on the table or on a tower, so any state can arise."""
+    """A random arrangement. In random order, each goes on the table or on a tower, so any state can arise."""
     below: dict[str, str | None] = {}
     while waiting := [block for block in blocks if block not in below]:
         tops = [block for block in below if block not in below.values()]

@@ -51,8 +51,8 @@ class ProblemSet(TomlSection):
         if bool(self.generator) == bool(self.folder):
             raise ValueError("give either a generator or a folder.")
         foreign = {"domain", "phrases"} if self.generator else {"size", "lengths", "language", "count", "seed"}
-        for key in sorted(foreign & self.model_fields_set):
-            raise ValueError(f"{key} does not go with a {'generator' if self.generator else 'folder'}.")
+        if misplaced := foreign & self.model_fields_set:
+            raise ValueError(f"{min(misplaced)} does not go with a {'generator' if self.generator else 'folder'}.")
         return self._generated(self.generator) if self.generator else self._from_folder(base)
 
     def _generated(self, name: str) -> list[BenchmarkProblem]:
@@ -130,6 +130,7 @@ def worked_example(task: Task, style: Style) -> str:
 
 
 def _with_all_blocks(text: str) -> str:
+    """The Blocksworld phrasebook, with a name for each of the blocks a to z."""
     phrases = parse_phrasebook(text)
     names = {name: phrases.objects["a"].replace("A", name.upper()) for name in ascii_lowercase}
     return phrasebook_text(replace(phrases, objects=names))

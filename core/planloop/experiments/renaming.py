@@ -16,7 +16,7 @@ _KEYWORD_FIELDS = ("operator", "direction", "requirements")
 
 
 class _PhraseForms(NamedTuple):
-    """Phrases for no, one and two arguments, and what each further one adds. Bad grammar would be a second handicap."""
+    """Each has the phrase for 0, 1 and 2 arguments, and then the words that every further argument adds."""
 
     fact: tuple[str, str, str, str]
     step: tuple[str, str, str, str]

@@ -74,7 +74,9 @@ class TomlSection(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _check_keys(cls, values: object) -> object:
-        for key in values if isinstance(values, dict) else ():
+        if not isinstance(values, dict):
+            return values
+        for key in values:
             if key == "api_key":
                 raise ValueError(
                     "a config holds no key. Put it in an environment variable, and name that in api_key_env."
@@ -87,7 +89,10 @@ class TomlSection(BaseModel):
 
 
 def first_fault(error: ValidationError, file: str, tables: Collection[str]) -> InputError:
-    """`tables` are the keys that hold arrays of tables."""
+    """Pydantic's first complaint as a sentence, such as "FILE, [[models]] number 2: model is missing."
+
+    `tables` are the keys that hold arrays of tables.
+    """
     fault = error.errors()[0]
     key, number, *inner = (*fault["loc"], None, None)
     if key in tables and isinstance(number, int) and fault["type"] != "model_type":

@@ -30,9 +30,9 @@ class Rate(Estimate):
 
 
 def rate(outcomes: Outcomes) -> Rate:
-    """Wilson's score interval, with as many trials as the runs are worth.
+    """The share of successes, with Wilson's score interval.
 
-    That is the number of problems where seeds always agree, and grows towards the number of runs the less they do.
+    Ten problems with three seeds each count as 10 trials if the seeds always agree, and as up to 30 if they do not.
     """
     shares = [fmean(seeds) for seeds in outcomes]
     share, problems, runs = fmean(shares), len(shares), sum(map(len, outcomes))

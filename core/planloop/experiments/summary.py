@@ -105,7 +105,7 @@ def _solved(group: ReportGroup) -> TextTable:
 
 
 def _arms(group: ReportGroup) -> TextTable:
-    """Only where a label does not say it all."""
+    """What each arm changes. It has no rows if every arm is simply named after its strategy."""
     arms = [arm for arm in group.arms if arm.planner == "model"]
     rows = tuple((arm.name, arm.feedback.removeprefix(CUSTOM), arm.changes or "–") for arm in arms)
     plain = all(arm.strategy == arm.feedback and not arm.changes for arm in arms)
@@ -186,7 +186,7 @@ def _answers(group: ReportGroup) -> TextTable:
 
 
 def _reading(comparison: PairedComparison, group: ReportGroup) -> str:
-    """Where search is behind the feedback, a gain counts only over the follower."""
+    """The comparison in words. Feedback can give the plan away, so "better" needs the arm to beat its follower too."""
     followers = {arm.strategy for arm in group.arms if arm.planner == "follower"}
     theirs = (each for each in group.comparisons if each.strategy == comparison.strategy and each.control in followers)
     if comparison.adjusted_p_value >= 1 - CONFIDENCE:

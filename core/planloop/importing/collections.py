@@ -5,12 +5,15 @@ again. Any other file touches a stored run only where the user says that it repl
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from planloop.errors import InputError
 from planloop.importing.entries import Log, listed
+from planloop.importing.report import counted
+from planloop.loop import Run
 from planloop.store import Store
 from planloop.store.cases import storable
 from planloop.store.store import delete_runs
@@ -46,9 +49,9 @@ def destination_of(store: Store, owner: str, log: Log, replaces: str | None = No
         runs = connection.execute(query, (owner,)).fetchall()
     own = [run for run in runs if run["identity"].startswith(f"{log.fingerprint}/")]
     if replaces is not None:
-        replaced = [run for run in runs if run["collection"] == replaces]
+        replaced = {run["id"]: run["identity"] for run in runs if run["collection"] == replaces}
         # The file may have been imported beside the collection first. That copy gives way too.
-        return Destination(replaces, {run["id"]: "" for run in own} | {run["id"]: run["identity"] for run in replaced})
+        return Destination(replaces, replaced | {run["id"]: "" for run in own if run["id"] not in replaced})
     if own:
         return Destination(own[0]["collection"], {run["id"]: run["identity"] for run in own})
     taken, name, number = {run["collection"] for run in runs}, plain_name(log), 1
@@ -59,44 +62,52 @@ def destination_of(store: Store, owner: str, log: Log, replaces: str | None = No
 
 
 class Likeness(NamedTuple):
-    """What a row of a replacing log and a stored run are compared by. `planner` is the model and the seed."""
+    """What a row of a replacing log and a stored run are compared by."""
 
     problem: str
-    planner: tuple[str, int | None]
+    model_and_seed: tuple[str, int | None]
     answers: tuple[str, ...]
 
 
-_FROM_NEAREST: tuple[Callable[[Likeness], object], ...] = (
-    lambda each: each,
-    lambda each: (each.problem, each.planner),
-    lambda each: (each.problem, each.answers),
-    lambda each: each.problem,
-)
-
-
-def pair_up(rows: Mapping[str, Likeness], runs: Mapping[str, Likeness]) -> dict[str, str]:
-    """For each row that has one, the run on the same problem that is most like it. No run is given twice."""
+def pair_up(rows: Mapping[str, Likeness], runs: Iterable[Run]) -> dict[str, str]:
+    """For each row that has one, the id of the run on its problem that is most like it. No run is given twice."""
+    left = {}
+    for run in runs:
+        answers = tuple(iteration.completion.text for iteration in run.iterations)
+        left[run.id] = Likeness(run.title or run.task.problem, (run.origin.name, run.settings.seed), answers)
     pairs: dict[str, str] = {}
-    for key in _FROM_NEAREST:
-        paired, waiting = set(pairs.values()), defaultdict(list)
-        for run_id in reversed(list(runs)):
-            if run_id not in paired:
-                waiting[key(runs[run_id])].append(run_id)
+    for agreeing in (("model_and_seed", "answers"), ("model_and_seed",), ("answers",), ()):
+        key, waiting = attrgetter("problem", *agreeing), defaultdict(list)
+        for run_id, likeness in reversed(left.items()):
+            waiting[key(likeness)].append(run_id)
         for row, likeness in rows.items():
             if row not in pairs and waiting[key(likeness)]:
                 pairs[row] = waiting[key(likeness)].pop()
+                del left[pairs[row]]
     return pairs
 
 
-def clear_away(store: Store, owner: str, run_ids: Collection[str], aside: str, *, keep_all: bool) -> int:
-    """Deletes runs that a log no longer holds, but moves those with tags or a note to the collection `aside`.
+def clear_away(store: Store, owner: str, log: Log, destination: Destination, stored: Collection[str]) -> list[str]:
+    """Takes out of the collection the earlier runs that are not among those `stored` now, and says what it did.
 
-    Returns how many were moved.
+    A run whose own row has become a bad row stays. Of the others, those with tags or a note are moved aside and the
+    rest deleted; but if the log has bad rows, all are moved, as any of them may stand for such a row.
     """
+    unread = {f"{log.fingerprint}/{row.place}" for row in log.bad_rows}
+    left = {run_id for run_id in destination.earlier if run_id not in stored}
+    stayed, aside = (
+        {run_id for run_id in left if destination.earlier[run_id] in unread},
+        f"{destination.name} (replaced)",
+    )
     with store.database.writing() as connection:
         annotated = {run_id for (run_id,) in connection.execute("SELECT run_id FROM annotations")}
-        kept = {run_id for run_id in run_ids if keep_all or run_id in annotated}
+        moved = {run_id for run_id in left - stayed if log.bad_rows or run_id in annotated}
         query = "UPDATE runs SET collection = ?, identity = '' WHERE id = ?"
-        connection.executemany(query, ((aside, run_id) for run_id in kept))
-        delete_runs(connection, (run_id for run_id in run_ids if run_id not in kept), owner)
-    return len(kept)
+        connection.executemany(query, ((aside, run_id) for run_id in moved))
+        deleted = delete_runs(connection, left - stayed - moved, owner)
+    fates = {
+        "Left as before, since their rows could not be read now": len(stayed),
+        f"Moved to the collection {aside!r}, since this log lacks them": len(moved),
+        "Deleted, since this log replaces them": deleted,
+    }
+    return [f"{fate}: {counted(count, 'run')}." for fate, count in fates.items() if count]

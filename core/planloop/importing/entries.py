@@ -92,9 +92,10 @@ class Log:
     fingerprint: str = ""
 
 
-def listed(names: list[str], most: int = 5) -> str:
+def listed(names: list[str], most: int = 5, between: str = ", ") -> str:
+    """Such as "a, b and 7 more"."""
     more = len(names) - most
-    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+    return between.join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def is_text(value: str) -> bool:

@@ -30,7 +30,7 @@ _ROWS_TRIED = 20
 
 @dataclass(frozen=True)
 class LogFile:
-    """A log whose format is known. `whole` is what needs no mapping of fields; `records` are its rows that do."""
+    """A log before its columns are chosen. `records` are its rows; `whole` has any PlanBench or exported runs."""
 
     whole: Log
     records: Sequence[tuple[str, Record]] = ()
@@ -140,7 +140,7 @@ def _read_json(text: str, name: str) -> LogFile:
     warnings: list[str] = []
     for place, value in values:
         if is_planbench(value):
-            log = read_planbench(value, name)
+            log = read_planbench(value, name, f"{place}, " if values[1:] else "")
             entries += log.entries
             faults += log.bad_rows
             warnings += log.warnings
@@ -175,12 +175,15 @@ def _values(text: str, name: str) -> tuple[list[tuple[str, Any]], list[BadRow]]:
     """Each JSON value in the text with its line, and the lines that are broken."""
     decoder = json.JSONDecoder(strict=False)
     values, faults = [], []
-    position, line = 0, 1
+    position, line, last_line = 0, 1, 0
     while (start := _end_of(_GAP, text, position)) < len(text):
         line += text.count("\n", position, start)
         try:
+            # A place must name one value only, since an import finds a row's run by it.
+            place = f"line {line}" if line > last_line else f"value {len(values) + 1}"
             value, position = decoder.raw_decode(text, start)
-            values.append((f"line {line}", value))
+            values.append((place, value))
+            last_line = line
         except (ValueError, RecursionError) as error:
             faults.append(BadRow(f"line {line}", _explain(error, line)))
             if len(faults) == 1 and not _ONE_LINE_RECORD.search(text):

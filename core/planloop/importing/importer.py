@@ -2,17 +2,17 @@
 
 import re
 import threading
-from collections import Counter
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from planloop.errors import InputError
+from planloop.errors import CancelledError, InputError
 from planloop.importing.collections import Likeness, clear_away, destination_of, pair_up, plain_name
 from planloop.importing.entries import BadRow, Entry, Exported, Log
 from planloop.importing.judging import Judge, rewrite_run
 from planloop.importing.library import Library, defined_name
-from planloop.importing.report import ImportReport, counted, report_on
+from planloop.importing.report import ImportReport, report_on
 from planloop.loop import Run
 from planloop.parsing import parse_task
 from planloop.planning import TaskSource
@@ -26,7 +26,7 @@ ADD_REPLACE = "import it again in that one's place"
 _OWN_ID = re.compile(r"[0-9a-f]{16}")
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Item:
     """An entry with its task. `mark` names its file and its place there, and is empty for an exported run."""
 
@@ -55,7 +55,7 @@ class Import:
     ) -> None:
         self._store, self._log, self._library, self._owner = store, log, library, owner
         self._max_text, self._replaces = max_text, replaces
-        self._collection, self._earlier = destination_of(store, owner, log, replaces)
+        self._destination = destination_of(store, owner, log, replaces)
         self._created = datetime.now(UTC).isoformat(timespec="seconds")
         self._bad_rows = list(log.bad_rows)
         self._warnings = list(log.warnings)
@@ -72,6 +72,8 @@ class Import:
         for items in by_task.values():
             judge = None
             for item in items:
+                if cancel is not None and cancel.is_set():
+                    raise CancelledError
                 try:
                     self._check_size(item)
                     names = ("domain", item.title or "problem", "phrasebook")
@@ -82,27 +84,24 @@ class Import:
                 done += 1
                 yield done
         if self._stored:
-            self._clear_away()
+            log = replace(self._log, bad_rows=tuple(self._bad_rows))
+            self._warnings += clear_away(self._store, self._owner, log, self._destination, self._stored)
 
     def report(self) -> ImportReport:
         """On what has been done so far."""
-        log = replace(self._log, bad_rows=tuple(self._bad_rows), warnings=tuple(self._warnings))
-        with self._store.database.reading() as connection:
-            report = report_on(connection, log, self._stored)
-        if report.collection == self._collection != plain_name(log) and not self._earlier:
-            note = (
-                f"The collection {plain_name(log)!r} is another file's, and was left as it is. "
+        warnings, (name, earlier) = list(self._warnings), self._destination
+        if name != plain_name(self._log) and not earlier and self._stored and self._log.fields:
+            warnings.append(
+                f"The collection {plain_name(self._log)!r} is another file's, and was left as it is. "
                 f"If this file is meant to replace it, {ADD_REPLACE}."
             )
-            return replace(report, warnings=(note, *report.warnings))
-        return report
+        log = replace(self._log, bad_rows=tuple(self._bad_rows), warnings=tuple(warnings))
+        with self._store.database.reading() as connection:
+            return report_on(connection, log, self._stored)
 
     def _items(self) -> list[_Item]:
-        items = []
-        seen: Counter[str] = Counter()
+        items, rows = [], {}
         for entry in self._log.entries:
-            # Several PlanBench files that were joined into one each count their entries from 1.
-            seen[entry.place] += 1
             if isinstance(entry, Exported):
                 items.append(_Item(entry, entry.run.task, self._id_of_exported(entry.run)))
             elif _OWN_ID.fullmatch(entry.run) and self._store.owner_of(entry.run) == self._owner:
@@ -114,30 +113,16 @@ class Import:
                 except InputError as error:
                     self._bad_rows.append(BadRow(entry.place, str(error)))
                     continue
-                mark = f"{self._log.fingerprint}/{entry.place}/{seen[entry.place]}"
-                items.append(_Item(entry, source, "", title, mark))
-        self._give_ids([item for item in items if item.mark])
-        return items
-
-    def _give_ids(self, items: list[_Item]) -> None:
-        """A row takes over the id of the run that it replaces, and so that run's address, tags and note."""
-        ids = {mark: run_id for run_id, mark in self._earlier.items()}
+                mark, answers = f"{self._log.fingerprint}/{entry.place}", (each.text for each in entry.completions)
+                items.append(_Item(entry, source, uuid.uuid4().hex[:16], title, mark))
+                rows[mark] = Likeness(title or source.problem, (entry.model, entry.seed), tuple(answers))
+        # A row takes over the id of the run that it replaces, and so that run's address, tags and note.
+        earlier = self._destination.earlier
+        ids = {mark: run_id for run_id, mark in earlier.items() if mark in rows}
         if self._replaces is not None:
-            taken = {ids[item.mark] for item in items if item.mark in ids}
-            # The collection's own runs are paired first, and a copy of this file beside it last.
-            left = sorted(self._earlier, key=lambda run_id: not self._earlier[run_id])
-            runs = (self._store.load(run_id, self._owner) for run_id in left if run_id not in taken)
-            rows = {item.mark: _likeness_of_row(item) for item in items if item.mark not in ids}
-            stored = {run.id: _likeness_of_run(run) for run in runs if run}
-            ids |= pair_up(rows, stored)
-        for item in items:
-            item.run_id = ids.get(item.mark) or self._new_id(item.mark)
-
-    def _new_id(self, mark: str) -> str:
-        run_id = stable_id(self._owner, mark)
-        while self._store.owner_of(run_id) is not None:
-            run_id = stable_id(run_id)
-        return run_id
+            others = (self._store.load(run_id, self._owner) for run_id, mark in earlier.items() if mark not in rows)
+            ids |= pair_up({mark: row for mark, row in rows.items() if mark not in ids}, filter(None, others))
+        return [replace(item, run_id=ids.get(item.mark, item.run_id)) for item in items]
 
     def _id_of_exported(self, run: Run) -> str:
         """It keeps its id where that is safe: a visitor of a public demo may not claim ids."""
@@ -154,7 +139,7 @@ class Import:
 
     def _save(self, item: _Item, judge: Judge) -> str:
         """Judges and stores the item, unless the store has it as it is. Returns "added", "updated" or "known"."""
-        entry, collection, experiment, brief = item.entry, self._collection, "", True
+        entry, collection, experiment, brief = item.entry, self._destination.name, "", True
         before, run = self._store.load(item.run_id, self._owner), None
         if isinstance(entry, Exported):
             # An exported run replaces only an earlier stage of itself.
@@ -185,21 +170,6 @@ class Import:
                     change = "updated" if change == "known" else change
         self._stored.setdefault(run_id, change)
 
-    def _clear_away(self) -> None:
-        """Leaves in the collection only what the log holds. A run whose own row is now a bad row stays as it was."""
-        unread = {f"{self._log.fingerprint}/{row.place}" for row in self._bad_rows}
-        left = {run_id: mark for run_id, mark in self._earlier.items() if run_id not in self._stored}
-        gone = [run_id for run_id, mark in left.items() if mark.rpartition("/")[0] not in unread]
-        if stayed := len(left) - len(gone):
-            self._warnings.append(f"Left as before, since their rows could not be read now: {counted(stayed, 'run')}.")
-        # Any of the others may stand for a bad row of the new file, so with bad rows none is deleted.
-        aside = f"{self._collection} (replaced)"
-        kept = clear_away(self._store, self._owner, gone, aside, keep_all=bool(self._bad_rows))
-        if kept:
-            self._warnings.append(f"Moved to the collection {aside!r}: {counted(kept, 'run')} that this log lacks.")
-        if len(gone) > kept:
-            self._warnings.append(f"Deleted: {counted(len(gone) - kept, 'earlier run')} that this log replaces.")
-
 
 def import_log(
     store: Store, log: Log, library: Library | None = None, owner: str = LOCAL_OWNER, replaces: str | None = None
@@ -209,17 +179,6 @@ def import_log(
     for _ in work.steps():
         pass
     return work.report()
-
-
-def _likeness_of_row(item: _Item) -> Likeness:
-    assert isinstance(item.entry, Entry)
-    answers = tuple(completion.text for completion in item.entry.completions)
-    return Likeness(item.title or item.source.problem, (item.entry.model, item.entry.seed), answers)
-
-
-def _likeness_of_run(run: Run) -> Likeness:
-    answers = tuple(iteration.completion.text for iteration in run.iterations)
-    return Likeness(run.title or run.task.problem, (run.origin.name, run.settings.seed), answers)
 
 
 def preview(log: Log, library: Library, rows: int = 5) -> list[dict[str, str]]:

@@ -28,13 +28,14 @@ def is_planbench(data: object) -> bool:
     return isinstance(data, dict) and isinstance(data.get("instances"), list)
 
 
-def read_planbench(data: _Object, name: str) -> Log:
+def read_planbench(data: _Object, name: str, where: str) -> Log:
+    """`where` goes before each place, for a file that holds several such results."""
     task = str(data.get("task", ""))
     if _NOT_PLANS.search(task):
         raise InputError(f"{name} is from PlanBench's task {task}, whose answers are not plans.")
     entries, bad_rows = [], []
     for number, instance in enumerate(data["instances"], start=1):
-        place = f"entry {number}"
+        place = f"{where}entry {number}"
         try:
             if not isinstance(instance, dict) or not (problem := as_name(instance.get("instance_id"), "instance_id")):
                 raise InputError("It has no instance_id.")

@@ -104,9 +104,9 @@ def decimal_mark(values: Iterable[object]) -> str:
 
 
 def as_amount(value: object, name: str, mark: str = "") -> float | None:
-    """With a decimal point or a decimal comma. Only the decimal `mark` can tell what 1,200 is.
+    """A number with a decimal point or comma. "1,200" is 1.2 if the decimal `mark` is a comma, and 1200 if a point.
 
-    The mark "?" says that a point is decimal, and leaves open what a comma is.
+    With no mark it is refused, and so is "1.200". With the mark "?", only "1,200" is.
     """
     if is_missing(value):
         return None

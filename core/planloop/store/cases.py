@@ -1,9 +1,7 @@
 """What the failure lab counts. A case is one answer of a run, or the lack of one where a call failed."""
 
 import sqlite3
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from planloop.loop import Iteration, Run
 from planloop.validation import Destroyed, NeverHeld, NeverHolds, Shortfall
@@ -37,27 +35,6 @@ _CAUSES: dict[type, CaseCause] = {
 }
 
 
-@dataclass(frozen=True)
-class Case:
-    """`action` and `position` are those of the failing step. `final` marks the case that decided its run.
-
-    `edits` are the fewest that were found to repair the plan, and `doubtful` is about how the answer was read.
-    """
-
-    number: int
-    cause: CaseCause
-    message: str
-    final: bool
-    predicates: tuple[str, ...] = ()
-    action: str = ""
-    position: int | None = None
-    length: int | None = None
-    text: str = ""
-    slip: str = ""
-    edits: int | None = None
-    doubtful: bool = False
-
-
 def kind_of(cause: CaseCause) -> CaseKind:
     if cause in ("valid", "rightly-impossible"):
         return "solved"
@@ -66,47 +43,27 @@ def kind_of(cause: CaseCause) -> CaseKind:
     return "failed"
 
 
-def cases_of(run: Run) -> Iterator[Case]:
-    """At least one, and exactly one of them final: the first that settled the task, or else the last."""
-    unanswered = run.outcome == "error" or not run.iterations
-    last = len(run.iterations) + unanswered
-    final = next((each.number for each in run.iterations if each.settles_task), last)
-    for iteration in run.iterations:
-        yield _case_of(iteration, iteration.number == final)
-    if unanswered:
-        yield Case(last, "error" if run.outcome == "error" else "no-answer", run.message, last == final)
-
-
-def is_flagged(run: Run) -> bool:
-    """Whether the log that the run came from judges one of its answers otherwise than we do."""
-    return any(iteration.disputed for iteration in run.iterations)
-
-
-def optimal_length(run: Run) -> int | None:
-    """The steps of a plan that is proved to be a cheapest one, if any round's analysis found one."""
-    starts = (iteration.analysis.distances[0] for iteration in run.iterations if iteration.analysis.distances)
-    return next((start.length for start in starts if start.exact and start.length is not None), None)
-
-
 def write_cases(connection: sqlite3.Connection, run: Run) -> None:
-    """Replaces the cases of a stored run."""
+    """Replaces the cases of a stored run. The first that settled the task, or else the last, is the `final` one."""
+    cases = [_case_of(iteration) for iteration in run.iterations]
+    if run.outcome == "error" or not cases:
+        cause = "error" if run.outcome == "error" else "no-answer"
+        cases.append({"cause": cause, "predicates": "", "action": "", "message": run.message, "text": ""})
+    final = next((each.number for each in run.iterations if each.settles_task), len(cases))
+    starts = (start for iteration in run.iterations for start in iteration.analysis.distances[:1])
+    whole_run = {
+        "run_id": run.id,
+        "flagged": any(iteration.disputed for iteration in run.iterations),
+        "optimal": next((start.length for start in starts if start.exact and start.length is not None), None),
+    }
     connection.execute("DELETE FROM cases WHERE run_id = ?", (run.id,))
-    names = "\n".join((run.id, run.title, run.domain_name, run.problem_name, run.origin.name))
-    whole_run = (is_flagged(run), optimal_length(run))
-    for case in cases_of(run):
-        added = connection.execute(
-            """INSERT INTO cases (run_id, number, final, cause, predicates, action, position, length,
-                                  slip, edits, doubtful, flagged, optimal)
-               VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            (
-                *(run.id, case.number, case.final, case.cause, "\n".join(case.predicates)),
-                *(case.action, case.position, case.length, case.slip, case.edits, case.doubtful, *whole_run),
-            ),
-        )
-        searched = folded("\n".join((names, case.message, case.text)))
-        connection.execute(
-            "INSERT INTO case_texts VALUES (?, ?, ?)", (added.lastrowid, storable(case.message), searched)
-        )
+    for number, case in enumerate(cases, start=1):
+        message, text = case.pop("message"), case.pop("text")
+        row = case | whole_run | {"number": number, "final": number == final}
+        query = f"INSERT INTO cases ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        case_id = connection.execute(query, list(row.values())).lastrowid
+        searched = "\n".join((run.id, run.title, run.domain_name, run.problem_name, run.origin.name, message, text))
+        connection.execute("INSERT INTO case_texts VALUES (?, ?, ?)", (case_id, storable(message), folded(searched)))
 
 
 def storable(text: str) -> str:
@@ -119,26 +76,24 @@ def folded(text: str) -> str:
     return " ".join(storable(text).casefold().split())
 
 
-def _case_of(iteration: Iteration, final: bool) -> Case:
-    verdict, cause = iteration.verdict, _cause_of(iteration)
-    position = verdict.failed_step if kind_of(cause) == "failed" else None
-    slip, repair = iteration.analysis.slip if kind_of(cause) == "failed" else None, iteration.analysis.repair
+def _case_of(iteration: Iteration) -> dict[str, Any]:
+    """The round's columns in the table `cases`, with its verdict as `message` and its searchable `text`."""
+    plan, verdict, analysis, cause = iteration.plan, iteration.verdict, iteration.analysis, _cause_of(iteration)
+    position, slip = (verdict.failed_step, analysis.slip) if kind_of(cause) == "failed" else (None, None)
     feedback = iteration.logged.feedback if iteration.logged else iteration.feedback
-    return Case(
-        iteration.number,
-        cause,
-        verdict.message,
-        final,
-        verdict.predicates,
+    return {
+        "cause": cause,
+        "predicates": "\n".join(verdict.predicates),
         # A malformed step may name anything, so only the domain's own actions are counted.
-        action=iteration.plan[position - 1].action if position and cause != "bad-step" else "",
-        position=position,
-        length=len(iteration.plan) if iteration.plan.kind == "steps" else None,
-        text=f"{iteration.completion.text}\n{feedback or ''}",
-        slip=slip or "",
-        edits=len(repair.edits) if slip and repair else None,
-        doubtful=iteration.plan.reading.doubtful,
-    )
+        "action": plan[position - 1].action if position and cause != "bad-step" else "",
+        "position": position,
+        "length": len(plan) if plan.kind == "steps" else None,
+        "slip": slip or "",
+        "edits": len(analysis.repair.edits) if slip and analysis.repair else None,
+        "doubtful": plan.reading.doubtful,
+        "message": verdict.message,
+        "text": f"{iteration.completion.text}\n{feedback or ''}",
+    }
 
 
 def _cause_of(iteration: Iteration) -> CaseCause:

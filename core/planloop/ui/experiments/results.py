@@ -10,23 +10,10 @@ from functools import partial
 
 import streamlit as st
 
-from planloop.experiments import (
-    EXPORTS,
-    Batch,
-    Experiment,
-    ExperimentReport,
-    ReportGroup,
-    Standing,
-    TextTable,
-    build_report,
-    describe_coverage,
-    example_report,
-    group_name,
-    group_tables,
-    lengths_chart,
-    rounds_chart,
-    solved_chart,
-)
+from planloop.experiments import EXPORTS, Batch, Experiment, Standing
+from planloop.experiments.charts import lengths_chart, rounds_chart, solved_chart
+from planloop.experiments.report import ExperimentReport, ReportGroup, build_report, example_report
+from planloop.experiments.summary import TextTable, describe_coverage, group_name, group_tables
 from planloop.store import Store
 from planloop.ui import text
 from planloop.ui.navigation import open_page
@@ -117,14 +104,16 @@ def _zipped(report: ExperimentReport, kind: str) -> bytes:
 
 
 def _table_html(table: TextTable) -> str:
-    def row(cells: tuple[str, ...], scope: str) -> str:
-        tags = (f'th scope="{scope}"' if scope == "col" or not place else "td" for place in range(len(cells)))
-        kinds = ["words"] * table.text_columns + ["figure"] * (len(cells) - table.text_columns)
-        parts = zip(tags, kinds, map(html.escape, cells), strict=True)
-        return "<tr>" + "".join(f'<{tag} class="{kind}">{cell}</{tag[:2]}>' for tag, kind, cell in parts) + "</tr>"
+    def cell(tag: str, place: int, words: str, scope: str = "") -> str:
+        kind = "words" if place < table.text_columns else "figure"
+        return f'<{tag} class="{kind}" {scope}>{html.escape(words)}</{tag}>'
 
-    body = "".join(row(cells, "row") for cells in table.rows)
+    header = "".join(cell("th", place, words, 'scope="col"') for place, words in enumerate(table.header))
+    body = ""
+    for first, *others in table.rows:
+        figures = "".join(cell("td", place, words) for place, words in enumerate(others, start=1))
+        body += "<tr>" + cell("th", 0, first, 'scope="row"') + figures + "</tr>"
     return (
-        f"<section><table><caption>{html.escape(table.title)}</caption><thead>{row(table.header, 'col')}</thead>"
+        f"<section><table><caption>{html.escape(table.title)}</caption><thead><tr>{header}</tr></thead>"
         f"<tbody>{body}</tbody></table><p>{html.escape(table.note)}</p></section>"
     )

@@ -24,10 +24,7 @@ def tiles(survey: Survey) -> list[Data]:
 
 
 def charts(survey: Survey, kind: str | None) -> list[Data]:
-    """`kind` is the chosen one. The lengths show failed beside solved cases, and no others.
-
-    The `shared` charts take turns in one panel.
-    """
+    """`kind` is the result that the filter chooses, if any. The charts marked "shared" take turns in one panel."""
     counts = survey.counts
     lengths = list(_lengths(survey.kinds_by_optimal)) if kind in (None, "failed", "solved") else []
     causes = [
@@ -52,7 +49,7 @@ def charts(survey: Survey, kind: str | None) -> list[Data]:
 
 
 def _share(count: int, total: int) -> str:
-    """Never rounds to none or all."""
+    """One case in a thousand is "<1%", and not "0%"."""
     if count in (0, total):
         return "100%" if count else ""
     return "<1%" if count / total < 0.01 else ">99%" if count / total > 0.99 else f"{count / total:.0%}"
@@ -87,9 +84,9 @@ def _lengths(pairs: Counter[tuple[str, str]]) -> Iterator[Data]:
 
 
 def _bins(numbers: Counter[int], start: int) -> Iterator[tuple[str, list[str]]]:
-    """Ranges that cover the numbers: each one's value in a filter, and its numbers as texts.
+    """A histogram's columns, each as its value in a filter and the numbers in it: ("5-8", ["5", "7"]).
 
-    They are equally wide but for the last, which takes the few far ones that would squeeze all others together.
+    They are equally wide, but the last also takes the few outliers that would squeeze all others together.
     """
     if not numbers:
         return

@@ -1,30 +1,23 @@
 """Uploading logs, and what the import has to say."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import cycle
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from planloop.errors import InputError
-from planloop.importing import (
-    FIELDS,
-    FieldError,
-    ImportReport,
-    Library,
-    LogFile,
-    Uploads,
-    counted,
-    destination_of,
-    imported_collections,
-    listed,
-    preview,
-)
+from planloop.importing import ImportReport, Library, Log, counted, listed, preview
+from planloop.importing.collections import destination_of, imported_collections
+from planloop.importing.fields import FIELDS, FieldError
+from planloop.importing.formats import LogFile
+from planloop.importing.uploads import Uploads, sort_uploads
 from planloop.store.cases import storable
 from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.lab.dialogs import close_dialog
-from planloop.ui.lab.imports import IMPORT, PUBLIC_ANSWERS, PUBLIC_BYTES, open_uploads, start_import
+from planloop.ui.lab.imports import IMPORT, PRIVATE_BYTES, PUBLIC_ANSWERS, PUBLIC_BYTES, start_import
 from planloop.ui.service import Visitor
 from planloop.ui.session import current_visitor
 
@@ -50,11 +43,10 @@ def import_form() -> None:
     added = f"{counted(len(files), 'file')} added. " if files else ""
     if added or limit:
         text.caption(added + (f"This demo takes {PUBLIC_ANSWERS} answers and {limit} MB at a time." if limit else ""))
-    fields, replaces = None, {}
+    start = None
     if files:
         with text.errors_shown():
-            uploads = _opened(visitor, files)
-            fields, replaces = _mapped_fields(uploads), _choose_collections(visitor, uploads)
+            start = _ask_about(visitor, _opened(visitor, files))
     else:
         with st.expander("Columns of a CSV or JSONL file"):
             text.verbatim(_SAMPLE)
@@ -63,56 +55,60 @@ def import_form() -> None:
                 "log's own verdict), feedback, prompt, finish, error, tags and note. Rows with the same run are its "
                 "rounds. Columns with other names, nested ones too, can be chosen once the file is added."
             )
-    if st.button("Import and analyse", type="primary", disabled=fields is None):
-        start_import(visitor, [(file.name, file.getvalue()) for file in files], fields, replaces)
+    if st.button("Import and analyse", type="primary", disabled=start is None) and start:
+        start()
         st.session_state.pop(_OPENED, None)
         close_dialog()
 
 
 def _opened(visitor: Visitor, files: Sequence[UploadedFile]) -> Uploads:
     """Kept between drawings, since each choice of a column draws the form again."""
-    ids = [file.file_id for file in files]
+    ids, limit = [file.file_id for file in files], PUBLIC_BYTES if visitor.hosting.public else PRIVATE_BYTES
     if st.session_state.get(_OPENED, ([],))[0] != ids:
-        st.session_state[_OPENED] = ids, open_uploads(visitor, [(file.name, file.getvalue()) for file in files])
+        st.session_state[_OPENED] = ids, sort_uploads([(file.name, file.getvalue()) for file in files], limit)
     uploads: Uploads = st.session_state[_OPENED][1]
     return uploads
 
 
-def _mapped_fields(uploads: Uploads) -> dict[str, dict[str, str]] | None:
-    """The chosen columns of each log, by its fingerprint. None while a choice is still to be made.
-
-    Logs that have the same columns share one choice, which is made on the first of them.
-    """
+def _ask_about(visitor: Visitor, uploads: Uploads) -> Callable[[], object] | None:
+    """Returns what starts the import, or None while a column is still to be chosen."""
+    notes = list(uploads.notes[:_FILES_NAMED])
     if uploads.skipped:
-        text.caption(_left_out(uploads.skipped))
+        notes.append(f"{counted(len(uploads.skipped), 'file')} left out: {listed(list(uploads.skipped), between=' ')}")
+    if notes:
+        text.caption(" ".join(notes))
+    # Logs that have the same columns share one choice.
     alike: dict[frozenset[str], list[LogFile]] = {}
-    for log in uploads.logs:
-        alike.setdefault(frozenset(log.columns.names), []).append(log)
-    chosen: dict[str, dict[str, str]] = {}
-    for logs in alike.values():
-        if (fields := _choose_and_preview(logs, uploads.library)) is not None:
-            chosen |= {log.fingerprint: fields for log in logs}
-    return chosen if len(chosen) == len(uploads.logs) else None
+    for file in uploads.logs:
+        alike.setdefault(frozenset(file.columns.names), []).append(file)
+    logs = [log for files in alike.values() for log in _read_and_preview(files, uploads.library)]
+    if len(logs) < len(uploads.logs):
+        return None
+    replaced = [_choose_collection(visitor, log) for log in logs]
+    if any(name and replaced.count(name) > 1 for name in replaced):
+        raise InputError("Two logs cannot replace the same collection.")
+    return partial(start_import, visitor, list(zip(logs, replaced, strict=True)), uploads.library, notes)
 
 
-def _choose_and_preview(logs: Sequence[LogFile], library: Library) -> dict[str, str] | None:
+def _read_and_preview(files: Sequence[LogFile], library: Library) -> list[Log]:
+    """Shows the first of the logs as it would be read. Returns none while a column is still to be chosen."""
     question = st.container()
-    fields = _choose_columns(logs, library) if logs[0].records else {}
+    fields = _choose_columns(files, library) if files[0].records else {}
     try:
-        log, *others = (each.read(fields, library) for each in logs)
+        log, *others = (each.read(fields, library) for each in files)
     except FieldError as error:
         with question:
             text.notice("warning", str(error))
-        samples = {column: storable(str(logs[0].columns.sample(column) or ""))[:200] for column in error.rivals}
+        samples = {column: storable(str(files[0].columns.sample(column) or ""))[:200] for column in error.rivals}
         if samples:
             st.dataframe([{"column": name, "first value": value} for name, value in samples.items()], hide_index=True)
-        return None
+        return []
     also = f" So are those of {listed([each.name for each in others])}." if others else ""
     text.caption(f"{log.name} holds {counted(len(log.entries), 'run')}. The first are read like this.{also}")
     st.dataframe(preview(log, library, rows=3), hide_index=True)
     if faults := [*log.warnings, *map(str, log.bad_rows[:3])]:
         text.notice("warning", "\n".join(faults))
-    return fields
+    return [log, *others]
 
 
 def _choose_columns(logs: Sequence[LogFile], library: Library) -> dict[str, str]:
@@ -150,29 +146,16 @@ def _has_rivals(logs: Sequence[LogFile], fields: dict[str, str], library: Librar
     return False
 
 
-def _choose_collections(visitor: Visitor, uploads: Uploads) -> dict[str, str]:
-    """Asks of each log whether it is new. Returns, by the log's fingerprint, the collection that it is to replace."""
-    collections, replaces = imported_collections(visitor.store, visitor.owner), {}
-    for log in uploads.logs[:_FILES_NAMED] if collections else ():
-        name, earlier = destination_of(visitor.store, visitor.owner, log.whole)
-        usual = f"No: judge its runs in “{name}” again" if earlier else "No: keep them all, and add this log"
-        options = {usual: None} | {f"Replace “{each}”": each for each in collections if each != name}
-        answer = st.selectbox(
-            text.label(f"Does {storable(log.name)} replace a collection?"),
-            list(options),
-            help="Its runs then take the place of that collection's, and get their tags and notes.",
-            key=f"import-replaces-{log.fingerprint}",
-        )
-        if replaced := options[answer]:
-            replaces[log.fingerprint] = replaced
-    if len(set(replaces.values())) < len(replaces):
-        raise InputError("Two logs cannot replace the same collection.")
-    return replaces
-
-
-def _left_out(skipped: Sequence[str]) -> str:
-    more = f" … and {len(skipped) - _FILES_NAMED:,} more." if skipped[_FILES_NAMED:] else ""
-    return f"{counted(len(skipped), 'file')} left out: {' '.join(skipped[:_FILES_NAMED])}{more}"
+def _choose_collection(visitor: Visitor, log: Log) -> str | None:
+    """The collection that the log is to replace, if any."""
+    if not (collections := imported_collections(visitor.store, visitor.owner)):
+        return None
+    name, earlier = destination_of(visitor.store, visitor.owner, log)
+    usual = f"No: judge its runs in “{name}” again" if earlier else "No: keep them all, and add this log"
+    options = {usual: None} | {f"Replace “{each}”": each for each in collections if each != name}
+    question = text.label(f"Does {storable(log.name)} replace a collection?")
+    about = "Its runs then take the place of that collection's, and get their tags and notes."
+    return options[st.selectbox(question, list(options), help=about, key=f"import-replaces-{log.fingerprint}")]
 
 
 def show_import(visitor: Visitor) -> None:
@@ -187,10 +170,8 @@ def show_import(visitor: Visitor) -> None:
         with st.container(gap="xsmall"):
             for report in job.state.reports:
                 _show_report(report)
-            if job.state.skipped:
-                text.notice("info", _left_out(job.state.skipped))
             if job.state.notes:
-                text.notice("info", " ".join(job.state.notes[:_FILES_NAMED]))
+                text.notice("info", " ".join(job.state.notes))
             if job.error:
                 text.notice("warning", job.error)
         st.button("Dismiss", icon=":material/close:", on_click=visitor.site.jobs.dismiss, args=(IMPORT, visitor.owner))
@@ -203,8 +184,5 @@ def _show_report(report: ImportReport) -> None:
     for warning in report.warnings:
         text.notice("warning", warning)
     if report.bad_rows:
-        faults = report.faults()
-        more = [f"… and {len(faults) - _FAULTS_SHOWN:,} more."] if len(faults) > _FAULTS_SHOWN else []
-        text.notice(
-            "warning", "\n".join([f"{counted(len(report.bad_rows), 'row')} left out:", *faults[:_FAULTS_SHOWN], *more])
-        )
+        faults = listed(report.faults(), _FAULTS_SHOWN, between="\n")
+        text.notice("warning", f"{counted(len(report.bad_rows), 'row')} left out:\n{faults}")
