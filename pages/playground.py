@@ -36,8 +36,14 @@ def whole_task(visitor: Visitor) -> Board | None:
     if task is None:
         return None
     # A copy of an example goes on with the example's play. "play" is the draft of a store that has only one.
-    elders = (f"play:{document.example}", "play")
-    return Board(f"play:{document.id}", f"{task.domain.name} {task.problem.name}", document, Play(task), elders=elders)
+    earlier_drafts = (f"play:{document.example}", "play")
+    return Board(
+        f"play:{document.id}",
+        f"{task.domain.name} {task.problem.name}",
+        document,
+        Play(task),
+        earlier_drafts=earlier_drafts,
+    )
 
 
 def branch(visitor: Visitor, run_id: str) -> Board | None:
@@ -49,7 +55,7 @@ def branch(visitor: Visitor, run_id: str) -> Board | None:
         name = f"play-branch:{run.id}"
         document = as_fixed(visitor, name, visitor.tasks.of_run(run))
         start = branch_from(run, query_number("round") or 1, query_number("step") or 0, document.task())
-        board = Board(name, run.id, document, start, elders=("play-branch",))
+        board = Board(name, run.id, document, start, earlier_drafts=("play-branch",))
         if "round" in st.query_params or "step" in st.query_params:
             begin_again(visitor, board)
             st.query_params.from_dict({"run": run.id})
@@ -72,7 +78,7 @@ def explain_time(document: TaskDocument) -> None:
         if st.button("Write and check a schedule", type="primary"):
             open_task(document.id, view="check")
         if st.button("Have search find one"):
-            open_task(document.id, view="solve")
+            open_task(document.id, view="picture")
         if st.button("Read the lesson on time"):
             open_page("lessons", lesson="time")
 

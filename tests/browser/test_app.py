@@ -55,7 +55,7 @@ def test_the_whole_path_from_the_example_to_an_export(app, tab):
 
 
 def test_a_replay_is_forked_with_edited_feedback(app, tab):
-    page = tab.visit(f"{app.url}/new_run")
+    page = tab.visit(f"{app.url}/workbench?view=ask")
     page.get_by_role("radio", name="Replay").click()
     expect(page.get_by_role("button", name="Start the run")).to_be_disabled()
     file = {"name": "answers.json", "mimeType": "application/json", "buffer": json.dumps([WRONG]).encode()}
@@ -104,7 +104,7 @@ def test_a_forks_feedback_outlasts_a_live_round_may_be_empty_and_is_used_once(ap
 
 
 def test_a_person_answers_an_unsolvable_task_on_request(app, tab):
-    page = tab.visit(f"{app.url}/new_run?task=blocksworld/09-unsolvable")
+    page = tab.visit(f"{app.url}/workbench?view=ask&task=blocksworld/09-unsolvable")
     open_view(page, "Any chat")
     tab.settle()
     click(page, "Start the run")
@@ -122,7 +122,7 @@ def test_a_person_answers_an_unsolvable_task_on_request(app, tab):
 
 
 def test_a_drafted_phrasebook_is_checked_and_can_be_mended(app, tab):
-    page = tab.visit(f"{app.url}/prompt?task=gripper/01-one-ball")
+    page = tab.visit(f"{app.url}/workbench?view=prompt&task=gripper/01-one-ball")
     click(page, "Draft with a model")
     with MockServer(['Gladly!\n[actions]\nmove = "roll somewhere"']) as server:
         choose_server(tab, server.url)
@@ -156,7 +156,7 @@ def test_bad_input_gets_a_sentence_and_keeps_the_text(app, tab):
 def test_a_run_killed_in_a_round_shows_as_interrupted_and_resumes(tab, tmp_path):
     with MockServer([SHORT, Reply("…", fault="stall"), RIGHT]) as server:
         with running_app(tmp_path) as first:
-            page = tab.visit(f"{first.url}/new_run")
+            page = tab.visit(f"{first.url}/workbench?view=ask")
             choose_server(tab, server.url)
             page.get_by_text("Rounds, sampling and prompt").click()
             enter(page, "Rounds at most", "2")
@@ -184,7 +184,7 @@ main(["run", os.path.join(os.path.dirname(source_root), "app.py"), "--server.por
 
 def test_a_direct_link_works_on_a_fresh_streamlit_with_the_package_not_installed(tab, tmp_path):
     with running_app(tmp_path, code=PLAIN_STREAMLIT) as fresh:
-        page = tab.visit(f"{fresh.url}/task")
+        page = tab.visit(f"{fresh.url}/workbench")
         expect(page.get_by_text("Solvable.")).to_be_visible()
         expect(page.get_by_role("link", name="Workbench")).to_be_visible()
         page.goto("about:blank")

@@ -88,7 +88,7 @@ def test_dropped_files_find_their_tabs_and_a_bad_one_changes_nothing(page):
 
 
 def test_the_template_and_a_worked_example_reach_the_prompt_and_a_reset_can_be_undone(app, first_task, tab):
-    page = tab.visit(f"{app.url}/prompt")
+    page = tab.visit(f"{app.url}/workbench?view=prompt")
     sheet(page, "Worked example").fill(MARKUP)
     template = sheet(page, "Template")
     template.fill("Think. {domain} {initial_state} {gaol}")

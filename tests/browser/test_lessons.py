@@ -29,7 +29,7 @@ def test_every_part_is_reached_by_keyboard_fits_and_can_be_answered(app, tab):
             assert page.url.endswith(("/lessons", f"?lesson={lesson.id}&part={number}"))
             for place, choice in enumerate(part.choices, start=1):
                 page.locator(f"[data-id=choice-{place}]").press("Enter")
-                expect(page.locator(".reply b")).to_have_text("Right." if choice.right else "Not quite.")
+                expect(page.locator(".reply b")).to_have_text("Right." if choice.get("right") else "Not quite.")
                 assert page.locator(".card .body").evaluate("body => body.scrollHeight <= body.clientHeight")
             page.locator("[data-id=next-part]").press("Enter")
     expect(page.locator("[data-id=next-part]")).to_be_disabled()

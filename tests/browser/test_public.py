@@ -18,7 +18,7 @@ def test_visitors_are_kept_apart_and_within_the_hosts_budget(chromium, tmp_path)
         open_tab(chromium) as ann,
         open_tab(chromium) as bob,
     ):
-        page = ann.visit(f"{app.url}/task")
+        page = ann.visit(f"{app.url}/workbench")
         domain = page.get_by_role("textbox", name="Domain")
         edited = "; Ann's\n" + domain.input_value()
         domain.fill(edited)
@@ -42,8 +42,8 @@ def test_visitors_are_kept_apart_and_within_the_hosts_budget(chromium, tmp_path)
         expect(bob.visit(link).locator(".st-key-stepper")).to_contain_text("block A is clear")
         expect(bob.page.get_by_role("button", name="Resume")).to_have_count(0)
 
-        assert "Ann's" not in bob.visit(f"{app.url}/task").get_by_role("textbox", name="Domain").input_value()
-        ann.visit(f"{app.url}/task")
+        assert "Ann's" not in bob.visit(f"{app.url}/workbench").get_by_role("textbox", name="Domain").input_value()
+        ann.visit(f"{app.url}/workbench")
         expect(domain).to_have_value(edited)
         ann.assert_clean()
         bob.assert_clean()

@@ -184,7 +184,7 @@ def test_nothing_is_preselected_options_are_remembered_and_a_double_click_starts
 
 @pytest.mark.parametrize(
     ("address", "shown"),
-    [("task", "Initial state"), ("prompt", "As sent"), ("new_run?style=pddl", "Start the run"), ("debugger", "Round")],
+    [("workbench", "Initial state"), ("workbench?view=prompt", "As sent"), ("debugger", "Round")],
 )
 def test_each_address_opens(app, tab, address, shown):
     page = tab.visit(f"{app.url}/{address}")

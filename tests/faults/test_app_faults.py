@@ -49,7 +49,7 @@ def with_tiny_model():
 
 def start_tiny_model(client):
     """Returns once llama.cpp is working on the first answer."""
-    client.load("new_run")
+    client.load("workbench", "view=ask")
     client.choose("Planner", "Embedded model")
     client.choose("Rounds at most", 1)
     run_id = start_run(client)
@@ -59,7 +59,7 @@ def start_tiny_model(client):
 
 def start_long_search(client):
     """No search proves the shortest plans of fifteen blocks within a round's analysis."""
-    client.load("new_run")
+    client.load("workbench", "view=ask")
     client.edit("problem", task_files(problem="08-fifteen-blocks")[1].read_text("utf-8"))
     client.choose("Planner", "Control")
     return start_run(client)
@@ -101,7 +101,7 @@ def test_a_visitor_resumes_a_run_that_the_end_of_the_app_interrupted(tmp_path, e
         host = {"MODEL": "openai:mock", "BASE_URL": server.url, "CALL_BUDGET": "9"}
         env = {f"PLANLOOP_{name}": value for name, value in host.items()}
         with running_app(tmp_path, public=True, env=env) as app, Client(app.url) as before:
-            before.load("new_run")
+            before.load("workbench", "view=ask")
             run_id = start_run(before)
             server.wait_for_requests(2)
             end_app(app, ending)
@@ -188,7 +188,7 @@ def test_a_task_whose_grounding_explodes_is_called_unknown_and_still_runs(tmp_pa
     objects = " ".join(f"o{number}" for number in range(60))
     problem = f"(define (problem p) (:domain vast) (:objects {objects}) (:init) (:goal (joined o1 o2 o3 o4 o5 o6)))"
     with running_app(tmp_path) as app, Client(app.url) as client:
-        client.load("task")
+        client.load("workbench")
         client.edit("domain", domain)
         client.edit("problem", problem)
         assert "Unknown after a search" in client.text
@@ -204,7 +204,7 @@ def test_a_task_whose_grounding_explodes_is_called_unknown_and_still_runs(tmp_pa
 
 def test_a_typed_answer_is_kept_until_its_round_is_saved(tmp_path):
     with running_app(tmp_path) as app, Client(app.url) as client:
-        client.load("new_run")
+        client.load("workbench", "view=ask")
         client.choose("Planner", "Any chat")
         run_id = start_run(client)
         client.wait_until(lambda: "Round 1: your answer" in client.text)
@@ -229,7 +229,7 @@ def test_a_typed_answer_is_kept_until_its_round_is_saved(tmp_path):
 
 def test_an_edit_that_is_too_long_holds_up_no_other(tmp_path):
     with running_app(tmp_path, public=True, env={"PLANLOOP_MAX_TEXT": "5000"}) as app, Client(app.url) as client:
-        client.load("task")
+        client.load("workbench")
         client.edit_together(domain=";" * 5001, problem="; mine")
         assert "at most 5,000 characters" in client.text
         assert client.sheets["problem"]["text"] == "; mine"

@@ -1,7 +1,7 @@
 """A visitor with no browser: it speaks Streamlit's WebSocket protocol as the app's page does, and draws nothing.
 
     with Client(app.url) as client:
-        client.load("new_run")
+        client.load("workbench", "view=ask")
         client.choose("Planner", "Any chat")
         client.click("Start the run")
 

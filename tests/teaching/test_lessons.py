@@ -11,9 +11,9 @@ from planloop.reading import read_plan
 from planloop.teaching.board_state import VIEWS
 from planloop.teaching.lesson_data import card_data, feedback_data, search_data, written_run
 from planloop.teaching.lessons import all_lessons, neighbour
-from planloop.teaching.measures import measures_of
 from planloop.teaching.play import Play
 from planloop.teaching.views import view_data
+from tests.teaching.claims import Claims
 
 PARTS = [
     pytest.param(lesson, number, part, id=f"{lesson.id}-{number}")
@@ -24,13 +24,13 @@ each_part = pytest.mark.parametrize(("lesson", "number", "part"), PARTS)
 
 
 def texts_of(part):
-    return [*part.text, part.exercise, part.question, *(text for c in part.choices for text in (c.text, c.why))]
+    return [*part.text, part.exercise, part.question, *(text for c in part.choices for text in (c["text"], c["why"]))]
 
 
 @each_part
 def test_every_claim_is_what_the_tools_compute(lesson, number, part):
-    measures = measures_of(part)
-    claimed = {name: dict(line.claims) for name, line in part.lines.items()}
+    measures = {name: Claims(part, name) for name in part.lines}
+    claimed = {name: {key: line[key] for key in line if key != "steps"} for name, line in part.lines.items()}
     found = {name: {key: getattr(measures[name], key) for key in claims} for name, claims in claimed.items()}
     assert found == claimed
     assert all(claimed.values())
@@ -59,7 +59,7 @@ def test_a_card_has_its_figures_and_one_right_answer(lesson, number, part):
 def test_written_answers_are_labelled_and_read_as_their_lines(lesson, number, part):
     run = written_run(part)
     assert str(run.origin) == "written example"
-    lines = [part.lines[name].steps for name in part.example.rounds]
+    lines = [part.steps(name) for name in part.example.rounds]
     assert [each.plan.steps for each in run.iterations] == [
         read_plan(part.task, "\n".join(line)).steps for line in lines
     ]

@@ -6,9 +6,9 @@ from streamlit.testing.v1 import AppTest
 def page():
     import streamlit as st
 
-    from planloop.ui.elements import Element
+    from planloop.ui.elements import component
 
-    Element("probe", "export default function () {}")(key="probe", data={"words": st.session_state["words"]})
+    component("app/grades.js")(key="probe", data={"words": st.session_state["words"]})
 
 
 def test_deliveries_are_numbered_by_change():

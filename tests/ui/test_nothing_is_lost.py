@@ -143,12 +143,12 @@ def test_nothing_typed_is_lost_on_a_walk_through_the_apps_own_controls(tmp_path)
 
     def refresh(tab):
         task = tab.sheets["domain"]["task"]["origin"]
-        tab.load("prompt", tab.query)
+        tab.load("workbench", tab.query)
         assert tab.sheets["domain"]["task"]["origin"] == task
 
     with running_app(tmp_path) as app, Client(app.url) as one, Client(app.url) as other:
         for tab in (one, other):
-            tab.load("prompt")
+            tab.load("workbench", "view=prompt")
         for _ in range(60):
             choose.choice([type_in, type_in, pick, click, click, refresh])(choose.choice([one, other]))
     assert "Traceback" not in app.log()

@@ -14,7 +14,7 @@ from planloop.validation import Cause, Fault, UnmetPrecondition, find_causes, va
 
 MAX_NEAR_MISSES = 120
 _NEAR_MISS_SECONDS = 0.25
-"""Of processor time, so that a busy machine offers the same steps."""
+"""This is processor time, so that a busy machine offers the same steps."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def read_step(task: Task, text: str) -> Step:
 
 
 def near_misses(world: World) -> list[Step]:
-    """Some steps that lack just one condition, of a kind that actions can change. Each action gets a share."""
+    """Some steps that lack just one precondition, which is not static. Every action gets an equal share of them."""
     actions = world.task.domain.actions.values()
     share = max(2, MAX_NEAR_MISSES // max(1, len(actions)))
     deadline = time.thread_time() + _NEAR_MISS_SECONDS

@@ -132,7 +132,8 @@ def _condition(wording: Wording, world: World, step: Step | None, condition: For
         with suppress(EffectError):
             sides = [side for side in (compared.left, compared.right) if not isinstance(side, int | float)]
             values = [_number(world.value(side)) for side in sides]
-            text += f" ({'it is ' * (len(values) == 1)}{' against '.join(values)})" if values else ""
+            if values:
+                text += f" (it is {values[0]})" if len(values) == 1 else f" ({values[0]} against {values[1]})"
     return _line(text, locate_condition(wording.task, step, condition)) | {"met": world.satisfies(condition)}
 
 

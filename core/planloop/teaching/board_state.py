@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, Literal, TypeAlias, get_args
 
-from planloop.diagnosis import Optimality, PointOfNoReturn
+from planloop.diagnosis import Optimality, PointOfNoReturn, analyse
 from planloop.diagnosis.modelling import Evidence
 from planloop.errors import InputError
-from planloop.planning import Step, tidy
-from planloop.search import Reachability, measures_metric, search_of
+from planloop.planning import Step
+from planloop.search import Reachability, search_of
 from planloop.teaching.attempts import Refusal, read_step, refusal_of
 from planloop.teaching.play import Play
-from planloop.validation import check_form, initial_cost
+from planloop.validation import check_form
 
 View: TypeAlias = Literal["picture", "facts", "space", "landmarks", "recognizer", "pddl"]
 VIEWS: tuple[View, ...] = get_args(View)
@@ -50,7 +50,9 @@ class Lookahead:
 def look_ahead(play: Play, seconds: float) -> Lookahead:
     search = search_of(play.task)
     if play.validation.valid:
-        return Lookahead(seconds, Reachability(True, 0, 0), optimality=_optimality(play, seconds))
+        findings = analyse(search, play.validation, seconds=seconds).findings
+        optimality = next((each for each in findings if isinstance(each, Optimality)), None)
+        return Lookahead(seconds, Reachability(True, 0, 0), optimality=optimality)
     if play.world().applicable_steps():
         (entry,) = search.reachability([play.state], seconds)
     else:
@@ -64,20 +66,11 @@ def _point_of_no_return(play: Play, seconds: float) -> PointOfNoReturn | None:
     return PointOfNoReturn(step, certain=bool(earlier[step - 1].reachable)) if step else None
 
 
-def _optimality(play: Play, seconds: float) -> Optimality | None:
-    if not measures_metric(play.task):
-        return None
-    (start,) = search_of(play.task).reachability([play.validation.states.initial], seconds)
-    cost, owed = play.validation.cost, initial_cost(play.task)
-    upper = cost if start.upper is None else min(cost, tidy(owed + start.upper))
-    return Optimality(cost, tidy(owed + start.lower), upper)
-
-
 @dataclass(frozen=True)
 class BoardState:
     """A play and what the player has asked about it. `spot` is the file and the line that the PDDL view marks.
 
-    A step drops all but the play, the view and the spot.
+    Hints, refusals and notices are about the present state, so a step clears them.
     """
 
     play: Play
@@ -90,7 +83,7 @@ class BoardState:
 
     @property
     def evidence(self) -> Evidence | None:
-        """What an objection says: that the refused step should work, or else that the last one should not."""
+        """What the player can claim against the PDDL: the refused step should work, or else the last should not."""
         play, refusal = self.play, self.refusal
         if refusal is None:
             return Evidence.should_fail(play.taken, play.at) if play.at else None
@@ -100,7 +93,7 @@ class BoardState:
 
     @property
     def search_wanted(self) -> float:
-        """Seconds of search that are still owed: a glance for dead ends in every state, and more for a hint."""
+        """How many seconds to search now. Each state gets a short search for a dead end, and a hint a longer one."""
         known = self.lookahead
         if known and (known.entry.exact or not self.hint or known.seconds >= _HINT_SECONDS):
             return 0
@@ -115,12 +108,12 @@ class BoardState:
 
     def after(self, move: Mapping[str, Any]) -> "BoardState":
         """What a click or a key on the board leads to. A move that makes no sense changes nothing."""
-        play, calm = self.play, replace(self, refusal=None, notice="")
+        play, cleared = self.play, replace(self, refusal=None, notice="")
         match move:
             case {"kind": "try", "step": [str(action), *args]}:
-                return calm._trying(Step(action, tuple(map(str, args))))
+                return cleared._trying(Step(action, tuple(map(str, args))))
             case {"kind": "type", "text": str(text)}:
-                return calm._typing(text[:_MAX_TYPED], move.get("match"))
+                return cleared._typing(text[:_MAX_TYPED], move.get("match"))
             case {"kind": "go", "at": int(at)}:
                 return self.moved_to(play.go(at))
             case {"kind": "shift", "by": int(by)}:
@@ -128,7 +121,7 @@ class BoardState:
             case {"kind": "restart"}:
                 return self.moved_to(play.go(0))
             case {"kind": "hint"}:
-                return calm._hinting()
+                return cleared._hinting()
             case {"kind": "view", "view": view} if view in VIEWS:
                 return replace(self, view=view)
             case {"kind": "line", "file": "domain" | "problem" as file, "line": int(line)}:

@@ -30,7 +30,10 @@ def card_data(lesson: Lesson, number: int) -> Data:
         "text": list(map(filled, part.text)),
         "exercise": filled(part.exercise),
         "question": filled(part.question),
-        "choices": [{"text": filled(each.text), "why": filled(each.why), "right": each.right} for each in part.choices],
+        "choices": [
+            {"text": filled(each["text"]), "why": filled(each["why"]), "right": each.get("right", False)}
+            for each in part.choices
+        ],
         "back": neighbour(lesson, number, -1) is not None,
         "next": following and ("Next part" if following[0] is lesson else "Next lesson"),
     }
@@ -39,7 +42,7 @@ def card_data(lesson: Lesson, number: int) -> Data:
 def written_run(part: LessonPart, strategy: Strategy = "recognizer") -> Run:
     """The part's rounds, put through the real loop as written answers."""
     strategy = "cause" if unsuited(part.task, strategy) else strategy
-    return _written_run(part.task, tuple(part.lines[name].steps for name in part.example.rounds), strategy, part.title)
+    return _written_run(part.task, tuple(part.steps(name) for name in part.example.rounds), strategy, part.title)
 
 
 @lru_cache(maxsize=64)
@@ -81,10 +84,7 @@ def search_data(part: LessonPart) -> Data:
     """Each algorithm's search, and a picture of every state that any of them meets."""
     traces = {name: trace_search(part.task, name) for name in ALGORITHMS}
     states = list(dict.fromkeys(node.state for trace in traces.values() for node in trace.nodes))
-    wording, pictures = (
-        wording_of(part.task, "words"),
-        [draw_state(part.task, state) for state in states],
-    )
+    wording, pictures = wording_of(part.task, "words"), [draw_state(part.task, state) for state in states]
     searches = [
         {
             "name": name,
@@ -103,8 +103,3 @@ def search_data(part: LessonPart) -> Data:
         "goal": wording.formula(part.task.goal),
         "first": part.example.algorithm,
     }
-
-
-def figures_data(part: LessonPart) -> Data:
-    example = part.example
-    return {"figures": list(map(asdict, example.figures)), "caption": example.caption, "source": example.source}

@@ -1,8 +1,8 @@
 """The lessons, as read from assets/lessons/. docs/teaching.md describes the files."""
 
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -17,61 +17,40 @@ LESSON_TASK = "lesson/"
 
 
 @dataclass(frozen=True)
-class LineOfPlay:
-    """A line of play: steps from the initial state, and what the lesson claims of them, by the name of a measure."""
-
-    steps: tuple[str, ...]
-    claims: Mapping[str, object]
-
-
-@dataclass(frozen=True)
-class Figure:
-    """A published result: the per cent of problems solved under a condition."""
-
-    condition: str
-    solved: int
-
-
-@dataclass(frozen=True)
 class Exhibit:
-    """What is shown beside the text.
-
-    A board with `views` and candidate `goals`; the stepper, with a round for each line named in `rounds`; every
-    strategy's feedback on the first of those lines; published `figures` with their `source`; or three searches, state
-    by state, opening on `algorithm`.
-    """
+    """What is shown beside a lesson's text. docs/teaching.md says which fields go with each `kind`."""
 
     kind: Literal["board", "stepper", "feedback", "figures", "search"]
-    views: tuple[View, ...] = ("picture",)
-    goals: tuple[str, ...] = ()
-    rounds: tuple[str, ...] = ()
+    views: Sequence[View] = ("picture",)
+    goals: Sequence[str] = ()
+    rounds: Sequence[str] = ()
     quiz: bool = False
     algorithm: str = ""
-    figures: tuple[Figure, ...] = ()
+    figures: Sequence[Mapping[str, Any]] = ()
     caption: str = ""
     source: str = ""
 
 
 @dataclass(frozen=True)
-class QuizChoice:
-    text: str
-    why: str
-    right: bool = False
-
-
-@dataclass(frozen=True)
 class LessonPart:
-    """One screen of a lesson. In its texts, `{LINE.MEASURE}` stands for what the tools find."""
+    """One screen of a lesson, as its file has it. Each of its `choices` has a `text`, a `why`, and perhaps `right`.
+
+    `lines` are named sequences of `steps` from the initial state. In a text, `{LINE.MEASURE}` stands for a figure
+    about one of them, such as `{start.distance}`.
+    """
 
     title: str
-    problem: str
-    text: tuple[str, ...]
+    text: Sequence[str]
     exercise: str
     question: str
-    choices: tuple[QuizChoice, ...]
+    choices: Sequence[Mapping[str, Any]]
     example: Exhibit
-    lines: Mapping[str, LineOfPlay]
-    slip: tuple[str, ...] = ()
+    problem: str = ""
+    lines: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    slip: Sequence[str] = ()
+
+    def steps(self, line: str) -> tuple[str, ...]:
+        return tuple(self.lines[line].get("steps", ()))
 
     @property
     def source(self) -> TaskSource:
@@ -95,14 +74,12 @@ class Lesson:
 @cache
 def all_lessons() -> Mapping[str, Lesson]:
     """The lessons by id, in file order. 4-dead-ends.toml has the id "dead-ends", so that links outlast a new order."""
+    paths = (app_folder() / "assets" / "lessons").glob("*.toml")
     lessons = {}
-    for path in sorted(
-        (app_folder() / "assets" / "lessons").glob("*.toml"), key=lambda path: int(path.stem.partition("-")[0])
-    ):
+    for path in sorted(paths, key=lambda path: int(path.stem.partition("-")[0])):
         name, entry = path.stem.partition("-")[2], tomllib.loads(path.read_text("utf-8"))
-        lessons[name] = Lesson(
-            name, entry["title"], entry.get("label", entry["title"]), tuple(map(_part, entry["parts"]))
-        )
+        parts = tuple(LessonPart(**part | {"example": Exhibit(**part["example"])}) for part in entry["parts"])
+        lessons[name] = Lesson(name, entry["title"], entry.get("label", entry["title"]), parts)
     return lessons
 
 
@@ -111,24 +88,3 @@ def neighbour(lesson: Lesson, number: int, by: int) -> tuple[Lesson, int] | None
     course = [(each.id, place) for each in all_lessons().values() for place in range(1, len(each.parts) + 1)]
     index = course.index((lesson.id, number)) + by
     return (all_lessons()[course[index][0]], course[index][1]) if 0 <= index < len(course) else None
-
-
-def _part(entry: dict[str, Any]) -> LessonPart:
-    example: dict[str, Any] = dict(entry["example"])
-    example |= {name: tuple(value) for name, value in example.items() if isinstance(value, list)}
-    example["figures"] = tuple(Figure(**figure) for figure in example.get("figures", ()))
-    lines = {
-        name: LineOfPlay(tuple(line.get("steps", ())), {key: value for key, value in line.items() if key != "steps"})
-        for name, line in entry.get("lines", {}).items()
-    }
-    return LessonPart(
-        title=entry["title"],
-        problem=entry.get("problem", ""),
-        text=tuple(entry["text"]),
-        exercise=entry["exercise"],
-        question=entry["question"],
-        choices=tuple(QuizChoice(**choice) for choice in entry["choices"]),
-        example=Exhibit(**example),
-        lines=lines,
-        slip=tuple(entry.get("slip", ())),
-    )

@@ -14,7 +14,7 @@ from planloop.validation import Validation, validate
 class Play:
     """Steps that can all run. The first `at` lead to the present state; the others were undone, and can be redone.
 
-    The first `borrowed` steps are not the player's own, but come from `lender`. `hinted` is whether a hint has
+    The first `borrowed` steps were taken over from a run, which `lender` describes. `hinted` is whether a hint has
     named a step.
     """
 

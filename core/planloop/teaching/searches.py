@@ -72,7 +72,7 @@ def trace_search(task: Task, name: str) -> SearchTrace:
             change = world.apply(step)
             child = node_at(world, (*nodes[taken].path, step))
             world.undo(change)
-            # A state is met again only by a shorter way, and only where the steps so far count.
+            # A known state is reopened only if this way to it is shorter, and never by greedy search.
             known = [each for each in nodes if each.state == child.state]
             if all(algorithm.steps_weight and len(child.path) < len(each.path) for each in known):
                 frontier = [*(number for number in frontier if nodes[number].state != child.state), len(nodes)]

@@ -114,7 +114,7 @@ def _analysis(play: Play, goals: tuple[Formula, ...]) -> Analysis:
 
 
 def _landmarks(play: Play, analysis: Analysis) -> Data:
-    """The landmarks of the start. Those that a step has brought back would reshuffle the graph."""
+    """Draws the initial state's landmarks, ticked as they are reached. Adding later ones would reshuffle the graph."""
     standing = {landmark.fact: landmark for landmark in analysis.landmarks}
     landmarks = [
         replace(standing.get(first.fact, first), after=first.after) for first in _analysis(play.go(0), ()).landmarks
@@ -153,7 +153,11 @@ def _goal_picture(task: Task, goal: Formula) -> str | None:
 
 @lru_cache(maxsize=16)
 def pictures_of(task: Task, steps: tuple[Step, ...]) -> TracePictures:
-    """A frame for each state, undone ones included. They leave room for states to come, so that none is rescaled."""
+    """A frame for each state along these steps.
+
+    A picture is laid out to fit all the states that are drawn together. So some from a random walk are drawn too and
+    thrown away, which keeps the picture from being rescaled when, say, a tower grows.
+    """
     trace = validate(task, Plan(steps)).states
     spare, kind = _spare_states(task)
     pictures = draw_trace(task, [*trace, *spare], changes=trace.changes, steps=steps)

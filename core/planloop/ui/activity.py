@@ -23,9 +23,10 @@ def size_text(count: int) -> str:
 
 
 def show_activity(activity: Activity | None, title: str) -> None:
-    """None is for work that goes on elsewhere. The height is fixed, so nothing below moves as an answer grows."""
+    """`activity` is None if another process does the work. The height is fixed, so that the page stays still."""
     words = _status(activity) if activity else "Rounds appear as they end"
-    progress, answer = (activity.progress, activity.text * (activity.stage == "answering")) if activity else (None, "")
+    progress = activity.progress if activity else None
+    answer = activity.text if activity and activity.stage == "answering" else ""
     if progress and progress.total:
         detail = f'<progress max="{progress.total}" value="{progress.done}"></progress>'
     else:

@@ -41,7 +41,7 @@ SHEETS = {
     "answer": Sheet("Your answer", "answer.txt", "text", "Type a plan, one step to a line, or paste a model's reply."),
     "plan": Sheet("Plan", "plan.txt", "text", "Paste a plan, one step to a line, or a chat's whole answer."),
 }
-"""The texts that can be edited: a task's parts, and drafts by their name up to its colon."""
+"""The texts that can be edited: a task's parts, and drafts. The draft "plan:TASK_ID" has the sheet "plan"."""
 
 
 @dataclass(frozen=True)

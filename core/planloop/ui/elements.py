@@ -1,8 +1,8 @@
-"""Our own browser components, each of which ends up showing the latest data that it was sent."""
+"""What pages are built of, beyond Streamlit's widgets: our own browser components, and a list to pick from."""
 
 import re
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
@@ -11,32 +11,51 @@ import streamlit as st
 from planloop.viewer import asset, join_script
 
 
-class Element:
-    """A components v2 element. `script` is one module, whose default export draws an update."""
-
-    def __init__(self, name: str, script: str, styles: str = "") -> None:
-        self._render = st.components.v2.component(f"planloop_{name}", css=styles or None, js=in_order(script))
-
-    def __call__(self, *, key: str, data: Mapping[str, Any] | None = None, **callbacks: Any) -> Any:
-        """Shows the element, and returns its state and triggers. `data` must not be changed afterwards."""
-        return self._render(key=key, data=data and {**data, "delivery": _delivery(key, data)}, **callbacks)
-
-
 @cache
-def component(script: str, *styles: str) -> Element:
-    """The element that this script draws, with these style sheets. All are named by their paths under assets/."""
-    return Element(re.sub(r"\W", "_", script), join_script(script), asset(*styles))
+def component(script: str, *styles: str) -> Callable[..., Any]:
+    """The component that this script draws, with these style sheets. All are named by their paths under assets/.
+
+    Call it with a `key`, the `data` to draw, and an `on_NAME_change` for each value that the script sends back.
+    """
+    name = "planloop_" + re.sub(r"\W", "_", script)
+    draw = st.components.v2.component(name, css=asset(*styles) or None, js=in_order(join_script(script)))
+
+    def show(*, key: str, data: Mapping[str, Any], **callbacks: Any) -> Any:
+        return draw(key=key, data={**data, "delivery": _delivery(key, data)}, **callbacks)
+
+    return show
 
 
 def in_order(script: str) -> str:
-    """The module, made to ignore an update that arrives after a later one."""
+    """The script, made to ignore an update that arrives after a later one."""
     return f"{script.replace('export default function (', 'function drawUpdate(')}\n{asset('shared/in-order.js')}"
 
 
 def _delivery(key: str, data: Mapping[str, Any]) -> dict[str, str | int]:
-    """The number rises only with a change, as Streamlit does not send the same data twice."""
+    """Numbers a component's updates. Unchanged data keeps its number, so that Streamlit need not send it again."""
     deliveries = st.session_state.setdefault("deliveries", {})
     series, number, sent = deliveries.get(key) or (secrets.token_hex(4), 0, data)
-    number += data != sent
+    if data != sent:
+        number += 1
     deliveries[key] = series, number, data
     return {"series": series, "number": number}
+
+
+def pick(label: str, titles: Mapping[str, str], shown: str | None, placeholder: str = "", **look: Any) -> str | None:
+    """A list of `titles` by their ids, which stands on the id `shown`. Returns another id if it was just picked."""
+    picks = st.session_state.get("picks", 0)
+    picked = st.selectbox(
+        label,
+        list(titles),
+        index=list(titles).index(shown) if shown and shown in titles else None,
+        format_func=titles.__getitem__,
+        placeholder=placeholder,
+        label_visibility="collapsed",
+        # Under one key, Streamlit would go on showing the old choice with its old title.
+        key=f"{label.lower()}-{shown}-{titles.get(shown or '')}-{picks}",
+        **look,
+    )
+    if picked in (None, shown):
+        return None
+    st.session_state["picks"] = picks + 1
+    return str(picked)

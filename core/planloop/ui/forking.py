@@ -5,7 +5,7 @@ import streamlit as st
 from planloop.loop import Run, Settings
 from planloop.ui import text
 from planloop.ui.navigation import open_run
-from planloop.ui.options_form import rounds_form, strategy_form
+from planloop.ui.options_form import most_rounds, strategy_form
 from planloop.ui.planner_form import planner_form
 from planloop.ui.service import Visitor
 from planloop.ui.session import OPEN_FORK, click_id, current_visitor, page_state
@@ -43,7 +43,8 @@ def _form(run: Run, rounds: int) -> None:
         strategy = strategy_form(run.settings.feedback, key="fork-strategy", mark=mark)
         typed = _feedback_field(visitor, draft, visitor.feedback_for_fork(run, rounds, strategy))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            more = rounds_form(visitor, 5, key="fork-rounds", label="Further rounds at most", taken=rounds)
+            most = max(1, most_rounds(visitor) - rounds)
+            more = st.number_input("Further rounds at most", 1, most, min(5, most))
             clicked = st.button("Start the new run", type="primary", disabled=choice is None)
         run_id = click_id("fork", clicked)
         if choice is None:

@@ -16,9 +16,6 @@ PAGES = {
 }
 """Titles by name, in the order of the menu. The page NAME is the file pages/NAME.py, at the URL /NAME."""
 
-UNLISTED_PAGES = {"task": "Task", "prompt": "Prompt", "new_run": "New run"}
-"""Further addresses of the workbench, each of which opens one of its views."""
-
 
 def page_file(name: str) -> str:
     return f"pages/{name}.py"

@@ -14,7 +14,7 @@ _MOST_ROUNDS = 1000
 
 
 def strategy_form(preset: Strategy, *, key: str = "", mark: str = "preset", form: Remembered | None = None) -> Strategy:
-    """The choice of feedback. A preset of several parts, which only a config can make, is among the options."""
+    """The choice of a strategy. If the `preset` is made of parts, as in "binary+state", it is offered too."""
     names = list(STRATEGIES) if preset in STRATEGIES or "custom:" in preset else [*STRATEGIES, preset]
     usual = form.get("feedback", preset) if form else preset
     strategy: Strategy = st.pills(
@@ -44,22 +44,16 @@ def style_form(form: Remembered, preset: Style, *, labelled: bool = True) -> Sty
     return style
 
 
-def rounds_form(visitor: Visitor, preset: int, *, key: str, label: str = "Rounds at most", taken: int = 0) -> int:
-    """`taken` rounds of the host's limit are already used."""
-    most = max(1, _most_rounds(visitor) - taken)
-    return st.number_input(label, 1, most, min(preset, most), key=f"{key}-{preset}")
-
-
 def options_form(visitor: Visitor, form: Remembered, preset: Settings, task_id: str) -> dict[str, Any]:
     """The chosen settings by name, for all but the planner, the strategy and the prompt's texts."""
     options: dict[str, Any] = {}
     rounds, temperature, seed = st.columns(3)
-    most = _most_rounds(visitor)
+    most = most_rounds(visitor)
     usual_rounds = min(form.get("rounds", preset.max_iterations), most)
     options["max_iterations"] = rounds.number_input(
         "Rounds at most", 1, most, usual_rounds, **form.widget("rounds", preset.max_iterations)
     )
-    # Given a value of their own, these two could not be emptied again.
+    # Streamlit lets a number be emptied only if its `value` is None, so these two start from the session's state.
     entry = form.widget("temperature", preset.temperature)
     st.session_state.setdefault(entry["key"], form.get("temperature", preset.temperature))
     options["temperature"] = temperature.number_input(
@@ -94,5 +88,5 @@ def options_form(visitor: Visitor, form: Remembered, preset: Settings, task_id: 
     return options
 
 
-def _most_rounds(visitor: Visitor) -> int:
+def most_rounds(visitor: Visitor) -> int:
     return visitor.hosting.max_rounds if visitor.hosting.public else _MOST_ROUNDS

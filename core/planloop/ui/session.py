@@ -5,10 +5,10 @@ import os
 import re
 import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -20,6 +20,7 @@ COOKIE = "planloop_visitor"
 OPEN_FORK = "fork-dialog"
 _TOKEN = re.compile(r"[0-9a-f]{64}")
 _site_lock = threading.Lock()
+_Answer = TypeVar("_Answer")
 
 
 def current_visitor() -> Visitor:
@@ -63,17 +64,17 @@ def copy_id(task_id: str) -> str:
 
 
 def keep_copy(task_id: str, copy: str) -> None:
-    """From here on, this tab takes the example's address for the copy's: clicks that are under way still carry it."""
+    """Makes the example's address open its copy in this tab, as a click made meanwhile still has that address."""
     st.session_state[f"copy-of-{task_id}"] = copy
 
 
 def forget_copy(task_id: str) -> None:
-    """The example itself is wanted again."""
+    """Makes the example's address open the example itself again."""
     st.session_state.pop(f"copy-of-{task_id}", None)
 
 
 def click_id(name: str, clicked: bool) -> str:
-    """An id for what a button makes. It lasts until the button is drawn unclicked, so a double click makes one."""
+    """The id for the run or task that a button makes. Both halves of a double click get the same, and make one."""
     if not clicked or f"click-{name}" not in st.session_state:
         st.session_state[f"click-{name}"] = secrets.token_hex(8)
     return str(st.session_state[f"click-{name}"])
@@ -93,6 +94,18 @@ def search_turn(visitor: Visitor) -> Iterator[None]:
         yield
 
 
+def searched(visitor: Visitor, name: str, question: object, search: Callable[[], _Answer]) -> _Answer:
+    """The result of `search`, which is run again only when its `question` differs from the last under this name.
+
+    A page is drawn anew after every click, and those must not all wait for a search.
+    """
+    known: dict[str, tuple[object, _Answer]] = st.session_state.setdefault("searched", {})
+    if name not in known or known[name][0] != question:
+        with search_turn(visitor):
+            known[name] = question, search()
+    return known[name][1]
+
+
 def _host_variables() -> dict[str, str]:
     """Streamlit's secrets, and over them the environment."""
     from_environment = dict(os.environ)
@@ -101,7 +114,7 @@ def _host_variables() -> dict[str, str]:
 
 
 def _token() -> str:
-    """The browser has the last word: of two tabs that come with no cookie, the second takes over the first's token."""
+    """The visitor's secret. Two tabs that open at once are each given one, and the browser reports which it kept."""
     reported = (st.session_state.get("shell") or {}).get("token")
     for token in (
         reported,

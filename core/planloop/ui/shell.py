@@ -8,7 +8,7 @@ import streamlit as st
 from planloop.ui import text
 from planloop.ui.editor import receive_edits
 from planloop.ui.elements import component
-from planloop.ui.navigation import PAGES, UNLISTED_PAGES, page_file
+from planloop.ui.navigation import PAGES, page_file
 from planloop.ui.service import Visitor
 from planloop.ui.session import current_visitor, enter_page, visitor_cookie
 from planloop.ui.task_picker import offer_undo
@@ -23,8 +23,7 @@ def run_app() -> None:
     pages = [st.Page(page_file(name), title=title, url_path=name) for name, title in PAGES.items()]
     # The first page is served at the root, so its own name takes a second entry.
     pages[0] = st.Page(page_file("debugger"), title=PAGES["debugger"], url_path="home", default=True)
-    for name, title in {"debugger": PAGES["debugger"], **UNLISTED_PAGES}.items():
-        pages.append(st.Page(page_file(name), title=title, url_path=name, visibility="hidden"))
+    pages.append(st.Page(page_file("debugger"), title=PAGES["debugger"], url_path="debugger", visibility="hidden"))
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · PlanLoop", page_icon=asset("app/icon.svg"), layout="wide")
     st.logo(asset("app/logo.svg"))

@@ -14,7 +14,7 @@ ActionKind: TypeAlias = Literal["branch", "continue", "export", "edit", "deeper"
 
 @dataclass(frozen=True)
 class StepperAction:
-    """A click that the page must act on, made at a step of a round's answer, or of its repair.
+    """A click that the page must act on, made at this `step` of a round's plan, or of its repair if `repaired`.
 
     "export" has a `format`, "edit" a `file` and a `line`, and "pick" the index of a `candidate` plan.
     """

@@ -6,6 +6,7 @@ from planloop.bundled import bundled_domains, bundled_examples
 from planloop.errors import PlanLoopError
 from planloop.store import TaskDocument
 from planloop.ui import text
+from planloop.ui.elements import pick
 from planloop.ui.service import TaskChange, Visitor
 from planloop.ui.session import copy_id, forget_copy
 
@@ -34,7 +35,7 @@ def show_task(document: TaskDocument) -> None:
 
 
 def pick_task(visitor: Visitor, document: TaskDocument) -> None:
-    """Two lists, for a row: the visitor's tasks and the bundled domains, then that domain's problems."""
+    """Draws a list of the visitor's tasks and the bundled domains, and beside it one of that domain's problems."""
     domains = bundled_domains()
     problem_id, dot, language = document.example.partition(".")
     domain = domains.get(problem_id.partition("/")[0])
@@ -43,15 +44,15 @@ def pick_task(visitor: Visitor, document: TaskDocument) -> None:
     if not is_example:
         titles.setdefault(document.id, document.name)
     titles |= {name: f"Example: {each.title}" for name, each in domains.items()}
-    picked = _pick("Task", titles, domain.name if domain and is_example else document.id)
+    picked = pick("Task", titles, domain.name if domain and is_example else document.id, width=235)
     if domain:
         problems = {name: each.title for name, each in domain.problems.items()}
-        picked = _pick("Example problem", problems, problem_id if is_example else None) or picked
+        shown = problem_id if is_example else None
+        picked = pick("Example problem", problems, shown, "Open an example", width=235) or picked
     if picked:
         picked = next(iter(domains[picked].problems)) if picked in domains else picked
         translated = f"{picked}{dot}{language}"
         show_task(visitor.tasks.open(translated if translated in bundled_examples() else picked))
-        st.session_state["task-picks"] = st.session_state.get("task-picks", 0) + 1
         st.rerun()
 
 
@@ -92,19 +93,3 @@ def _address(document: TaskDocument) -> None:
     st.session_state["task"] = document.id
     if st.query_params.get("task") != document.id:
         st.query_params["task"] = document.id
-
-
-def _pick(label: str, titles: dict[str, str], shown: str | None) -> str | None:
-    """What was just picked, if anything."""
-    picked = st.selectbox(
-        label,
-        list(titles),
-        index=list(titles).index(shown) if shown in titles else None,
-        format_func=titles.__getitem__,
-        placeholder="Open an example",
-        label_visibility="collapsed",
-        # A list goes on showing its old choice, and that one's old title, unless it is a new list.
-        key=f"pick-{label}-{shown}-{titles.get(shown or '')}-{st.session_state.get('task-picks', 0)}",
-        width=235,
-    )
-    return picked if picked != shown else None

@@ -1,10 +1,9 @@
 """The list above the stepper, which says what run is on show and leads to the others."""
 
-import streamlit as st
-
 from planloop.errors import PlanLoopError
 from planloop.loop import Run, list_examples
 from planloop.store import RunSummary
+from planloop.ui.elements import pick
 from planloop.ui.navigation import open_run
 from planloop.ui.service import Visitor
 
@@ -19,19 +18,7 @@ def pick_run(visitor: Visitor, run: Run | None) -> None:
     titles |= {example.id: f"Example: {example.title}" for example in list_examples()}
     if run and run.id not in titles:
         titles = {run.id: run.title or f"{run.problem_name} · {run.origin}", **titles}
-    shown = run.id if run else None
-    picked = st.selectbox(
-        "Run",
-        list(titles),
-        index=list(titles).index(shown) if shown else None,
-        format_func=titles.__getitem__,
-        placeholder="Choose a run or an example",
-        label_visibility="collapsed",
-        # A list goes on showing the old title of its choice, unless it is a new list.
-        key=f"run-{shown and titles[shown]}",
-        width=400,
-    )
-    if picked and picked != shown:
+    if picked := pick("Run", titles, run.id if run else None, "Choose a run or an example", width=400):
         open_run(picked)
 
 
@@ -44,7 +31,7 @@ def _recent(visitor: Visitor) -> list[RunSummary]:
 
 
 def _title(summary: RunSummary) -> str:
-    """The start of the id tells apart runs that are otherwise alike."""
+    """Such as "sussman · solved · qwen3 · cause · 1f3a". The start of the id tells like runs apart."""
     task, planner = summary.title or summary.problem_name, summary.origin.name.rpartition("/")[2] or summary.origin
     # A plan that was solved for, or handed in to be checked, had no feedback.
     strategy = "" if summary.origin.kind in ("search", "person") and summary.rounds <= 1 else summary.strategy

@@ -20,7 +20,7 @@ class Choice:
 
     @classmethod
     def of_replay(cls, name: str, data: bytes) -> "Choice":
-        """The model is plain "replay", as a name after a colon would be taken for a file on the server."""
+        """From an upload. Its name stays out of the model's, as "replay:NAME" would mean a file on the server."""
         choice = cls("replay", replay=ReplayPlanner.of_text(decode(data, name), name))
         try:
             # An export's settings fill the form, which cannot show senseless ones.

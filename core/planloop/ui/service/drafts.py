@@ -4,7 +4,7 @@ from planloop.ui.service.storage import Storage
 
 
 class Drafts:
-    """Texts by name. One that belongs to a task or a run has that one's id after a colon, so that tabs never cross."""
+    """Texts by name. A name such as "plan:TASK_ID" ties its draft to one task or run, so two tabs do not collide."""
 
     def __init__(self, storage: Storage, owner: str) -> None:
         self._storage = storage

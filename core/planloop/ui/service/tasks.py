@@ -41,8 +41,8 @@ class TaskChange:
 class Typing:
     """The whole text of one part, as an editor holds it after a pause.
 
-    `id` is "SERIES.NUMBER". A series of edits began from version `base` of the document `target`. With a `base` of 0
-    there was no such document yet: it is to be a copy of `origin`.
+    `id` is "SERIES.NUMBER", where a series is the edits typed on top of one another, starting from version `base` of
+    the document `target`. A `base` of 0 means that `target` does not exist yet, and is to be a copy of `origin`.
     """
 
     id: str
@@ -146,7 +146,7 @@ class Tasks:
         changed = replace(document, texts={**document.texts, **texts})
         example = "" if document.saved else _example_with(changed.source)
         if example and self.open(example).texts == changed.texts:
-            # Such as the same example in another language.
+            # The change makes one example into another, such as its Chinese version, so no copy is needed.
             return TaskChange(document, self.open(example), "")
         with self._storage.editing(self._owner):
             latest = self.open(document.id) if document.saved else self.duplicate(document, copy_id)
@@ -176,7 +176,9 @@ class Tasks:
             latest = self.find(typing.target) or self._begin(typing)
             later = self._storage.versions(self._owner, latest.id, after=max(typing.base, 1))
             if any(version.edit == typing.id for version in later):
+                # The browser has delivered this edit twice.
                 return None
+            # The text was typed on top of version `own`: the last of its series, or else the series' base.
             series = typing.id.partition(".")[0]
             own = next((each.number for each in later if each.edit.partition(".")[0] == series), max(typing.base, 1))
             joined: str | None = typing.text
@@ -251,7 +253,7 @@ class Tasks:
             return self.create({}, "Typed into a task that is gone", task_id=typing.target)
 
     def _save_texts(self, latest: TaskDocument, texts: Mapping[str, str], note: str, edit: str = "") -> TaskDocument:
-        """An edit brings back a deleted task. A name that nobody chose follows the problem's."""
+        """An edit brings back a deleted task. Unless its owner has named it, it is renamed along with its problem."""
         changed = replace(latest, texts={**latest.texts, **texts}, deleted=False)
         was, now = _usual_name(latest), _usual_name(changed)
         if was != now and was in (latest.name, _NUMBER.sub("", latest.name)):
@@ -280,7 +282,10 @@ def task_zip(document: TaskDocument) -> bytes:
 
 
 def milestones(versions: Sequence[Version]) -> list[Version]:
-    """Of versions, the latest first, those that one would look for: each but the steps of unbroken typing."""
+    """The versions worth listing: those at which a spell of typing ended. They come, and stay, the latest first.
+
+    Typing ends with a change of another kind, a move to another file, a large deletion, or the next ten minutes.
+    """
     return [
         version
         for following, version in zip([None, *versions], versions, strict=False)
@@ -289,7 +294,7 @@ def milestones(versions: Sequence[Version]) -> list[Version]:
         or following.note
         or following.parts != version.parts
         or following.removed > _SMALL_DELETION
-        # The time, to ten minutes.
+        # "2026-03-01T14:2" is the time to ten minutes.
         or following.created[:15] != version.created[:15]
     ]
 

@@ -1,1 +1,1 @@
-"""The Playground and the lessons. Only `board`, `lesson_view` and `components` import Streamlit."""
+"""The Playground and the lessons on the page. Their logic is in `planloop.teaching`."""

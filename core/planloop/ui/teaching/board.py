@@ -1,5 +1,6 @@
 """The board on which a person plays, as a Streamlit element."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -18,33 +19,33 @@ from planloop.ui.elements import component
 from planloop.ui.fixes import fixed_document, fixes_dialog, open_fixes
 from planloop.ui.navigation import open_run, open_task
 from planloop.ui.service import Visitor
-from planloop.ui.session import search_turn
+from planloop.ui.session import search_turn, searched
 
 
 @dataclass(frozen=True)
 class Board:
-    """A board to show. `name` is the draft that keeps the play; another `subject` begins again at `start`.
+    """A board to show. The play is kept in the draft called `name`, for as long as the `subject` stays the same.
 
-    Until that draft exists, the play is taken from the first of `elders` that has one of this subject. The board opens
-    on the first of `views`. `goals` are the recognizer's candidates.
+    Where that draft does not exist yet, the play comes from one of the `earlier_drafts`, or else it is `start`. The
+    board opens on the first of its `views`. `goals` are the recognizer's candidates.
     """
 
     name: str
     subject: str
     document: TaskDocument
     start: Play
-    views: tuple[View, ...] = VIEWS
+    views: Sequence[View] = VIEWS
     goals: tuple[Formula, ...] = ()
-    elders: tuple[str, ...] = ()
+    earlier_drafts: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:
-        """That of the element, which stays in place when the task changes."""
+        """The component's key. It leaves out the task, so that the board is not rebuilt for another one."""
         return self.name.partition(":")[0]
 
 
 def as_fixed(visitor: Visitor, name: str, document: TaskDocument) -> TaskDocument:
-    """The task of a board that is not in the address: the document, or the one that a fix on this board went into."""
+    """The task that a lesson or a branch plays: `document`, or its copy once a fix has been applied on this board."""
     if fixed := fixed_document():
         st.session_state[f"{name}:fixed"] = fixed.id
     with suppress(KeyError, InputError):
@@ -74,7 +75,7 @@ def show_board(visitor: Visitor, board: Board) -> None:
                 _keep(visitor, board, state)
                 _leave_for(visitor, board, state, move.get("kind"))
             if state.hint:
-                state = _searched(visitor, board, state)
+                state = _looked_ahead(visitor, board, state)
             view = _view(visitor, board, state)
         except PlanLoopError as error:
             state, view = replace(state, notice=str(error)), {"caption": str(error)}
@@ -92,7 +93,7 @@ def show_board(visitor: Visitor, board: Board) -> None:
     if state.search_wanted and not state.notice:
         # Nobody asked for this search, so if the queue is full the play goes on without it.
         with waiting, suppress(PlanLoopError):
-            _searched(visitor, board, state)
+            _looked_ahead(visitor, board, state)
             st.rerun()
 
 
@@ -112,15 +113,15 @@ def _leave_for(visitor: Visitor, board: Board, state: BoardState, kind: object) 
 
 
 def _resume(visitor: Visitor, board: Board) -> BoardState:
-    """The stored play counts, as another tab may have moved on. This session adds what was asked about it.
+    """The board's state. The play comes from the store, as another tab may have moved on; hints stay with this tab.
 
-    Only a move is stored, so the steps that an edit has made impossible come back when the edit is undone.
+    The play is stored only after a move, so steps that an edit has made impossible return if the edit is undone.
     """
     task, stored = board.start.task, visitor.drafts.get(board.name)
     known: tuple[str, str, BoardState] | None = st.session_state.get(f"{board.key}:state")
     if known and known[:2] == (board.name, stored) and known[2].play.task is task:
         return known[2]
-    texts = [stored] if stored else map(visitor.drafts.get, board.elders)
+    texts = [stored] if stored else map(visitor.drafts.get, board.earlier_drafts)
     play = next(filter(None, (play_from_text(task, each, board.subject) for each in texts)), board.start)
     return _keep(visitor, board, known[2].moved_to(play) if known else BoardState(play, board.views[0]))
 
@@ -130,7 +131,7 @@ def _keep(visitor: Visitor, board: Board, state: BoardState) -> BoardState:
     return state
 
 
-def _searched(visitor: Visitor, board: Board, state: BoardState) -> BoardState:
+def _looked_ahead(visitor: Visitor, board: Board, state: BoardState) -> BoardState:
     if not (seconds := state.search_wanted):
         return state
     with search_turn(visitor):
@@ -138,12 +139,7 @@ def _searched(visitor: Visitor, board: Board, state: BoardState) -> BoardState:
 
 
 def _view(visitor: Visitor, board: Board, state: BoardState) -> Data:
-    """Searches only when the state or the view has changed."""
     if state.view not in SEARCHING_VIEWS:
         return view_data(state.play, state.view, spot=state.spot)
-    asked = (state.play.task, state.play.taken, state.view)
-    known: tuple[object, Data] | None = st.session_state.get(f"{board.key}:view")
-    if not known or known[0] != asked:
-        with search_turn(visitor):
-            known = st.session_state[f"{board.key}:view"] = asked, view_data(state.play, state.view, board.goals)
-    return known[1]
+    question = (state.play.task, state.play.taken, state.view, board.goals)
+    return searched(visitor, "board-view", question, lambda: view_data(state.play, state.view, board.goals))

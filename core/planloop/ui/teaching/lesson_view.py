@@ -1,12 +1,12 @@
 """A lesson's card and its live example, as Streamlit elements."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import streamlit as st
 
 from planloop.parsing import parse_goal
 from planloop.paths import app_folder
-from planloop.teaching.lesson_data import card_data, feedback_data, figures_data, search_data, written_run
+from planloop.teaching.lesson_data import card_data, feedback_data, search_data, written_run
 from planloop.teaching.lessons import LESSON_TASK, Lesson, neighbour
 from planloop.teaching.play import Play
 from planloop.ui.elements import component
@@ -44,4 +44,4 @@ def show_example(visitor: Visitor, lesson: Lesson, number: int) -> None:
         case "search":
             component("lessons/search.js", "lessons/lessons.css")(key=name, data=search_data(part))
         case "figures":
-            component("lessons/exhibits.js", "lessons/lessons.css")(key=name, data=figures_data(part))
+            component("lessons/exhibits.js", "lessons/lessons.css")(key=name, data=asdict(example))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from planloop.language import STYLES, caveat, unsuited
+from planloop.language import caveat, unsuited
 from planloop.planning import Task
 from planloop.store import TaskDocument, texts_of
 from planloop.ui import text
@@ -31,8 +31,6 @@ def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> 
     if remark := task and caveat(task, strategy):
         text.notice("warning" if misfit else "info", remark)
     preset = chosen.preset(strategy)
-    if (style := st.query_params.pop("style", "")) in STYLES:
-        form.set("style", style)
     with st.expander("Rounds, sampling and prompt"):
         options = options_form(visitor, form, preset, document.id)
     foot = st.container(key="start", gap="xsmall")
@@ -56,9 +54,11 @@ def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> 
 
 
 def _options_of(visitor: Visitor, choice: Choice) -> Remembered:
-    """Models, large and small, each have options of their own. A recording's are those that it was made with."""
-    kind = choice.recorded.id if choice.recorded else "local" if choice.model.startswith("local") else "usual"
-    return Remembered(visitor, f"options-{choice.model if choice.model == 'random' else kind}")
+    """Options are remembered apart for a recording, the embedded model, the random control, and all the rest."""
+    if choice.recorded:
+        return Remembered(visitor, f"options-{choice.recorded.id}")
+    kind = choice.model.partition(":")[0]
+    return Remembered(visitor, f"options-{kind if kind in ('local', 'random') else 'usual'}")
 
 
 def _offer_recorded_task(visitor: Visitor, document: TaskDocument, choice: Choice | None) -> None:

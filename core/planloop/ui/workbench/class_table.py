@@ -9,7 +9,7 @@ import streamlit as st
 from planloop.store import ClassTable, TaskDocument
 from planloop.ui import text
 from planloop.ui.activity import follow_job
-from planloop.ui.elements import component
+from planloop.ui.elements import component, pick
 from planloop.ui.service import Visitor
 from planloop.ui.service.marking import (
     MARKING,
@@ -44,8 +44,12 @@ def show_tables(visitor: Visitor, document: TaskDocument, kinds: Mapping[Scheme,
     if not names:
         return
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    wanted = st.query_params.get("table", "")
+    table_id = wanted if wanted in names else next(iter(names))
     with row:
-        table_id = _pick_table(names)
+        if picked := pick("Table", names, table_id):
+            st.query_params["table"] = picked
+            st.rerun()
     # Marks that the store failed to take are still with their job.
     unsaved = job.state if job and job.error and job.state.id == table_id else None
     if table := unsaved or visitor.store.classes.load(visitor.owner, document.id, table_id):
@@ -55,20 +59,6 @@ def show_tables(visitor: Visitor, document: TaskDocument, kinds: Mapping[Scheme,
         _show_standing(visitor, document, scheme, table)
         if (index := _show_rows(table, is_stale(table, document))) is not None:
             kinds[scheme](table.files[index], contents_of(visitor, document, table)[index])
-
-
-def _pick_table(names: Mapping[str, str]) -> str:
-    wanted = st.query_params.get("table", "")
-    shown = st.session_state["class-table"] = wanted if wanted in names else next(iter(names))
-    st.selectbox(
-        "Table",
-        list(names),
-        format_func=names.__getitem__,
-        label_visibility="collapsed",
-        key="class-table",
-        on_change=lambda: st.query_params.update(table=st.session_state["class-table"]),
-    )
-    return shown
 
 
 def _show_tools(visitor: Visitor, document: TaskDocument, table: ClassTable) -> None:

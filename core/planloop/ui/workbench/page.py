@@ -25,9 +25,8 @@ _VIEWS = {
 }
 
 
-def show_workbench(visitor: Visitor, usual_view: str = "picture") -> None:
-    """Draws the page, on `usual_view` unless the address names another."""
-    # What comes and goes has a container of its own, as an editor that changes its place is rebuilt.
+def show_workbench(visitor: Visitor) -> None:
+    # Notices get a container of their own. Otherwise they would move the editor, and Streamlit would rebuild it.
     notices = st.container(key="status")
     with notices:
         document = current_task(visitor)
@@ -38,7 +37,7 @@ def show_workbench(visitor: Visitor, usual_view: str = "picture") -> None:
         pick_task(visitor, document)
         task_menu(visitor, document, notices)
     with right.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        view = _pick_view(usual_view)
+        view = _pick_view()
         st.space("stretch")
         solve_button(visitor, document, task, notices)
     with notices, text.errors_shown(), left:
@@ -63,10 +62,10 @@ def show_workbench(visitor: Visitor, usual_view: str = "picture") -> None:
         st.rerun()
 
 
-def _pick_view(usual: str) -> str:
+def _pick_view() -> str:
     """The address decides, so that Back and a refresh keep the view."""
     wanted = st.query_params.get("view", "")
-    view = st.session_state["view"] = wanted if wanted in _VIEWS else usual
+    view = st.session_state["view"] = wanted if wanted in _VIEWS else "picture"
     st.segmented_control(
         "View",
         list(_VIEWS),

@@ -1,10 +1,9 @@
 """A task at a glance: its start, its goal, and whether it has a plan."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from typing import Literal, TypeVar
+from typing import Literal
 
 import streamlit as st
 
@@ -20,11 +19,10 @@ from planloop.store import TaskDocument, texts_of
 from planloop.ui import text
 from planloop.ui.elements import component
 from planloop.ui.service import BusyError, Visitor
-from planloop.ui.session import search_turn
+from planloop.ui.session import searched
 from planloop.ui.task_picker import change_task
 from planloop.ui.workbench.solving import show_solving
 
-_Result = TypeVar("_Result")
 _SEARCH_SECONDS = 2
 
 
@@ -37,8 +35,8 @@ def known_warnings(document: TaskDocument) -> tuple[Diagnostic, ...]:
 def search_for_warnings(visitor: Visitor, document: TaskDocument, task: Task) -> bool:
     """Returns whether they have changed. If the queue is full, the editor does without."""
     before = known_warnings(document)
-    with suppress(BusyError):
-        st.session_state["warnings"] = document.id, _searched(visitor, task, deep_warnings)
+    with suppress(BusyError), st.container(key="queue-warnings"):
+        st.session_state["warnings"] = document.id, searched(visitor, "warnings", task, lambda: deep_warnings(task))
     return known_warnings(document) != before
 
 
@@ -64,8 +62,10 @@ def show_preview(visitor: Visitor, document: TaskDocument, task: Task | None) ->
         with st.container(key="pictures", gap="xsmall"):
             _show_pictures(shown, height="max(9rem, (100vh - 18.5rem) / 2)")
     if task and not solved:
+        with verdict.container(key="queue-solvability"):
+            tone, sentence = searched(visitor, "solvability", task, lambda: _solvability(task))
         with verdict:
-            text.notice(*_searched(visitor, task, _solvability))
+            text.notice(tone, sentence)
 
 
 def _show_pictures(task: Task, height: str) -> None:
@@ -90,16 +90,6 @@ def _tolerance_field(visitor: Visitor, document: TaskDocument, task: Task) -> No
         setting = texts_of(replace(document.source, tolerance=tolerance))["tolerance"]
         change_task(visitor, document, f"Set the tolerance to {tolerance:g}", tolerance=setting)
         st.rerun()
-
-
-def _searched(visitor: Visitor, task: Task, search: Callable[[Task], _Result]) -> _Result:
-    """Searches only when the task has changed, so that a click elsewhere does not wait in the queue."""
-    known: tuple[Task, _Result] | None = st.session_state.get(search.__name__)
-    with st.container(key=f"queue-{search.__name__}"):
-        if not known or known[0] is not task:
-            with search_turn(visitor):
-                known = st.session_state[search.__name__] = task, search(task)
-    return known[1]
 
 
 def _solvability(task: Task) -> tuple[Literal["success", "warning", "info"], str]:

@@ -40,7 +40,7 @@ def solve_button(visitor: Visitor, document: TaskDocument, task: Task | None, no
         seconds = st.number_input("Seconds at most", 1, most, seconds, **form.widget("seconds"))
     awaited = page_state().get(_AWAITED)
     if awaited and (awaited.state.task.source != document.source or st.query_params.get("view") != "picture"):
-        # Whoever has turned to something else is not taken away from it, and a task that has changed needs no plan.
+        # The user has moved on, so the plan must not open by itself. After an edit, it is not even wanted.
         del page_state()[_AWAITED]
         if awaited.state.task.source != document.source:
             awaited.cancel.set()

@@ -17,13 +17,12 @@ from planloop.ui.service.uploads import FILE_NAMES
 from planloop.ui.session import click_id, current_visitor
 from planloop.ui.task_picker import change_task, follow_change, remember_change, show_task
 
-_LONGEST_LIST = 200
 _PART_NAMES = {"phrases": "phrasebook", "example": "worked example"}
 
 
 def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator) -> None:
     tasks, item = visitor.tasks, partial(st.button, type="tertiary")
-    # A menu stays open after a click, unless it is a new menu.
+    # Streamlit leaves a menu open after a click. Giving it a new key closes it.
     with st.popover("My tasks", key=f"task-menu-{st.session_state.get('menu-uses', 0)}"), st.container(gap="xsmall"):
         if document.saved:
             name = st.text_input("Name", document.name, 80, key=f"name-{document.id}-{document.name}", width=280)
@@ -65,12 +64,15 @@ def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator)
             else:
                 tasks.rename(document, name)
             st.rerun()
-    if dialog := st.session_state.pop("task-dialog", None):
-        (partial(_versions_dialog, document) if dialog == "versions" else _deleted_dialog)()
+    dialog = st.session_state.pop("task-dialog", None)
+    if dialog == "versions":
+        _versions_dialog(document)
+    elif dialog == "deleted":
+        _deleted_dialog()
 
 
 def offer_return(visitor: Visitor, document: TaskDocument) -> None:
-    """A deleted task's address still opens it."""
+    """Offers to bring the task back if it is deleted, as its address still opens it."""
     if document.deleted:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.notice("warning", "This task is deleted.")
@@ -99,22 +101,15 @@ def _versions_dialog(document: TaskDocument) -> None:
     with text.errors_shown():
         document = visitor.tasks.open(document.id)
         every = visitor.tasks.versions(document)
-        choices, shown = st.columns([2, 3])
-        listed = every if choices.toggle(f"Every save ({len(every):,})") else milestones(every)
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        listed = every if row.toggle(f"Every save ({len(every):,})") else milestones(every)
         titles = {each.number: _title(each, document) for each in listed}
-        second = min(1, len(titles) - 1)
-        if len(titles) > _LONGEST_LIST:
-            number = choices.selectbox("Version", list(titles), second, titles.__getitem__)
-        else:
-            number = choices.container(height=380, border=False).radio(
-                "Version", list(titles), second, lambda each: text.label(titles[each]), label_visibility="collapsed"
-            )
+        number = row.selectbox("Version", list(titles), min(1, len(titles) - 1), titles.__getitem__)
         earlier = visitor.tasks.texts_at(document, number)
-        with shown:
-            if st.button(f"Go back to version {number}", type="primary", disabled=earlier == document.texts):
-                follow_change(visitor.tasks.go_back(document, number))
-                st.rerun()
-            _show_texts(document, earlier)
+        if row.button(f"Go back to version {number}", type="primary", disabled=earlier == document.texts):
+            follow_change(visitor.tasks.go_back(document, number))
+            st.rerun()
+        _show_texts(document, earlier)
 
 
 def _title(version: Version, document: TaskDocument) -> str:
