@@ -9,7 +9,7 @@ import planloop
 
 PACKAGE = Path(planloop.__file__).parent
 LAYERS = [
-    *("errors", "paths", "processes", "planning", "structure", "models", "parsing", "bundled", "validation"),
+    *("errors", "paths", "processes", "queues", "planning", "structure", "models", "parsing", "bundled", "validation"),
     *("grounding", "search"),
     *("recognition", "diagnosis", "language", "reading", "loop", "store", "importing", "experiments", "pictures"),
     *("viewer", "teaching", "ui", "cli", "api", "__main__", "__init__"),
@@ -36,10 +36,6 @@ IMPORTERS = {
 
 def imports_of(path):
     tree = ast.parse(path.read_text(encoding="utf-8"))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef) and node.name == "_repr_html_":
-            # Jupyter asks a record to draw itself, which takes the layers above it.
-            node.body.clear()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)

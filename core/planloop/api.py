@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from planloop.errors import InputError
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from planloop.planning import Plan, Step, Task
     from planloop.search import Reachability, Solution
     from planloop.validation import Validation
+
+_Shown = TypeVar("_Shown", bound="Run | Explanation")
 
 
 def load_task(
@@ -91,7 +93,7 @@ def explain(task: Task, plan: Iterable[Step], style: str = "words") -> Explanati
     """Why a plan fails: its smallest `.repair`, the `.edits` that make it, the kind of `.slip`, and a `.summary`."""
     from planloop.language import Explanation
 
-    return Explanation(_as_task(task), _as_plan(plan), style=_style(style))
+    return _shown_in_notebooks(Explanation(_as_task(task), _as_plan(plan), style=_style(style)))
 
 
 def feedback(
@@ -152,8 +154,8 @@ def refine(
     `model` may be a function from messages to text, and `feedback` one from an `Explanation` to text. An option left
     as None takes the model's preset. A failure of a server in mid-run is the outcome "error".
     """
-    from planloop.loop import FunctionPlanner, make_settings, name_of
-    from planloop.store import Store, play_and_save
+    from planloop.loop import FunctionPlanner, make_settings, name_of, play_new_run
+    from planloop.store import Store
 
     settings = make_settings(
         f"function:{name_of(model)}" if callable(model) else model,
@@ -176,16 +178,19 @@ def refine(
         template=template,
         example=example,
     )
-    *_, finished = play_and_save(
+    store = Store()
+    if save:
+        store.check()
+    finished = play_new_run(
         task,
         settings,
-        Store() if save else None,
+        store.save if save else lambda _: None,
         planner=FunctionPlanner(model) if callable(model) else None,
         strategy=feedback if callable(feedback) else None,
         api_key_env=api_key_env,
         even_if_unsolvable=even_if_unsolvable,
     )
-    return finished
+    return _shown_in_notebooks(finished)
 
 
 def runs(per: str = "run") -> DataFrame:
@@ -202,7 +207,20 @@ def load_run(run_id: str) -> Run:
 
     if not isinstance(run_id, str) or (run := Store().load(run_id)) is None:
         raise InputError(f"The store has no run {run_id!r}.")
-    return run
+    return _shown_in_notebooks(run)
+
+
+def _shown_in_notebooks(result: _Shown) -> _Shown:
+    """Jupyter asks a result to draw itself. Its class lies below the viewer, so it is given that method here."""
+    type(result)._repr_html_ = _stepper_html  # type: ignore[attr-defined]
+    return result
+
+
+def _stepper_html(result: Run | Explanation) -> str:
+    from planloop.loop import Run, run_of_plan
+    from planloop.viewer import notebook_html
+
+    return notebook_html(result if isinstance(result, Run) else run_of_plan(result.task, result.plan))
 
 
 def _amount(name: str, value: float) -> float:

@@ -16,6 +16,13 @@ class CancelledError(PlanLoopError):
         super().__init__(message)
 
 
+class BusyError(PlanLoopError):
+    """There is no room for more work at the moment."""
+
+    def __init__(self, message: str = "The server is busy and its queue is full: try again in a minute.") -> None:
+        super().__init__(message)
+
+
 class ModelError(PlanLoopError):
     """The model or its server failed. The message is one sentence that says what to do, and holds no key."""
 

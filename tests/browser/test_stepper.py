@@ -7,7 +7,8 @@ from xml.etree import ElementTree
 import pytest
 
 import planloop
-from planloop.loop import Origin, make_settings, new_run, refuse_unsolvable
+from planloop.loop import Origin, make_settings, new_run
+from planloop.loop.rounds import refuse_if_unsolvable
 from planloop.planning import Reading
 from planloop.viewer import notebook_html
 from tests.support import stepper_runs
@@ -360,7 +361,7 @@ def test_markup_stays_text(show):
 
 def test_a_run_with_no_rounds_shows_the_task_and_the_reason(show):
     task = bundled_task(problem="09-unsolvable")
-    page = show(refuse_unsolvable(task, new_run(task, make_settings("manual"), Origin("person"))))
+    page = show(refuse_if_unsolvable(task, new_run(task, make_settings("manual"), Origin("person"))))
     assert "This task has no plan" in text(page, ".verdict")
     assert page.locator(".scene .frame-canvas > svg").is_visible()
     assert [press(page, key) for key in ("ArrowRight", "PageDown", "]", "p", "w", "f")] == [(0, 0)] * 6

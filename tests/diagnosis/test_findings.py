@@ -137,7 +137,7 @@ def test_an_answer_without_a_plan_is_shown_that_one_exists(kind):
 
 
 def test_a_brief_analysis_leaves_out_the_rest():
-    analysis = analysed(SUSSMAN, TOO_EAGER, brief=True)
+    analysis = analysed(SUSSMAN, TOO_EAGER)
     assert analysis == replace(analysed(SUSSMAN, TOO_EAGER), landmarks=(), ranking=None)
 
 

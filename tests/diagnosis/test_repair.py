@@ -108,7 +108,7 @@ def test_without_grounding_the_edits_are_as_few(seed):
 def test_a_search_that_is_cut_short_claims_no_more_than_it_proved(seed):
     task = SMALL_TASKS[0]
     broken = broken_plan(task, seed)
-    repair = analyse(TaskSearch(task), validate(task, broken), seconds=0.01 + seed / 500, brief=True).repair
+    repair = analyse(TaskSearch(task), validate(task, broken), seconds=0.01 + seed / 500).repair
     assert repair is None or not repair.smallest or len(repair.edits) == fewest_edits(task, broken)
     assert repair is None or validate(task, Plan(repair.steps)).valid
 
@@ -132,7 +132,7 @@ def test_slips_far_apart_in_a_long_plan_are_all_mended():
 @pytest.mark.slow
 def test_a_planner_finishes_a_plan_that_is_far_from_the_goal():
     task = bundled_task("blocksworld", "08-fifteen-blocks")
-    analysis = analyse(TaskSearch(task), validate(task, random_walk(task, 10, seed=1)), seconds=0.6, brief=True)
+    analysis = analyse(TaskSearch(task), validate(task, random_walk(task, 10, seed=1)), seconds=0.6)
     assert validate(task, Plan(analysis.repair.steps)).valid and not analysis.repair.smallest
 
 

@@ -87,12 +87,11 @@ def test_search_brings_the_follower_which_costs_no_call_and_starts_from_the_mode
     ]
 
 
-def test_a_batch_without_followers_is_reported_and_gains_them_without_a_call():
+def test_a_batch_without_followers_gains_them_without_a_call_when_it_is_opened():
     trial, runs, _ = played([], strategies=["none", "cause"])
     Store().delete(runs["follower, cause"].id)
     batch = Batch(trial, Store())
-    assert batch.standing().complete and batch.has_work() and build_report(trial, Store()).compared == 1
-    assert batch.run() == batch.standing() and not batch.has_work()
+    assert batch.standing().complete and build_report(trial, Store()).compared == 1
     assert len(build_report(trial, Store()).groups[0].arms) == 3
 
 

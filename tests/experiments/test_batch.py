@@ -5,7 +5,7 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.experiments import Batch, build_report, describe_coverage, most_calls
-from planloop.store import CallJournal, Store, StoreError, complete_analysis, is_brief
+from planloop.store import CallJournal, Store, StoreError
 from tests.support.batches import experiment, guesser, question, results, stored_runs
 from tests.support.mock_server import MockServer, Refusal, Reply
 
@@ -31,17 +31,6 @@ def test_all_arms_share_one_first_answer_and_get_as_many_rounds(store):
         assert (runs["random"].origin.kind, runs["random"].fork.run_id) == ("random", runs["guided"].id)
         assert runs["random"].iterations[1].messages == runs["guided"].iterations[1].messages
         assert store.summary(runs["none"].id).collection == "trial"
-
-
-def test_analysis_that_the_feedback_does_not_need_waits_until_the_run_is_opened(store):
-    with MockServer(WRONG) as server:
-        trial = experiment(server.url, count=1, strategies=["none", "recognizer"], analysis_seconds=30)
-        Batch(trial, store).run()
-    (runs,) = stored_runs(trial, store)
-    assert [is_brief(store, run.id) for run in runs.values()] == [True, False, False]
-    assert runs["none"].iterations[0].analysis.ranking is None
-    assert runs["recognizer"].iterations[0].analysis.ranking is not None
-    assert complete_analysis(store, runs["none"]).iterations[0].analysis.ranking is not None
 
 
 def test_calls_run_at_once_up_to_the_limit(store):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from planloop.loop import ManualPlanner, run_rounds, task_of
+from planloop.loop import Driver, ManualPlanner, task_of
 from planloop.store import Store
 from tests.support.mock_server import MockServer, Reply
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION, replayed, task_files
@@ -42,8 +42,7 @@ def test_a_run_killed_in_mid_round_shows_as_interrupted_and_resumes():
     (summary,) = Store().recent()
     run = Store().load(summary.id)
     assert (summary.outcome, run.outcome, len(run.iterations)) == ("interrupted", "interrupted", 1)
-    for resumed in run_rounds(task_of(run.task), run, ManualPlanner([SUSSMAN_SOLUTION])):
-        Store().save(resumed)
+    Driver(lambda: ManualPlanner([SUSSMAN_SOLUTION]), Store().save).play(task_of(run.task), run)
     assert [iteration.valid for iteration in Store().load(run.id).iterations] == [False, True]
 
 

@@ -32,9 +32,9 @@ def task():
 
 
 def assert_kept(old, new):
-    """A later release may add keys, but loses none."""
+    """A later release may add keys, but loses none. An analysis is no record: it is made again."""
     if isinstance(old, dict):
-        for key in old.keys() - {"format", "version"}:
+        for key in old.keys() - {"format", "version", "analysis"}:
             assert_kept(old[key], new[key])
     elif isinstance(old, list):
         for pair in zip(old, new, strict=True):

@@ -5,13 +5,15 @@ import json
 import shutil
 import typing
 from contextlib import closing
+from itertools import pairwise
 from pathlib import Path
 from sqlite3 import connect
 
 import pytest
 
+from planloop.diagnosis import Analysis
 from planloop.errors import InputError
-from planloop.loop import Iteration, Reply, Run, export, from_data, run_from_json, run_to_json, to_data
+from planloop.loop import Iteration, Reply, Run, export, from_data, lacks_analysis, run_from_json, run_to_json, to_data
 from planloop.store import Store
 from planloop.viewer import export_html
 from tests.formats.test_first_release import assert_kept
@@ -22,8 +24,8 @@ STORES = sorted(HERE.glob("v*/planloop.sqlite"))
 
 
 def declared_in(hint, found):
-    """The dataclasses that a value of this type can hold."""
-    if dataclasses.is_dataclass(hint) and hint not in found:
+    """The dataclasses that a value of this type can hold, but for the analysis, which is only a cache."""
+    if dataclasses.is_dataclass(hint) and hint not in found and hint is not Analysis:
         found.add(hint)
         for field in typing.get_type_hints(hint).values():
             declared_in(field, found)
@@ -66,16 +68,23 @@ def test_a_run_opens_whole_from_its_export_and_from_the_store(path, tmp_path):
     assert "<script" in export_html(run)
 
 
-def test_a_class_can_be_renamed_without_changing_what_is_stored(monkeypatch):
-    text = (HERE / "v1-more" / "unreachable-goal.json").read_text("utf-8")
-    (finding, *_) = run_from_json(text).iterations[0].analysis.findings
-    kind, name = type(finding), type(finding).__name__
-    try:
-        kind.__name__ = "Renamed"
-        monkeypatch.setattr(export, "_converter", export._make_converter())
-    finally:
-        kind.__name__ = name
-    assert to_data(run_from_json(text))["iterations"][0]["analysis"]["findings"][0]["kind"] == "Unsolvable"
+@pytest.mark.parametrize("path", STORES, ids=lambda path: path.parent.name)
+def test_the_analysis_of_other_code_is_made_again_and_no_record_changes(path, tmp_path):
+    store, records = opened(path, tmp_path / "home")
+    for run in (each for each in records if isinstance(each, Run)):
+        assert not any(each.analysis.effort for each in run.iterations)
+        analysed = store.analysed(run)
+        assert store.load(run.id) == analysed and not lacks_analysis(analysed)
+        for before, after in zip(run.iterations, analysed.iterations, strict=True):
+            assert dataclasses.replace(after, analysis=before.analysis) == before
+            assert (after.analysis.slip is not None) == (after.verdict.category in ("precondition", "goal", "bad-step"))
+
+
+def test_an_old_guided_run_goes_on_from_the_steps_that_it_had_said_to_keep(tmp_path):
+    records = opened(HERE / "v1" / "planloop.sqlite", tmp_path / "home")[1]
+    guided = [each for each in records if isinstance(each, Run) and each.settings.feedback == "guided"]
+    pairs = [pair for run in guided for pair in pairwise(run.iterations)]
+    assert pairs and all(earlier.to_keep == later.kept for earlier, later in pairs)
 
 
 def test_older_data_passes_through_each_upgrade_once(monkeypatch, tmp_path):

@@ -7,10 +7,18 @@ import pytest
 from planloop.cli import main
 from planloop.errors import CancelledError
 from planloop.importing import Import, Library, read_log, sort_uploads
-from planloop.loop import Logged, Origin, RandomPlanner, fork_run, make_settings, next_messages, run_to_json, task_of
-from planloop.store import Annotation, Lab, Store, complete_analysis, is_brief
+from planloop.loop import (
+    Logged,
+    Origin,
+    conversation_of,
+    fork_run,
+    lacks_analysis,
+    make_settings,
+    task_of,
+)
+from planloop.store import Annotation, Lab, Store
 from tests.support.logs import BLOCKS, ROWS, annotate, blocks_library, imported, jsonl, listed, stored_runs, table
-from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION, play
+from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION
 
 TWO_ROUNDS = [
     {"run": "x", "round": 2, "problem": "03-sussman", "answer": SUSSMAN_SOLUTION},
@@ -109,7 +117,7 @@ def test_the_feedback_received_is_kept_beside_ours_and_goes_into_a_fork():
     assert "tep 5" in run.iterations[0].feedback
     task = task_of(run.task)
     fork = fork_run(task, run, 2, make_settings("manual", feedback="binary"), Origin("person"))
-    assert "Nope." in [message.content for message in next_messages(task, fork)]
+    assert "Nope." in [message.content for message in conversation_of(task, fork).messages()]
 
 
 def test_rows_are_put_in_the_order_of_their_rounds():
@@ -195,25 +203,15 @@ def test_a_stopped_import_goes_on_where_it_ended():
     assert (report.runs, report.added) == (7, 5)
 
 
-def test_an_opened_run_gains_the_full_analysis_once():
+def test_an_opened_run_gains_a_deeper_analysis_once_and_keeps_all_else():
     imported(jsonl(TWO_ROUNDS))
-    store, (brief,) = Store(), stored_runs()
-    assert (is_brief(store, brief.id), brief.iterations[0].analysis.ranking) == (True, None)
-    full = complete_analysis(store, brief)
-    assert full.iterations[0].analysis.landmarks
-    assert replace(full, iterations=()) == replace(brief, iterations=())
-    assert [each.logged for each in full.iterations] == [each.logged for each in brief.iterations]
-    assert (is_brief(store, brief.id), store.load(brief.id), listed()[0].run.strategy) == (False, full, "")
-
-
-def test_the_full_analysis_changes_nothing_that_a_played_run_went_by():
-    imported(run_to_json(play(RandomPlanner(), feedback="guided", max_iterations=3, seed=1)))
-    (brief,) = stored_runs()
-    full = complete_analysis(Store(), brief)
-    assert full.iterations[0].analysis.landmarks
-    for before, after in zip(brief.iterations, full.iterations, strict=True):
+    store, (quick,) = Store(), stored_runs()
+    full = store.analysed(quick)
+    assert (lacks_analysis(quick), lacks_analysis(full)) == (True, False)
+    assert replace(full, iterations=()) == replace(quick, iterations=())
+    for before, after in zip(quick.iterations, full.iterations, strict=True):
         assert replace(after, analysis=before.analysis) == before
-        assert after.analysis.distances == before.analysis.distances
+    assert (store.load(quick.id), listed()[0].run.strategy) == (full, "")
 
 
 def test_the_command_counts_and_reports(tmp_path, capsys):

@@ -12,7 +12,7 @@ from planloop.errors import InputError
 from planloop.importing import Library, export_csv, export_jsonl, pick_candidate
 from planloop.loop import Origin, RandomPlanner, ReplayPlanner
 from planloop.models import Completion
-from planloop.store import Annotation, CaseFilter, Lab, Store, complete_analysis
+from planloop.store import Annotation, CaseFilter, Lab, Store
 from tests.support.logs import BLOCKS, ROWS, annotate, blocks_library, imported, jsonl, listed, stored_runs, table
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, play
 
@@ -117,7 +117,7 @@ def test_a_selection_imports_again_unchanged(tmp_path):
     store, lab = Store(), Lab(Store())
     imported(jsonl(ROWS))
     store.save(play(RandomPlanner(), feedback="guided", max_iterations=2, seed=1))
-    complete_analysis(store, stored_runs()[1])
+    store.analysed(stored_runs()[1])
     annotate(lab, stored_runs()[1].id, Annotation(("a", "b"), "A note"))
     text = "".join(export_jsonl(lab, lab.survey(CaseFilter()).run_ids))
     elsewhere = Store(tmp_path / "other.sqlite")
@@ -170,7 +170,7 @@ def test_a_picked_reading_lasts_and_can_be_taken_back():
     picked = pick_candidate(store, run, 1, second)
     assert (picked.id, picked.solved, picked.iterations[0].logged.feedback) == (run.id, False, "Hm.")
     assert (listed()[0].cause, listed()[0].doubtful) == ("destroyed", False)
-    assert not complete_analysis(store, picked).solved
+    assert not store.analysed(picked).solved
     assert imported(log, library=blocks_library(BLOCKS / "phrases.zh.toml")).solved == 0
     assert pick_candidate(store, picked, 1, first).solved
     with pytest.raises(InputError, match="no longer"):

@@ -5,19 +5,22 @@ from dataclasses import replace
 
 import pytest
 
+import planloop
 from planloop import InputError
 from planloop.loop import (
+    Driver,
     ManualPlanner,
     ModelPlanner,
     Origin,
+    conversation_of,
     fork_run,
     make_settings,
     new_run,
-    next_messages,
-    run_rounds,
 )
+from planloop.loop.registry import PLANNERS, PlannerKind
 from planloop.models import Completion, open_model
 from planloop.search import search_of
+from planloop.ui.service import Hosting
 from planloop.viewer import view_run
 from tests.support.mock_server import MockServer, Refusal, Reply
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, bundled_task, play, replayed
@@ -73,7 +76,7 @@ def test_history_chooses_the_attempts_that_are_sent(history, answers):
 def test_the_oldest_attempts_are_dropped_first_and_the_task_never():
     long_winded = "Let me think. " * 2000 + "\n" + SUSSMAN_BLOCKED
     run = replayed([long_winded, SUSSMAN_HALF_DONE])
-    roomy, tight, tiny = (next_messages(bundled_task(), run, tokens) for tokens in (100_000, 6000, 10))
+    roomy, tight, tiny = (conversation_of(bundled_task(), run).messages(tokens) for tokens in (100_000, 6000, 10))
     assert [len(messages) for messages in (roomy, tight, tiny)] == [6, 4, 2]
     assert tight[2].content == SUSSMAN_HALF_DONE
     assert roomy[0] == tight[0] == tiny[0]
@@ -123,7 +126,7 @@ def test_a_server_error_keeps_the_rounds_and_the_run_can_resume():
         failed = play(served(server))
         assert (failed.outcome, len(failed.iterations)) == ("error", 1)
         assert "key" in failed.message
-        *_, resumed = run_rounds(bundled_task(), failed, served(server))
+        resumed = Driver(lambda: served(server)).play(bundled_task(), failed)
     assert (resumed.outcome, resumed.message, categories(resumed)) == ("solved", "", ["precondition", "valid"])
 
 
@@ -131,21 +134,21 @@ def test_a_cancel_ends_a_stalled_call():
     task, cancel = bundled_task(), threading.Event()
     with MockServer([Reply("(unstack", fault="stall")]) as server:
         run = new_run(task, make_settings("openai:mock"), Origin("live"))
-        *_, stopped = run_rounds(task, run, served(server), cancel=cancel, on_text=lambda _: cancel.set())
+        stopped = Driver(lambda: served(server), cancel=cancel, on_text=lambda _: cancel.set()).play(task, run)
     assert (stopped.outcome, stopped.iterations) == ("cancelled", ())
 
 
 def test_an_answer_that_arrives_with_a_cancel_is_kept():
     task, cancel = bundled_task(), threading.Event()
     planner = ManualPlanner(ask=lambda _: cancel.set() or SUSSMAN_BLOCKED)
-    *_, stopped = run_rounds(task, new_run(task, make_settings("manual"), planner.origin), planner, cancel=cancel)
+    stopped = Driver(lambda: planner, cancel=cancel).play(task, new_run(task, make_settings("manual"), planner.origin))
     assert (stopped.outcome, categories(stopped)) == ("cancelled", ["precondition"])
 
 
 def test_a_manual_run_waits_between_answers():
     waiting = play(ManualPlanner([SUSSMAN_BLOCKED]))
     assert (waiting.outcome, waiting.origin.kind) == ("waiting", "person")
-    *_, solved = run_rounds(bundled_task(), waiting, ManualPlanner([SUSSMAN_SOLUTION]))
+    solved = Driver(lambda: ManualPlanner([SUSSMAN_SOLUTION])).play(bundled_task(), waiting)
     assert solved.solved
 
 
@@ -155,7 +158,7 @@ def test_a_fork_sends_the_new_strategys_feedback_or_the_edited_one():
     plain = fork_run(task, parent, 1, settings, Origin("person"))
     edited = fork_run(task, parent, 1, settings, Origin("person"), feedback="Build from the bottom.")
     assert plain.iterations[0].feedback == replayed([SUSSMAN_BLOCKED], feedback="binary").iterations[0].feedback
-    assert next_messages(task, edited)[-1].content == "Build from the bottom."
+    assert conversation_of(task, edited).messages()[-1].content == "Build from the bottom."
     assert (plain.iterations[0].feedback_edited, edited.iterations[0].feedback_edited) == (False, True)
     assert (edited.fork.run_id, edited.fork.rounds) == (parent.id, 1)
     assert edited.id != parent.id
@@ -197,18 +200,27 @@ def test_plans_that_differ_in_a_step_that_cannot_be_read_are_no_repeats():
 
 
 def test_a_run_keeps_what_was_learnt_about_its_task_while_many_others_are_analysed():
-    task, planner = bundled_task(), ManualPlanner(THREE_TRIES)
-    rounds = run_rounds(task, new_run(task, make_settings("manual"), planner.origin), planner)
-    next(rounds)
-    in_use = weakref.ref(search_of(task))
-    for _ in range(30):
-        search_of(bundled_task())
-    assert search_of(task) is in_use()
-    rounds.close()
-    for _ in range(30):
-        search_of(bundled_task())
+    task, planner, searches = bundled_task(), ManualPlanner(THREE_TRIES), []
+
+    def analyse_others(_):
+        searches.append(weakref.ref(search_of(task)))
+        for _ in range(30):
+            search_of(bundled_task())
+        assert searches[0]() is not None
+
+    Driver(lambda: planner, analyse_others).play(task, new_run(task, make_settings("manual"), planner.origin))
     gc.collect()
-    assert in_use() is None
+    assert len(searches) > 3 and searches[0]() is None
+
+
+def test_a_new_planner_is_one_entry_of_the_registry(monkeypatch):
+    def make(_):
+        return ManualPlanner([SUSSMAN_SOLUTION], origin=Origin("search", "oracle"))
+
+    monkeypatch.setitem(PLANNERS, "oracle", PlannerKind("Oracle", "It knows.", "oracle", make, {"style": "pddl"}))
+    run = planloop.refine(bundled_task(), "oracle")
+    assert (run.outcome, run.origin.name, run.settings.style) == ("solved", "oracle", "pddl")
+    Hosting(public=True).check(run.settings)
 
 
 def test_a_malformed_step_is_quoted_back_in_the_models_own_words():
@@ -217,12 +229,14 @@ def test_a_malformed_step_is_quoted_back_in_the_models_own_words():
     assert '"Pick up block C from block A"' in iteration.feedback
 
 
-def test_an_answer_is_handed_over_with_its_verdict_before_it_is_analysed():
+def test_an_answer_is_saved_with_its_verdict_before_it_is_analysed():
     task, planner = bundled_task(), ManualPlanner([SUSSMAN_BLOCKED])
-    judged = next(run_rounds(task, new_run(task, make_settings("manual"), planner.origin), planner))
+    saved = []
+    Driver(lambda: planner, saved.append).play(task, new_run(task, make_settings("manual"), planner.origin))
+    judged = next(run for run in saved if run.iterations)
     assert (categories(judged), judged.iterations[0].feedback) == (["precondition"], None)
     # A run that was cut short just there gets the feedback that it would have had.
-    *_, resumed = run_rounds(task, judged, ManualPlanner([SUSSMAN_SOLUTION]))
+    resumed = Driver(lambda: ManualPlanner([SUSSMAN_SOLUTION])).play(task, judged)
     assert resumed.solved and resumed.iterations[0].feedback == replayed([SUSSMAN_BLOCKED]).iterations[0].feedback
 
 
@@ -232,7 +246,7 @@ def test_an_analysis_that_fails_costs_no_answer_and_is_not_the_models_fault(monk
     def fail(*_, **__):
         raise fault
 
-    monkeypatch.setattr("planloop.loop.judging.analyse", fail)
+    monkeypatch.setattr("planloop.loop.analyses.analyse", fail)
     run = replayed([SUSSMAN_BLOCKED, SUSSMAN_SOLUTION], feedback=strategy)
     assert (run.outcome, categories(run)) == ("solved", ["precondition", "valid"])
     assert run.iterations[0].feedback and len(view_run(run)["rounds"]) == 2

@@ -65,7 +65,7 @@ def stand_in(tmp_path, monkeypatch):
 )
 def test_a_failing_planner_is_replaced_by_our_own_search(stand_in, code):
     stand_in(code)
-    analysis = analysed(SUSSMAN, "unstack c a", brief=True)
+    analysis = analysed(SUSSMAN, "unstack c a")
     assert analysis.method == "no-fast-downward"
     assert [(distance.lower, distance.upper) for distance in analysis.distances] == [(6, 6), (5, 5)]
 
@@ -189,8 +189,8 @@ def test_a_small_task_gets_the_same_analysis_in_every_process():
 
 
 def test_six_blocks_fit_the_table_and_seven_do_not():
-    assert analysed(blocks("a b c d e f", "abcdef"), "", brief=True).method == "table"
-    assert analysed(blocks("a b c d e f g", "abcdefg"), "", brief=True).method != "table"
+    assert analysed(blocks("a b c d e f", "abcdef"), "").method == "table"
+    assert analysed(blocks("a b c d e f g", "abcdefg"), "").method != "table"
 
 
 def test_a_repair_is_a_witness_where_search_finds_none(stand_in):

@@ -65,7 +65,7 @@ def test_every_method_finds_the_true_distance_and_a_witness(method, monkeypatch)
     exact = total = 0
     for seed, task in tasks():
         validation = validate(task, random_walk(task, 5, seed))
-        analysis = analyse(TaskSearch(task), validation, seconds=AMPLE, brief=True)
+        analysis = analyse(TaskSearch(task), validation, seconds=AMPLE)
         assert analysis.method == method, seed
         for state, found in zip(validation.states, analysis.distances, strict=True):
             distance = true_distances(task)[state]
@@ -106,7 +106,7 @@ def test_landmarks_and_their_order_hold_in_every_solution():
 def test_what_is_called_impossible_never_happens():
     claims = 0
     for seed, task in tasks():
-        analysis = analysed(task, random_walk(task, 3, seed), brief=True)
+        analysis = analysed(task, random_walk(task, 3, seed))
         impossible = [cause.condition for cause in analysis.causes if isinstance(cause, NeverHolds)]
         impossible += [And(f.conflict) for f in analysis.findings if isinstance(f, Unsolvable) and f.conflict]
         for condition in impossible:
@@ -120,7 +120,7 @@ def test_detours_add_up_to_the_cost_that_was_wasted():
         validation = validate(task, random_walk(task, 6, seed))
         start, end = (true_distances(task)[validation.states[place]] for place in (0, -1))
         if end < inf:
-            findings = analysed(task, validation.plan, brief=True).findings
+            findings = analysed(task, validation.plan).findings
             wasted = sum(finding.wasted for finding in findings if isinstance(finding, Detour))
             assert wasted == pytest.approx(validation.cost + end - start), seed
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from planloop.importing import export_csv, export_jsonl
-from planloop.loop import RandomPlanner, run_to_json
+from planloop.loop import DEEPER, RandomPlanner, lacks_analysis, run_to_json
 from planloop.loop.guidance import guide
 from planloop.planning import Reading
-from planloop.store import BLANK, Annotation, CaseFilter, Lab, Store, analyse_deeper, complete_analysis, needs_analysis
+from planloop.store import BLANK, Annotation, CaseFilter, Lab, Store
 from planloop.store.filters import SORTS
 from tests.support.logs import ROWS, annotate, imported, jsonl, listed, stored_runs
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, bundled_task, play, replayed
@@ -26,7 +26,9 @@ def run():
 
 
 def without_slips(run):
-    rounds = (replace(each, analysis=replace(each.analysis, repair=None, slip=None)) for each in run.iterations)
+    rounds = (
+        replace(each, analysis=replace(each.analysis, repair=None, slip=None, effort=0)) for each in run.iterations
+    )
     return replace(run, iterations=tuple(rounds))
 
 
@@ -100,16 +102,16 @@ def test_runs_are_filtered_by_arm_style_seed_and_doubt(run):
 def test_a_run_stored_without_slips_gets_them_and_keeps_all_else(run):
     store, old = Store(), without_slips(run)
     store.save(old)
-    assert needs_analysis(store, old) and Lab(store).unanalysed([run.id]) == [run.id]
-    assert complete_analysis(store, old) == run == store.load(run.id)
+    assert lacks_analysis(old) and Lab(store).unanalysed([run.id]) == [run.id]
+    assert store.analysed(old, 1) == run == store.load(run.id)
     assert [row.slip for row in listed(answers="all")] == ["wrong-order", "step-missing", ""]
-    assert not needs_analysis(store, run)
+    assert not lacks_analysis(run)
 
 
 def test_a_deeper_analysis_changes_nothing_that_the_planner_was_or_will_be_told():
     store, shallow = Store(), play(RandomPlanner(), feedback="guided", max_iterations=2, seed=1, analysis_seconds=0)
     store.save(shallow)
-    deeper = analyse_deeper(store, shallow, 2)
+    deeper = store.analysed(shallow, DEEPER, only=2)
     before, after = shallow.iterations[1], deeper.iterations[1]
     assert (before.analysis.repair, after.analysis.repair.smallest, after.analysis.effort) == (None, True, 10)
     assert replace(after, analysis=before.analysis) == before and store.load(shallow.id) == deeper

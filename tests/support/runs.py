@@ -1,7 +1,7 @@
 """Bundled tasks, and runs on them from given answers."""
 
 import planloop
-from planloop.loop import Origin, ReplayPlanner, make_settings, new_run, run_rounds
+from planloop.loop import Driver, Origin, ReplayPlanner, make_settings, new_run
 from planloop.models import Completion
 from planloop.paths import app_folder
 
@@ -26,8 +26,7 @@ def play(planner, task=None, *, even_if_unsolvable=False, **choices):
     """The finished run of a planner, on the Sussman anomaly unless a task is given."""
     task = task or bundled_task()
     run = new_run(task, make_settings("manual", **choices), planner.origin)
-    *_, finished = run_rounds(task, run, planner, even_if_unsolvable=even_if_unsolvable)
-    return finished
+    return Driver(lambda: planner).play(task, run, even_if_unsolvable=even_if_unsolvable)
 
 
 def replayed(answers, task=None, **choices):

@@ -3,9 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from planloop.errors import CancelledError
-from planloop.ui.service import BusyError
-from planloop.ui.service.jobs import Queue
+from planloop.errors import BusyError, CancelledError
+from planloop.queues import Queue
 
 
 def test_turns_come_in_order_with_places_shown_and_the_queue_is_bounded(eventually):

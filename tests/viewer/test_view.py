@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.loop import (
+    Driver,
     Logged,
     ManualPlanner,
     Origin,
@@ -11,7 +12,6 @@ from planloop.loop import (
     make_settings,
     new_run,
     run_from_json,
-    run_rounds,
     run_to_json,
     task_of,
 )
@@ -243,7 +243,7 @@ def test_the_rounds_that_a_fork_took_over_are_not_credited_to_its_planner():
     task, parent = bundled_task(), sussman_run()
     planner = ManualPlanner([SUSSMAN_SOLUTION])
     fork = fork_run(task, parent, 2, make_settings("manual", feedback="binary"), planner.origin)
-    view = view_run(list(run_rounds(task, fork, planner))[-1])
+    view = view_run(Driver(lambda: planner).play(task, fork))
     assert view["origin"] == "a person, after round 2 of another run"
     calls = [dict(each["call"]["figures"]) for each in view["rounds"]]
     assert [call["Planner"] for call in calls] == [f"that of run {parent.id}"] * 2 + ["a person"]

@@ -118,9 +118,12 @@ def _server(parser: argparse.ArgumentParser) -> None:
 def _run(parser: argparse.ArgumentParser) -> None:
     _task(parser)
     _tolerance(parser)
-    planners = "openai:NAME, local, local:HUB_REPO, local:FILE.gguf, manual, replay:FILE, random or follower"
     add = parser.add_argument
-    add("--model", metavar="M", help=planners)
+    add(
+        "--model",
+        metavar="M",
+        help="a planner, such as openai:NAME, local, manual or replay:FILE; a wrong name lists all",
+    )
     _server(parser)
     strategies = f"{', '.join(STRATEGIES)}, parts joined by +, or module:function"
     add("--feedback", metavar="F", help=f"{strategies} (default: recognizer; guided for local and random)")

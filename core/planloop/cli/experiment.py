@@ -14,9 +14,9 @@ from planloop.experiments import (
     EXPORTS,
     Batch,
     ExperimentReport,
-    LocalWorkers,
     Standing,
     TextTable,
+    Workers,
     build_report,
     cluster_workers,
     describe_coverage,
@@ -43,7 +43,7 @@ def main(options: Namespace) -> Status:
     tell = say if options.dry_run and not options.json else remark
     tell(describe_size(experiment))
     # With no call to make there is no need to claim the experiment, so it can be reported on while it runs.
-    if options.dry_run or experiment.max_calls == 0 or not batch.has_work():
+    if options.dry_run or experiment.max_calls == 0 or standing.complete:
         tell(standing)
     else:
         standing = _play(batch, options.scheduler)
@@ -67,7 +67,7 @@ def main(options: Namespace) -> Status:
 
 def _play(batch: Batch, scheduler: str | None) -> Standing:
     cancel = threading.Event()
-    local = nullcontext(LocalWorkers(cancel, ProgressLines()))
+    local = nullcontext(Workers(cancel, ProgressLines()))
     told: tuple[int, str] | None = None
 
     def tell(standing: Standing) -> None:

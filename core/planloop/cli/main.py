@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _report(error: PlanLoopError, as_json: bool) -> None:
     diagnostics = error.diagnostics if isinstance(error, InputError) else ()
     if as_json:
-        say_json({"error": str(error), "message": str(error), "diagnostics": diagnostics_data(diagnostics)})
+        say_json({"error": str(error), "diagnostics": diagnostics_data(diagnostics)})
     else:
         remark(error if diagnostics else f"planloop: error: {error}")
 

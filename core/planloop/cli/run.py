@@ -5,11 +5,11 @@ from argparse import Namespace
 
 from planloop.cli.output import Status, remark, remark_on, say
 from planloop.language import describe_reveals
-from planloop.loop import Run, Settings, load_strategy, make_settings, run_to_json
+from planloop.loop import Run, Settings, load_strategy, make_settings, play_new_run, run_to_json
 from planloop.models import Progress, completion_notes
 from planloop.parsing import load_task
 from planloop.reading import reading_notes
-from planloop.store import Store, play_and_save
+from planloop.store import Store
 
 _CHOICES = (
     *("base_url", "feedback", "max_iterations", "style", "history"),
@@ -26,22 +26,28 @@ def main(options: Namespace) -> Status:
     settings = make_settings(
         options.model, task, **choices | ({"feedback": f"custom:{options.feedback}"} if strategy else {})
     )
-    reported = 0
-    for run in play_and_save(
-        task,
-        settings,
-        Store(),
-        strategy=strategy,
-        api_key_env=options.api_key_env,
-        even_if_unsolvable=options.even_if_unsolvable,
-        on_progress=ProgressLines(),
-        on_wait=remark,
-    ):
+    store, reported = Store(), 0
+    store.check()
+
+    def report_and_save(run: Run) -> None:
+        nonlocal reported
         for iteration in run.iterations[reported:]:
             remark(f"Round {iteration.number} ({iteration.seconds:.1f} s): {iteration.verdict.message}")
             for note in (*completion_notes(iteration.completion), *reading_notes(iteration.plan)):
                 remark(f"  {note}")
         reported = len(run.iterations)
+        store.save(run)
+
+    run = play_new_run(
+        task,
+        settings,
+        report_and_save,
+        strategy=strategy,
+        api_key_env=options.api_key_env,
+        even_if_unsolvable=options.even_if_unsolvable,
+        on_progress=ProgressLines(),
+        on_wait=remark,
+    )
     if options.json:
         print(run_to_json(run))
     else:

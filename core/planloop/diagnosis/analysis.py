@@ -32,9 +32,8 @@ def analyse(
     effort: float = 1,
     goals: Sequence[Formula] = (),
     cancel: threading.Event | None = None,
-    brief: bool = False,
 ) -> Analysis:
-    """All about one plan. `goals` replace the derived candidates. `brief` omits landmarks and ranking, and no more."""
+    """All about one plan. `goals` replace the derived candidates."""
     mending = Budget.of_work(seconds * effort, cancel)
     repair, slip = _if_in_time(lambda: find_repair(search, validation, mending)) or (None, None)
     budget = Budget.of_work(seconds * effort, cancel)
@@ -43,8 +42,7 @@ def analyse(
             analysis = _analyse_lifted(search, validation, budget)
         else:
             analysis = _analyse_grounded(grounded, validation, repair, budget.share(0.75))
-            if not brief:
-                analysis = _with_recognition(analysis, grounded, validation, goals, budget)
+            analysis = _with_recognition(analysis, grounded, validation, goals, budget)
     causes, timed_out = _without_avoidable(analysis.causes, validation), mending.struck or budget.struck
     return replace(analysis, causes=causes, repair=repair, slip=slip, effort=effort, timed_out=timed_out)
 

@@ -158,5 +158,3 @@ class Analysis:
     """The work that was allowed, as a multiple of what the feedback had."""
     timed_out: bool = False
     """The clock ended some part before its limit on work did, so another machine might have found more."""
-    nearest: int | None = None
-    """The state that seemed nearest the goal when the feedback was written, if the distances are later ones."""

@@ -8,17 +8,17 @@ from planloop.experiments.exports import EXPORTS
 from planloop.experiments.forecast import forecast, most_calls
 from planloop.experiments.report import ExperimentReport, ReportGroup, build_report, example_report
 from planloop.experiments.summary import TextTable, describe_coverage, describe_size, group_name, group_tables
-from planloop.experiments.workers import LocalWorkers
+from planloop.experiments.workers import Workers
 
 __all__ = [
     "EXPORTS",
     "Batch",
     "Experiment",
     "ExperimentReport",
-    "LocalWorkers",
     "ReportGroup",
     "Standing",
     "TextTable",
+    "Workers",
     "build_report",
     "cluster_workers",
     "describe_coverage",

@@ -1,22 +1,21 @@
 """The coordinator: it plays an experiment's unfinished jobs, and is the only one that writes to the store."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from queue import Empty, SimpleQueue
-from typing import Literal, TypeVar
+from itertools import takewhile
 
 from planloop.errors import InputError
+from planloop.experiments.arms import Arm
 from planloop.experiments.config import PLACEHOLDER, Experiment
 from planloop.experiments.forecast import forecast
 from planloop.experiments.jobs import PairedJob, is_played_out, jobs_of
 from planloop.experiments.player import CallLimit, Player
-from planloop.experiments.workers import LocalWorkers, Workers, own_strategy
-from planloop.store import CallJournal, Store
-
-_JobState = Literal["waiting", "failed", "unfollowed", "finished"]
+from planloop.experiments.workers import Workers
+from planloop.language import CUSTOM
+from planloop.loop import load_strategy
+from planloop.store import CallJournal, Store, StoreError
 
 
 @dataclass(frozen=True)
@@ -55,14 +54,14 @@ class Batch:
         self._store = store
         self._journal = CallJournal(store, experiment.name)
         self._jobs = jobs_of(experiment)
+        self._add_followers()
 
     def standing(self) -> Standing:
         """What the store holds, whichever process put it there."""
-        return self._standing(self._states())
-
-    def has_work(self) -> bool:
-        """A finished job may still lack its follower, which takes no call, if an earlier PlanLoop played it."""
-        return any(state != "finished" for _, state in self._states())
+        ids = {job.id for job in self._jobs}
+        calls = sum(call.partition("/")[0] in ids for call in self._journal.calls())
+        finished = len(self._jobs) - len(self._unfinished(self.experiment.arms))
+        return Standing(len(self._jobs), finished, calls, self.experiment.max_calls)
 
     def mark_runs(self) -> None:
         """Files this config's runs under the experiment's name, apart from those that only an earlier config had."""
@@ -80,120 +79,97 @@ class Batch:
         `on_standing` hears how things stand once the models are ready, and whenever that changes.
         """
         cancel = cancel or threading.Event()
-        workers = workers or LocalWorkers(cancel)
+        workers = workers or Workers(cancel)
         self._store.check()
         with self._journal.claimed():
             if any(model.model.startswith(PLACEHOLDER) for model in self.experiment.models):
                 raise InputError("The config names no model yet. Replace YOUR-MODEL with one that your server offers.")
             for arm in self.experiment.arms:
-                own_strategy(arm.feedback)
+                if arm.feedback.startswith(CUSTOM):
+                    load_strategy(arm.feedback)
             self.mark_runs()
-            states = self._states()
-            # Those that failed before come last, so that a few which always fail cannot keep the others from running.
-            waiting = [
-                entry for wanted in ("unfollowed", "waiting", "failed") for entry in states if entry[1] == wanted
+            jobs, before = self._unfinished(self.experiment.arms), self.standing()
+            if not before.capped:
+                for model in dict.fromkeys(job.model for job in jobs):
+                    workers.prepare(model)
+            limit = CallLimit(before.cap, before.calls)
+            player, told = Player(self._store, self._journal, workers, limit, cancel), before
+            on_standing(told)
+
+            def report(finished: int) -> None:
+                nonlocal told
+                now = replace(told, finished=before.finished + finished, calls=limit.calls)
+                now = replace(now, wait_notice=workers.wait_notice())
+                if now != told:
+                    told = now
+                    on_standing(now)
+
+            _play_together(player, jobs, self.experiment.concurrency, report)
+        return replace(told, errors=limit.errors)
+
+    def _unfinished(self, arms: Sequence[Arm]) -> list[PairedJob]:
+        """The jobs that these arms have not all played out.
+
+        Those that failed before come last, so that a few which always fail cannot keep the others from running.
+        """
+        progress, waiting, failed = self._journal.progress(), [], []
+        for job in self._jobs:
+            runs = [progress.get(job.run_id(arm), ("waiting", 0)) for arm in arms]
+            lacking = [
+                outcome for outcome, played in runs if not is_played_out(outcome, played, self.experiment.rounds)
             ]
-            standing = self._standing(states)
-            limit = CallLimit(standing.cap, standing.calls)
-            for model in dict.fromkeys(
-                job.model for job, state in waiting if state != "unfollowed" and not standing.capped
-            ):
-                workers.prepare(model)
-            on_standing(standing)
+            if "error" in lacking:
+                failed.append(job)
+            elif lacking:
+                waiting.append(job)
+        return waiting + failed
 
-            def count(finished: bool) -> None:
-                nonlocal standing
-                done = standing.finished + finished
-                now = replace(standing, finished=done, calls=limit.calls, wait_notice=workers.wait_notice())
-                if now != standing:
-                    standing = now
-                    on_standing(standing)
-
-            def play(entry: tuple[PairedJob, _JobState]) -> bool:
-                job, state = entry
-                return Player(self._store, self._journal, workers, limit, cancel).play(job) and state != "unfollowed"
-
-            _work_through(waiting, play, count, lambda: count(False), self.experiment.concurrency, cancel)
-        return replace(standing, calls=limit.calls, errors=limit.errors, wait_notice="")
-
-    def _standing(self, states: list[tuple[PairedJob, _JobState]]) -> Standing:
-        ids = {job.id for job in self._jobs}
-        calls = sum(call.partition("/")[0] in ids for call in self._journal.calls())
-        finished = sum(state in ("unfollowed", "finished") for _, state in states)
-        return Standing(len(self._jobs), finished, calls, self.experiment.max_calls)
-
-    def _states(self) -> list[tuple[PairedJob, _JobState]]:
-        progress = self._journal.progress()
-
-        def state_of(job: PairedJob) -> _JobState:
-            for arm in sorted(self.experiment.arms, key=lambda arm: arm.planner == "follower"):
-                outcome, played = progress.get(job.run_id(arm), ("waiting", 0))
-                if not is_played_out(outcome, played, self.experiment.rounds):
-                    return "unfollowed" if arm.planner == "follower" else "failed" if outcome == "error" else "waiting"
-            return "finished"
-
-        return [(job, state_of(job)) for job in self._jobs]
+    def _add_followers(self) -> None:
+        """Migrates a batch of the first release, which had no followers. Playing them takes no call."""
+        progress, arms = self._journal.progress(), self.experiment.arms
+        followers = [job.run_id(arm) for job in self._jobs for arm in arms if arm.planner == "follower"]
+        if not followers or any(run_id in progress for run_id in followers):
+            return
+        unfinished = {job.id for job in self._unfinished([arm for arm in arms if arm.planner != "follower"])}
+        if jobs := [job for job in self._jobs if job.id not in unfinished]:
+            with suppress(StoreError), self._journal.claimed():
+                player = Player(self._store, self._journal, Workers(), CallLimit(0, 0), threading.Event())
+                for job in jobs:
+                    player.play(job)
 
 
-_Item = TypeVar("_Item")
-_Result = TypeVar("_Result")
-_POLL_SECONDS = 0.2
-"""Windows does not deliver Ctrl-C to a wait without a timeout."""
+def _play_together(player: Player, jobs: Sequence[PairedJob], at_once: int, report: Callable[[int], None]) -> None:
+    """Plays the jobs in threads, and reports how many are finished, several times a second.
 
-
-def _work_through(
-    items: Sequence[_Item],
-    work: Callable[[_Item], _Result],
-    on_result: Callable[[_Result], None],
-    on_idle: Callable[[], None],
-    at_once: int,
-    cancel: threading.Event,
-) -> None:
-    """Works on the items in order, in daemon threads, and hands over each result in the caller's thread.
-
-    `on_idle` is called there too, several times a second, while no result comes.
-    The threads of `concurrent.futures` would keep the process alive.
-    A failure anywhere sets `cancel`, and is raised once the other threads have ended.
+    A failure anywhere stops them all, and is raised once they have ended. The threads are daemons, as those of
+    `concurrent.futures` would keep the app alive.
     """
-    waiting = deque(items)
-    results: SimpleQueue[tuple[_Result] | None] = SimpleQueue()
+    remaining = iter(jobs)
+    finished: list[bool] = []
     failures: list[BaseException] = []
-
-    def take() -> _Item | None:
-        with suppress(IndexError):
-            return waiting.popleft()
-        return None
 
     def serve() -> None:
         try:
-            while not cancel.is_set() and (item := take()) is not None:
-                results.put((work(item),))
+            for job in takewhile(lambda _: not player.cancel.is_set(), remaining):
+                finished.append(player.play(job))
         except BaseException as failure:
             failures.append(failure)
-            cancel.set()
-        finally:
-            results.put(None)
+            player.cancel.set()
 
-    threads = [threading.Thread(target=serve, name="planloop-batch", daemon=True) for _ in items[:at_once]]
+    threads = [threading.Thread(target=serve, name="planloop-batch", daemon=True) for _ in jobs[:at_once]]
     for thread in threads:
         thread.start()
-    serving = len(threads)
     try:
-        while serving:
-            try:
-                result = results.get(timeout=_POLL_SECONDS)
-            except Empty:
-                on_idle()
-                continue
-            if result:
-                on_result(*result)
-            else:
-                serving -= 1
+        for thread in threads:
+            while thread.is_alive():
+                # Windows does not deliver Ctrl-C to a wait without a timeout.
+                thread.join(0.2)
+                report(sum(finished))
     except BaseException:
-        cancel.set()
-        raise
-    finally:
+        player.cancel.set()
         for thread in threads:
             thread.join()
+        raise
     if failures:
         raise failures[0]
+    report(sum(finished))

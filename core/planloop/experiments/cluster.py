@@ -3,16 +3,17 @@
 import logging
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, TypeVar
 
 from planloop.errors import CancelledError, InputError, ModelError, PlanLoopError
 from planloop.experiments.config import ModelChoice
-from planloop.experiments.workers import LocalWorkers, LostCallError, Workers
-from planloop.loop import Reply, Run
+from planloop.experiments.workers import LostCallError, Workers
+from planloop.loop import Reply, Run, Work, task_of
+from planloop.planning import Task
 
 _Result = TypeVar("_Result")
 _CONNECT_SECONDS = 10
@@ -48,33 +49,29 @@ def _dask() -> Any:
         raise InputError('A cluster needs Dask, here and on each worker: pip install "planloop[cluster]".') from None
 
 
-class _ClusterWorkers:
+class _ClusterWorkers(Workers):
     def __init__(self, client: Any, cancel: threading.Event) -> None:
+        super().__init__(cancel)
         self._client = client
-        self._cancel = cancel
 
     def prepare(self, model: ModelChoice) -> None:
         self._on_worker(_prepare, model)
 
-    def ask(self, run: Run, model: ModelChoice | None, sample: int) -> Reply:
-        if model is None:
-            return self._on_worker(_ask_control, run, sample)
+    def ask(self, run: Run, model: ModelChoice, sample: int) -> Reply:
         with _failures_explained():
-            ticket = _dask().Event(f"planloop-{uuid.uuid4().hex}", self._client)
-            ticket.set()
-        return self._on_worker(_ask_once, run, model, sample, ticket.name)
+            permit = _dask().Event(f"planloop-{uuid.uuid4().hex}", self._client)
+            permit.set()
+        return self._on_worker(_ask_once, run, model, sample, permit.name)
 
-    def judge(self, run: Run, replies: Sequence[Reply]) -> Run:
-        return self._on_worker(_judge, run, replies)
-
-    def wait_notice(self) -> str:
-        """A call waits on its worker, which reports nothing until the call ends."""
-        return ""
+    def compute(self, work: Work, task: Task, run: Run) -> Run:
+        return self._on_worker(_compute, work, run)
 
     def _on_worker(self, work: Callable[..., _Result], *arguments: object) -> _Result:
         with _failures_explained():
             # Dask would take dataclasses among the arguments apart, in search of futures.
-            future = self._client.submit(_Work(work, arguments), key=f"{work.__name__.strip('_')}-{uuid.uuid4().hex}")
+            future = self._client.submit(
+                partial(work, *arguments), key=f"{work.__name__.strip('_')}-{uuid.uuid4().hex}"
+            )
             while not future.done():
                 if self._cancel.is_set():
                     raise CancelledError
@@ -99,35 +96,23 @@ def _failures_explained() -> Iterator[None]:
         ) from error
 
 
-class _Work:
-    def __init__(self, work: Callable[..., object], arguments: tuple[object, ...]) -> None:
-        self._work, self._arguments = work, arguments
-
-    def __call__(self) -> object:
-        return self._work(*self._arguments)
-
-
 @cache
-def _this_process() -> LocalWorkers:
-    return LocalWorkers()
+def _this_process() -> Workers:
+    return Workers()
 
 
 def _prepare(model: ModelChoice) -> None:
     _this_process().prepare(model)
 
 
-def _ask_control(run: Run, sample: int) -> Reply:
-    return _this_process().ask(run, None, sample)
-
-
-def _ask_once(run: Run, model: ModelChoice, sample: int, ticket_name: str) -> Reply:
-    """Dask runs a dead worker's tasks again, unasked. Every call must count against the cap, so it uses up a ticket."""
-    ticket = _dask().Event(ticket_name, _dask().get_client())
-    if not ticket.is_set():
+def _ask_once(run: Run, model: ModelChoice, sample: int, permit_name: str) -> Reply:
+    """Dask runs a dead worker's tasks again, unasked. Every call must count against the cap, so it uses up a permit."""
+    permit = _dask().Event(permit_name, _dask().get_client())
+    if not permit.is_set():
         raise LostCallError
-    ticket.clear()
+    permit.clear()
     return _this_process().ask(run, model, sample)
 
 
-def _judge(run: Run, replies: Sequence[Reply]) -> Run:
-    return _this_process().judge(run, replies)
+def _compute(work: Work, run: Run) -> Run:
+    return work(task_of(run.task), run, None)

@@ -85,4 +85,6 @@ def jobs_of(experiment: Experiment) -> list[PairedJob]:
 
 def is_played_out(outcome: Outcome, played: int, rounds: int) -> bool:
     """Whether a run with this outcome, after `played` rounds, needs no more."""
-    return outcome in ("solved", "rightly-impossible", "unsolvable") or played >= rounds
+    if outcome in ("solved", "rightly-impossible", "unsolvable"):
+        return True
+    return played >= rounds and outcome != "interrupted"

@@ -2,15 +2,20 @@
 
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 from planloop.errors import CancelledError, ModelError
 from planloop.experiments.arms import Arm
 from planloop.experiments.jobs import PairedJob, is_played_out
-from planloop.experiments.workers import LostCallError, Workers, is_judged_briefly
-from planloop.loop import Reply, Run
+from planloop.experiments.workers import LostCallError, Workers
+from planloop.language import Explanation, Strategy
+from planloop.loop import Driver, Reply, Run, Settings, Work, load_strategy, open_planner, task_of
+from planloop.loop.rounds import answers_needed
+from planloop.planning import Task
 from planloop.store import CallJournal, Store
 
 _FAILURES_IN_A_ROW = 5
@@ -58,7 +63,7 @@ class CallLimit:
 
 @dataclass(frozen=True)
 class Player:
-    """Plays jobs. Each answer is journalled before it is judged, and each round saved before the next is asked for."""
+    """What the jobs of one batch share."""
 
     store: Store
     journal: CallJournal
@@ -75,37 +80,65 @@ class Player:
 
     def _play_arm(self, job: PairedJob, arm: Arm) -> bool:
         run = self.store.load(job.run_id(arm)) or job.new_run(arm)
-        if is_played_out(run.outcome, len(run.iterations), job.experiment.rounds):
-            return True
-        try:
-            run = self.workers.judge(replace(run, settings=job.settings(arm)), ())
-            while run.outcome == "waiting":
-                if run.iterations:
-                    self._save(replace(run, outcome="running"))
-                run = self.workers.judge(run, [self._answer(job, arm, run, sample) for sample in range(arm.samples)])
-        except ModelError as error:
-            run = replace(run, outcome="error", message=str(error))
-        except CancelledError as error:
-            run = replace(run, outcome="cancelled", message=str(error))
-        finally:
-            # After any other failure too, or the run would seem to be running for as long as this process lives.
-            run = replace(run, outcome="interrupted") if run.outcome in ("waiting", "running") else run
-            if run.iterations or run.outcome not in ("cancelled", "interrupted"):
-                self._save(run)
-        return run.outcome not in ("error", "cancelled")
+        if not is_played_out(run.outcome, len(run.iterations), job.experiment.rounds):
+            run = replace(run, settings=job.settings(arm))
+            run = _ArmDriver(self, job, arm, run.settings).play(task_of(run.task), run, stored=True)
+        return is_played_out(run.outcome, len(run.iterations), job.experiment.rounds)
 
-    def _answer(self, job: PairedJob, arm: Arm, run: Run, sample: int) -> Reply:
-        if arm.planner != "model" and run.iterations:
-            return self.workers.ask(run, None, sample)
-        call = job.call(arm, len(run.iterations) + 1, sample)
-        if answer := self.journal.find(call):
-            return answer
+
+class _ArmDriver(Driver):
+    """Takes the model's answers from the journal. One that is not there is asked for, and journalled at once."""
+
+    # Any other failure, such as that of the store or the cluster, ends the whole batch.
+    recorded_errors = (ModelError, CancelledError)
+
+    def __init__(self, player: Player, job: PairedJob, arm: Arm, settings: Settings) -> None:
+        super().__init__(partial(open_planner, settings), strategy=partial(_tell, arm.feedback), cancel=player.cancel)
+        self._player, self._job, self._arm = player, job, arm
+
+    def prepare(self) -> None:
+        """The batch has prepared the models that it will call."""
+
+    def compute(self, work: Work, task: Task, run: Run) -> Run:
+        return self._player.workers.compute(work, task, run)
+
+    def replies(self, task: Task, run: Run) -> Iterable[Reply]:
+        """All samples or none, as a round with fewer would be no fair trial."""
+        is_control = self._arm.planner != "model"
+        if is_control and run.iterations:
+            return list(super().replies(task, run))
+        replies = [self._reply(run, sample) for sample in range(answers_needed(task, run))]
+        # A control takes over the model's first answer, and stays a control.
+        return [replace(reply, origin=run.origin) for reply in replies] if is_control else replies
+
+    def save(self, record: Any) -> Any:
+        """The journal has every answer, so only finished rounds are worth saving."""
+        if record.outcome == "running":
+            is_news = bool(record.iterations) and record.iterations[-1].feedback is not None
+        else:
+            is_news = bool(record.iterations) or record.outcome not in ("cancelled", "interrupted")
+        if is_news:
+            self._player.journal.save_run(record)
+        return record
+
+    def ended(self, record: Any, error: BaseException) -> Any:
+        """Reports count the outcome "error" against the model's server."""
+        is_recorded = isinstance(error, self.recorded_errors)
+        return super().ended(record, error) if is_recorded else replace(record, outcome="interrupted")
+
+    def _reply(self, run: Run, sample: int) -> Reply:
+        player, model = self._player, self._job.model
+        call = self._job.call(self._arm, len(run.iterations) + 1, sample)
+        if reply := player.journal.find(call):
+            return reply
         while not self.cancel.is_set():
-            with suppress(LostCallError), self.limit.call(job.model.label):
-                answer = self.workers.ask(run, job.model, sample)
-                self.journal.add(call, answer)
-                return answer
+            with suppress(LostCallError), player.limit.call(model.label):
+                reply = player.workers.ask(run, model, sample)
+                player.journal.add(call, reply)
+                return reply
         raise CancelledError
 
-    def _save(self, run: Run) -> None:
-        self.journal.save_run(run, brief=is_judged_briefly(run))
+
+def _tell(feedback: Strategy, why: Explanation) -> str:
+    """A config's feedback function is imported where it is called, which may be on a cluster."""
+    return load_strategy(feedback)(why)

@@ -6,7 +6,7 @@ The report's records are what `--json` prints, so a field's name is kept for goo
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from statistics import fmean
 from typing import Literal
 
@@ -16,12 +16,14 @@ from planloop.experiments.arms import Arm
 from planloop.experiments.config import Experiment
 from planloop.experiments.jobs import PairedJob, is_played_out, jobs_of
 from planloop.experiments.statistics import Estimate, Rate, difference, holm, paired_p_value, rate
+from planloop.grounding.budget import Budget
 from planloop.language import reveals
 from planloop.language.choices import Disclosure
 from planloop.loop import Category, Run, task_of
 from planloop.parsing import read_text
 from planloop.paths import app_folder
-from planloop.search import measures_metric
+from planloop.planning import TaskSource, World
+from planloop.search import Reachability, measures_metric, search_of
 from planloop.store import CallJournal, Store
 from planloop.validation import initial_cost
 
@@ -49,7 +51,9 @@ class Trial:
     @classmethod
     def of(cls, run: Run, job: PairedJob, arm: Arm) -> "Trial":
         task, played = task_of(job.problem.source), run.iterations[: job.experiment.rounds]
-        starts = (start for iteration in run.iterations for start in iteration.analysis.distances[:1])
+        starts = [iteration.analysis.distances[0] for iteration in run.iterations if iteration.analysis.effort]
+        if not starts and job.problem.length is None:
+            starts = [_start_of(job.problem.source, job.experiment.analysis_seconds)]
         distance = next((start.lower for start in starts if start.reachable and start.exact), job.problem.length)
         asked = () if job.model.model == "follower" else played if arm.planner == "model" else played[:1]
         answers = [answer for each in asked if each.messages for answer in (each.completion, *each.samples)]
@@ -170,12 +174,16 @@ _Jobs = list[dict[str, Trial]]
 """The finished jobs of one problem, one for each seed, with a trial for each arm's label."""
 
 
+@lru_cache(maxsize=4096)
+def _start_of(source: TaskSource, seconds: float) -> Reachability:
+    """The distance from the initial state, for runs that have no analysis by this version."""
+    task = task_of(source)
+    return search_of(task).distances([World(task).state()], Budget.of_work(seconds))[0]
+
+
 def build_report(experiment: Experiment, store: Store) -> ExperimentReport:
-    """A follower that has no run at all, as in a batch of an earlier PlanLoop, is left out."""
     jobs, rounds, stored = jobs_of(experiment), experiment.rounds, CallJournal(store, experiment.name).progress()
-    arms = [
-        arm for arm in experiment.arms if arm.planner != "follower" or any(job.run_id(arm) in stored for job in jobs)
-    ]
+    arms = experiment.arms
     finished: dict[tuple[str, str, str], dict[tuple[str, ...], _Jobs]] = defaultdict(lambda: defaultdict(list))
     fates: Counter[str] = Counter()
     for job in jobs:

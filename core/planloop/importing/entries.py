@@ -56,7 +56,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Exported:
-    """A run that PlanLoop exported, with what its store knew besides. A `brief` one lacks part of its analysis."""
+    """A run that PlanLoop exported, with what its store knew besides."""
 
     place: str
     run: Run
@@ -64,7 +64,6 @@ class Exported:
     collection: str | None = None
     annotation: Annotation = field(default_factory=Annotation)
     experiment: str = ""
-    brief: bool = True
 
     @property
     def completions(self) -> list[Completion]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from planloop.importing.tables import FORMULA_STARTS
-from planloop.loop import FORMAT, Iteration, Logged, Run, to_data, versioned
+from planloop.loop import FORMAT, QUICK, Iteration, Logged, Run, to_data, versioned
 from planloop.store.cases import kind_of, storable
 from planloop.store.lab import CaseRow, Lab
 from planloop.store.survey import CaseKey
@@ -55,10 +55,11 @@ def export_jsonl(lab: Lab, run_ids: Iterable[str]) -> Iterator[str]:
 
 def export_json(lab: Lab, run: Run, indent: int | None = 1) -> str:
     """A run's JSON export. For the owner's own, "lab" holds what the store knows besides, such as tags and the note."""
+    run = lab.store.analysed(run, QUICK)
     with lab.store.database.reading() as connection:
-        query = "SELECT collection, strategy, experiment, brief FROM runs WHERE id = ? AND owner = ?"
+        query = "SELECT collection, strategy, experiment FROM runs WHERE id = ? AND owner = ?"
         row = connection.execute(query, (run.id, lab.owner)).fetchone()
-    known = {"lab": {**row, "brief": bool(row["brief"]), **to_data(lab.annotation(run.id))}} if row else {}
+    known = {"lab": {**row, **to_data(lab.annotation(run.id))}} if row else {}
     return json.dumps({"format": FORMAT, **known, **versioned(run)}, indent=indent)
 
 

@@ -220,7 +220,6 @@ def _exported(place: str, data: dict[str, Any]) -> Exported:
         as_name(known["collection"], "collection") if "collection" in known else None,
         Annotation.of([as_text(known.get("tags"), "tags")], as_text(known.get("note"), "note")),
         as_name(known.get("experiment"), "experiment"),
-        known.get("brief") is not False,
     )
 
 

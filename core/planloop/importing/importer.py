@@ -139,7 +139,7 @@ class Import:
 
     def _save(self, item: _Item, judge: Judge) -> str:
         """Judges and stores the item, unless the store has it as it is. Returns "added", "updated" or "known"."""
-        entry, collection, experiment, brief = item.entry, self._destination.name, "", True
+        entry, collection, experiment = item.entry, self._destination.name, ""
         before, run = self._store.load(item.run_id, self._owner), None
         if isinstance(entry, Exported):
             # An exported run replaces only an earlier stage of itself.
@@ -148,14 +148,13 @@ class Import:
             run = judge.exported_run(entry.run, trusted=self._owner == LOCAL_OWNER)
             if entry.collection is not None and self._replaces is None:
                 collection = entry.collection
-            experiment, brief = entry.experiment, entry.brief or run.iterations != entry.run.iterations
+            experiment = entry.experiment
         elif before is None or not judge.is_current(before, entry, item.title):
             run = judge.logged_run(entry, item.title, before)
             run = replace(run, created=before.created if before else self._created)
         with self._store.database.writing() as connection:
             if run is not None:
                 rewrite_run(connection, replace(run, id=item.run_id), self._owner, collection, experiment)
-                connection.execute("UPDATE runs SET brief = ? WHERE id = ?", (brief, item.run_id))
             query = "UPDATE runs SET collection = ?, strategy = ?, identity = ? WHERE id = ?"
             connection.execute(query, (collection, storable(entry.strategy), item.mark, item.run_id))
         return "known" if run is None else "updated" if before else "added"

@@ -119,11 +119,6 @@ def uses_search(strategy: Strategy) -> bool:
     return reveals(strategy) in ("solution", "unknown") or any(PARTS[part].searches for part in parts_of(strategy))
 
 
-def needs_full_analysis(strategy: Strategy) -> bool:
-    """If not, a brief analysis gives the same words."""
-    return strategy.startswith(CUSTOM) or not {"heading", "landmarks"}.isdisjoint(parts_of(strategy))
-
-
 def unsuited(task: Task, strategy: Strategy) -> str | None:
     """Why the strategy cannot run on the task, or None if it can."""
     if task.temporal and strategy == "guided":

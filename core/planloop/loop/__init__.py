@@ -1,11 +1,14 @@
-"""The refinement loop, its records and their JSON form, and the planners that need no model."""
+"""The refinement loop: its driver, its planners, and its records with their JSON form."""
 
-from planloop.loop.conversation import next_messages
-from planloop.loop.examples import Example, example_run, list_examples
+from planloop.loop.analyses import DEEPER, QUICK, lacks_analysis, task_of, with_analyses
+from planloop.loop.conversation import Conversation, conversation_of
+from planloop.loop.driver import Driver, Work, play
+from planloop.loop.examples import example_run, list_examples
 from planloop.loop.export import (
     FORMAT,
     MAX_EXPORT_BYTES,
     VERSION,
+    analysis_version,
     from_data,
     run_from_data,
     run_from_json,
@@ -14,34 +17,30 @@ from planloop.loop.export import (
     versioned,
 )
 from planloop.loop.follower import FollowerPlanner
-from planloop.loop.judging import OwnStrategy, judge_answer, judge_kept
-from planloop.loop.planner_factory import load_strategy, open_planner, origin_of
-from planloop.loop.planners import FunctionPlanner, ManualPlanner, ModelPlanner, NoAnswerError, Planner, Turn, name_of
+from planloop.loop.judging import OwnStrategy, judge_answer
+from planloop.loop.planners import FunctionPlanner, ManualPlanner, ModelPlanner, Planner, Turn, name_of, request_of
 from planloop.loop.presets import make_settings
 from planloop.loop.random_planner import RandomPlanner
-from planloop.loop.records import Aid, Category, Fork, Iteration, Logged, Origin, Outcome, Reply, Run, Verdict
-from planloop.loop.refinement import (
-    final_outcome,
-    fork_run,
-    is_over,
-    new_run,
-    refuse_unsolvable,
-    run_of_plan,
-    run_rounds,
-    task_of,
-)
+from planloop.loop.records import PERSON, Aid, Category, Fork, Iteration, Logged, Origin, Outcome, Playable, Reply, Run
+from planloop.loop.registry import PLANNERS, is_model, load_strategy, open_planner, origin_of
 from planloop.loop.replay import ReplayPlanner
-from planloop.loop.rounds import ask, finish_round, judge_round, needs_answer, prepare_turn
+from planloop.loop.rounds import final_outcome
+from planloop.loop.runs import fork_run, new_run, play_new_run, run_of_plan
 from planloop.loop.settings import HISTORIES, History, Settings
 
 __all__ = [
+    "DEEPER",
     "FORMAT",
     "HISTORIES",
     "MAX_EXPORT_BYTES",
+    "PERSON",
+    "PLANNERS",
+    "QUICK",
     "VERSION",
     "Aid",
     "Category",
-    "Example",
+    "Conversation",
+    "Driver",
     "FollowerPlanner",
     "Fork",
     "FunctionPlanner",
@@ -50,45 +49,43 @@ __all__ = [
     "Logged",
     "ManualPlanner",
     "ModelPlanner",
-    "NoAnswerError",
     "Origin",
     "Outcome",
     "OwnStrategy",
     "Planner",
+    "Playable",
     "RandomPlanner",
     "ReplayPlanner",
     "Reply",
     "Run",
     "Settings",
     "Turn",
-    "Verdict",
-    "ask",
+    "Work",
+    "analysis_version",
+    "conversation_of",
     "example_run",
     "final_outcome",
-    "finish_round",
     "fork_run",
     "from_data",
-    "is_over",
+    "is_model",
     "judge_answer",
-    "judge_kept",
-    "judge_round",
+    "lacks_analysis",
     "list_examples",
     "load_strategy",
     "make_settings",
     "name_of",
-    "needs_answer",
     "new_run",
-    "next_messages",
     "open_planner",
     "origin_of",
-    "prepare_turn",
-    "refuse_unsolvable",
+    "play",
+    "play_new_run",
+    "request_of",
     "run_from_data",
     "run_from_json",
     "run_of_plan",
-    "run_rounds",
     "run_to_json",
     "task_of",
     "to_data",
     "versioned",
+    "with_analyses",
 ]

@@ -1,9 +1,11 @@
-"""The messages of a round: the base prompt, then earlier attempts and their feedback in time order."""
+"""The messages of a round: the prompt, then earlier attempts and their feedback in time order."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from planloop.language import build_prompt
-from planloop.loop.records import Iteration, Run
+from planloop.loop.records import Exchange, Run
+from planloop.loop.settings import History
 from planloop.models import Message
 from planloop.planning import Task
 
@@ -15,32 +17,45 @@ _CHARACTERS_PER_TOKEN = 2.5
 _TOKENS_FOR_ANSWER = 1024
 
 
-def next_messages(task: Task, run: Run, context_tokens: int | None = None, forgotten: int = 0) -> tuple[Message, ...]:
-    """The task is the system message, which is never dropped. The oldest attempts go first when space runs out.
+@dataclass(frozen=True)
+class Conversation:
+    """`system` states the task, and is never dropped. `request` asks for an answer. `rounds` are those so far."""
 
-    `forgotten` more of them go where the server has found the conversation too long all the same.
-    """
+    system: str
+    request: str
+    rounds: Sequence[Exchange] = ()
+    history: History = "all"
+
+    def messages(self, context_tokens: int | None = None, forgotten: int = 0) -> tuple[Message, ...]:
+        """The oldest attempts go first when space runs out, and then `forgotten` more of them."""
+        system, request = Message("system", self.system), Message("user", self.request)
+        feedback = self.rounds[-1].feedback if self.rounds else None
+        if not feedback:
+            return system, request
+        attempts = self._attempts(context_tokens)[2 * forgotten :]
+        return (system, request, *attempts) if attempts else (system, Message("user", f"{self.request}\n\n{feedback}"))
+
+    def _attempts(self, context_tokens: int | None) -> list[Message]:
+        """Each remembered answer with its feedback, as far as they fit."""
+        room = (
+            DEFAULT_BUDGET if context_tokens is None else (context_tokens - _TOKENS_FOR_ANSWER) * _CHARACTERS_PER_TOKEN
+        )
+        room -= len(self.system) + len(self.request)
+        messages: list[Message] = []
+        for past in reversed({"none": (), "last": self.rounds[-1:], "all": self.rounds}[self.history]):
+            if not past.feedback:
+                continue
+            # Some servers refuse a message with no content.
+            answer = past.completion.text if past.completion.text.strip() else "(no answer)"
+            room -= len(answer) + len(past.feedback)
+            if room < 0:
+                break
+            messages[:0] = [Message("assistant", answer), Message("user", past.feedback)]
+        return messages
+
+
+def conversation_of(task: Task, run: Run) -> Conversation:
+    """What the run's next round is asked."""
     settings = run.settings
     prompt = build_prompt(task, settings.style, settings.template, settings.example)
-    system, request = Message("system", prompt.system), Message("user", prompt.request)
-    feedback = run.iterations[-1].feedback if run.iterations else None
-    if not feedback:
-        return system, request
-    budget = DEFAULT_BUDGET if context_tokens is None else (context_tokens - _TOKENS_FOR_ANSWER) * _CHARACTERS_PER_TOKEN
-    remembered = {"none": (), "last": run.iterations[-1:], "all": run.iterations}[settings.history]
-    turns = _turns_within(remembered, budget - len(prompt.system) - len(prompt.request))[2 * forgotten :]
-    return (system, request, *turns) if turns else (system, Message("user", f"{prompt.request}\n\n{feedback}"))
-
-
-def _turns_within(iterations: Sequence[Iteration], budget: float) -> list[Message]:
-    turns: list[Message] = []
-    for iteration in reversed(iterations):
-        if not iteration.feedback:
-            continue
-        # Some servers refuse a message with no content.
-        answer = iteration.completion.text if iteration.completion.text.strip() else "(no answer)"
-        budget -= len(answer) + len(iteration.feedback)
-        if budget < 0:
-            break
-        turns[:0] = [Message("assistant", answer), Message("user", iteration.feedback)]
-    return turns
+    return Conversation(prompt.system, prompt.request, run.iterations, settings.history)

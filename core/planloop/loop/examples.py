@@ -6,10 +6,11 @@ from functools import cache
 from typing import Any
 
 from planloop.errors import InputError
+from planloop.loop.driver import play
 from planloop.loop.presets import make_settings
 from planloop.loop.records import Origin, Run
-from planloop.loop.refinement import new_run, run_rounds
 from planloop.loop.replay import ReplayPlanner
+from planloop.loop.runs import new_run
 from planloop.models import Completion
 from planloop.parsing import load_task
 from planloop.paths import app_folder
@@ -40,8 +41,7 @@ def example_run(example_id: str) -> Run:
     answers = [Completion(**answer) for answer in entry["answers"]]
     planner = ReplayPlanner(answers, Origin(**entry["origin"]), constrained=entry.get("constrained", False))
     run = new_run(task, make_settings(**entry["settings"]), planner.origin)
-    *_, finished = run_rounds(task, replace(run, id=example_id, title=entry["title"]), planner, even_if_unsolvable=True)
-    return finished
+    return play(task, replace(run, id=example_id, title=entry["title"]), planner, even_if_unsolvable=True)
 
 
 @cache

@@ -1,21 +1,28 @@
 """The stored format: a run as JSON, for export and for the store.
 
 A record is stored by its fields' names, and a member of a union also by its `TAG`, so a class can be renamed freely.
+A round's analysis is stored with a digest of the code that made it. Other code drops it, so its form is free to change.
 """
 
+import hashlib
 import json
 import math
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
 from operator import attrgetter
+from pathlib import Path
 from typing import Any, TypeVar
 
 from cattrs import BaseValidationError, Converter, transform_error
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, override
 from cattrs.strategies import configure_tagged_union
 
-from planloop.diagnosis import Finding
+from planloop.diagnosis import Analysis, Finding
 from planloop.errors import InputError
-from planloop.loop.records import Iteration, Run
+from planloop.loop.guidance import nearest_state
+from planloop.loop.records import NOT_ANALYSED, Iteration, Run
 from planloop.planning import (
     Amount,
     And,
@@ -36,16 +43,47 @@ from planloop.search import Reachability
 from planloop.validation import Cause
 
 FORMAT = "planloop-run"
-VERSION = 2
+VERSION = 3
 MAX_EXPORT_BYTES = 200 * 2**20
 
-UPGRADES: dict[tuple[int, type], Callable[[dict[str, Any]], dict[str, Any]]] = {}
+_ANALYSING_PACKAGES = (
+    "planning",
+    "structure",
+    "parsing",
+    "validation",
+    "grounding",
+    "search",
+    "recognition",
+    "diagnosis",
+)
+
+
+def _record_steps_to_keep(data: dict[str, Any]) -> dict[str, Any]:
+    """Up to version 2, `guided` worked out from a round's stored distances which steps it had said to keep."""
+    with suppress(LookupError, TypeError, AttributeError):
+        analysis, distances = data["analysis"], []
+        for entry in analysis["distances"]:
+            steps = len(entry["witness"]["steps"]) if entry["witness"] else entry.get("steps")
+            distances.append(Reachability(entry["reachable"], entry["lower"], entry["upper"], steps=steps))
+        return data | {"to_keep": nearest_state(distances) if analysis.get("nearest") is None else analysis["nearest"]}
+    return data
+
+
+UPGRADES: dict[tuple[int, type], Callable[[dict[str, Any]], dict[str, Any]]] = {(2, Iteration): _record_steps_to_keep}
 """By version and record (a run, a round or a journal's call): what turns its data into the next version's.
 
 A field that is added with a default needs no entry.
 """
 
 _Record = TypeVar("_Record")
+
+
+@cache
+def analysis_version() -> str:
+    """A digest of the code that analyses plans. Nobody has to remember to raise it."""
+    package = Path(__file__).parents[1]
+    files = sorted(file for name in _ANALYSING_PACKAGES for file in (package / name).rglob("*.py"))
+    return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()[:16]
 
 
 def run_to_json(run: Run) -> str:
@@ -184,6 +222,16 @@ def _make_converter() -> Converter:
     converter.register_structure_hook(Reachability, make_dict_structure_fn(Reachability, converter, lower=lower))
     for union in (Cause, Finding):
         configure_tagged_union(union, converter, tag_name="kind", tag_generator=attrgetter("TAG"))
+    write, read = make_dict_unstructure_fn(Analysis, converter), make_dict_structure_fn(Analysis, converter)
+
+    def read_analysis(data: Any, kind: type[Analysis]) -> Analysis:
+        if data.get("version") == analysis_version():
+            return read(data, kind)
+        # That the clock cut the feedback's analysis short is a fact about the round, which reports count.
+        return replace(NOT_ANALYSED, timed_out=data.get("timed_out") is True)
+
+    converter.register_unstructure_hook(Analysis, lambda analysis: {"version": analysis_version(), **write(analysis)})
+    converter.register_structure_hook(Analysis, read_analysis)
     return converter
 
 

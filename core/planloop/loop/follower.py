@@ -7,7 +7,7 @@ from planloop.diagnosis import Detour, Edit, GoalLost, GoalUndone, OutOfOrder, P
 from planloop.language import reveals, wording_of
 from planloop.language.feedback import Hint, ToldDistances, told_hints
 from planloop.loop.guidance import guide
-from planloop.loop.planners import Turn
+from planloop.loop.planners import PlanningTurn, Turn
 from planloop.loop.records import Origin
 from planloop.models import Completion
 from planloop.planning import Plan, Step, Task, World
@@ -28,6 +28,7 @@ class FollowerPlanner:
     context_tokens = None
 
     def answer(self, turn: Turn) -> Completion:
+        assert isinstance(turn, PlanningTurn)
         task, rounds, strategy = turn.task, turn.run.iterations, turn.run.settings.feedback
         chance = random.Random(f"{turn.request.seed or 0}/{turn.number}/{task.problem.name}")
         written = 0
@@ -46,7 +47,7 @@ class FollowerPlanner:
 
 
 def _follow(
-    task: Task, plan: tuple[Step, ...], hints: list[Hint], turn: Turn, chance: random.Random
+    task: Task, plan: tuple[Step, ...], hints: list[Hint], turn: PlanningTurn, chance: random.Random
 ) -> tuple[Step, ...]:
     evidence = [hint.evidence for hint in hints]
     if reveals(turn.run.settings.feedback) in ("nothing", "verdict", "unknown"):
@@ -78,7 +79,7 @@ def _steps_to_keep(evidence: Iterable[object]) -> Iterator[int]:
 
 
 def _edited(
-    task: Task, plan: tuple[Step, ...], kind: str, number: int, turn: Turn, chance: random.Random
+    task: Task, plan: tuple[Step, ...], kind: str, number: int, turn: PlanningTurn, chance: random.Random
 ) -> tuple[Step, ...]:
     """Makes an edit of the kind that it was told, at that step. A step that it has to choose is a random one."""
     before, rest = plan[: number - 1], plan[number - 1 :]
@@ -89,7 +90,9 @@ def _edited(
     return before + (rest if kind == "insert" else rest[1:])
 
 
-def _walk(task: Task, kept: tuple[Step, ...], length: int, turn: Turn, chance: random.Random) -> tuple[Step, ...]:
+def _walk(
+    task: Task, kept: tuple[Step, ...], length: int, turn: PlanningTurn, chance: random.Random
+) -> tuple[Step, ...]:
     """Adds legal steps, the first of them one that no earlier round tried there. Timed steps run one after another."""
     steps = tuple(Step(step.action, step.args) for step in kept)
     earlier = (past.plan.steps for past in turn.run.iterations)

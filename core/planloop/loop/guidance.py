@@ -24,8 +24,7 @@ class Guidance:
 def guide(task: Task, iterations: Sequence[Iteration]) -> Guidance:
     """Guidance for the round after these. It depends on their records alone, so a resumed run gets the same."""
     latest = next((past for past in reversed(iterations) if past.plan.kind == "steps"), iterations[-1])
-    nearest = latest.analysis.nearest
-    kept = latest.plan.steps[: nearest_state(latest.analysis.distances) if nearest is None else nearest]
+    kept = tuple(Step(step.action, step.args) for step in latest.plan.steps[: latest.to_keep])
     validation = validate(task, Plan(kept))
     state = validation.states[-1]
     legal = World(task, state).applicable_steps()

@@ -1,31 +1,24 @@
-"""From an answer to the record of its round: read, validate, analyse."""
+"""From an answer to the record of its round: read it, validate it, and choose what the next round is told."""
 
-import logging
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
-from planloop.diagnosis import analyse, solvability
-from planloop.errors import CancelledError, InputError
-from planloop.language import describe_claim, describe_verdict, wording_of
-from planloop.loop.feedback import with_feedback
-from planloop.loop.records import NOT_ANALYSED, Category, Iteration, Run, Verdict
+from planloop.diagnosis import solvability
+from planloop.errors import InputError
+from planloop.language import CUSTOM, describe_claim, describe_verdict, reveals, wording_of, write_guidance
+from planloop.language.feedback import Explanation, write_feedback, write_retry
+from planloop.loop.analyses import analysis_of, failure_logged
+from planloop.loop.guidance import guide, nearest_state
+from planloop.loop.records import Category, Iteration, Run, Verdict
 from planloop.models import Completion, Message
-from planloop.parsing import parse_goal
 from planloop.planning import Plan, Span, Step, Task, literals
 from planloop.reading import read_plan
 from planloop.search import Reachability, search_of
 from planloop.validation import MalformedStep, Validation, validate
 
-if TYPE_CHECKING:
-    from planloop.language import Explanation
-
-OwnStrategy: TypeAlias = Callable[["Explanation"], str]
+OwnStrategy: TypeAlias = Callable[[Explanation], str]
 """A caller's feedback strategy: the explanation of a failed plan in, the words for the model out."""
-
-_log = logging.getLogger(__name__)
 
 
 def judge_answer(
@@ -35,78 +28,18 @@ def judge_answer(
     messages: Sequence[Message] = (),
     *,
     kept: tuple[Step, ...] = (),
-    brief: bool = False,
-    cancel: threading.Event | None = None,
     pick: Span | None = None,
-    strategy: OwnStrategy | None = None,
+    effort: float = 1,
 ) -> Iteration:
-    """The run's next round, given its answer. `brief` is as for `analyse`, and `pick` as for `read_plan`.
-
-    `kept` steps go before the answer's.
-    """
-    iteration = verdict_on(task, run, completion, plan_of(task, completion, kept, pick), len(kept))
-    return replace(finished(task, run, iteration, brief, cancel, strategy), messages=tuple(messages))
-
-
-def judge_kept(task: Task, run: Run, kept: tuple[Step, ...], *, brief: bool = False) -> Iteration:
-    """The run's next round, where the kept steps are the whole plan and nothing was asked. There may be none."""
-    return finished(task, run, verdict_on(task, run, Completion(""), kept_plan(kept), len(kept)), brief)
-
-
-def verdict_on(task: Task, run: Run, completion: Completion, plan: Plan, kept: int) -> Iteration:
-    """The run's next round as far as the validator takes it: with no analysis and no feedback yet."""
-    same = (past.number for past in run.iterations if _is_repeat(plan, past.plan))
-    start = Reachability()
-    if plan.kind == "impossible":
-        with _failure_logged():
-            start, _ = solvability(search_of(task), run.settings.analysis_seconds, repeatable=True)
-    return Iteration(
-        number=len(run.iterations) + 1,
-        messages=(),
-        completion=completion,
-        plan=plan,
-        verdict=_verdict(task, completion, validate(task, plan), start),
-        analysis=NOT_ANALYSED,
-        kept=kept if plan.kind == "steps" else 0,
-        repeats=next(same, None),
-        seconds=completion.seconds,
-    )
-
-
-def finished(
-    task: Task,
-    run: Run,
-    iteration: Iteration,
-    brief: bool = False,
-    cancel: threading.Event | None = None,
-    strategy: OwnStrategy | None = None,
-) -> Iteration:
-    """The round, which follows the run's last, with its analysis and its feedback."""
-    validation = validate(task, iteration.plan)
-    goals, seconds = [parse_goal(task, text) for text in run.settings.goals], run.settings.analysis_seconds
-    with _failure_logged():
-        analysis = analyse(search_of(task), validation, seconds=seconds, goals=goals, cancel=cancel, brief=brief)
-        iteration = replace(iteration, analysis=analysis)
-    return with_feedback(task, run, iteration, validation, strategy)
-
-
-@contextmanager
-def _failure_logged() -> Iterator[None]:
-    """A search that fails leaves its result unknown. It must never cost the answer, or pass for the model's fault."""
-    try:
-        yield
-    except CancelledError:
-        raise
-    except Exception:
-        _log.exception("The analysis of an answer failed, so the round goes without it")
-
-
-def kept_plan(kept: tuple[Step, ...]) -> Plan:
-    return Plan(_without_spans(kept))
+    """The run's whole next round, for an answer that is at hand already, such as one in a log."""
+    plan = plan_of(task, completion, kept, pick)
+    analysis = analysis_of(task, run, plan, effort)
+    iteration = replace(verdict_on(task, run, completion, plan, len(kept)), messages=tuple(messages), analysis=analysis)
+    return with_feedback(task, run, iteration)
 
 
 def plan_of(task: Task, completion: Completion, kept: tuple[Step, ...], pick: Span | None = None) -> Plan:
-    """The plan that a round stands for: the kept steps, then the answer's."""
+    """The plan that a round stands for: the kept steps, then the answer's. `pick` is as for `read_plan`."""
     if not completion.text.strip():
         # An empty plan file is the empty plan, but a model that says nothing has given no plan.
         return Plan(kind="missing")
@@ -114,14 +47,62 @@ def plan_of(task: Task, completion: Completion, kept: tuple[Step, ...], pick: Sp
         plan = read_plan(task, completion.text, pick=pick)
     except InputError:
         return Plan(kind="missing")
-    if plan.kind != "steps":
-        return plan
-    return replace(plan, steps=_without_spans(kept) + plan.steps)
+    return replace(plan, steps=kept + plan.steps) if plan.kind == "steps" else plan
 
 
-def _without_spans(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """A kept step's span lies in an earlier answer."""
-    return tuple(Step(step.action, step.args) for step in steps)
+def verdict_on(task: Task, run: Run, completion: Completion, plan: Plan, kept: int) -> Iteration:
+    """The run's next round as far as the validator takes it: with no analysis and no feedback yet."""
+    start = Reachability()
+    if plan.kind == "impossible":
+        with failure_logged():
+            start, _ = solvability(search_of(task), run.settings.analysis_seconds, repeatable=True)
+    return Iteration(
+        number=len(run.iterations) + 1,
+        messages=(),
+        completion=completion,
+        plan=plan,
+        verdict=_verdict(task, completion, validate(task, plan), start),
+        kept=kept if plan.kind == "steps" else 0,
+        repeats=next((past.number for past in run.iterations if _is_repeat(plan, past.plan)), None),
+        seconds=completion.seconds,
+    )
+
+
+def with_feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrategy | None = None) -> Iteration:
+    """The analysed round, which follows the run's last, with what the next round is to be told.
+
+    `strategy` is the function that a custom strategy stands for.
+    """
+    iteration = replace(iteration, to_keep=nearest_state(iteration.analysis.distances))
+    return replace(iteration, feedback=None if iteration.settles_task else _feedback(task, run, iteration, strategy))
+
+
+def _feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrategy | None) -> str:
+    settings, category, validation = run.settings, iteration.verdict.category, validate(task, iteration.plan)
+    if settings.feedback == "guided":
+        guidance = guide(task, (*run.iterations, iteration))
+        return write_guidance(
+            task,
+            settings.style,
+            validation=validation,
+            kept=guidance.kept,
+            state=guidance.state,
+            legal=guidance.offered,
+            tried=guidance.tried,
+            repeats=iteration.repeats,
+        )
+    if reveals(settings.feedback) != "nothing" and (category == "truncated" or category == "unreadable"):
+        return write_retry(task, category, settings.style)
+    if not settings.feedback.startswith(CUSTOM):
+        return write_feedback(
+            task, settings.feedback, settings.style, validation, iteration.analysis, repeats=iteration.repeats
+        )
+    if strategy is None:
+        raise InputError(f'The strategy "{settings.feedback}" is a function of another program. Choose another.')
+    feedback = strategy(Explanation(task, iteration.plan, settings.style, iteration.analysis))
+    if not isinstance(feedback, str):
+        raise InputError(f"A feedback function must return text, not {type(feedback).__name__}.")
+    return feedback
 
 
 def _is_repeat(plan: Plan, earlier: Plan) -> bool:

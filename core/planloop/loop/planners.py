@@ -1,4 +1,4 @@
-"""What the loop asks of whatever answers it, and the planners that are a model or a person."""
+"""How a planner is asked, and the planners that are a model, a function or a person."""
 
 import sys
 import time
@@ -9,8 +9,10 @@ from typing import Protocol
 
 from planloop.errors import InputError, PlanLoopError
 from planloop.language import Style
-from planloop.loop.records import Origin, Run
-from planloop.models import Completion, Message, Model, Request, completion_of
+from planloop.loop.conversation import Conversation
+from planloop.loop.records import PERSON, Origin, Reply, Run
+from planloop.loop.settings import Settings
+from planloop.models import Completion, Message, Model, Request, TooLongError, completion_of
 from planloop.planning import Step, Task
 from planloop.reading import plan_schema, step_grammar
 
@@ -19,15 +21,28 @@ _END_MARK = "."
 
 @dataclass(frozen=True)
 class Turn:
-    """One question to a planner. `offered` are the legal first steps, where the prompt lists them."""
+    """One question to a planner. `ask` puts as much of the conversation into the request as the planner can take."""
+
+    conversation: Conversation
+    request: Request
+
+    @property
+    def number(self) -> int:
+        return len(self.conversation.rounds) + 1
+
+
+@dataclass(frozen=True)
+class PlanningTurn(Turn):
+    """A question whose answer is a plan. `offered` are the legal first steps, where the prompt lists them."""
 
     task: Task
-    number: int
-    request: Request
-    style: Style
+    run: Run
     max_steps: int
     offered: tuple[Step, ...]
-    run: Run
+
+    @property
+    def style(self) -> Style:
+        return self.run.settings.style
 
 
 class Planner(Protocol):
@@ -53,6 +68,43 @@ class NoAnswerError(PlanLoopError):
         self.waiting = waiting
 
 
+def request_of(settings: Settings, number: int, sample: int = 0, *, is_model: bool = True) -> Request:
+    """The request for a sample of round `number`, with no messages yet."""
+    seed = settings.seed
+    # Each round and sample has its own seed, or asking again would give the same answer. Servers take 31 bits.
+    if seed is not None or (sample and not is_model):
+        seed = ((seed or 0) + 1_000_003 * (number - 1) + 7919 * sample) % 2**31
+    return Request(
+        (),
+        temperature=settings.temperature,
+        seed=seed,
+        max_tokens=settings.max_tokens,
+        reasoning_effort=settings.reasoning_effort,
+        extra=settings.extra_parameters,
+        silence_seconds=settings.silence_seconds,
+    )
+
+
+def ask(planner: Planner, turn: Turn) -> Reply:
+    """Whenever the server finds the conversation too long, asks again without its oldest round."""
+    conversation, forgotten = turn.conversation, 0
+    if conversation.rounds and planner.origin.kind == "live":
+        # A conversation only grows, so what the last round had to leave out would not fit now.
+        attempts = len(conversation.messages(planner.context_tokens)) // 2 - 1
+        forgotten = min(conversation.rounds[-1].completion.forgotten, max(0, attempts - 1))
+    while True:
+        messages = conversation.messages(planner.context_tokens, forgotten)
+        try:
+            completion = planner.answer(replace(turn, request=replace(turn.request, messages=messages)))
+        except TooLongError:
+            if not any(message.role == "assistant" for message in messages):
+                raise
+            forgotten += 1
+        else:
+            completion = replace(completion, forgotten=forgotten) if forgotten else completion
+            return Reply(completion, planner.origin, planner.constrained, planner.context_tokens)
+
+
 class ModelPlanner:
     """A language model on a server or embedded. One that takes a grammar is held to well-formed steps."""
 
@@ -63,6 +115,8 @@ class ModelPlanner:
         self.context_tokens = model.context_tokens
 
     def answer(self, turn: Turn) -> Completion:
+        if not isinstance(turn, PlanningTurn):
+            return self._model.complete(turn.request)
         if turn.run.settings.structured:
             return self._model.complete(replace(turn.request, schema=plan_schema(turn.task)))
         if not self.constrained:
@@ -98,13 +152,16 @@ def name_of(function: object) -> str:
 class ManualPlanner:
     """A person: the answers given so far, then whatever `ask` returns. With neither, the run waits."""
 
-    origin = Origin("person")
     constrained = False
     context_tokens = None
 
     def __init__(
-        self, answers: Iterable[str] = (), ask: Callable[[tuple[Message, ...]], str | None] | None = None
+        self,
+        answers: Iterable[str] = (),
+        ask: Callable[[tuple[Message, ...]], str | None] | None = None,
+        origin: Origin = PERSON,
     ) -> None:
+        self.origin = origin
         self._answers = list(answers)
         self._ask = ask
 

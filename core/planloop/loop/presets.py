@@ -1,4 +1,4 @@
-"""The settings that each kind of planner starts from."""
+"""A run's settings, from a caller's choices and from the preset of its kind of planner."""
 
 import json
 from collections.abc import Mapping
@@ -7,8 +7,9 @@ from numbers import Real
 from typing import Any
 
 from planloop.errors import InputError
-from planloop.language import unsuited
-from planloop.loop.replay import exported_run, read_replay
+from planloop.language import CUSTOM, unsuited
+from planloop.loop.registry import PLANNERS
+from planloop.loop.replay import ReplayPlanner
 from planloop.loop.settings import Settings, check_settings
 from planloop.models import default_spec
 from planloop.planning import Task
@@ -39,16 +40,13 @@ def make_settings(model: str | None = None, task: Task | None = None, **choices:
 
 
 def _preset(model: str, feedback: str | None, task: Task | None) -> Settings:
-    if (replay := read_replay(model)) and (recorded := exported_run(*replay)):
+    kind, _, name = model.partition(":")
+    if kind == "replay" and name and (recorded := ReplayPlanner.of_file(name).recorded):
         # Under `guided` an answer continues the kept steps, so it means the same only under the same settings.
         settings = replace(recorded.settings, model=model, base_url=None, arm="")
         # A caller's own strategy is not in the file.
-        return replace(settings, feedback="cause") if settings.feedback.startswith("custom:") else settings
-    settings = Settings(model)
-    if settings.planner == "local":
-        settings = replace(settings, feedback="guided", style="words", temperature=0.7)
-    elif settings.planner == "random":
-        settings = replace(settings, feedback="guided")
+        return replace(settings, feedback="cause") if settings.feedback.startswith(CUSTOM) else settings
+    settings = Settings(model, **PLANNERS[kind].preset if kind in PLANNERS else {})
     if task and unsuited(task, settings.feedback):
         settings = replace(settings, feedback="cause")
     # Guidance restates the whole situation, and earlier answers began from other states.

@@ -3,7 +3,7 @@
 import random
 
 from planloop.language import wording_of
-from planloop.loop.planners import Turn
+from planloop.loop.planners import PlanningTurn, Turn
 from planloop.loop.records import Origin
 from planloop.models import Completion
 from planloop.planning import Action, Atom, Parameter, Step, Task, conjuncts
@@ -17,6 +17,7 @@ class RandomPlanner:
     context_tokens = None
 
     def answer(self, turn: Turn) -> Completion:
+        assert isinstance(turn, PlanningTurn)
         chance = random.Random(f"{turn.request.seed or 0}/{turn.number}/{turn.task.problem.name}")
         wording = wording_of(turn.task, "words" if turn.style == "words" else "pddl")
         choices = _argument_choices(turn.task)

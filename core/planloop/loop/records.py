@@ -1,14 +1,14 @@
 """What a run leaves behind. These are stored and exported, so a field's name is part of the stored format."""
 
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from planloop.diagnosis import Analysis
 from planloop.loop.settings import Settings
-from planloop.models import Completion, Message
-from planloop.planning import Plan, TaskSource
+from planloop.models import Completion, Message, public_url
+from planloop.planning import Plan, Task, TaskSource
 from planloop.search import Reachability
 
 Category: TypeAlias = Literal[
@@ -38,7 +38,7 @@ Aid: TypeAlias = Literal["well-formed", "legal-first-step", "cut", "kept-prefix"
 first step that cannot run; steps kept from earlier rounds."""
 
 NOT_ANALYSED = Analysis((Reachability(),), "none", effort=0)
-"""What a round holds until its plan has been analysed, or if that failed."""
+"""What a round holds until its plan has been analysed."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,7 @@ _ORIGIN_LABELS = {
     "search": "found by search",
     "repair": "PlanLoop's repair",
 }
+PERSON = Origin("person")
 
 
 @dataclass(frozen=True)
@@ -96,13 +97,23 @@ class Logged:
     feedback: str | None = None
 
 
+class Exchange(Protocol):
+    """What a conversation needs of a round."""
+
+    @property
+    def completion(self) -> Completion: ...
+
+    @property
+    def feedback(self) -> str | None: ...
+
+
 @dataclass(frozen=True)
 class Iteration:
-    """One round. `feedback` is what the next round is told, and is None once the task is settled.
+    """One round. `feedback` is what the next round is told: None once the task is settled, or until it is written.
 
-    Under `guided`, the plan's first `kept` steps come from earlier rounds and have no span in this answer.
-    `repeats` is the earliest round that gave the same plan. `samples` are the round's other answers, where several
-    were asked for.
+    Under `guided`, the plan's first `kept` steps come from earlier rounds and have no span in this answer, and the
+    next round keeps its first `to_keep`. `repeats` is the earliest round that gave the same plan. `samples` are the
+    round's other answers, where several were asked for. `analysis` is only a cache: see `analyses.py`.
     """
 
     number: int
@@ -110,10 +121,11 @@ class Iteration:
     completion: Completion
     plan: Plan
     verdict: Verdict
-    analysis: Analysis
+    analysis: Analysis = NOT_ANALYSED
     feedback: str | None = None
     feedback_edited: bool = False
     kept: int = 0
+    to_keep: int = 0
     repeats: int | None = None
     aids: tuple[Aid, ...] = ()
     seconds: float = 0.0
@@ -129,11 +141,6 @@ class Iteration:
         return self.verdict.category in ("valid", "rightly-impossible")
 
     @property
-    def is_unfinished(self) -> bool:
-        """It was saved with its verdict, and its analysis and feedback are still to come."""
-        return self.feedback is None and not self.analysis.effort
-
-    @property
     def disputed(self) -> bool:
         """The log that the round came from judges its answer otherwise than we do."""
         return self.logged is not None and self.logged.valid not in (None, self.settles_task)
@@ -147,22 +154,36 @@ class Fork:
     rounds: int
 
 
-@dataclass(frozen=True)
-class Run:
-    """A task, how it was put to a planner, and each round so far. `message` explains an outcome that needs it."""
+@dataclass(frozen=True, kw_only=True)
+class Playable:
+    """What the driver and the app's jobs need of whatever they play. `message` explains an outcome that needs it."""
+
+    id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
+    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    title: str = ""
+    settings: Settings
+    origin: Origin
+    outcome: Outcome = "running"
+    message: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Playable):
+    """A task, how it was put to a planner, and each round so far."""
 
     task: TaskSource
     domain_name: str
     problem_name: str
-    settings: Settings
-    origin: Origin
-    outcome: Outcome = "running"
-    iterations: tuple[Iteration, ...] = ()
-    message: str = ""
-    title: str = ""
     fork: Fork | None = None
-    id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
-    created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))
+    iterations: tuple[Iteration, ...] = ()
+
+    @classmethod
+    def of(cls, task: Task, settings: Settings, origin: Origin) -> "Run":
+        """A run with no rounds. It does not record a password or key that the server's URL may hold."""
+        if settings.base_url:
+            settings = replace(settings, base_url=public_url(settings.base_url))
+        domain, problem = task.domain.name, task.problem.name
+        return cls(task=task.source, domain_name=domain, problem_name=problem, settings=settings, origin=origin)
 
     @property
     def solved(self) -> bool:
@@ -172,8 +193,3 @@ class Run:
     def assisted(self) -> bool:
         """Search did much of the work, so the result says little about the planner."""
         return self.settings.feedback == "guided" or any(iteration.kept for iteration in self.iterations)
-
-    def _repr_html_(self) -> str:
-        from planloop.viewer import notebook_html
-
-        return notebook_html(self)

@@ -43,9 +43,16 @@ class ReplayPlanner:
     @classmethod
     def of_text(cls, text: str, name: str) -> "ReplayPlanner":
         """From a JSON list of strings, or an exported run. `name` is the file's."""
-        if run := exported_run(text, name):
-            return cls.of_run(run)
+        if text.lstrip().startswith("{"):
+            return cls.of_run(run_from_json(text, name))
         return cls([Completion(answer) for answer in _answer_list(text, name)], Origin("recording", name))
+
+    @classmethod
+    def of_file(cls, name: str) -> "ReplayPlanner":
+        if not name:
+            raise InputError("A replay needs its file: write replay:FILE.")
+        path = Path(name).expanduser()
+        return cls.of_text(read_text(path, max_bytes=MAX_EXPORT_BYTES), path.name)
 
     def applied_to(self, task: Task, settings: Settings) -> "ReplayPlanner":
         """The planner for this run. Its origin says so if the answers were given to another question."""
@@ -57,20 +64,6 @@ class ReplayPlanner:
         if turn.number > len(self.answers):
             raise NoAnswerError(f"The recording has no answer for round {turn.number}.")
         return self.answers[turn.number - 1]
-
-
-def read_replay(model: str) -> tuple[str, str] | None:
-    """The text and name of the file that `replay:FILE` names; None for any other planner."""
-    kind, _, name = model.partition(":")
-    if kind != "replay" or not name:
-        return None
-    path = Path(name).expanduser()
-    return read_text(path, max_bytes=MAX_EXPORT_BYTES), path.name
-
-
-def exported_run(text: str, name: str) -> Run | None:
-    """The run in a replay file, or None if the file is a plain list of answers."""
-    return run_from_json(text, name) if text.lstrip().startswith("{") else None
 
 
 def _with_remark(origin: Origin, remark: str) -> Origin:

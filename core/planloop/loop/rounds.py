@@ -1,6 +1,6 @@
-"""One round in three parts: prepare the messages, ask the planner, judge its answer.
+"""The stages of a round: prepare the question, judge the answers, and then analyse and write the feedback.
 
-Each part needs only the run's record, so they can happen in different threads or processes.
+Each stage needs only the run's record, so a run can be resumed after any of them, in any process.
 """
 
 import threading
@@ -10,131 +10,112 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from planloop.diagnosis import solvability
-from planloop.loop.conversation import next_messages
+from planloop.language import describe_finding, wording_of
+from planloop.loop.analyses import analysis_of
+from planloop.loop.conversation import conversation_of
 from planloop.loop.guidance import Guidance, guide
-from planloop.loop.judging import OwnStrategy, finished, kept_plan, plan_of, verdict_on
-from planloop.loop.planners import Planner, Turn
-from planloop.loop.records import Aid, Reply, Run
-from planloop.models import Completion, Request, TooLongError
+from planloop.loop.judging import OwnStrategy, plan_of, verdict_on, with_feedback
+from planloop.loop.planners import Planner, PlanningTurn, request_of
+from planloop.loop.records import Aid, Iteration, Outcome, Reply, Run
+from planloop.models import Completion
 from planloop.planning import Plan, Step, Task
 from planloop.reading import read_plan
 from planloop.search import search_of
 from planloop.validation import validate
 
 
-def needs_answer(task: Task, run: Run) -> bool:
-    """False where the steps that `guided` keeps already reach the goal."""
-    guidance = _guidance(task, run)
-    return not (guidance and guidance.reaches_goal)
+def refuse_if_unsolvable(task: Task, run: Run, cancel: threading.Event | None = None) -> Run:
+    """If the task is proved to have no plan, the run gets the outcome "unsolvable", and the reason."""
+    _, proof = solvability(search_of(task), run.settings.analysis_seconds, cancel, repeatable=True)
+    if proof is None:
+        return run
+    return replace(run, outcome="unsolvable", message=describe_finding(wording_of(task, "words"), proof))
+
+
+def answers_needed(task: Task, run: Run) -> int:
+    """For the next round: none where the steps that `guided` keeps reach the goal, and one of a person or a replay."""
+    if (guidance := _guidance(task, run)) and guidance.reaches_goal:
+        return 0
+    return run.settings.samples if run.origin.kind in ("live", "random", "follower") else 1
 
 
 def prepare_turn(
-    task: Task,
-    run: Run,
-    planner: Planner,
-    cancel: threading.Event | None = None,
-    on_text: Callable[[str], None] | None = None,
-    *,
-    on_wait: Callable[[str], None] | None = None,
-    sample: int = 0,
-) -> Turn:
+    task: Task, run: Run, planner: Planner, sample: int = 0, cancel: threading.Event | None = None
+) -> PlanningTurn:
     """The question of the run's next round. Round 1 is the same under every strategy."""
-    settings, number = run.settings, len(run.iterations) + 1
-    guidance = _guidance(task, run)
-    request = Request(
-        next_messages(task, run, planner.context_tokens),
-        temperature=settings.temperature,
-        seed=_call_seed(run, sample, is_model=planner.origin.kind == "live"),
-        max_tokens=settings.max_tokens,
-        cut=_cut_when_decided(task, guidance.kept) if guidance and planner.constrained else None,
-        on_text=on_text,
-        cancel=cancel,
-        on_wait=on_wait,
-        reasoning_effort=settings.reasoning_effort,
-        extra=settings.extra_parameters,
-        silence_seconds=settings.silence_seconds,
-    )
-    max_steps = _step_limit(task, run, cancel) if planner.constrained else 0
-    return Turn(task, number, request, settings.style, max_steps, guidance.offered if guidance else (), run)
-
-
-def ask(planner: Planner, turn: Turn) -> Reply:
-    """Whenever the server finds the conversation too long, asks again without its oldest round."""
-    task, run = turn.task, turn.run
-    # A conversation only grows, so what the last round had to leave out would not fit now.
-    forgotten = run.iterations[-1].completion.forgotten if run.iterations and planner.origin.kind == "live" else 0
-    forgotten = min(forgotten, max(0, len(turn.request.messages) // 2 - 2))
-    while True:
-        messages = next_messages(task, run, planner.context_tokens, forgotten) if forgotten else turn.request.messages
-        try:
-            completion = planner.answer(replace(turn, request=replace(turn.request, messages=messages)))
-        except TooLongError:
-            if not any(message.role == "assistant" for message in messages):
-                raise
-            forgotten += 1
-        else:
-            completion = replace(completion, forgotten=forgotten) if forgotten else completion
-            return Reply(completion, planner.origin, planner.constrained, planner.context_tokens)
+    guidance, is_model = _guidance(task, run), planner.origin.kind == "live"
+    request = request_of(run.settings, len(run.iterations) + 1, sample, is_model=is_model)
+    if run.settings.arm and is_model and request.seed is not None:
+        # An experiment counts its problems as independent, so they must not share their random numbers.
+        request = replace(request, seed=(request.seed + zlib.crc32(run.task.problem.encode(errors="replace"))) % 2**31)
+    max_steps = 0
+    if planner.constrained:
+        # Small models often never stop. The limit leaves room for twice any plan that is known.
+        start, _ = solvability(search_of(task), run.settings.analysis_seconds, cancel, repeatable=True)
+        max_steps = max(12, 2 * len(start.witness) if start.witness else 4 * len(task.objects))
+        request = replace(request, cut=_cut_when_decided(task, guidance.kept) if guidance else None)
+    return PlanningTurn(conversation_of(task, run), request, task, run, max_steps, guidance.offered if guidance else ())
 
 
 def judge_round(task: Task, run: Run, replies: Sequence[Reply]) -> Run:
-    """The run with one more round, from a reply for each sample; or from none, where the round needs no answer.
-
-    The round has its verdict, and is ready to be saved. `finish_round` adds its analysis and its feedback.
-    """
-    started = time.monotonic()
+    """The run with one more round, which has its verdict. Of several replies, the validator picks the best."""
     guidance = _guidance(task, run)
     kept = guidance.kept if guidance else ()
     if not replies:
-        iteration = replace(verdict_on(task, run, Completion(""), kept_plan(kept), len(kept)), aids=("kept-prefix",))
-    else:
-        best = replies[0] if len(replies) == 1 else max(replies, key=lambda reply: _progress(task, run, reply, kept))
-        iteration = replace(
-            verdict_on(task, run, best.completion, plan_of(task, best.completion, kept), len(kept)),
-            messages=next_messages(task, run, best.context_tokens, best.completion.forgotten),
-            aids=_aids(best, guidance),
-            seconds=round(sum(reply.completion.seconds for reply in replies) + time.monotonic() - started, 3),
-            samples=tuple(reply.completion for reply in replies if reply is not best),
-        )
-    return replace(run, iterations=(*run.iterations, iteration))
+        iteration = replace(verdict_on(task, run, Completion(""), Plan(kept), len(kept)), aids=("kept-prefix",))
+        return replace(run, iterations=(*run.iterations, iteration))
+    judged = [
+        verdict_on(task, run, each.completion, plan_of(task, each.completion, kept), len(kept)) for each in replies
+    ]
+    iteration, best = max(zip(judged, replies, strict=True), key=lambda pair: _merit(task, pair[0]))
+    iteration = replace(
+        iteration,
+        messages=conversation_of(task, run).messages(best.context_tokens, best.completion.forgotten),
+        aids=_aids(best, guidance),
+        seconds=sum(reply.completion.seconds for reply in replies),
+        samples=tuple(reply.completion for reply in replies if reply is not best),
+    )
+    return replace(run, origin=best.origin, iterations=(*run.iterations, iteration))
 
 
 def finish_round(
-    task: Task,
-    run: Run,
-    *,
-    brief: bool = False,
-    cancel: threading.Event | None = None,
-    strategy: OwnStrategy | None = None,
+    task: Task, run: Run, cancel: threading.Event | None = None, *, strategy: OwnStrategy | None = None
 ) -> Run:
     """The run with the analysis and the feedback of its last round."""
     started = time.monotonic()
     *earlier, last = run.iterations
-    last = finished(task, replace(run, iterations=tuple(earlier)), last, brief, cancel, strategy)
-    return replace(
-        run, iterations=(*earlier, replace(last, seconds=round(last.seconds + time.monotonic() - started, 3)))
-    )
+    last = replace(last, analysis=analysis_of(task, run, last.plan, cancel=cancel))
+    last = with_feedback(task, replace(run, iterations=tuple(earlier)), last, strategy)
+    last = replace(last, seconds=round(last.seconds + time.monotonic() - started, 3))
+    return replace(run, iterations=(*earlier, last))
 
 
-def _progress(task: Task, run: Run, reply: Reply, kept: tuple[Step, ...]) -> tuple[bool, bool, int]:
-    """Ranks a round's samples: any right one, then whole answers by how far they run."""
-    validation = validate(task, plan_of(task, reply.completion, kept))
-    is_whole = reply.completion.finish != "length" and validation.plan.kind != "missing"
-    is_right = validation.valid
-    if is_whole and validation.plan.kind == "impossible":
-        start, _ = solvability(search_of(task), run.settings.analysis_seconds, repeatable=True)
-        is_right = start.reachable is False
-    return is_right, is_whole, 0 if is_right else len(validation.states)
+def is_over(run: Run) -> bool:
+    """The task is settled, or the rounds have run out."""
+    return len(run.iterations) >= run.settings.max_iterations or any(past.settles_task for past in run.iterations)
+
+
+def final_outcome(run: Run) -> Outcome:
+    """The outcome of a run that gets no more rounds."""
+    categories = [iteration.verdict.category for iteration in run.iterations]
+    if "valid" in categories:
+        return "solved"
+    if "rightly-impossible" in categories:
+        return "rightly-impossible"
+    if categories and set(categories) <= {"truncated", "unreadable"}:
+        return "truncated" if categories[-1] == "truncated" else "unreadable"
+    return "unsolved"
+
+
+def _merit(task: Task, sample: Iteration) -> tuple[bool, bool, int]:
+    """A right answer is best. Then come those that hold a whole plan, by how far it runs."""
+    if sample.settles_task:
+        return True, True, 0
+    return False, sample.verdict.category not in ("truncated", "unreadable"), len(validate(task, sample.plan).states)
 
 
 def _guidance(task: Task, run: Run) -> Guidance | None:
     return guide(task, run.iterations) if run.settings.feedback == "guided" and run.iterations else None
-
-
-def _step_limit(task: Task, run: Run, cancel: threading.Event | None) -> int:
-    """Small models often never stop. The limit leaves room for twice any plan that is known."""
-    start, _ = solvability(search_of(task), run.settings.analysis_seconds, cancel, repeatable=True)
-    return max(12, 2 * len(start.witness) if start.witness else 4 * len(task.objects))
 
 
 def _aids(reply: Reply, guidance: Guidance | None) -> tuple[Aid, ...]:
@@ -144,19 +125,6 @@ def _aids(reply: Reply, guidance: Guidance | None) -> tuple[Aid, ...]:
     if guidance and guidance.kept:
         aids.append("kept-prefix")
     return tuple(aids)
-
-
-def _call_seed(run: Run, sample: int, *, is_model: bool) -> int | None:
-    """Each round and sample has its own seed, or asking again would give the same answer."""
-    seed = run.settings.seed
-    if seed is None and (is_model or not sample):
-        return None
-    seed = (seed or 0) + 1_000_003 * len(run.iterations) + 7919 * sample
-    if run.settings.arm and is_model:
-        # An experiment counts its problems as independent, so they must not share their random numbers.
-        seed += zlib.crc32(run.task.problem.encode(errors="replace"))
-    # Every server takes 31 bits.
-    return seed % 2**31
 
 
 def _cut_when_decided(task: Task, kept: tuple[Step, ...]) -> Callable[[str], bool]:

@@ -4,12 +4,12 @@ import json
 import math
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
 from planloop.errors import InputError
 from planloop.language import STYLES, Strategy, Style, check_strategy
-from planloop.models import DEFAULT_SILENCE_SECONDS, public_url
+from planloop.models import DEFAULT_SILENCE_SECONDS
 
 History: TypeAlias = Literal["none", "last", "all"]
 HISTORIES: tuple[History, ...] = get_args(History)
@@ -58,11 +58,6 @@ class Settings:
     def planner(self) -> str:
         """The kind of planner: the part of `model` before its colon."""
         return self.model.partition(":")[0]
-
-
-def recordable(settings: Settings) -> Settings:
-    """The settings without any secret that the server's URL may hold."""
-    return replace(settings, base_url=public_url(settings.base_url)) if settings.base_url else settings
 
 
 def check_settings(settings: Settings) -> None:

@@ -1,6 +1,5 @@
 """The embedded model: one llama.cpp server for each GGUF file, shared by the whole process."""
 
-import collections
 import contextlib
 import dataclasses
 import os
@@ -14,9 +13,10 @@ import psutil
 
 from planloop.errors import InputError, ModelError
 from planloop.models.client import ServerModel
-from planloop.models.helper import POLL_SECONDS, Helper, HelperEndedError, raise_if_cancelled
+from planloop.models.helper import POLL_SECONDS, Helper, HelperEndedError
 from planloop.models.messages import Completion, Request
 from planloop.models.parameters import thinks
+from planloop.queues import Queue
 
 _CONTEXT_TOKENS = 8192
 # Without a limit, a small model that repeats itself goes on for minutes.
@@ -66,26 +66,15 @@ class _Server:
         self.context_tokens: int | None = None
         self._path = path
         self._helper: Helper | None = None
-        self._waiting: collections.deque[object] = collections.deque()
-        self._moved = threading.Condition()
+        self._queue = Queue()
 
     @contextlib.contextmanager
     def turn(self, cancel: threading.Event | None) -> Iterator[None]:
         """Wait for the sole use of the server, and start it unless it runs."""
-        ticket = object()
-        try:
-            with self._moved:
-                self._waiting.append(ticket)
-                while self._waiting[0] is not ticket:
-                    raise_if_cancelled(cancel)
-                    self._moved.wait(POLL_SECONDS)
+        with self._queue.turn(cancel=cancel):
             if not self.is_running():
                 self._start(cancel)
             yield
-        finally:
-            with self._moved:
-                self._waiting.remove(ticket)
-                self._moved.notify_all()
 
     def is_running(self, for_seconds: float = 0.0) -> bool:
         """Whether the process runs, and still does after the given time."""

@@ -9,15 +9,6 @@ from planloop.store.documents import TASK_PARTS, DocumentSummary, TaskDocument, 
 from planloop.store.filters import BLANK, CHART_FACETS, RUN_FACETS, UNANALYSED, CaseFilter
 from planloop.store.ids import stable_id
 from planloop.store.lab import CaseRow, Lab
-from planloop.store.playing import play_and_save
-from planloop.store.reanalysis import (
-    add_repairs,
-    analyse_deeper,
-    complete_analysis,
-    is_brief,
-    needs_analysis,
-    with_repairs,
-)
 from planloop.store.store import LOCAL_OWNER, RunSummary, Store
 from planloop.store.survey import CaseKey, Survey
 
@@ -45,14 +36,7 @@ __all__ = [
     "Survey",
     "TaskDocument",
     "Version",
-    "add_repairs",
-    "analyse_deeper",
-    "complete_analysis",
-    "is_brief",
     "kind_of",
-    "needs_analysis",
-    "play_and_save",
     "stable_id",
     "texts_of",
-    "with_repairs",
 ]

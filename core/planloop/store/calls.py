@@ -43,11 +43,10 @@ class CallJournal:
         with self._turn, self._database.writing() as connection:
             connection.execute("INSERT INTO calls VALUES (?, ?, ?)", (self._experiment, call, record))
 
-    def save_run(self, run: Run, *, brief: bool) -> None:
-        """Saves it in the experiment's collection. A `brief` run gets the rest of its analysis when it is opened."""
+    def save_run(self, run: Run) -> None:
+        """Saves it in the experiment's collection."""
         with self._turn, self._database.writing() as connection:
             write_run(connection, run, LOCAL_OWNER, self._experiment, self._experiment)
-            connection.execute("UPDATE runs SET brief = ? WHERE id = ?", (brief, run.id))
 
     def progress(self) -> dict[str, tuple[Outcome, int]]:
         """The outcome and the number of rounds of each run in the store, by id."""

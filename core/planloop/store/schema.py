@@ -59,7 +59,7 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
         "CREATE TABLE texts (digest TEXT PRIMARY KEY, text TEXT NOT NULL)",
         # `header` is the run's JSON without its task and rounds; the other columns repeat what lists need.
         # `worker` names the process that plays a running run.
-        # `brief` marks a run whose landmarks, goal ranking and repair are computed when it is opened.
+        # `brief` is no longer used. Older versions of SQLite cannot drop a column.
         """CREATE TABLE runs (
             id TEXT PRIMARY KEY,
             owner TEXT NOT NULL,

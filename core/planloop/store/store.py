@@ -3,11 +3,13 @@
 import hashlib
 import json
 import sqlite3
+import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from planloop.loop import Origin, Outcome, Run, from_data, versioned
+from planloop.loop import Iteration, Origin, Outcome, Run, from_data, versioned, with_analyses
 from planloop.paths import data_folder
 from planloop.store.cases import storable, write_cases
 from planloop.store.classes import Classes
@@ -92,6 +94,16 @@ class Store:
             query = "SELECT * FROM runs WHERE id = ? AND (owner = ? OR shared)"
             row = connection.execute(query, (run_id, viewer)).fetchone()
             return None if row is None else _read_run(connection, row)
+
+    def analysed(
+        self, run: Run, effort: float | None = None, cancel: threading.Event | None = None, *, only: int | None = None
+    ) -> Run:
+        """As `with_analyses`. If the run is stored, so are its new analyses, unless the store cannot be written."""
+        analysed = with_analyses(run, effort, cancel, only=only)
+        if analysed != run:
+            with suppress(StoreError), self.database.writing() as connection:
+                _write_analyses(connection, analysed)
+        return analysed
 
     def summary(self, run_id: str, viewer: str = LOCAL_OWNER) -> RunSummary | None:
         with self.database.reading() as connection:
@@ -193,7 +205,22 @@ def write_run(connection: sqlite3.Connection, run: Run, owner: str, collection: 
             **digests,
         },
     )
-    for iteration in run.iterations[max(saved["rounds"] - 1, 0) if saved else 0 :]:
+    _write_rounds(connection, run, run.iterations[max(saved["rounds"] - 1, 0) if saved else 0 :])
+
+
+def _write_analyses(connection: sqlite3.Connection, analysed: Run) -> None:
+    """The stored run may have changed meanwhile, so only the rounds that still hold the same plan take theirs."""
+    if row := connection.execute("SELECT * FROM runs WHERE id = ?", (analysed.id,)).fetchone():
+        stored = _read_run(connection, row)
+        rounds = list(stored.iterations)
+        for old, new in zip(stored.iterations, analysed.iterations, strict=False):
+            if new.plan == old.plan and new.analysis.effort > old.analysis.effort:
+                rounds[old.number - 1] = replace(old, analysis=new.analysis)
+        _write_rounds(connection, replace(stored, iterations=tuple(rounds)), rounds)
+
+
+def _write_rounds(connection: sqlite3.Connection, run: Run, rounds: Iterable[Iteration]) -> None:
+    for iteration in rounds:
         record = json.dumps(versioned(iteration))
         connection.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?)", (run.id, iteration.number, record))
     write_cases(connection, run)

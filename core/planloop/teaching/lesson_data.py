@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 
 from planloop.language import STRATEGIES, Strategy, describe_reveals, unsuited, wording_of
-from planloop.loop import Origin, ReplayPlanner, Run, make_settings, new_run, run_rounds
+from planloop.loop import Origin, ReplayPlanner, Run, make_settings, new_run, play
 from planloop.models import Completion
 from planloop.pictures import draw_state
 from planloop.planning import Task
@@ -59,7 +59,7 @@ def _written_run(task: Task, plans: tuple[tuple[str, ...], ...], strategy: Strat
     settings = make_settings(
         "manual", feedback=strategy, style="words", max_iterations=len(plans), analysis_seconds=SEARCH_SECONDS
     )
-    *_, run = run_rounds(task, new_run(task, settings, planner.origin), planner)
+    run = play(task, new_run(task, settings, planner.origin), planner)
     return replace(run, title=title)
 
 

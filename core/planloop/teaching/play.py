@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from planloop.errors import InputError
-from planloop.loop import ManualPlanner, Run, make_settings, new_run, run_rounds, task_of
+from planloop.loop import Run, run_of_plan, task_of
 from planloop.planning import Plan, State, Step, Task, World
 from planloop.validation import Validation, validate
 
@@ -97,11 +97,8 @@ def run_of(play: Play) -> Run:
     """The steps taken, as a person's answer. Its message says what help the person had."""
     if not play.at:
         raise InputError("Take a step first: the plan is empty.")
-    planner = ManualPlanner([str(Plan(play.taken))])
-    run = new_run(play.task, make_settings("manual", max_iterations=1), planner.origin)
-    *_, judged = run_rounds(play.task, run, planner, even_if_unsolvable=True)
-    message = " ".join(filter(None, [judged.message, *_help_had(play)]))
-    return replace(judged, title=f"Playground: {judged.problem_name}", message=message)
+    run = run_of_plan(play.task, Plan(play.taken))
+    return replace(run, title=f"Playground: {run.problem_name}", message=" ".join(filter(None, _help_had(play))))
 
 
 def _help_had(play: Play) -> list[str]:

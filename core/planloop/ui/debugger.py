@@ -7,9 +7,9 @@ import streamlit as st
 
 from planloop.diagnosis.modelling import Evidence
 from planloop.importing import export_json, pick_candidate
-from planloop.loop import Run, run_to_json
+from planloop.loop import DEEPER, Run, run_to_json
 from planloop.planning import Plan
-from planloop.store import Lab, analyse_deeper
+from planloop.store import Lab
 from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.fixes import open_fixes
@@ -23,7 +23,7 @@ from planloop.viewer import export_html, file_name
 ACTIONS: tuple[ActionKind, ...] = get_args(ActionKind)
 
 
-DEEPER = JobKind[Run]("deeper analysis", each=1, in_all=4)
+DEEPENING = JobKind[Run]("deeper analysis", each=1, in_all=4)
 
 
 def act(visitor: Visitor, run: Run, action: StepperAction) -> None:
@@ -78,26 +78,26 @@ def _start_deeper(visitor: Visitor, run: Run, number: int) -> None:
     def work(job: Job[Run]) -> None:
         with job.turn(visitor.site.searches):
             job.on_status("Searching ten times as long")
-            job.state = replace(analyse_deeper(visitor.store, subject, number, job.cancel), id=run.id)
+            job.state = replace(visitor.store.analysed(subject, DEEPER, job.cancel, only=number), id=run.id)
 
-    visitor.site.jobs.start(DEEPER, visitor.owner, work, run, key=run.id)
+    visitor.site.jobs.start(DEEPENING, visitor.owner, work, run, key=run.id)
     st.rerun()
 
 
 def is_analysing(visitor: Visitor, run: Run) -> bool:
-    return visitor.site.jobs.running(DEEPER, visitor.owner, key=run.id) is not None
+    return visitor.site.jobs.running(DEEPENING, visitor.owner, key=run.id) is not None
 
 
 def with_deeper_analysis(visitor: Visitor, run: Run) -> Run:
     """Shows the progress of "Analyse deeper". For a run that is not the visitor's, the job keeps the result."""
-    job = visitor.site.jobs.find(DEEPER, visitor.owner, key=run.id)
+    job = visitor.site.jobs.find(DEEPENING, visitor.owner, key=run.id)
     if job is None:
         return run
     owned = visitor.owns(run.id)
     if not job.finished:
         follow_job(job, "Analysing deeper")
     elif job.error or owned:
-        visitor.site.jobs.dismiss(DEEPER, visitor.owner, key=run.id)
+        visitor.site.jobs.dismiss(DEEPENING, visitor.owner, key=run.id)
         if job.error:
             text.notice("error", job.error)
         # The job may have ended since the run was loaded.

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from planloop.loop import Run, next_messages, task_of
+from planloop.loop import Run, conversation_of, task_of
 from planloop.ui import text
 from planloop.ui.activity import REFRESH_SECONDS, show_activity
 from planloop.ui.editor import draft_editor
@@ -27,8 +27,8 @@ def _follow(visitor: Visitor, run: Run) -> None:
     activity = visitor.activity(run.id)
     if visitor.standing(run.id) != (len(run.iterations), run.outcome):
         redraw_for_news()
-    is_analysing = bool(run.iterations) and run.iterations[-1].is_unfinished
-    if is_analysing and not visitor.run(run.id).iterations[len(run.iterations) - 1].is_unfinished:
+    is_analysing = bool(run.iterations) and run.iterations[-1].feedback is None
+    if is_analysing and visitor.run(run.id).iterations[len(run.iterations) - 1].feedback is not None:
         redraw_for_news()
     title = f"Round {len(run.iterations) + (not is_analysing)} of at most {run.settings.max_iterations}"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -39,7 +39,7 @@ def _follow(visitor: Visitor, run: Run) -> None:
 
 def _ask_person(visitor: Visitor, run: Run) -> None:
     """After the first round the stepper shows the feedback, so the texts to copy are folded away."""
-    messages = next_messages(task_of(run.task), run)
+    messages = conversation_of(task_of(run.task), run).messages()
     whole = "\n\n".join(
         f"Your answer was:\n{message.content}" if message.role == "assistant" else message.content
         for message in messages

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from planloop.loop import Run, Settings
+from planloop.loop import PLANNERS, Run, Settings
 from planloop.models import (
     EMBEDDED_MODELS,
     OPENAI,
@@ -25,17 +25,8 @@ from planloop.ui.activity import size_text
 from planloop.ui.remembered import Remembered
 from planloop.ui.service import Choice, Visitor
 
-KINDS = {
-    "openai": "Model server",
-    "manual": "Any chat",
-    "local": "Embedded model",
-    "replay": "Replay",
-    "control": "Control",
-}
-_CONTROLS = {
-    "random": ("Random", "Seeded random choice among the actions on offer. It is the control for guided feedback."),
-    "follower": ("Goal-blind follower", "It never sees the goal, and follows only the feedback's hints."),
-}
+_CONTROLS = [name for name, kind in PLANNERS.items() if kind.is_control]
+KINDS = {name: kind.label for name, kind in PLANNERS.items() if not kind.is_control} | {"control": "Control"}
 _OTHER_SERVER = "Another server"
 _OTHER_MODEL = "other"
 _status_of = st.cache_data(ttl=10, max_entries=16, show_spinner="Looking for the model…")(local_status)
@@ -61,8 +52,11 @@ def planner_form(visitor: Visitor, kinds: Sequence[str] = tuple(KINDS)) -> Choic
         **form.widget("kind", len(offered)),
     )
     with text.errors_shown():
-        if kind:
+        if kind in _FORMS:
             return _FORMS[kind](visitor)
+        if kind:
+            text.paragraph(PLANNERS[kind].about)
+            return Choice(kind)
         _introduce(visitor, offered)
     return None
 
@@ -91,15 +85,12 @@ def remember_server(visitor: Visitor, choice: Choice) -> None:
 
 def _introduce(visitor: Visitor, offered: Sequence[str]) -> None:
     best = EMBEDDED_MODELS[0]
-    ways = {
-        "openai": "any server that speaks OpenAI's protocol, hosted or on your own computer. The strongest planners.",
-        "manual": "copy the prompt into a chat window, and paste the reply back. No key, and nothing to download.",
-        "local": f"{best.label} runs on this computer, after a download of {size_text(best.download_bytes)}. "
-        f"It {best.record}.",
-    }
+    ways = {kind: PLANNERS[kind].about for kind in ("openai", "manual")}
+    download = size_text(best.download_bytes)
+    ways["local"] = f"{best.label} runs on this computer, after a download of {download}. It {best.record}."
     if visitor.hosting.local_model != "local":
-        ways["local"] = "the host's choice, which runs on this app's computer."
-    text.definitions({KINDS[kind]: way[0].upper() + way[1:] for kind, way in ways.items() if kind in offered})
+        ways["local"] = "The host's choice, which runs on this app's computer."
+    text.definitions({KINDS[kind]: way for kind, way in ways.items() if kind in offered})
 
 
 def _embedded(visitor: Visitor) -> Choice | None:
@@ -275,13 +266,8 @@ def _with_request(choice: Choice, usual: Settings, key: str) -> Choice:
     return choice
 
 
-def _manual(visitor: Visitor) -> Choice:
-    text.paragraph("Copy the prompt into any chat window and paste its reply, round by round. Or plan it yourself.")
-    return Choice("manual")
-
-
 def _replay(visitor: Visitor) -> Choice | None:
-    text.paragraph("Stored answers are given in order to this task, and all analysis is computed afresh.")
+    text.paragraph(PLANNERS["replay"].about)
     file = st.file_uploader("An exported run, or a JSON list of answers", key="replay-file")
     return Choice.of_replay(file.name, file.getvalue()) if file else None
 
@@ -290,10 +276,10 @@ def _control(visitor: Visitor) -> Choice:
     form = Remembered(visitor, "planner")
     name = st.radio(
         "A planner that cannot plan. A model's gain from feedback counts only over it.",
-        list(_CONTROLS),
-        index=list(_CONTROLS).index(form.get("control", "random")),
-        format_func=lambda name: _CONTROLS[name][0],
-        captions=[about for _, about in _CONTROLS.values()],
+        _CONTROLS,
+        index=_CONTROLS.index(form.get("control", "random")),
+        format_func=lambda name: PLANNERS[name].label,
+        captions=[PLANNERS[name].about for name in _CONTROLS],
         **form.widget("control"),
     )
     return Choice(name)
@@ -301,8 +287,8 @@ def _control(visitor: Visitor) -> Choice:
 
 _FORMS: dict[str, Callable[[Visitor], Choice | None]] = {
     "openai": _server,
-    "manual": _manual,
     "local": _embedded,
     "replay": _replay,
     "control": _control,
 }
+"""The kinds that have entries to fill in. Any other planner of the registry needs none."""

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from planloop.importing import is_imported
-from planloop.loop import Run
+from planloop.loop import Run, is_model
 from planloop.ui import text
 from planloop.ui.navigation import page_file
 from planloop.ui.planner_form import correction_form, remember_server
@@ -25,7 +25,7 @@ def resume_controls(visitor: Visitor, run: Run) -> bool:
             query_params={"view": "Your experiment"},
         )
         return False
-    if run.settings.planner in ("openai", "local") and run.outcome != "unsolvable" and not visitor.hosting.public:
+    if is_model(run.settings) and run.outcome != "unsolvable" and not visitor.hosting.public:
         # Drawn only while it is open, as it asks the server for its models.
         menu = st.popover("Change model", icon=":material/tune:", key=f"correct-{run.id}", on_change="rerun")
         with menu, st.container(width=520), text.errors_shown():

@@ -5,9 +5,8 @@ import hashlib
 import html
 import json
 
-from planloop.loop import Run
+from planloop.loop import Run, with_analyses
 from planloop.pictures import PICTURE_STYLE
-from planloop.store import with_repairs
 from planloop.viewer.assets import asset, join_script
 from planloop.viewer.data import Data
 from planloop.viewer.runs import view_run
@@ -34,7 +33,7 @@ _PAGE = """\
 
 def export_html(run: Run) -> str:
     """The page may run its own script and styles, and can neither load nor send anything."""
-    view: Data = view_run(with_repairs(run)) | {"live": False, "pending": None}
+    view: Data = view_run(with_analyses(run)) | {"live": False, "pending": None}
     script, styles = join_script("stepper/hosts/file.js"), asset("stepper/stepper.css")
     policy = (
         f"default-src 'none'; script-src '{_digest(script)}'; style-src '{_digest(styles)}'; "

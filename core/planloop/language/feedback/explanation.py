@@ -16,7 +16,7 @@ from planloop.diagnosis import (
     solvability,
 )
 from planloop.grounding.budget import Budget
-from planloop.language.choices import Strategy, Style, check_strategy, needs_full_analysis, uses_search
+from planloop.language.choices import Strategy, Style, check_strategy, uses_search
 from planloop.language.feedback.writing import write_feedback
 from planloop.language.verdicts import describe_verdict, quoted_step
 from planloop.language.wording import wording_of
@@ -102,7 +102,7 @@ class Explanation:
         analysis = self._analysis
         searches = uses_search(strategy) or self.plan.kind == "impossible"
         if analysis is None and searches and not self.validation.valid:
-            analysis = analyse(search_of(self.task), self.validation, brief=not needs_full_analysis(strategy))
+            analysis = analyse(search_of(self.task), self.validation)
         return write_feedback(self.task, strategy, self.style, self.validation, analysis)
 
     def __str__(self) -> str:
@@ -110,11 +110,6 @@ class Explanation:
 
     def __repr__(self) -> str:
         return f"<Explanation: {self.summary}>"
-
-    def _repr_html_(self) -> str:
-        from planloop.loop import run_of_plan
-
-        return run_of_plan(self.task, self.plan)._repr_html_()
 
     @cached_property
     def _found(self) -> tuple[Repair | None, Slip | None]:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from planloop.experiments import Batch, Experiment, LocalWorkers, Standing, describe_size
+from planloop.experiments import Batch, Experiment, Standing, Workers, describe_size
 from planloop.models import implied_url, public_url
 from planloop.ui import text
 from planloop.ui.activity import size_text
@@ -67,13 +67,13 @@ def _introduce(experiment: Experiment) -> None:
 
 
 def _offer_start(visitor: Visitor, batch: Batch, standing: Standing) -> None:
-    if not batch.has_work():
+    if standing.complete:
         text.notice("success", str(standing))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         # Made of the config, so that a click cannot start one whose size has not been shown.
         key = f"start-{hash(batch.experiment)}"
-        label = "Add the follower" if standing.complete else "Resume" if standing.calls else "Start"
+        label = "Resume" if standing.calls else "Start"
         clicked = st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=standing.capped)
         _show_standing(standing, str(standing))
     if clicked:
@@ -88,7 +88,7 @@ def _play(batch: Batch, job: Job[_BatchState]) -> None:
         job.state.standing = standing
         job.on_status(str(standing))
 
-    on_standing(batch.run(LocalWorkers(job.cancel, job.on_progress), cancel=job.cancel, on_standing=on_standing))
+    on_standing(batch.run(Workers(job.cancel, job.on_progress), cancel=job.cancel, on_standing=on_standing))
 
 
 @st.fragment(run_every=_REFRESH_SECONDS)

@@ -51,7 +51,7 @@ def show_report(experiment: Experiment, standing: Standing, store: Store) -> Non
 
 def _report(experiment: Experiment, standing: Standing, store: Store) -> ExperimentReport:
     """Reading every run takes a while, so the report is kept until the batch has moved on."""
-    key = (experiment, standing, Batch(experiment, store).has_work())
+    key = (experiment, standing)
     kept: tuple[object, ExperimentReport] | None = st.session_state.get("experiment-report")
     if kept is None or kept[0] != key:
         kept = st.session_state["experiment-report"] = (key, build_report(experiment, store))

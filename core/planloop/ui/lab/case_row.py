@@ -5,8 +5,8 @@ from contextlib import suppress
 import streamlit as st
 
 from planloop.errors import PlanLoopError
-from planloop.loop import Run
-from planloop.store import CaseFilter, CaseKey, Lab, complete_analysis, needs_analysis
+from planloop.loop import Run, lacks_analysis
+from planloop.store import CaseFilter, CaseKey, Lab
 from planloop.ui import text
 from planloop.ui.lab.dialogs import forget_dialog
 from planloop.ui.lab.links import (
@@ -29,16 +29,16 @@ def case_tools(visitor: Visitor, run: Run) -> Run:
     """Draws into a horizontal container. Returns the run to show: with its analysis completed."""
     forget_dialog()
     st.html(f"<style>{asset('lab/toolbar.css')}</style>")
-    # An example needs no store, the frame reports a broken one, and under load the brief analysis will do.
+    # An example needs no store, the frame reports a broken one, and under load the stored analysis will do.
     with suppress(PlanLoopError):
         if visitor.store.owner_of(run.id) == visitor.owner:
             lab = Lab(visitor.store, visitor.owner)
             if number := query_number(CASE_PARAMETER):
                 _walk(lab, CaseKey(run.id, number), filter_in(st.query_params.get(LIST_PARAMETER, "")))
             _annotate(lab, run)
-        if needs_analysis(visitor.store, run):
+        if lacks_analysis(run):
             with st.container(key="deepening"), search_turn(visitor), st.spinner("Analysing in full…"):
-                return complete_analysis(visitor.store, run)
+                return visitor.store.analysed(run)
     return run
 
 

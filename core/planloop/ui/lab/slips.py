@@ -7,15 +7,14 @@ import streamlit as st
 
 from planloop.errors import InputError
 from planloop.importing import counted
-from planloop.store import UNANALYSED, Lab, StoreError, Survey, add_repairs
+from planloop.loop import QUICK
+from planloop.store import UNANALYSED, Lab, StoreError, Survey
 from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.service import Job, JobKind, Visitor
 
 ANALYSIS = JobKind[int]("analysis")
 """Its state is the number of runs that could not be analysed."""
-
-_ROUND_SECONDS = 0.5
 
 
 def follow_slips(visitor: Visitor) -> bool:
@@ -44,6 +43,6 @@ def _find_slips(visitor: Visitor, run_ids: Sequence[str], job: Job[int]) -> None
         with job.turn(visitor.site.searches, admitted=done > 0):
             try:
                 if run := visitor.store.load(run_id, visitor.owner):
-                    add_repairs(visitor.store, run, _ROUND_SECONDS, job.cancel)
+                    visitor.store.analysed(run, 2 * QUICK, job.cancel)
             except (InputError, StoreError):
                 job.state += 1

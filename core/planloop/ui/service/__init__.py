@@ -1,11 +1,12 @@
 """What the app does between clicks: visitors, their tasks and their runs. Nothing here imports Streamlit."""
 
+from planloop.errors import BusyError
 from planloop.store import TaskDocument
 from planloop.ui.service.choices import Choice
 from planloop.ui.service.drafting import DRAFTING, start_drafting
 from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import Hosting, NotAllowedError
-from planloop.ui.service.jobs import Activity, BusyError, Job, JobKind, explain
+from planloop.ui.service.jobs import Activity, Job, JobKind, explain
 from planloop.ui.service.runner import RESUMABLE
 from planloop.ui.service.tasks import TaskChange, Tasks, Typing, new_task_id
 from planloop.ui.service.visitor import Site, Visitor

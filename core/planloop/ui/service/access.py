@@ -10,9 +10,10 @@ from typing import Any
 from planloop.errors import PlanLoopError
 from planloop.loop import Settings
 from planloop.models import Completion, Model, Request, implied_url, list_models, open_model, public_url
+from planloop.queues import Queue
 from planloop.store import Store
 from planloop.ui.service.hosting import Hosting, NotAllowedError
-from planloop.ui.service.jobs import Job, Queue
+from planloop.ui.service.jobs import Job
 
 _LIST_SECONDS = 600
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from planloop.errors import InputError, PlanLoopError
-from planloop.loop import Settings
+from planloop.loop import PLANNERS, Settings
 from planloop.parsing import MAX_FILE_BYTES
 
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True, "0": False, "false": False, "no": False, "off": False}
@@ -100,7 +100,11 @@ class Hosting:
         """Raises NotAllowedError unless a visitor may run with these settings, wherever they came from."""
         if not self.public:
             return
-        offered = {"manual", "random", "follower", self.model, "local" if self.local_model else None}
+        offered = {
+            *(name for name, kind in PLANNERS.items() if kind.make),
+            self.model,
+            "local" if self.local_model else None,
+        }
         if settings.base_url or not (settings.model in offered or settings.planner == "replay"):
             raise NotAllowedError(
                 "This demo offers only its own planners: visitors cannot name a server, a file or a hub repository."

@@ -1,4 +1,4 @@
-"""Background jobs, which go on whatever the browser does, and the queue in which they wait for a processor."""
+"""Background jobs, which go on whatever the browser does."""
 
 import logging
 import threading
@@ -7,62 +7,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar
 
-from planloop.errors import CancelledError, PlanLoopError
+from planloop.errors import BusyError, CancelledError, PlanLoopError
 from planloop.language.english import counted
 from planloop.models import Progress
+from planloop.queues import Queue
 
 _log = logging.getLogger(__name__)
 _State = TypeVar("_State")
-_POLL_SECONDS = 0.2
 _MOST_FINISHED = 500
-
-
-class BusyError(PlanLoopError):
-    """There is no room for more work at the moment."""
-
-    def __init__(self, message: str = "The server is busy and its queue is full: try again in a minute.") -> None:
-        super().__init__(message)
-
-
-class Queue:
-    """A first-come, first-served queue that serves `at_once`, while at most `length` wait."""
-
-    def __init__(self, at_once: int, length: int) -> None:
-        self._at_once = at_once
-        self._length = length
-        self._tickets: list[object] = []
-        self._moved = threading.Condition()
-
-    @contextmanager
-    def turn(
-        self, on_place: Callable[[int], None], cancel: threading.Event | None = None, *, admitted: bool = False
-    ) -> Iterator[None]:
-        """Waits for a turn and holds it. Until then `on_place` is told the place, from 1.
-
-        Raises BusyError if the queue is full, unless the work was `admitted` earlier: none is turned away halfway.
-        """
-        ticket = object()
-        with self._moved:
-            if not admitted and len(self._tickets) >= self._at_once + self._length:
-                raise BusyError
-            self._tickets.append(ticket)
-        try:
-            while (place := self._place(ticket)) > 0:
-                if cancel is not None and cancel.is_set():
-                    raise CancelledError
-                on_place(place)
-                with self._moved:
-                    if self._place(ticket) == place:
-                        self._moved.wait(_POLL_SECONDS)
-            yield
-        finally:
-            with self._moved:
-                self._tickets.remove(ticket)
-                self._moved.notify_all()
-
-    def _place(self, ticket: object) -> int:
-        with self._moved:
-            return self._tickets.index(ticket) - self._at_once + 1
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from threading import Event
 
 from planloop.errors import InputError
 from planloop.language import SLIPS
-from planloop.loop import Origin
+from planloop.loop import run_of_plan
 from planloop.parsing import decode
 from planloop.planning import Task, amount_text
 from planloop.search import solve
 from planloop.store import Mark, TaskDocument
 from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.marking import Marker, Scheme
-from planloop.ui.service.visitor import Visitor, one_round
+from planloop.ui.service.visitor import Visitor
 
 _OPTIMUM_SECONDS = 10
 _COLUMNS = ("Valid", "Steps", "Cost", "Optimum", "Cost / optimum", "Failing step", "First error", "Slip")
@@ -41,7 +41,7 @@ def _mark(hosting: Hosting, task: Task, optimum: float | None, content: bytes) -
     try:
         text = decode(content, on_note=notes.append)
         hosting.check_text(text)
-        judged = one_round(task, text, Origin("person"), brief=True).iterations[0]
+        judged = run_of_plan(task, text).iterations[0]
     except (InputError, NotAllowedError) as error:
         return Mark("unreadable", "unsure", _cells("", str(error)), record | {"First error": str(error)})
     verdict = judged.verdict

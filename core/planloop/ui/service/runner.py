@@ -1,29 +1,34 @@
 """Runs in the background. Each round is saved as it ends, so no rerun or refresh repeats a call or loses a round."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from typing import TypeVar
 
-from planloop.errors import CancelledError, InputError
+from planloop.errors import InputError, PlanLoopError
 from planloop.loop import (
+    Driver,
     ManualPlanner,
-    ModelPlanner,
     Outcome,
     Planner,
+    Playable,
+    Reply,
     Run,
+    Settings,
+    Turn,
     open_planner,
-    refuse_unsolvable,
-    run_rounds,
     task_of,
 )
+from planloop.queues import Queue
 from planloop.ui.service.access import ModelAccess
-from planloop.ui.service.jobs import Job, JobKind, Jobs, Queue, explain
+from planloop.ui.service.jobs import Job, JobKind, Jobs, explain
 from planloop.ui.service.storage import Storage
 
 RESUMABLE: tuple[Outcome, ...] = ("interrupted", "error", "cancelled", "unsolvable", "waiting")
 RUN = JobKind[None]("run", each=2)
+
+_Record = TypeVar("_Record", bound=Playable)
 
 
 class Runner:
@@ -31,7 +36,6 @@ class Runner:
 
     def __init__(self, storage: Storage, access: ModelAccess, jobs: Jobs, searches: Queue) -> None:
         self._storage = storage
-        self._hosting = storage.hosting
         self._access = access
         self._jobs = jobs
         self._searches = searches
@@ -40,68 +44,73 @@ class Runner:
 
     def start(self, run: Run, owner: str, planner: Planner | None = None, *, even_if_unsolvable: bool = False) -> None:
         """Saves the run and goes on with it, using `planner` or else the one that its settings name."""
-        self._hosting.check(run.settings)
-        self._hosting.check_text(run.task.domain, run.task.problem, run.task.phrases)
-        if planner is None and run.settings.planner == "replay":
+        self._storage.hosting.check_text(run.task.domain, run.task.problem, run.task.phrases)
+
+        def play(driver: Driver, run: Run) -> Run:
+            return driver.play(task_of(run.task), run, even_if_unsolvable=even_if_unsolvable, stored=True)
+
+        self.start_job(run, owner, planner, self._storage.save, play)
+
+    def start_job(
+        self,
+        record: _Record,
+        owner: str,
+        planner: Planner | None,
+        save: Callable[[_Record, str], None],
+        play: Callable[[Driver, _Record], _Record],
+    ) -> None:
+        """As `start`, for any record that a driver can play. It is held to the host's limits on runs."""
+        self._storage.hosting.check(record.settings)
+        if planner is None and record.settings.planner == "replay":
             raise InputError("A replay needs its file: upload it again for a new run.")
+        record = replace(record, outcome="running", message="")
+
+        def work(job: Job[None]) -> None:
+            def keep(latest: _Record) -> None:
+                # Under the lock, so that whoever finds the run ended can also start it again.
+                with self.lock:
+                    save(latest, owner)
+                    job.finished = latest.outcome != "running"
+
+            play(_JobDriver(job, self._searches, lambda: planner or self._open(record.settings, job), keep), record)
+
         with self.lock:
-            if self._jobs.running(RUN, owner, run.id):
-                return
-            self._jobs.check_room(RUN, owner)
-            run = replace(run, outcome="running", message="")
-            self._storage.save(run, owner)
-            self._jobs.start(RUN, owner, lambda job: self._work(job, run, planner, even_if_unsolvable), None, run.id)
+            if not self._jobs.running(RUN, owner, record.id):
+                self._jobs.check_room(RUN, owner)
+                save(record, owner)
+                self._jobs.start(RUN, owner, work, None, record.id)
 
-    def _work(self, job: Job[None], run: Run, planner: Planner | None, even_if_unsolvable: bool) -> None:
-        try:
-            for latest in self._rounds(job, run, planner, even_if_unsolvable):
-                run = latest
-                if run.outcome == "running":
-                    self._storage.save(run, job.owner)
-        except Exception as error:
-            outcome: Outcome = "cancelled" if isinstance(error, CancelledError) else "error"
-            run = replace(run, outcome=outcome, message=explain(error))
-        with self.lock:
-            self._storage.save(run, job.owner)
-            # Under the lock, so that whoever finds the run ended can also start it again.
-            job.finished = True
-
-    def _rounds(self, job: Job[None], run: Run, planner: Planner | None, even_if_unsolvable: bool) -> Iterator[Run]:
-        task = task_of(run.task)
-        if not run.iterations and not even_if_unsolvable:
-            # Asked first, so that no model is downloaded for a task that has no plan.
-            with self._searching(job):
-                refused = refuse_unsolvable(task, run, job.cancel)
-            if refused:
-                yield refused
-                return
-        planner, searching = planner or self._open_planner(job, run), partial(self._searching, job)
-        yield from run_rounds(
-            task,
-            run,
-            planner,
-            cancel=job.cancel,
-            on_text=job.on_text,
-            on_wait=job.on_status,
-            even_if_unsolvable=True,
-            searching=searching,
-        )
-
-    @contextmanager
-    def _searching(self, job: Job[None]) -> Iterator[None]:
-        """The job's turn at searching, which it gives up while its model answers: a slow one must hold up nobody."""
-        with ExitStack() as turn:
-            # After a stop the answer is still judged, with no search, so that it is not lost.
-            with suppress(CancelledError):
-                turn.enter_context(job.turn(self._searches, admitted=True))
-            job.on_checking()
-            yield
-        job.on_text("")
-
-    def _open_planner(self, job: Job[None], run: Run) -> Planner:
-        settings = run.settings
+    def _open(self, settings: Settings, job: Job[None]) -> Planner:
+        # A person answers in the page, not at the server's terminal.
         if settings.planner == "manual":
             return ManualPlanner()
-        if settings.planner not in ("openai", "local"):
-            return open_planner(settings)
-        return ModelPlanner(self._access.open(settings, job), constrain=settings.constrain)
+        return open_planner(settings, lambda: self._access.open(settings, job))
+
+
+class _JobDriver(Driver):
+    """Shows what it is doing in its job, and waits its turn to search."""
+
+    recorded_errors = (Exception,)
+
+    def __init__(
+        self, job: Job[None], searches: Queue, open_planner: Callable[[], Planner], save: Callable[..., None]
+    ) -> None:
+        super().__init__(open_planner, save, cancel=job.cancel, on_text=job.on_text, on_wait=job.on_status)
+        self._job = job
+        self._searches = searches
+
+    @contextmanager
+    def searching(self) -> Iterator[None]:
+        """The turn is given up while the model answers: a slow one must hold up nobody."""
+        with self._job.turn(self._searches, admitted=True):
+            self._job.on_checking()
+            yield
+
+    def ask(self, turn: Turn) -> Reply:
+        self._job.on_text("")
+        return super().ask(turn)
+
+    def ended(self, record: _Record, error: BaseException) -> _Record:
+        if isinstance(error, Exception) and not isinstance(error, PlanLoopError):
+            error = PlanLoopError(explain(error))
+        return super().ended(record, error)

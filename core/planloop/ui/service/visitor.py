@@ -8,34 +8,33 @@ from itertools import takewhile
 from planloop.errors import InputError
 from planloop.language import Strategy
 from planloop.loop import (
+    PERSON,
     ManualPlanner,
     Origin,
     Outcome,
     ReplayPlanner,
     Run,
     Settings,
+    analysis_version,
     example_run,
     fork_run,
     list_examples,
-    make_settings,
     new_run,
     origin_of,
-    run_rounds,
+    run_of_plan,
     task_of,
 )
-from planloop.models import Completion
 from planloop.planning import Task
+from planloop.queues import Queue
 from planloop.store import Store, stable_id
 from planloop.ui.service.access import ModelAccess
 from planloop.ui.service.choices import Choice
 from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import Hosting, NotAllowedError
-from planloop.ui.service.jobs import Activity, Jobs, Queue
+from planloop.ui.service.jobs import Activity, Jobs
 from planloop.ui.service.runner import RESUMABLE, RUN, Runner
 from planloop.ui.service.storage import Storage, Unsaved
 from planloop.ui.service.tasks import Tasks
-
-_PERSON = Origin("person")
 
 
 class Site:
@@ -120,16 +119,17 @@ class Visitor:
         run = new_run(task, settings, self._origin(settings, replay))
         return self._start_once(replace(run, title=title), replay, run_id)
 
-    def check_plan(self, task: Task, text: str, origin: Origin = _PERSON, title: str = "", message: str = "") -> str:
+    def check_plan(self, task: Task, text: str, origin: Origin = PERSON, title: str = "", message: str = "") -> str:
         """Judges one answer, saves it as a run of one round, and returns the run's id: the same, if asked twice."""
         if not text.strip():
             raise InputError("The plan is empty: type one, or paste a model's reply.")
         self.hosting.check_text(text, task.source.domain, task.source.problem, task.source.phrases)
-        run_id = stable_id(self.owner, astuple(task.source), text, str(origin), title, message)
+        # A later PlanLoop judges it anew, and keeps the earlier run.
+        run_id = stable_id(self.owner, astuple(task.source), text, str(origin), title, message, analysis_version())
         if not self.owns(run_id):
             self.check_room()
-            run = one_round(task, text, origin)
-            self.save_run(replace(run, id=run_id, title=title, message=f"{run.message} {message}".strip()))
+            run = run_of_plan(task, text, origin)
+            self.save_run(replace(run, id=run_id, title=title, message=message))
         return run_id
 
     def fork_settings(self, run: Run, rounds: int, choice: Choice, strategy: Strategy, more_rounds: int) -> Settings:
@@ -239,16 +239,6 @@ class Visitor:
             return origin_of(settings)
         self.hosting.check_text(*(answer.text for answer in replay.answers))
         return replay.origin
-
-
-def one_round(task: Task, text: str, origin: Origin, *, brief: bool = False) -> Run:
-    """The run in which this is the only answer."""
-    run = new_run(task, make_settings("manual", max_iterations=1), origin)
-    planner = ReplayPlanner([Completion(text)], origin)
-    *_, run = run_rounds(task, run, planner, even_if_unsolvable=True, brief=brief)
-    if not run.iterations:
-        raise InputError(run.message)
-    return run
 
 
 def _following(replay: ReplayPlanner, run: Run, rounds: int) -> ReplayPlanner:

@@ -1,0 +1,79 @@
+"""A round's analysis is a cache: it follows from the task and the plan, and is made again whenever it will not do.
+
+It will not do if other code made it (see `export.py`), or if it had less effort than is now wanted. An effort of 1 is
+what the feedback had. Nothing here changes a verdict, or what a model was told.
+"""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+
+from planloop.diagnosis import ANALYSIS_SECONDS, Analysis, analyse
+from planloop.errors import CancelledError
+from planloop.loop.records import NOT_ANALYSED, Run
+from planloop.parsing import parse_goal, parse_task
+from planloop.planning import Plan, Task, TaskSource
+from planloop.search import search_of
+from planloop.validation import validate
+
+QUICK = 0.125
+"""The effort for each of many answers, as in an import. It is enough for the slip of most."""
+DEEPER = 10
+"""The effort when a person asks for more."""
+
+_log = logging.getLogger(__name__)
+
+
+@lru_cache(maxsize=64)
+def task_of(source: TaskSource) -> Task:
+    """The task that a stored run was about."""
+    return parse_task(source)
+
+
+def analysis_of(task: Task, run: Run, plan: Plan, effort: float = 1, cancel: threading.Event | None = None) -> Analysis:
+    """A new analysis of a plan, under the run's settings. If it fails, all is unknown."""
+    goals, seconds = [parse_goal(task, text) for text in run.settings.goals], run.settings.analysis_seconds
+    with failure_logged():
+        return analyse(
+            search_of(task), validate(task, plan), seconds=seconds, effort=effort, goals=goals, cancel=cancel
+        )
+    # With the effort recorded, it is not tried again each time that the run is opened.
+    return replace(NOT_ANALYSED, effort=effort)
+
+
+def lacks_analysis(run: Run) -> bool:
+    """Whether `with_analyses` has work to do before the run is shown. A running one is left to its driver."""
+    return run.outcome != "running" and any(each.analysis.effort < _effort_to_open(run) for each in run.iterations)
+
+
+def with_analyses(
+    run: Run, effort: float | None = None, cancel: threading.Event | None = None, *, only: int | None = None
+) -> Run:
+    """The run with an analysis of at least this effort in each round, or `only` in the round of that number."""
+    effort = effort or _effort_to_open(run)
+    # The run's own allowance might come from a stranger's file, and be hours.
+    usual = replace(run, settings=replace(run.settings, analysis_seconds=ANALYSIS_SECONDS))
+    rounds = list(run.iterations)
+    for index, past in enumerate(rounds):
+        if past.analysis.effort < effort and only in (None, past.number):
+            rounds[index] = replace(past, analysis=analysis_of(task_of(run.task), usual, past.plan, effort, cancel))
+    return replace(run, iterations=tuple(rounds))
+
+
+def _effort_to_open(run: Run) -> float:
+    """While someone waits, a run's rounds share the effort of two."""
+    return 2 / max(2, len(run.iterations))
+
+
+@contextmanager
+def failure_logged() -> Iterator[None]:
+    """A search that fails leaves its result unknown. It must never cost an answer, or pass for the model's fault."""
+    try:
+        yield
+    except CancelledError:
+        raise
+    except Exception:
+        _log.exception("The analysis of an answer failed, so the round goes without it")
