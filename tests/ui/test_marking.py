@@ -92,7 +92,7 @@ def test_marks_for_another_goal_are_stale_until_they_are_given_again(visitor, su
     assert (stored(visitor, changed.document), stored(visitor, sussman)) == ([again], [table])
 
 
-def test_marking_that_was_cut_short_says_so_and_goes_on(visitor, sussman, ended):
+def test_marking_that_was_cut_short_says_so_and_can_be_done_again(visitor, sussman, ended):
     whole = ended(add_class(visitor, sussman, PLANS, "class.zip", CLASS))
     half = replace(whole, marks=whole.marks[:1])
     assert summary(half, PLANS) == "1 of 1 plans is valid. 1 is not checked yet. The optimum is 6."

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from itertools import count
+from itertools import count, zip_longest
 from threading import Event
 
 from planloop.errors import InputError
@@ -68,7 +68,7 @@ def add_class(
 
 
 def mark_again(visitor: Visitor, document: TaskDocument, scheme: Scheme, table: ClassTable) -> Job[ClassTable]:
-    """Marks the files that have no mark for the task as it is now."""
+    """Marks the table's stored files for the task as it is now."""
     _check_idle(visitor, document)
     return _start(visitor, document, scheme, table, contents_of(visitor, document, table))
 
@@ -102,11 +102,8 @@ def summary(table: ClassTable, scheme: Scheme) -> str:
 def table_csv(table: ClassTable) -> bytes:
     """A file that is not checked yet has a row with its name alone."""
     columns = list(dict.fromkeys(column for mark in table.marks for column in mark.record))
-    rows = [
-        (file, *(mark.record.get(column) for column in columns))
-        for file, mark in zip(table.files, table.marks, strict=False)
-    ]
-    rows += [(file, *(None for _ in columns)) for file in table.files[len(rows) :]]
+    records = zip_longest(table.files, (mark.record for mark in table.marks))
+    rows = [(file, *map((record or {}).get, columns)) for file, record in records]
     return csv_bytes(("File", *columns), rows)
 
 
@@ -114,27 +111,21 @@ def _start(
     visitor: Visitor, document: TaskDocument, scheme: Scheme, table: ClassTable, contents: Sequence[bytes]
 ) -> Job[ClassTable]:
     """The job queues again for each file, so that a large class holds nobody up. Its key is the task's id."""
-    if table.basis != _basis(document):
-        table = replace(table, basis=_basis(document), marks=(), remark="")
+    blank = replace(table, basis=_basis(document), marks=(), remark="")
 
     def work(job: Job[ClassTable]) -> None:
         job.on_status("Preparing")
         with job.turn(visitor.site.searches):
             marker = scheme.prepare(visitor, document, job.cancel)
-        # All rows of a table are measured against the same thing, such as one optimum.
-        if marker.remark != table.remark and not job.cancel.is_set():
-            job.state = replace(table, marks=(), remark=marker.remark)
-        try:
-            for index in range(len(job.state.marks), len(contents)):
-                if job.cancel.is_set():
-                    break
-                job.on_status(f"File {index + 1} of {len(contents)}")
-                with job.turn(visitor.site.searches, admitted=True):
-                    job.state = replace(job.state, marks=(*job.state.marks, marker.mark(contents[index])))
-        finally:
-            visitor.store.classes.save_marks(visitor.owner, document.id, job.state)
+        for number, content in enumerate(contents, 1):
+            if job.cancel.is_set():
+                break
+            job.on_status(f"File {number} of {len(contents)}")
+            with job.turn(visitor.site.searches, admitted=True):
+                job.state = replace(job.state, marks=(*job.state.marks, marker.mark(content)), remark=marker.remark)
+        visitor.store.classes.save_marks(visitor.owner, document.id, job.state)
 
-    return visitor.site.jobs.start(MARKING, visitor.owner, work, table, document.id)
+    return visitor.site.jobs.start(MARKING, visitor.owner, work, blank, document.id)
 
 
 def _check_idle(visitor: Visitor, document: TaskDocument) -> None:

@@ -85,11 +85,10 @@ def _show_standing(visitor: Visitor, document: TaskDocument, scheme: Scheme, tab
             text.notice("warning", "These marks are out of date: the task has changed since they were given.")
         else:
             text.paragraph(summary(table, scheme))
-        if stale or len(table.marks) < len(table.files):
-            label = "Check them again" if stale else "Check the rest"
-            if st.button(label, type="primary", disabled=document.diagnose()[0] is None):
-                mark_again(visitor, document, scheme, table)
-                st.rerun()
+        incomplete = stale or len(table.marks) < len(table.files)
+        if incomplete and st.button("Check them again", type="primary", disabled=document.diagnose()[0] is None):
+            mark_again(visitor, document, scheme, table)
+            st.rerun()
 
 
 def _show_rows(table: ClassTable, stale: bool) -> int | None:
