@@ -130,9 +130,9 @@ def _with_dependents(task: Task, ignored: set[str]) -> set[str]:
         ignored |= {axiom.predicate for axiom in task.domain.axioms if _reads(axiom.body, ignored)}
         for action in task.domain.actions.values():
             for effect, context in simple_effects(action.all_effects):
-                conditions = (outer.condition for outer in context if isinstance(outer, When))
+                whens = (outer for outer in context if isinstance(outer, When))
                 computed = not isinstance(effect, Add | Delete) and _reads_any(effect.amount, ignored)
-                if computed or any(_reads(condition, ignored) for condition in conditions):
+                if computed or any(_reads(And((w.at_start, w.over_all, w.condition)), ignored) for w in whens):
                     ignored.add(_target(effect))
     return ignored
 

@@ -5,7 +5,7 @@ from planloop.validation.cycles import revisits
 from planloop.validation.links import CausalLink, causal_links
 from planloop.validation.separation import separated
 from planloop.validation.shortfalls import Shortfall, Use
-from planloop.validation.steps import check_form, check_step, precondition_of, unmet_parts
+from planloop.validation.steps import check_form, check_step, is_well_formed, precondition_of
 from planloop.validation.validator import initial_cost, validate
 from planloop.validation.verdict import (
     BrokenInvariant,
@@ -70,10 +70,10 @@ __all__ = [
     "check_step",
     "find_causes",
     "initial_cost",
+    "is_well_formed",
     "late_supplies",
     "precondition_of",
     "revisits",
     "separated",
-    "unmet_parts",
     "validate",
 ]
