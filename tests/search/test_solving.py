@@ -158,7 +158,7 @@ def test_an_endless_numeric_search_is_ended_by_work_and_not_by_the_clock():
         (:action up :effect (increase (x) 2)) (:action down :effect (decrease (x) 4))"""
     task, budget = written(parity, "(= (x) 0)", "(= (x) 7)"), Budget.of_work(0.5)
     (start,) = TaskSearch(task).distances([World(task).state()], budget)
-    assert (start.reachable, budget.left, budget.struck) == (None, 0, False)
+    assert (start.reachable, budget.left, budget.timed_out) == (None, 0, False)
 
 
 def random_numeric_task(seed):

@@ -43,7 +43,7 @@ def analyse(
         else:
             analysis = _analyse_grounded(grounded, validation, repair, budget.share(0.75))
             analysis = _with_recognition(analysis, grounded, validation, goals, budget)
-    causes, timed_out = _without_avoidable(analysis.causes, validation), mending.struck or budget.struck
+    causes, timed_out = _without_avoidable(analysis.causes, validation), mending.timed_out or budget.timed_out
     return replace(analysis, causes=causes, repair=repair, slip=slip, effort=effort, timed_out=timed_out)
 
 

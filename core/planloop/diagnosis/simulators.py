@@ -171,7 +171,7 @@ class LiftedSimulator(Simulator[_Difference]):
 
     def __init__(self, task: Task, plan: Sequence[Step], budget: Budget) -> None:
         self._world, self._plan, self._counters = World(task), plan, task.counters
-        values = frozenset(task.essence(self._world.state()).values.items())
+        values = frozenset(task.without_counters(self._world.state()).values.items())
         self._at = _Difference(0, values)
         self._facts: list[Atom] = []
         self._bits: dict[Atom, int] = {}

@@ -36,15 +36,16 @@ class _Meter:
 
     granted: float | None
     work: float = 0
-    struck: bool = False
+    timed_out: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Budget:
     """A deadline, and the user's way to stop sooner.
 
-    The deadline of `Budget.of` is on the wall clock. That of `Budget.of_work` is on a clock that only charged work
-    moves, so the same question always ends at the same point, unless the wall clock's `backstop` strikes first.
+    `Budget.of` counts real seconds. `Budget.of_work` counts the work that callers report with `check` and `charge`, so
+    the same question always ends at the same point, however busy the machine is. Its `backstop` is a far later
+    deadline in real time, in case some work goes unreported.
     """
 
     deadline: float
@@ -65,9 +66,9 @@ class Budget:
         return self._meter.granted is not None
 
     @property
-    def struck(self) -> bool:
-        """The backstop ended some of the work, so another machine might have found more."""
-        return self._meter.struck
+    def timed_out(self) -> bool:
+        """Real time ended some of a budget of work, so another machine might have found more."""
+        return self._meter.timed_out
 
     @property
     def left(self) -> float:
@@ -93,9 +94,9 @@ class Budget:
     def charge(self, work: float) -> None:
         self._meter.work += work
 
-    def strike(self) -> None:
+    def note_timeout(self) -> None:
         """Records that a clock, not the work done, ended something."""
-        self._meter.struck = self.repeatable
+        self._meter.timed_out = self.repeatable
 
     def spent(self) -> bool:
         """Whether time is up. Raises `CancelledError` if the user has stopped the work."""
@@ -103,7 +104,7 @@ class Budget:
         if self._now() >= self.deadline:
             return True
         if late := self.backstop < inf and time.monotonic() >= self.backstop:
-            self.strike()
+            self.note_timeout()
         return late
 
     def heed_cancel(self) -> None:
@@ -140,7 +141,7 @@ class Memo(Generic[_Item]):
         self._made: tuple[_Item] | None = None
         self._too_large = False
         self._work = 0.0
-        self._seconds_in_vain = 0.0
+        self._seconds_wasted = 0.0
 
     def get(self, budget: Budget) -> _Item:
         """Raises `OutOfTimeError` or `TooLargeError`."""
@@ -154,8 +155,8 @@ class Memo(Generic[_Item]):
             finally:
                 self._lock.release()
         finally:
-            if own.struck:
-                budget.strike()
+            if own.timed_out:
+                budget.note_timeout()
 
     def _get(self, own: Budget) -> _Item:
         if own.repeatable and self._work / WORK_PER_SECOND >= own.deadline:
@@ -164,13 +165,13 @@ class Memo(Generic[_Item]):
             raise TooLargeError
         if self._made is None:
             # It starts from nothing again, so it is retried only with clearly more than the processor time that it had.
-            if not own.repeatable and own.left <= 1.25 * self._seconds_in_vain:
+            if not own.repeatable and own.left <= 1.25 * self._seconds_wasted:
                 raise OutOfTimeError
             began = time.thread_time()
             try:
                 self._made = (self._make(own),)
             except OutOfTimeError:
-                self._seconds_in_vain = max(self._seconds_in_vain, time.thread_time() - began)
+                self._seconds_wasted = max(self._seconds_wasted, time.thread_time() - began)
                 raise
             except (TooLargeError, RecursionError):
                 self._too_large = True

@@ -67,8 +67,8 @@ class ConditionCompiler:
         assert isinstance(formula, Exists | Forall)
         body = self.compile(formula.body, [*columns, *(variable.name for variable in formula.variables)])
         # Only objects that might satisfy an existential, or break a universal, make a difference.
-        telling = formula.body if isinstance(formula, Exists) else negate(formula.body)
-        join = Join(self._tables, formula.variables, telling, columns)
+        deciding = formula.body if isinstance(formula, Exists) else negate(formula.body)
+        join = Join(self._tables, formula.variables, deciding, columns)
         combine = _any if isinstance(formula, Exists) else self._all
         return lambda row: combine(map(body, join.rows(self._budget, row)))
 
@@ -130,21 +130,22 @@ class FactVocabulary:
         That happens only after a step was made to take effect although it could not run.
         """
         if not isinstance(states, Trace):
-            yield from (None if self._oddities(state) else self.set_of(state.facts) for state in states)
+            yield from (None if self._unexpected(state) else self.set_of(state.facts) for state in states)
             return
-        state, oddities = self.set_of(states.initial.facts), self._oddities(states.initial)
-        yield None if oddities else state
+        state, unexpected = self.set_of(states.initial.facts), self._unexpected(states.initial)
+        yield None if unexpected else state
         for change in states.changes:
             flipped = change.added + change.deleted
             state ^= self.set_of(flipped)
-            oddities ^= {fact for fact in flipped if fact not in self._bits}
-            yield None if oddities else state
+            unexpected ^= {fact for fact in flipped if fact not in self._bits}
+            yield None if unexpected else state
 
     def alternatives(self, formula: Formula, budget: Budget) -> Alternatives:
-        """Wherever the formula holds, one of these does. They say less than a formula with many disjunctions."""
+        """Conjunctions of which one holds wherever the formula does. With many disjunctions, some are left out."""
         # A quantifier adds indexes to the tables, which threads share.
         with self._lock:
             return ConditionCompiler(self.tables, self.bit_of, lambda _: ALWAYS, budget).compile(formula)(())
 
-    def _oddities(self, state: State) -> set[Atom]:
+    def _unexpected(self, state: State) -> set[Atom]:
+        """The facts that grounding took to be always true, or always false, and that are otherwise here."""
         return {fact for fact in state.facts ^ self._constant if fact not in self._bits}

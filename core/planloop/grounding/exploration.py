@@ -11,7 +11,6 @@ from planloop.planning import (
     Add,
     Amount,
     And,
-    Arithmetic,
     Atom,
     Axiom,
     Binding,
@@ -19,11 +18,11 @@ from planloop.planning import (
     Effect,
     ForEach,
     Formula,
-    FunctionTerm,
     IncreaseCost,
     Parameter,
     Task,
     When,
+    bound_amount,
     conjuncts,
     is_variable,
     substitute,
@@ -35,7 +34,7 @@ MAX_ROWS = 300_000
 
 @dataclass(frozen=True)
 class EffectClause:
-    """Effects that share their variables, the action's parameters first, and their conditions."""
+    """Effects inside the same `forall`s and `when`s. `variables` are the action's parameters, then the quantified."""
 
     variables: tuple[Parameter, ...]
     conditions: tuple[Formula, ...]
@@ -64,6 +63,7 @@ class _Producer:
         self._tables, self._name = tables, name
         self._join = Join(tables, clause.variables, condition)
         atoms = (part for part in conjuncts(condition) if isinstance(part, Atom))
+        # Atoms without variables must all be reached before there is any match.
         self._gates = [atom for atom in atoms if not any(map(is_variable, atom.args))]
         self._heads = [(atom.predicate, picker(atom.args, clause.columns)) for atom in clause.adds]
         self._seen: list[int] | None = None
@@ -98,6 +98,7 @@ class _Producer:
 
 
 def explore(task: Task, budget: Budget) -> Exploration:
+    """Adds the effects of every step that might run, until nothing new appears."""
     tables = FactTables(task)
     producers: list[_Producer] = []
 
@@ -137,7 +138,7 @@ def _clauses(
         conditions,
         tuple(effect.atom.bound(names) for effect in effects if isinstance(effect, Add)),
         tuple(effect.atom.bound(names) for effect in effects if isinstance(effect, Delete)),
-        tuple(_renamed(effect.amount, names) for effect in effects if isinstance(effect, IncreaseCost)),
+        tuple(bound_amount(effect.amount, names) for effect in effects if isinstance(effect, IncreaseCost)),
     )
     for effect in effects:
         if isinstance(effect, When):
@@ -146,9 +147,3 @@ def _clauses(
             renamed = {variable.name: f"{variable.name} {len(variables)}" for variable in effect.variables}
             more = tuple(Parameter(renamed[variable.name], variable.types) for variable in effect.variables)
             yield from _clauses(effect.effects, variables + more, conditions, {**names, **renamed})
-
-
-def _renamed(amount: Amount, names: Binding) -> Amount:
-    if isinstance(amount, Arithmetic):
-        return Arithmetic(amount.operator, tuple(_renamed(operand, names) for operand in amount.operands))
-    return amount.bound(names) if isinstance(amount, FunctionTerm) else amount

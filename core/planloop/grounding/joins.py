@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from planloop.grounding.budget import Budget
 from planloop.planning import EQUALS, Atom, Formula, Not, Parameter, Task, conjuncts, is_variable
+from planloop.planning.queries import items_at
 
 Row: TypeAlias = tuple[str, ...]
 Picker: TypeAlias = Callable[[Row], Row]
@@ -17,14 +17,8 @@ def picker(terms: Sequence[str], columns: Sequence[str]) -> Picker:
     """Reads the terms' values from a row. A later column hides an earlier one of the same name."""
     constants = tuple(term for term in terms if not is_variable(term))
     places = {name: place for place, name in enumerate((*columns, *constants))}
-    pick = _at([places[term] for term in terms])
+    pick = items_at([places[term] for term in terms])
     return (lambda row: pick(row + constants)) if constants else pick
-
-
-def _at(places: Sequence[int]) -> Picker:
-    if len(places) > 1:
-        return itemgetter(*places)
-    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 class _Pattern(NamedTuple):
@@ -74,7 +68,7 @@ class FactTables:
             rows = [row for row in rows if row[first] in fitting]
             for place in repeats:
                 rows = [row for row in rows if row[place] == row[first]]
-        key, values = _at(pattern.known), _at([places[0] for places, _ in pattern.fresh])
+        key, values = items_at(pattern.known), items_at([places[0] for places, _ in pattern.fresh])
         for row in rows:
             index.setdefault(key(row), []).append(values(row))
         if not since:

@@ -7,8 +7,8 @@ from planloop.grounding.ground_task import GroundTask, bits, union
 class Mutexes:
     """Grows the pairs that might hold together, from one state, until no step gives a new one.
 
-    It errs towards "might": negative conditions and derived facts are ignored, a conditional effect may always add,
-    and need never delete.
+    Any other pair is proved mutex. To be safe it keeps too many: negative conditions and derived facts are ignored,
+    and a conditional effect always adds and never deletes.
     """
 
     def __init__(self, task: GroundTask, state: int, budget: Budget) -> None:
@@ -24,24 +24,25 @@ class Mutexes:
         while growing:
             growing = False
             for needs, needed, adds, added, spared in budget.paced(steps, 64, 3 + task.size / 200):
-                beside = self._beside(needed)
-                if beside & needs == needs:
+                compatible = self._compatible_with(needed)
+                if compatible & needs == needs:
                     self._reached |= adds
                     for fact in added:
-                        growing |= self._pair(fact, beside & spared | adds, budget)
+                        growing |= self._pair(fact, compatible & spared | adds, budget)
 
     def allow(self, facts: int) -> bool:
         """False proves that the facts never all hold at once."""
         facts &= self._basic
-        return self._beside(bits(facts)) & facts == facts
+        return self._compatible_with(bits(facts)) & facts == facts
 
-    def _beside(self, facts: list[int]) -> int:
+    def _compatible_with(self, facts: list[int]) -> int:
         partners = self._reached
         for fact in facts:
             partners &= self._partners[fact]
         return partners
 
     def _pair(self, fact: int, others: int, budget: Budget) -> bool:
+        """Records that the fact may hold with each of the others. Returns whether any of that is new."""
         fresh = others & ~self._partners[fact]
         if fresh:
             budget.check(fresh.bit_count() * (0.15 + len(self._partners) / 25_000))

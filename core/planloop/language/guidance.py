@@ -34,7 +34,7 @@ def write_guidance(
     wording = wording_of(task, "words" if style == "words" else "pddl")
     language, say, joined = wording.language, wording.say, wording.say("feedback.semicolon").join
     facts = [wording.fact(fact) for fact in state if fact.predicate not in task.static_predicates]
-    facts += [wording.value(term, value) for term, value in sorted(task.essence(state).values.items())]
+    facts += [wording.value(term, value) for term, value in sorted(task.without_counters(state).values.items())]
     lines = [
         *_what_went_wrong(wording, validation, state, repeats),
         _progress(wording, kept),

@@ -12,6 +12,7 @@ from planloop.planning.effects import (
     Update,
     UpdateOperator,
     When,
+    bound_effect,
     simple_effects,
     spans_time,
 )
@@ -144,6 +145,7 @@ __all__ = [
     "World",
     "amount_text",
     "bound_amount",
+    "bound_effect",
     "bracketed",
     "calculate",
     "compare",

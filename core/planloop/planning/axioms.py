@@ -42,15 +42,15 @@ class _Rule:
     """One disjunct of an axiom, compiled.
 
     `triggers` has a query for each plain literal, which starts from given facts of its predicate, and `check` starts
-    from a given head. `buried` are the predicates and functions that stand deeper in the body: when they change, the
-    whole rule runs again.
+    from a given head. `nested` are the predicates and functions inside a quantifier, a disjunction or a comparison:
+    when they change, the whole rule runs again.
     """
 
     head: Atom
     query: Query
     check: Query
     triggers: tuple[tuple[tuple[str, bool], Query], ...]
-    buried: frozenset[str]
+    nested: frozenset[str]
 
     def fired(self, facts: FactBase, flips: _Flips | None = None) -> Iterator[Atom]:
         """The heads of all matches, or of those that use one of these literals."""
@@ -70,7 +70,7 @@ class _Layer:
         self.rules = [rule for axiom in axioms for rule in _rules(axiom, self.predicates)]
         self.readers: dict[str, list[_Rule]] = {}
         for rule in self.rules:
-            for name in rule.buried.union(predicate for (predicate, _), _ in rule.triggers):
+            for name in rule.nested.union(predicate for (predicate, _), _ in rule.triggers):
                 self.readers.setdefault(name, []).append(rule)
 
     def dependents(self, names: Iterable[str]) -> set[str]:
@@ -109,7 +109,7 @@ class Deriver:
             if not stale:
                 continue
             rules = [rule for rule in layer.rules if rule.head.predicate in stale]
-            if all(rule.buried.isdisjoint(changed | stale) for rule in rules):
+            if all(rule.nested.isdisjoint(changed | stale) for rule in rules):
                 before, after = _delete_and_rederive(rules, facts, new, old)
             else:
                 before = {fact for predicate in stale for fact in facts.facts_of(predicate)}
@@ -131,21 +131,21 @@ def _layers(axioms: tuple[Axiom, ...]) -> list[_Layer]:
 def _rules(axiom: Axiom, peers: Container[str]) -> Iterator[_Rule]:
     for disjunct in disjuncts(axiom.parameters, axiom.body, exposed=peers):
         variables, condition = disjunct.variables, disjunct.condition
-        triggers, buried = [], set[str]()
+        triggers, nested = [], set[str]()
         for part in disjunct.parts:
             atom = part.part if isinstance(part, Not) else part
             if not isinstance(atom, Atom):
-                buried.update(inner.predicate for inner, _ in literals(part))
-                buried.update(term.function for term in function_terms(part))
+                nested.update(inner.predicate for inner, _ in literals(part))
+                nested.update(term.function for term in function_terms(part))
             elif atom.predicate != EQUALS:
                 first = atom if atom is part else _nameless(atom)
                 triggers.append(((atom.predicate, atom is part), plan_query(variables, condition, first)))
         check = plan_query(variables, condition, _nameless(axiom.head))
-        yield _Rule(axiom.head, plan_query(variables, condition), check, tuple(triggers), frozenset(buried))
+        yield _Rule(axiom.head, plan_query(variables, condition), check, tuple(triggers), frozenset(nested))
 
 
 def _nameless(atom: Atom) -> Atom:
-    """A query takes the atom that it starts from as true. This one only binds the variables."""
+    """A first atom for a query that only binds variables. A named one would also be taken as known to be true."""
     return Atom("", atom.args)
 
 
@@ -162,7 +162,7 @@ def _saturate(rules: Sequence[_Rule], facts: FactBase, flips: _Flips | None = No
     derived: set[Atom] = set()
     while flips is None or flips:
         grown = {predicate for predicate, _ in flips or ()}
-        found = [fact for rule in rules for fact in rule.fired(facts, flips if rule.buried.isdisjoint(grown) else None)]
+        found = [fact for rule in rules for fact in rule.fired(facts, flips if rule.nested.isdisjoint(grown) else None)]
         new, _ = facts.update(found, ())
         derived.update(new)
         flips = _flips(new)

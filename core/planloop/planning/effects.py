@@ -6,8 +6,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
-from planloop.planning.expressions import TOTAL_COST, Amount, FunctionTerm, amount_text, bracketed
-from planloop.planning.formulas import And, Atom, Formula, Parameter
+from planloop.planning.expressions import (
+    TOTAL_COST,
+    Amount,
+    Binding,
+    FunctionTerm,
+    amount_text,
+    bound_amount,
+    bracketed,
+)
+from planloop.planning.formulas import And, Atom, Formula, Parameter, substitute, without
 
 UpdateOperator: TypeAlias = Literal["assign", "increase", "decrease", "scale-up", "scale-down"]
 
@@ -99,6 +107,24 @@ def simple_effects(
             yield from simple_effects(effect.effects, (*context, effect))
         else:
             yield effect, context
+
+
+def bound_effect(effect: Effect, binding: Binding) -> Effect:
+    """The effect with its free variables replaced, as far as the binding goes."""
+    match effect:
+        case Add(atom) | Delete(atom):
+            return type(effect)(atom.bound(binding))
+        case Update(operator, target, amount):
+            return Update(operator, target.bound(binding), bound_amount(amount, binding))
+        case IncreaseCost(amount):
+            return IncreaseCost(bound_amount(amount, binding))
+        case When(condition, inner, at_start, over_all):
+            effects = tuple(bound_effect(each, binding) for each in inner)
+            return When(
+                substitute(condition, binding), effects, substitute(at_start, binding), substitute(over_all, binding)
+            )
+        case ForEach(variables, inner):
+            return ForEach(variables, tuple(bound_effect(each, without(binding, variables)) for each in inner))
 
 
 def spans_time(effect: Effect) -> bool:

@@ -150,6 +150,6 @@ def compare(relation: str, left: float, right: float) -> bool:
 
 
 def tidy(number: float) -> float:
-    """The number without the noise of summed fractions, and as an int where it is whole."""
+    """The number to nine decimals, and as an int where it is whole: 0.1 + 0.2 gives 0.3."""
     rounded = round(float(number), 9)
     return int(rounded) if rounded.is_integer() else rounded

@@ -1,9 +1,10 @@
 """Conditions as conjunctive queries: their disjuncts, and the order of the joins that match them against facts."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
+from operator import itemgetter
 from typing import NamedTuple
 
 from planloop.planning.formulas import (
@@ -25,6 +26,13 @@ from planloop.planning.formulas import (
 
 _MAX_DISJUNCTS = 64
 """Splitting every disjunction can take exponential space. Those that are left whole are checked as they stand."""
+
+
+def items_at(places: Sequence[int]) -> Callable[[tuple[str, ...]], tuple[str, ...]]:
+    """A fast function that picks these places from a row. Unlike `itemgetter`, it always gives a tuple."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 class Disjunct(NamedTuple):

@@ -97,15 +97,15 @@ class Task:
         """The fluents that nothing but the metric reads, such as the total of fuel used."""
         return self.fluents - self.functions_read
 
-    def essence(self, state: State) -> State:
-        """The state without its counters: two states with one essence allow the same plans."""
+    def without_counters(self, state: State) -> State:
+        """Two states that differ only in their counters allow the same plans."""
         if not self.counters:
             return state
         return State(state.facts, {term: n for term, n in state.values.items() if term.function not in self.counters})
 
     @cached_property
     def functions_read(self) -> frozenset[str]:
-        """By a condition, an effect or a duration. The metric does not count."""
+        """The functions that are read by a condition, an effect or a duration. The metric does not count."""
         amounts: list[Amount | Formula] = [e.amount for e in self.effects() if isinstance(e, Update | IncreaseCost)]
         amounts += [bound for action in self.domain.actions.values() for bound in action.duration or ()]
         return frozenset(term.function for item in (*amounts, *self.conditions()) for term in function_terms(item))

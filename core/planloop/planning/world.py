@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from operator import itemgetter
 from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.planning.axioms import Deriver
@@ -24,6 +23,7 @@ from planloop.planning.expressions import (
 from planloop.planning.facts import FactBase, Spend
 from planloop.planning.formulas import EQUALS, Atom, Comparison, Formula, Not, conjuncts
 from planloop.planning.plan import Step
+from planloop.planning.queries import items_at
 from planloop.planning.state import Change, State, ValueChange
 from planloop.planning.task import Task
 
@@ -58,9 +58,10 @@ class StepEffects(NamedTuple):
 
 
 class _CompiledAction:
-    """An action whose plain parts are picked straight from a step's arguments. `conditions` and `effects` are the rest.
+    """An action prepared for long plans: its plain literals and numbers are picked straight from a step's arguments.
 
-    Its calculators read `values`, and raise `KeyError` or `ArithmeticError` where there is no value.
+    `conditions` and `effects` are the rest, which go through the general evaluator. Its calculators read `values`,
+    and raise `KeyError` or `ArithmeticError` where there is no value.
     """
 
     def __init__(self, action: Action, values: Mapping[FunctionTerm, float]) -> None:
@@ -104,10 +105,7 @@ class _CompiledAction:
 
     def _template(self, call: Atom | FunctionTerm) -> _Template:
         places = [self._places.setdefault(arg, len(self._places)) for arg in call.args]
-        if len(places) > 1:
-            return call[0], itemgetter(*places)
-        # Given one place, itemgetter returns the item itself; a slice gives a tuple.
-        return call[0], itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+        return call[0], items_at(places)
 
     def _calculator(self, amount: Amount) -> _Calculator:
         if isinstance(amount, FunctionTerm):

@@ -47,17 +47,11 @@ class Bounds:
     def __len__(self) -> int:
         return len(self._nodes)
 
-    def __contains__(self, state: int) -> bool:
-        return state in self._nodes
-
     def __getitem__(self, state: int) -> StateBounds:
         if state not in self._nodes:
             at_goal = self._task.goal.holds(state)
             self._nodes[state] = StateBounds(state, 0, 0) if at_goal else StateBounds(state, self._cheapest, inf)
         return self._nodes[state]
-
-    def onward(self, state: int) -> tuple[Step, int] | None:
-        return self._nodes[state].onward
 
     def connect(self, state: int, moves: Iterable[Move]) -> None:
         """Of all the moves from a state, records those that lead to known states. With no move at all, it is stuck."""

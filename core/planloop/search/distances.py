@@ -1,11 +1,12 @@
 """The distance of any state to the goal: from the table if the task is small, and from search if it is not."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
+from itertools import count
 from math import inf
 
-from planloop.errors import CancelledError
 from planloop.grounding.budget import GRACE, Budget, Memo, OutOfTimeError
 from planloop.grounding.encoding import FactVocabulary
 from planloop.grounding.ground_task import GroundTask, Move
@@ -18,18 +19,19 @@ from planloop.search.relaxation import Relaxation
 from planloop.search.scheduling import QueryScheduler
 from planloop.search.solvers import BuiltInSolver, Solver
 from planloop.search.state_space import StateTable
-from planloop.search.witnesses import are_too_long, counted_out, spelled_out, thinned
 
 TABLE_WORK = 45_000
 """Beyond this much work (six blocks fit, seven do not), asking Fast Downward is quicker than filling the table."""
 TABLE_WORK_ALONE = 500_000
+"""Without Fast Downward, a larger table is worth filling."""
 MAX_NODES = 100_000
-MAX_WITNESS_STEPS = 10_000_000
+MAX_WITNESS_STEPS = 2_000_000
+MAX_STORED_STEPS = 2000
 """The steps in all the witnesses of one trace. They grow with the square of its length."""
 
 
 class Distances:
-    """Goal distances, kept as they are learned. It searches `ground`, the relevant part, for states of the whole."""
+    """Goal distances, kept as they are learned. `ground` is the part of the task that is relevant to the goal."""
 
     def __init__(self, task: Task, vocabulary: FactVocabulary, ground: GroundTask) -> None:
         self._task, self._vocabulary, self.ground = task, vocabulary, ground
@@ -56,38 +58,30 @@ class Distances:
     def along(
         self, trace: Sequence[int | None], budget: Budget, *, exact: bool = True, witnesses: bool = True
     ) -> list[Reachability]:
-        """Unless `exact`, it stops once it knows which states have a plan. A state of None stays unknown.
+        """An entry for each state. Unless `exact`, it stops once it knows which have a plan. None stays unknown.
 
-        Without `witnesses`, those of a long trace are `thinned`.
+        Where all the witnesses would be too long, only the first and the last are given, and the lengths of the others.
+        Without `witnesses`, that limit is low enough to store them.
         """
-        narrowed: dict[int | None, int] = {}
+        relevant: dict[int | None, int] = {}
         with suppress(OutOfTimeError):
             for state in budget.extended(GRACE).paced(dict.fromkeys(trace), 1, self.ground.move_work):
                 if state is not None:
-                    narrowed[state] = self.ground.derive(state & self.ground.facts)
-        states = list(dict.fromkeys(narrowed.values()))
+                    relevant[state] = self.ground.derive(state & self.ground.facts)
         with suppress(OutOfTimeError):
-            self._investigate(states, budget, exact)
-        ends = {narrowed[state] for state in (*trace[:1], *trace[-1:]) if state in narrowed}
-        results = self._results(states, set(states) if witnesses else ends)
-        if not (witnesses or are_too_long(results[narrowed[state]] for state in trace if state in narrowed)):
-            results = self._results(states, set(states))
-        found = [results[narrowed[state]] if state in narrowed else Reachability() for state in trace]
-        for place, state in enumerate(trace):
-            if found[place].reachable is False:
+            self._investigate(list(dict.fromkeys(relevant.values())), budget, exact)
+        lengths: dict[int, int] = {}
+        found = [self._entry(relevant[state], lengths) if state in relevant else Reachability() for state in trace]
+        all_fit = sum(entry.steps or 0 for entry in found) <= (MAX_WITNESS_STEPS if witnesses else MAX_STORED_STEPS)
+        for place, (state, entry) in enumerate(zip(trace, found, strict=True)):
+            if entry.reachable is False:
                 inherited = place > 0 and found[place - 1].reachable is False
-                proof = "earlier-dead-end" if inherited else self._proof(narrowed[state], budget)
-                found[place] = Reachability(False, inf, proof=proof)
-        return found if witnesses else thinned(found)
-
-    def known_plan(self, state: int, plans: dict[int, tuple[Step, ...]]) -> tuple[Step, ...] | None:
-        """A plan from a state of the whole task, if one is at hand. `plans` keeps them from call to call."""
-        state &= self.ground.facts
-        if self._in_table(state):
-            return spelled_out(state, self.table.onward, plans) if self._interval(state)[1] < inf else None
-        if state in self._bounds and self._bounds[state].upper < inf:
-            return spelled_out(state, self._bounds.onward, plans)
-        return () if self.ground.goal.holds(state) else None
+                proof = "earlier-dead-end" if inherited else self._proof(relevant[state], budget)
+                found[place] = replace(entry, proof=proof)
+            elif entry.reachable and (all_fit or place in (0, len(trace) - 1)):
+                witness = Plan(tuple(step for step, _ in self._path(relevant[state])))
+                found[place] = replace(entry, witness=witness, steps=None)
+        return found
 
     def adopt(self, steps: Sequence[Step]) -> None:
         """Takes a valid plan that was found elsewhere as a witness for the states on its way."""
@@ -96,11 +90,6 @@ class Distances:
             if move := self.ground.take(step, moves[-1].state if moves else self.ground.initial):
                 moves.append(move)
         self._bounds.add_plan(self.ground.initial, moves)
-
-    def is_dead_end(self, state: int) -> bool:
-        """Whether a state of the whole task is already known to be one."""
-        state &= self.ground.facts
-        return (self._in_table(state) or state in self._bounds) and self._interval(state)[0] == inf
 
     def _forget(self) -> None:
         self.table = StateTable(self.ground)
@@ -120,35 +109,32 @@ class Distances:
             self._bounds, self._scheduler = Bounds(self.ground), None
         nodes = [self._bounds[state] for state in states if not self._in_table(state)]
         self._connect(nodes, budget.share(0.5))
-        while not all(node.exact if exact else node.decided for node in nodes):
-            self._scheduler = self._scheduler or QueryScheduler(
-                self._task, self._vocabulary, self.ground, self._bounds, self._solver(budget)
-            )
-            try:
-                self._schedule(self._scheduler, nodes, budget, exact)
-            except SolverFailedError:
-                if self._program is None:
-                    raise
-                self._program = self._scheduler = None
-            except CancelledError:
-                self._scheduler.forget_attempts()
+        if all(node.exact if exact else node.decided for node in nodes):
+            return
+        try:
+            self._search(nodes, budget, exact)
+        except SolverFailedError:
+            if self._program is None:
                 raise
-            else:
-                return
+            # Our own search takes over from Fast Downward.
+            self._program = self._scheduler = None
+            self._search(nodes, budget, exact)
 
-    def _schedule(self, scheduler: QueryScheduler, nodes: list[StateBounds], budget: Budget, exact: bool) -> None:
-        scheduler.find_plans(nodes, budget.share(0.5))
+    def _search(self, nodes: list[StateBounds], budget: Budget, exact: bool) -> None:
+        if self._scheduler is None:
+            solver = self._solver(budget)
+            self._scheduler = QueryScheduler(self._task, self._vocabulary, self.ground, self._bounds, solver)
+        self._scheduler.find_plans(nodes, budget.share(0.5))
         if exact:
-            scheduler.find_bounds(nodes, budget.share(0.4))
+            self._scheduler.find_bounds(nodes, budget.share(0.4))
             self._connect(nodes, budget.share(0.1))
-        unsettled = not all(node.exact if exact else node.decided for node in nodes)
-        if unsettled and self._program is None:
+        if self._program is None and not all(node.exact if exact else node.decided for node in nodes):
             self._try_table(self._large_table, budget.share(0.6))
         nodes = [node for node in nodes if not self._in_table(node.state)]
         if exact:
-            scheduler.find_optima(nodes, budget)
+            self._scheduler.find_optima(nodes, budget)
         else:
-            scheduler.find_plans_at_length(nodes, budget)
+            self._scheduler.find_plans_at_length(nodes, budget)
 
     def _connect(self, nodes: list[StateBounds], budget: Budget) -> None:
         """From the end backwards, so that a witness is handed along the trace once."""
@@ -166,32 +152,28 @@ class Distances:
     def _in_table(self, state: int) -> bool:
         return self.table.complete and state in self.table.number_of
 
-    def _results(self, states: list[int], spelled: Container[int]) -> dict[int, Reachability]:
-        results, room = {}, MAX_WITNESS_STEPS
-        plans: dict[bool, dict[int, tuple[Step, ...]]] = {True: {}, False: {}}
-        lengths: dict[bool, dict[int, int]] = {True: {}, False: {}}
-        for state in sorted(states, key=lambda state: self._interval(state)[1]):
-            (lower, upper), listed = self._interval(state), self._in_table(state)
-            onward = self.table.onward if listed else self._bounds.onward
-            if lower == inf:
-                results[state] = Reachability(False, inf)
-            elif upper == inf or room < 0:
-                results[state] = Reachability(None, tidy(lower))
-            elif state in spelled:
-                steps = spelled_out(state, onward, plans[listed])
-                room -= len(steps)
-                results[state] = Reachability(True, tidy(lower), tidy(upper), Plan(steps))
-            else:
-                length = counted_out(state, onward, lengths[listed])
-                results[state] = Reachability(True, tidy(lower), tidy(upper), steps=length)
-        return results
-
-    def _interval(self, state: int) -> tuple[float, float]:
+    def _entry(self, state: int, lengths: dict[int, int]) -> Reachability:
+        """What is known of the state, but for its witness or proof. `lengths` keeps those of the witnesses so far."""
         if self._in_table(state):
-            distance = self.table.distances[self.table.number_of[state]]
-            return distance, distance
-        node = self._bounds[state]
-        return node.upper if node.exact else node.lower, node.upper
+            lower = upper = self.table.distances[self.table.number_of[state]]
+        else:
+            node = self._bounds[state]
+            lower, upper = node.upper if node.exact else node.lower, node.upper
+        if upper == inf:
+            return Reachability(False, inf) if lower == inf else Reachability(None, tidy(lower))
+        passed = [state]
+        for _, after in self._path(state):
+            if passed[-1] in lengths:
+                break
+            passed.append(after)
+        lengths.update(zip(reversed(passed), count(lengths.get(passed[-1], 0))))
+        return Reachability(True, tidy(lower), tidy(upper), steps=lengths[state])
+
+    def _path(self, state: int) -> Iterator[tuple[Step, int]]:
+        """The steps of the best plan known, each with the state after it."""
+        while link := self.table.onward(state) if self._in_table(state) else self._bounds[state].onward:
+            yield link
+            state = link[1]
 
     def _proof(self, state: int, budget: Budget) -> Proof:
         """The simplest argument that shows a known dead end to be one."""

@@ -60,12 +60,10 @@ def _installed_program() -> Path | None:
 
 
 class FastDownward:
-    """Searches within a time. Given the task's `relaxation`, from which it reckons their work, within expansions."""
+    """Each search is limited by time. Given the `relaxation`, which shows what a state costs, by expansions instead."""
 
     def __init__(self, program: Path, sas: "SasTask", relaxation: Relaxation | None = None) -> None:
         self._program, self._sas, self._task, self._relaxation = program, sas, sas.task, relaxation
-        # Answers that came in the order of their speed would depend on the machine.
-        self.workers = 1 if relaxation else min(os.cpu_count() or 1, 4)
         # LM-cut refuses conditional effects and rules, and h-max promises a lower bound only without rules.
         conditional = any(operator.conditional for operator in sas.task.operators)
         self._bound = "blind()" if sas.task.layers else "hmax()" if conditional else "lmcut()"
@@ -104,7 +102,7 @@ class FastDownward:
         expansions = int(min(1 + budget.left * WORK_PER_SECOND / (evaluation * branching), 2**30))
         finished, plan_text = self._run(state, search(kind="eager", limit=_LIMIT.format(expansions)), budget)
         if finished.stopped in ("time", "memory"):
-            budget.strike()
+            budget.note_timeout()
         evaluated = re.search(r"Evaluated (\d+) state", finished.output)
         budget.charge(
             evaluation * (int(evaluated[1]) if evaluated and not finished.stopped else expansions * branching)

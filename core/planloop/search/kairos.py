@@ -15,15 +15,13 @@ from typing import Any, NamedTuple
 from planloop.errors import InputError
 from planloop.grounding.budget import WORK_PER_SECOND, Budget
 from planloop.parsing import domain_text, problem_text
-from planloop.planning import And, Arithmetic, Comparison, IncreaseCost, Plan, State, Step, Task, World, tidy
-from planloop.planning.expressions import DURATION
+from planloop.planning import DURATION, And, Arithmetic, Comparison, IncreaseCost, Plan, State, Step, Task, World, tidy
 from planloop.processes import Finished, run_child
 from planloop.search.abstractions import without_numbers, without_time
 from planloop.search.metrics import distance_unit
 from planloop.search.proofs import classical_search_fails, kairos_is_complete, no_state_is_a_goal
 from planloop.search.records import Reachability
 from planloop.search.scheduling import midpoints
-from planloop.search.witnesses import thinned
 from planloop.validation import Validation, initial_cost, separated, validate
 
 SETTING = "PLANLOOP_KAIROS"
@@ -58,14 +56,12 @@ def find_kairos() -> Path | None:
     return None
 
 
-def kairos_distances(
-    program: Path | None, task: Task, states: Sequence[State], budget: Budget, *, witnesses: bool
-) -> tuple[Reachability, ...]:
+def kairos_distances(task: Task, states: Sequence[State], budget: Budget) -> tuple[Reachability, ...]:
     """Asks about the first state and the last, then homes in on a point of no return, then fills in the rest.
 
     A state in the middle of a timed plan has steps under way, which no problem file can say. It stays unknown.
     """
-    found = [Reachability()] * len(states)
+    program, found = find_kairos(), [Reachability()] * len(states)
     asked = list(states[:1]) if task.temporal else list(states)
     answers: dict[State, Reachability] = {}
     for place in _order(found, len(asked)):
@@ -80,7 +76,7 @@ def kairos_distances(
     for place, entry in enumerate(found):
         if entry.reachable is False and place and found[place - 1].reachable is False:
             found[place] = replace(entry, proof="earlier-dead-end")
-    return tuple(found if witnesses else thinned(found))
+    return tuple(found)
 
 
 def ask_kairos(program: Path, task: Task, budget: Budget, *, improve: bool = False) -> KairosResult:
@@ -182,7 +178,7 @@ def _run(program: Path, options: list[str], folder: Path, budget: Budget) -> Fin
         cwd=folder,
     )
     if finished.stopped in ("time", "memory") or finished.code == _OUT_OF_TIME:
-        budget.strike()
+        budget.note_timeout()
     counts = re.search(r"atoms, (\d+) actions .* (\d+) evaluated, \d+ plans", finished.output)
     work = 15_000 + int(counts[2]) * (2 + int(counts[1]) / 20) if counts else 15_000
     budget.charge(max(work, allowed * WORK_PER_SECOND) if finished.code == _OUT_OF_MEMORY else work)
@@ -223,6 +219,7 @@ def _texts(task: Task) -> tuple[str, str]:
 
 
 def _with_slack(item: Any) -> Any:
+    """A copy of any part of a task in which, for example, (= (x) 0.3) allows 0.299999999 to 0.300000001."""
     if isinstance(item, Comparison):
         if item.left == DURATION:
             return item

@@ -12,7 +12,7 @@ from planloop.search.relaxation import Relaxation
 
 
 def find_landmarks(grounded: Grounded, trace: Sequence[int], budget: Budget) -> tuple[Landmark, ...]:
-    """Earlier ones first. One that holds at the start is listed only if it is a goal or is needed again."""
+    """The landmarks, earliest first. One that holds at the start is listed only if it is a goal or needed again."""
     relaxation = grounded.distances.relaxation(budget)
     task, atoms = relaxation.task, grounded.vocabulary.atoms
     first_seen: dict[int, int] = {}
@@ -20,8 +20,8 @@ def find_landmarks(grounded: Grounded, trace: Sequence[int], budget: Budget) -> 
         first_seen.setdefault(task.derive(state & task.facts), number)
     end = task.derive(trace[-1] & task.facts)
     at_start, at_end, goals = _set(relaxation.holding(task.initial)), _set(relaxation.holding(end)), _goals(relaxation)
-    labels = landmark_labels(relaxation, task.initial, budget)
-    every = _needed(relaxation, labels)
+    labels = _labels(relaxation, task.initial, budget)
+    every = _of_goal(relaxation, labels)
     if every is None:
         return ()
 
@@ -34,7 +34,7 @@ def find_landmarks(grounded: Grounded, trace: Sequence[int], budget: Budget) -> 
 
     every &= grounded.vocabulary.named | grounded.vocabulary.named << task.size
     reached = {literal: first_held(literal) for literal in budget.paced(bits(every), 8)}
-    ahead = _needed(relaxation, landmark_labels(relaxation, end, budget))
+    ahead = _of_goal(relaxation, _labels(relaxation, end, budget))
     if ahead is None:
         ahead = goals | _set([literal for literal, number in reached.items() if number is None])
     outstanding = ahead & ~at_end
@@ -51,7 +51,7 @@ def find_landmarks(grounded: Grounded, trace: Sequence[int], budget: Budget) -> 
     )
 
 
-def landmark_labels(relaxation: Relaxation, state: int, budget: Budget) -> dict[int, int]:
+def _labels(relaxation: Relaxation, state: int, budget: Budget) -> dict[int, int]:
     """For each literal that can be reached, those that all ways to it pass through, itself included."""
     labels = {literal: 1 << literal for literal in relaxation.holding(state)}
     waiting = deque(dict.fromkeys(effect for literal in labels for effect in relaxation.users[literal]))
@@ -71,7 +71,7 @@ def landmark_labels(relaxation: Relaxation, state: int, budget: Budget) -> dict[
     return labels
 
 
-def _needed(relaxation: Relaxation, labels: dict[int, int]) -> int | None:
+def _of_goal(relaxation: Relaxation, labels: dict[int, int]) -> int | None:
     """The goal's landmarks, or None if it is out of reach."""
     goals = bits(_goals(relaxation))
     return union(labels[goal] for goal in goals) if all(goal in labels for goal in goals) else None

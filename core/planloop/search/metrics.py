@@ -7,18 +7,16 @@ from planloop.planning import (
     TOTAL_TIME,
     Amount,
     Arithmetic,
-    Effect,
     FunctionTerm,
     IncreaseCost,
     Metric,
     Task,
     Update,
-    simple_effects,
 )
 
 
 def distance_unit(task: Task) -> Literal["cost", "steps"]:
-    """A classical task's negative costs count as zero."""
+    """What a goal distance counts. In a classical task, a negative cost counts as zero."""
     if _counts_steps(task):
         return "steps"
     return "cost" if task.classical or _metric_only_grows(task) else "steps"
@@ -37,14 +35,12 @@ def _counts_steps(task: Task) -> bool:
 @lru_cache(maxsize=32)
 def _metric_only_grows(task: Task) -> bool:
     """It is to be minimized, and is a sum of fluents that are only increased, each times a constant of at least 0."""
-    effects: list[Effect] = [literal.effect for literal in task.problem.timed]
-    effects += (each for action in task.domain.actions.values() for each, _ in simple_effects(action.all_effects))
-    updates = [effect for effect in effects if isinstance(effect, Update | IncreaseCost)]
+    updates = [effect for effect in task.effects() if isinstance(effect, Update | IncreaseCost)]
     changing = {update.target.function for update in updates} | {TOTAL_TIME.function}
     negative = {term.function for term, value in task.problem.values.items() if value < 0}
 
     def is_constant(amount: Amount) -> bool:
-        """And not negative."""
+        """Whether it never changes, and is not negative."""
         if isinstance(amount, Arithmetic):
             return amount.operator != "-" and all(map(is_constant, amount.operands))
         return amount.function not in changing | negative if isinstance(amount, FunctionTerm) else amount >= 0

@@ -1,12 +1,10 @@
 """Which states of a trace to search from, and for how long: first for any plan, then for bounds, then for the best."""
 
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from math import inf
 
-from planloop.errors import CancelledError, InputError
+from planloop.errors import InputError
 from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.grounding.encoding import FactVocabulary
 from planloop.grounding.ground_task import GroundTask
@@ -15,7 +13,7 @@ from planloop.planning import Task
 from planloop.search.bounds import EPSILON, Bounds, StateBounds
 from planloop.search.downward import SolverFailedError
 from planloop.search.solvers import SearchQuery, SearchResult, Solver
-from planloop.search.witnesses import reaches_goal, replayed, trimmed
+from planloop.search.witnesses import reaches_goal, replayed, without_needless_steps
 
 _WORTH_RETRYING = 1.5
 """A search that ran out of time starts from nothing again, so it is repeated only with this much more."""
@@ -30,7 +28,8 @@ class QueryScheduler:
         self._task, self._vocabulary, self._ground = task, vocabulary, ground
         self._bounds, self._solver = bounds, solver
         self._tried: dict[tuple[int, SearchQuery], float] = {}
-        self._paired: set[int] = set()
+        self._tested_for_mutexes: set[int] = set()
+        # The kinds of query that have failed to settle some state.
         self._hard: set[SearchQuery] = set()
         # A search needs time just to read the task.
         self._shortest = 0.1 + len(ground.operators) / 20_000
@@ -41,10 +40,10 @@ class QueryScheduler:
         self._ask("any-plan", undecided, lambda node: node.decided, budget, max(budget.left / 2, self._shortest))
         with suppress(OutOfTimeError):
             for node in undecided:
-                if not node.decided and node.state not in self._paired:
+                if not node.decided and node.state not in self._tested_for_mutexes:
                     if not Mutexes(self._ground, node.state, budget).allow(self._ground.goal.needs):
                         self._bounds.raise_lower(node.state, inf)
-                    self._paired.add(node.state)
+                    self._tested_for_mutexes.add(node.state)
 
     def find_plans_at_length(self, nodes: Sequence[StateBounds], budget: Budget) -> None:
         """Gives all the time to whether the states have a plan."""
@@ -64,7 +63,7 @@ class QueryScheduler:
         self._ask("blind-plan", easiest, lambda node: node.exact or "blind-plan" in self._hard, budget, self._shortest)
         seconds = 0.0
         while seconds < budget.left and (unsettled := [node for node in nodes if not node.exact]):
-            seconds = max(2 * seconds, self._shortest, 2 * budget.left * self._solver.workers / len(unsettled))
+            seconds = max(2 * seconds, self._shortest, 2 * budget.left / len(unsettled))
             doubtful = [node for node in unsettled if not node.decided][:1]
             rest = sorted((node for node in unsettled if node not in doubtful), key=lambda node: node.upper)
             self._ask("best-plan", doubtful + rest, lambda node: node.exact, budget, seconds)
@@ -78,34 +77,16 @@ class QueryScheduler:
         seconds: float,
     ) -> None:
         """Asks about each state that earlier answers have not dealt with by its turn, for `seconds` at most."""
-        waiting = deque(nodes)
-        running: dict[Future[SearchResult], StateBounds] = {}
-        with ThreadPoolExecutor(self._solver.workers, "planloop-search") as pool:
-            while running or (waiting and not budget.spent()):
-                if waiting and len(running) < self._solver.workers and not budget.spent():
-                    node, allowed = waiting.popleft(), budget.within(seconds)
-                    if not done(node) and allowed.left > _WORTH_RETRYING * self._tried.get((node.state, query), 0):
-                        self._tried[node.state, query] = allowed.left
-                        running[self._submit(pool, node, query, allowed)] = node
-                    continue
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    self._learn(running.pop(future), query, future.result(), budget)
-        budget.heed_cancel()
-
-    def _submit(
-        self, pool: ThreadPoolExecutor, node: StateBounds, query: SearchQuery, budget: Budget
-    ) -> Future[SearchResult]:
-        try:
-            return pool.submit(self._solver.solve, node.state, query, budget)
-        except RuntimeError as error:
-            # Pools refuse work once the program has begun to exit, as after Ctrl+C. That is a stop, not a fault.
-            if "shutdown" in str(error):
-                raise CancelledError from error
-            raise
-
-    def forget_attempts(self) -> None:
-        """After a cancel, searches did not get the time that they were promised."""
-        self._tried.clear()
+        for node in nodes:
+            if budget.spent():
+                return
+            allowed = budget.within(seconds)
+            given = allowed.left
+            if not done(node) and given > _WORTH_RETRYING * self._tried.get((node.state, query), 0):
+                answer = self._solver.solve(node.state, query, allowed)
+                budget.heed_cancel()
+                self._tried[node.state, query] = given
+                self._learn(node, query, answer, budget)
 
     def _learn(self, node: StateBounds, query: SearchQuery, answer: SearchResult, budget: Budget) -> None:
         if answer.plan is not None or (query == "lower-bound" and answer.lower > 0):
@@ -123,7 +104,7 @@ class QueryScheduler:
         if moves is None:
             raise SolverFailedError("a plan does not reach the goal")
         if query in ("any-plan", "good-plan"):
-            moves = trimmed(self._ground, node.state, moves, budget.share(0.05))
+            moves = without_needless_steps(self._ground, node.state, moves, budget.share(0.05))
         if sum(move.cost for move in moves) < node.upper:
             budget.charge(200 + 30 * len(moves))
             steps = (move.operator.step for move in moves)

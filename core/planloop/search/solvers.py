@@ -28,17 +28,11 @@ class SearchResult:
 
 
 class Solver(Protocol):
-    """`workers` is the number of questions that are worth asking at once."""
-
-    workers: int
-
     def solve(self, state: int, query: SearchQuery, budget: Budget) -> SearchResult: ...
 
 
 class BuiltInSolver:
     """Greedy search with relaxed plans for any plan, and A* with landmark cuts for the best."""
-
-    workers = 1
 
     def __init__(self, relaxation: Relaxation) -> None:
         self._relaxation = relaxation

@@ -44,7 +44,7 @@ class TaskSearch:
     ) -> tuple[Reachability, ...]:
         """As `reachability`, within any budget. The options are those of `Distances.along`."""
         if not self.task.classical:
-            return kairos_distances(find_kairos(), self.task, states, budget, witnesses=witnesses)
+            return kairos_distances(self.task, states, budget)
         with self.turn(budget) as grounded:
             if grounded is None:
                 return (Reachability(),) * len(states)

@@ -1,15 +1,12 @@
 """Why each unmet condition is unmet: a step destroyed it or used it up, or nothing provided it, or nothing can."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 from planloop.planning import (
     DURATION,
     Add,
-    Binding,
     Delete,
-    Effect,
     Formula,
     Happening,
     Not,
@@ -18,12 +15,11 @@ from planloop.planning import (
     Task,
     World,
     function_terms,
-    substitute,
 )
-from planloop.validation.interference import watch_keys
+from planloop.validation.events import Event, event_of
+from planloop.validation.interference import name_of, watch_keys
 from planloop.validation.providers import Providers, is_scheduled
 from planloop.validation.shortfalls import Shortfall, shortfall_of
-from planloop.validation.steps import is_well_formed
 from planloop.validation.verdict import BrokenInvariant, Validation
 
 
@@ -84,12 +80,13 @@ def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
     for part in parts:
         for key in watch_keys(part):
             watchers.setdefault(key, set()).add(part)
+    # Going back along the trace, the first state in which a part holds shows the step that destroyed it.
     for index in reversed(range(ran)):
         if len(causes) == len(parts):
             break
         change = validation.states.changes[index]
         world.undo(change)
-        keys = {key for subject in change.subjects for key in (subject, subject[0])}
+        keys = [key for subject in change.subjects for key in (subject, name_of(subject))]
         touched = {part for key in keys for part in watchers.get(key, ()) if part not in causes}
         causes |= {part: Destroyed(part, validation.step_of(index) or 0) for part in touched if world.satisfies(part)}
     return tuple(causes.get(part) or _never_held(task, part, providers.of(part)) for part in parts)
@@ -102,24 +99,15 @@ def late_supplies(task: Task, validation: Validation) -> list[TooLate]:
     if not (task.temporal and fault) or (isinstance(fault, BrokenInvariant) and fault.by):
         return []
     later = (each for each in validation.happenings[validation.ran :] if each.step != validation.failed_step)
-    effects = ((happening, _sure_effects(task, validation, happening)) for happening in later)
-    return [TooLate(part, happening) for happening, made in effects for part in parts if part in made]
+    events = (event_of(task, validation.plan, happening) for happening in later)
+    return [TooLate(part, event.happening) for event in events for part in parts if _makes_true(event, part)]
 
 
-def _sure_effects(task: Task, validation: Validation, happening: Happening) -> set[Formula]:
-    """The literals that hold after the happening, whatever held before."""
-    effects: Sequence[Effect]
-    binding: Binding
-    if happening.literal:
-        effects, binding = [happening.literal.effect], {}
-    elif is_well_formed(task, step := validation.schedule[(happening.step or 0) - 1]):
-        action = task.domain.actions[step.action]
-        effects, binding = action.end_effects if happening.part == "end" else action.effects, action.bind(step.args)
-    else:
-        return set()
-    added = {substitute(effect.atom, binding) for effect in effects if isinstance(effect, Add)}
-    deleted = {substitute(effect.atom, binding) for effect in effects if isinstance(effect, Delete)}
-    return {*added, *map(Not, deleted - added)}
+def _makes_true(event: Event, literal: Formula) -> bool:
+    """Whether the literal holds after the event, whatever held before."""
+    added = [effect.atom.bound(event.binding) for effect in event.effects if isinstance(effect, Add)]
+    deleted = [effect.atom.bound(event.binding) for effect in event.effects if isinstance(effect, Delete)]
+    return literal in added or (isinstance(literal, Not) and literal.part in deleted and literal.part not in added)
 
 
 def _never_held(task: Task, part: Formula, providers: tuple[Step, ...]) -> NeverHeld | NeverHolds:

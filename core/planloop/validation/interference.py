@@ -1,15 +1,13 @@
 """Mutual exclusion in PDDL 2.1: whether happenings at one instant could give another result in another order."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.planning import (
     Add,
-    Binding,
     Change,
     Delete,
-    Effect,
     Exists,
     Forall,
     Formula,
@@ -25,11 +23,11 @@ from planloop.planning import (
     subformulas,
     substitute,
 )
-from planloop.validation.steps import is_well_formed
+from planloop.validation.events import Event, event_of
 from planloop.validation.verdict import Interference
 
 Access: TypeAlias = Literal["read", "add", "delete", "sum", "assign"]
-"""Two happenings may share a subject only in one and the same way, and never both assign it."""
+"""How a happening uses a fact or fluent. A "sum" is an increase or a decrease."""
 
 
 class Footprint(NamedTuple):
@@ -39,19 +37,18 @@ class Footprint(NamedTuple):
     accesses: list[tuple[Subject, Access]]
 
 
-def footprint(world: World, condition: Formula, effects: Iterable[tuple[Sequence[Effect], Binding]]) -> Footprint:
-    """Of a ground condition and these effects, in the world's state. Only conditional effects that fire count."""
-    found = Footprint([condition], [])
-    for some, binding in effects:
-        for effect, inner in world.triggered(some, binding):
-            if isinstance(effect, When):
-                found.reads.append(substitute(effect.condition, inner))
-            elif isinstance(effect, Add | Delete):
-                found.accesses.append((effect.atom.bound(inner), "add" if isinstance(effect, Add) else "delete"))
-            else:
-                additive = effect.operator in ("increase", "decrease")
-                found.accesses.extend((term.bound(inner), "read") for term in function_terms(effect.amount))
-                found.accesses.append((effect.target.bound(inner), "sum" if additive else "assign"))
+def footprint(world: World, event: Event) -> Footprint:
+    """The event's footprint in the world's state. Only the conditional effects that fire there count."""
+    found = Footprint([event.condition, *event.duration_constraints], [])
+    for effect, binding in world.triggered(event.effects, event.binding):
+        if isinstance(effect, When):
+            found.reads.append(substitute(effect.condition, binding))
+        elif isinstance(effect, Add | Delete):
+            found.accesses.append((effect.atom.bound(binding), "add" if isinstance(effect, Add) else "delete"))
+        else:
+            additive = effect.operator in ("increase", "decrease")
+            found.accesses.extend((term.bound(binding), "read") for term in function_terms(effect.amount))
+            found.accesses.append((effect.target.bound(binding), "sum" if additive else "assign"))
     return found
 
 
@@ -62,7 +59,7 @@ class Subjects:
         self._task = task
         self._by_name: dict[str, dict[Subject, None]] = {}
         for subject in subjects:
-            self._by_name.setdefault(subject[0], {})[subject] = None
+            self._by_name.setdefault(name_of(subject), {})[subject] = None
 
     @classmethod
     def written(cls, task: Task, footprints: Iterable[Footprint]) -> "Subjects":
@@ -71,7 +68,7 @@ class Subjects:
     def read_by(self, condition: Formula) -> Iterator[Subject]:
         """A quantified variable stands for every object of its type."""
         for pattern in subjects_of(condition):
-            candidates = self._by_name.get(pattern[0], {})
+            candidates = self._by_name.get(name_of(pattern), {})
             if pattern in candidates:
                 yield pattern
             elif candidates and any(map(is_variable, pattern.args)):
@@ -88,16 +85,22 @@ class Subjects:
         return reads + footprint.accesses
 
 
+def name_of(subject: Subject) -> str:
+    """The fact's predicate, or the fluent's function."""
+    return subject[0]
+
+
 def subjects_of(condition: Formula) -> list[Subject]:
     return [*(atom for atom, _ in literals(condition)), *function_terms(condition)]
 
 
 def watch_keys(condition: Formula) -> set[Subject | str]:
     """What a change must touch to affect the condition: a subject, or its name where a quantifier ranges over it."""
-    return {subject[0] if any(map(is_variable, subject.args)) else subject for subject in subjects_of(condition)}
+    return {name_of(subject) if any(map(is_variable, subject.args)) else subject for subject in subjects_of(condition)}
 
 
 def conflict(first: Access, second: Access) -> bool:
+    """Two happenings at one instant may use a fact or fluent only in the same way, and may not both assign it."""
     return first != second or first == "assign"
 
 
@@ -113,7 +116,7 @@ class Conflicts:
                 self._users.setdefault(subject, {}).setdefault(access, {})[index] = None
 
     def of(self, index: int) -> Iterator[tuple[int, Subject]]:
-        """For each subject that the happening shares wrongly, the first other one that it shares it with."""
+        """For each fact or fluent on which the happening conflicts with another, that one's index and the subject."""
         for subject, access in self._accesses[index]:
             for theirs, users in self._users[subject].items():
                 other = next((user for user in users if user != index), None)
@@ -133,23 +136,14 @@ def simultaneous_steps(task: Task, plan: Plan, changes: Sequence[Change]) -> tup
     if len(stamps) != len(plan) or len(set(stamps)) == len(stamps):
         return ()
     world, found = World(task), []
-    for stamp, group in groupby(range(min(len(changes) + 1, len(plan))), key=stamps.__getitem__):
-        indexes = list(group)
-        sound = [index for index in indexes if is_well_formed(task, plan[index])]
-        if len(sound) > 1:
-            footprints = []
-            for step in (plan[index] for index in sound):
-                action = task.domain.actions[step.action]
-                binding = action.bind(step.args)
-                footprints.append(
-                    footprint(world, substitute(action.precondition, binding), [(action.effects, binding)])
-                )
-            conflicts = Conflicts(task, footprints)
-            for place, index in enumerate(sound):
-                if clash := conflicts.earlier(place):
-                    found.append(
-                        Interference(Happening(stamp, sound[clash[0]] + 1), Happening(stamp, index + 1), clash[1])
-                    )
-        for change in changes[indexes[0] : indexes[-1] + 1]:
+    reached = [Happening(stamp, number) for number, stamp in enumerate(stamps[: len(changes) + 1], start=1)]
+    waiting = iter(changes)
+    for _, group in groupby(reached, key=lambda happening: happening.time):
+        together = list(group)
+        conflicts = Conflicts(task, [footprint(world, event_of(task, plan, happening)) for happening in together])
+        for index, happening in enumerate(together):
+            if clash := conflicts.earlier(index):
+                found.append(Interference(together[clash[0]], happening, clash[1]))
+        for change in islice(waiting, len(together)):
             world.redo(change)
     return tuple(found)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from planloop.planning import EQUALS, And, Atom, Formula, Happening, Not, State, Task, conjuncts, substitute
-from planloop.validation.steps import is_well_formed
+from planloop.planning import EQUALS, And, Atom, Formula, Not, State, Task, conjuncts
+from planloop.validation.events import event_of
 from planloop.validation.verdict import BrokenInvariant, Validation
 
 
@@ -30,14 +30,15 @@ def causal_links(task: Task, validation: Validation) -> tuple[CausalLink, ...]:
     found: list[CausalLink] = []
     ran = validation.failures[0].state if validation.failures else validation.ran
     for happening, change in zip(validation.happenings[:ran], validation.states.changes, strict=False):
-        found += links_into(_condition_of(task, validation, happening), happening.step)
+        found += links_into(event_of(task, validation.plan, happening).condition, happening.step)
         for fact in change.added + change.deleted:
             flips.setdefault(fact, []).append(happening.step or 0)
     if not validation.failures:
         return (*found, *links_into(task.goal, None))
     if isinstance(fault := validation.failures[0].fault, BrokenInvariant):
         return (*found, *links_into(And(tuple(each.condition for each in fault.unmet)), validation.failed_step))
-    return (*found, *links_into(_condition_of(task, validation, validation.happenings[ran]), validation.failed_step))
+    failing = event_of(task, validation.plan, validation.happenings[ran])
+    return (*found, *links_into(failing.condition, validation.failed_step))
 
 
 def _links_into(
@@ -57,11 +58,3 @@ def _links_into(
             yield CausalLink(history[-2], literal, consumer, broken_by=history[-1])
         else:
             yield CausalLink(None, literal, consumer)
-
-
-def _condition_of(task: Task, validation: Validation, happening: Happening) -> Formula:
-    step = validation.plan[happening.step - 1] if happening.step else None
-    if step is None or not is_well_formed(task, step):
-        return And()
-    action = task.domain.actions[step.action]
-    return substitute(action.end_condition if happening.part == "end" else action.precondition, action.bind(step.args))

@@ -1,8 +1,6 @@
 """The actions that could make a condition true, found without grounding the task."""
 
-from collections import defaultdict
 from contextlib import suppress
-from functools import lru_cache
 from itertools import islice
 
 from planloop.errors import InputError
@@ -16,7 +14,6 @@ from planloop.planning import (
     Arithmetic,
     Atom,
     Binding,
-    Delete,
     ForEach,
     Formula,
     FunctionTerm,
@@ -25,7 +22,6 @@ from planloop.planning import (
     Task,
     UndefinedAmountError,
     Update,
-    When,
     World,
     conjuncts,
     function_terms,
@@ -33,7 +29,9 @@ from planloop.planning import (
     literals,
     simple_effects,
     substitute,
+    without,
 )
+from planloop.structure import structure_of, unify
 
 _MAX_MATCHES = 200
 _NARROWING_WORK = 500_000
@@ -58,10 +56,8 @@ class Providers:
         """None at all proves that no step can make the condition true."""
         found = []
         for atom, positive in _basic_literals(self._task, condition):
-            for action, effect, context in _effects_on(self._task).get((atom.predicate, positive), ()):
-                binding = _unified(effect, atom, context)
-                if binding is not None:
-                    found.append(self._narrowed(action, binding))
+            for achiever in structure_of(self._task).achievers(atom, positive):
+                found.append(self._narrowed(achiever.schema.action, achiever.arguments))
         for part in (condition, *_rules_behind(self._task, condition)):
             for term in function_terms(part):
                 found += self.updating(term)
@@ -72,10 +68,11 @@ class Providers:
         found = []
         for action in self._task.domain.actions.values():
             for effect, context in simple_effects(action.all_effects):
-                if isinstance(effect, Update | IncreaseCost):
-                    binding = _unified(effect.target, term, context)
-                    if binding is not None and _may_move(self._world, effect, binding, direction):
-                        found.append(self._narrowed(action, binding))
+                if not isinstance(effect, Update | IncreaseCost) or (binding := unify(effect.target, term)) is None:
+                    continue
+                quantified = [each for outer in context if isinstance(outer, ForEach) for each in outer.variables]
+                if _may_move(self._world, effect, binding, direction):
+                    found.append(self._narrowed(action, without(binding, quantified)))
         return tuple(dict.fromkeys(filter(None, found)))
 
     def _narrowed(self, action: Action, binding: dict[str, str]) -> Step | None:
@@ -105,17 +102,6 @@ def providers_of(world: World, condition: Formula) -> tuple[Step, ...]:
     return Providers(world).of(condition)
 
 
-@lru_cache(maxsize=8)
-def _effects_on(task: Task) -> dict[tuple[str, bool], list[tuple[Action, Atom, tuple[When | ForEach, ...]]]]:
-    """The effects that make a predicate true, and those that make it false."""
-    found = defaultdict(list)
-    for action in task.domain.actions.values():
-        for effect, context in simple_effects(action.all_effects):
-            if isinstance(effect, Add | Delete):
-                found[effect.atom.predicate, isinstance(effect, Add)].append((action, effect.atom, context))
-    return dict(found)
-
-
 def _static_condition(task: Task, action: Action) -> Formula:
     unchanging = task.static_predicates | {EQUALS}
     return And(
@@ -129,6 +115,7 @@ def _static_condition(task: Task, action: Action) -> Formula:
 
 
 def _rules_behind(task: Task, condition: Formula) -> list[Formula]:
+    """The bodies of all rules, if the condition has a derived predicate."""
     derived = any(atom.predicate in task.derived_predicates for atom, _ in literals(condition))
     return [axiom.body for axiom in task.domain.axioms if derived]
 
@@ -139,9 +126,7 @@ def is_scheduled(task: Task, condition: Formula) -> bool:
     for effect in (literal.effect for literal in task.problem.timed):
         if isinstance(effect, Update):
             return True
-        if any(
-            _unified(effect.atom, atom, ()) is not None and isinstance(effect, Add) == sign for atom, sign in wanted
-        ):
+        if any(unify(effect.atom, atom) is not None and isinstance(effect, Add) == value for atom, value in wanted):
             return True
     return False
 
@@ -183,17 +168,3 @@ def _basic_literals(task: Task, condition: Formula) -> list[tuple[Atom, bool]]:
                 seen |= dict.fromkeys(fresh)
                 waiting += fresh
     return [(atom, positive) for atom, positive in seen if atom.predicate not in task.derived_predicates]
-
-
-def _unified(
-    written: Atom | FunctionTerm, wanted: Atom | FunctionTerm, context: tuple[When | ForEach, ...]
-) -> dict[str, str] | None:
-    """The parameters that are fixed if an effect, within its quantifiers, is about the wanted fact or fluent."""
-    if written[0] != wanted[0]:
-        return None
-    quantified = {v.name for outer in context if isinstance(outer, ForEach) for v in outer.variables}
-    binding: dict[str, str] = {}
-    pairs = [(term, arg) for term, arg in zip(written.args, wanted.args, strict=True) if not is_variable(arg)]
-    if all((binding.setdefault(term, arg) if is_variable(term) else term) == arg for term, arg in pairs):
-        return {name: value for name, value in binding.items() if name not in quantified}
-    return None

@@ -1,42 +1,25 @@
-"""ε-separation: the smallest delays that part the dependent happenings of a timed plan."""
+"""ε-separation: small delays that put a gap between happenings that share an instant and depend on each other."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby
+from dataclasses import replace
 
 from planloop.planning import (
     DURATION,
-    And,
-    Binding,
-    Effect,
     EffectError,
-    Formula,
     Happening,
     Plan,
     Subject,
     Task,
     World,
-    substitute,
     tidy,
 )
+from planloop.validation.events import Event, event_of
 from planloop.validation.interference import Access, Footprint, Subjects, conflict, footprint
 from planloop.validation.steps import is_well_formed
 from planloop.validation.validator import validate
 from planloop.validation.verdict import Interference, Validation
 
 _MAX_SWEEPS = 200
-
-
-@dataclass(frozen=True)
-class _Event:
-    """A happening with what it touches. `invariant` is that of its step."""
-
-    happening: Happening
-    condition: Formula
-    effects: Sequence[Effect]
-    binding: Binding
-    invariant: Formula
-    duration: float
 
 
 def separated(task: Task, validation: Validation) -> Plan | None:
@@ -58,67 +41,46 @@ def separated(task: Task, validation: Validation) -> Plan | None:
     return plan if validate(task, plan).valid else None
 
 
-def _event(task: Task, schedule: Plan, happening: Happening) -> _Event:
-    if happening.literal:
-        return _Event(happening, And(), [happening.literal.effect], {}, And(), 0)
-    step = schedule[(happening.step or 0) - 1]
-    action = task.domain.actions[step.action]
-    binding, ends = action.bind(step.args), happening.part == "end"
-    condition = substitute(action.end_condition if ends else action.precondition, binding)
-    effects = action.end_effects if ends else action.effects
-    return _Event(happening, condition, effects, binding, substitute(action.invariant, binding), step.duration or 0)
-
-
-def _serialized(task: Task, validation: Validation) -> list[list[tuple[_Event, Footprint]]] | None:
-    """The happenings of each instant, in an order in which they can run; None if none is found."""
-    world, instants, opened = World(task), [], -task.tolerance
-
-    def instant_of(happening: Happening) -> float:
-        nonlocal opened
-        if happening.time > opened + task.tolerance / 10:
-            opened = happening.time
-        return opened
-
-    for _, group in groupby(validation.happenings, key=instant_of):
-        waiting, ordered = [_event(task, validation.schedule, happening) for happening in group], []
+def _serialized(task: Task, validation: Validation) -> list[list[tuple[Event, Footprint]]] | None:
+    """The events of each instant, in an order in which they can run; None if none is found."""
+    groups: list[list[Event]] = []
+    for happening in validation.happenings:
+        if not groups or happening.time > groups[-1][0].happening.time + task.tolerance / 10:
+            groups.append([])
+        groups[-1].append(event_of(task, validation.plan, happening))
+    world, instants = World(task), []
+    for waiting in groups:
+        ordered = []
         while waiting:
-            if (chosen := _next_to_run(world, waiting)) is None:
+            ready = [event for event in waiting if _entering(world, validation, event).satisfies(event.condition)]
+            if not ready:
                 return None
-            event, found = chosen
-            if event.happening.part == "start":
-                step = validation.schedule[(event.happening.step or 0) - 1]
-                found.reads.extend(
-                    substitute(b, event.binding) for b in task.domain.actions[step.action].duration or ()
-                )
-            world.values[DURATION] = event.duration
+            event = next((each for each in ready if not _hinders(world, each, ready)), ready[0])
+            ordered.append((event, footprint(_entering(world, validation, event), event)))
             try:
                 world.commit(*world.work_out(event.effects, event.binding))
             except EffectError:
                 return None
             waiting.remove(event)
-            ordered.append(chosen)
         instants.append(ordered)
     return instants
 
 
-def _next_to_run(world: World, waiting: Sequence[_Event]) -> tuple[_Event, Footprint] | None:
-    """The first that can run, but preferably one that takes nothing from the others that can."""
-    ready = []
-    for event in waiting:
-        world.values[DURATION] = event.duration
-        if world.satisfies(event.condition):
-            ready.append(event)
-    options = []
-    for event in ready:
-        found = footprint(world, event.condition, [(event.effects, event.binding)])
-        taken = Subjects(world.task, (subject for subject, access in found.accesses if access == "delete"))
-        if not any(True for other in ready if other is not event for _ in taken.read_by(other.condition)):
-            return event, found
-        options.append((event, found))
-    return next(iter(options), None)
+def _entering(world: World, validation: Validation, event: Event) -> World:
+    """The world, with `?duration` set to that of the event's step."""
+    if event.happening.step:
+        world.values[DURATION] = validation.schedule[event.happening.step - 1].duration or 0
+    return world
 
 
-def _delays(task: Task, instants: Sequence[Sequence[tuple[_Event, Footprint]]]) -> dict[int, float] | None:
+def _hinders(world: World, event: Event, others: Sequence[Event]) -> bool:
+    """Whether the event deletes a fact that another one's condition reads."""
+    accesses = footprint(world, event).accesses
+    deleted = Subjects(world.task, (subject for subject, access in accesses if access == "delete"))
+    return any(any(deleted.read_by(other.condition)) for other in others if other is not event)
+
+
+def _delays(task: Task, instants: Sequence[Sequence[tuple[Event, Footprint]]]) -> dict[int, float] | None:
     """Each step's delay. A late end pulls its start along, so the sweep is repeated until nothing moves."""
     written = Subjects.written(task, (found for instant in instants for _, found in instant))
     uses = [

@@ -32,7 +32,7 @@ class Use:
 
 @dataclass(frozen=True)
 class Shortfall:
-    """A comparison is false while the fluent `term` is at `value`. It would turn at `needed`, if it is linear.
+    """A comparison is false while the fluent `term` is at `value`. It would turn true at `needed`, if it is linear.
 
     `uses` are the steps that moved it the wrong way since it was last assigned, and `providers` could move it back.
     """
@@ -61,7 +61,7 @@ def shortfall_of(
     for term in dict.fromkeys(function_terms(comparison)):
         if term.function in world.task.fluents:
             try:
-                needed, direction = _way_out(world, comparison, term, negated=comparison is not condition)
+                needed, direction = _turning_point(world, comparison, term, negated=comparison is not condition)
             except UndefinedAmountError:
                 return None
             uses, initial = _uses(validation, ran, term, direction), validation.states.initial.values.get(term)
@@ -70,7 +70,7 @@ def shortfall_of(
     return max(found, key=lambda each: (sum(abs(use.amount) for use in each.uses), bool(each.providers)), default=None)
 
 
-def _way_out(world: World, comparison: Comparison, term: FunctionTerm, negated: bool) -> tuple[float | None, int]:
+def _turning_point(world: World, comparison: Comparison, term: FunctionTerm, negated: bool) -> tuple[float | None, int]:
     """The term's value at which the sides are equal, and whether it should go up (1), down (-1) or either way (0)."""
     difference, value = Arithmetic("-", (comparison.left, comparison.right)), world.value(term)
 

@@ -148,13 +148,13 @@ def _false_parts(
                 chosen = tuple((variable.name, match[variable.name]) for variable in part.variables)
                 yield from _false_parts(world, substitute(part.body, match), witness + chosen)
         elif isinstance(part, Imply) and world.holds(part.premise):
-            yield from _false_parts(world, _way_out(world.task, part), witness)
+            yield from _false_parts(world, _part_to_mend(world.task, part), witness)
         else:
             yield part, witness
 
 
-def _way_out(task: Task, implication: Imply) -> Formula:
-    """What would mend a false implication: its conclusion or, if that can never change, the end of its premise."""
+def _part_to_mend(task: Task, implication: Imply) -> Formula:
+    """What would mend a false implication: its conclusion or, if that can never change, its premise made false."""
     changing = [part for part in conjuncts(implication.premise) if _can_change(task, part)]
     if _can_change(task, implication.conclusion) or not changing:
         return implication.conclusion

@@ -8,7 +8,7 @@ import heapq
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TypeAlias
+from functools import lru_cache, partial
 
 from planloop.planning import (
     DURATION,
@@ -30,19 +30,15 @@ from planloop.planning import (
     When,
     World,
     bound_amount,
+    bound_effect,
     compare,
     conjuncts,
     spans_time,
     substitute,
     tidy,
 )
-from planloop.validation.interference import (
-    Conflicts,
-    Footprint,
-    Subjects,
-    footprint,
-    watch_keys,
-)
+from planloop.validation.events import Event, event_of
+from planloop.validation.interference import Conflicts, Footprint, Subjects, footprint, name_of, watch_keys
 from planloop.validation.steps import MAX_SUGGESTIONS, check_form, condition_fault, fault_of, unmet_parts
 from planloop.validation.verdict import (
     BrokenInvariant,
@@ -56,15 +52,13 @@ from planloop.validation.verdict import (
     WrongDuration,
 )
 
-_Effects: TypeAlias = list[tuple[Sequence[Effect], Binding]]
-
 _ORDER = {"timed": 0, "end": 1, "instant": 2, "start": 2}
-"""Within an instant. What ends usually supplies what starts."""
+"""The order of happenings within an instant. What ends usually supplies what starts."""
 
 
 @dataclass
 class _Occurrence:
-    """One step of the plan on its way. `pending` are its end effects, each with what must hold over all for it."""
+    """One step of the plan as it is run. `pending` are its end effects, each with what must hold `over all` for it."""
 
     step: Step
     action: Action | None
@@ -72,7 +66,7 @@ class _Occurrence:
     fault: Fault | None
     time: float = 0
     duration: float | None = None
-    pending: list[tuple[Effect, Binding, Formula]] = field(default_factory=list)
+    pending: list[tuple[Effect, Formula]] = field(default_factory=list)
 
     @property
     def end(self) -> float:
@@ -90,6 +84,7 @@ class TimedExecution:
         self.failures: list[Failure] = []
         self._world, self._task, self._plan, self._keep_going = world, world.task, plan, keep_going
         self._sequenced = not plan.timed
+        self._event_of = lru_cache(maxsize=256)(partial(event_of, world.task, plan))
         self._happenings: list[Happening] = []
         self._queue: list[tuple[float, int, int, Happening]] = []
         self._invariants: dict[int, Formula] = {}
@@ -114,7 +109,7 @@ class TimedExecution:
 
     @property
     def late_changes(self) -> list[Change]:
-        """Those of the timed literals after the plan's end."""
+        """The changes that timed literals make after the plan's end."""
         return self.changes[self._plan_ends :]
 
     def timeline(self) -> Timeline:
@@ -169,10 +164,8 @@ class TimedExecution:
 
     def _matters_to_goal(self, happening: Happening) -> bool:
         """The goal is judged after the last timed literal. Late ones that it cannot notice are left out."""
-        if self._task.domain.axioms or happening.literal is None:
-            return True
-        written = Subjects.written(self._task, [footprint(self._world, And(), [([happening.literal.effect], {})])])
-        return any(True for _ in written.read_by(self._task.goal))
+        written = Subjects.written(self._task, [footprint(self._world, self._event(happening))])
+        return bool(self._task.domain.axioms) or any(written.read_by(self._task.goal))
 
     def _schedule_after(self, happening: Happening, number: int) -> None:
         each = self._steps[number - 1]
@@ -213,24 +206,19 @@ class TimedExecution:
             return True
         return compare(relation, duration, bound)
 
-    def _parts(self, happening: Happening) -> tuple[Formula, _Effects]:
-        """The happening's ground condition and its effects. The world's `?duration` becomes that of its step."""
-        if happening.literal:
-            return And(), [([happening.literal.effect], {})]
-        each = self._steps[(happening.step or 0) - 1]
-        if each.action is None:
-            return And(), []
+    def _event(self, happening: Happening) -> Event:
+        """What the happening needs and does. The world's `?duration` becomes that of its step."""
+        event = self._event_of(happening)
+        if happening.step is None:
+            return event
+        each = self._steps[happening.step - 1]
         self._world.values[DURATION] = each.duration or 0
-        if happening.part == "end":
-            effects: _Effects = [([effect], binding) for effect, binding, _ in each.pending]
-            return substitute(each.action.end_condition, each.binding), effects
-        return substitute(each.action.precondition, each.binding), [(each.action.effects, each.binding)]
+        return event._replace(effects=[effect for effect, _ in each.pending]) if happening.part == "end" else event
 
     def _footprint(self, happening: Happening) -> Footprint:
+        """A derived fact counts as written by the happening that changes it."""
         world = self._world
-        found = footprint(world, *self._parts(happening))
-        if happening.part == "start" and (each := self._steps[(happening.step or 0) - 1]).action:
-            found.reads.extend(substitute(bound, each.binding) for bound in each.action.duration or ())
+        found = footprint(world, self._event(happening))
         if self._task.domain.axioms and isinstance(outcome := self._work_out(happening), StepEffects):
             with suppress(EffectError):
                 change = world.commit(*outcome)
@@ -265,18 +253,19 @@ class TimedExecution:
         self._check_invariants(group, self.changes[first:])
 
     def _work_out(self, happening: Happening) -> StepEffects | EffectError:
+        event = self._event(happening)
         try:
-            return _joined([self._world.work_out(some, binding) for some, binding in self._parts(happening)[1]])
+            return self._world.work_out(event.effects, event.binding)
         except EffectError as error:
             return error
 
     def _fault(self, group: Sequence[Happening], index: int, conflicts: Conflicts | None) -> Fault | None:
-        """A condition that is unmet whatever the instant's other happenings do comes before any interference."""
+        """What stops the happening. If others at its instant change all that is unmet, that is interference."""
         happening = group[index]
         own = self._steps[happening.step - 1].fault if happening.step and happening.part != "end" else None
         if own and not isinstance(own, WrongDuration | NumericFault):
             return own
-        fault = condition_fault(self._world, self._parts(happening)[0])
+        fault = condition_fault(self._world, self._event(happening).condition)
         rivals = {subject: other for other, subject in conflicts.of(index)} if conflicts else {}
         if conflicts and isinstance(fault, UnmetPrecondition):
             shared = [[s for s in conflicts.written.read_by(unmet.part) if s in rivals] for unmet in fault.unmet]
@@ -299,36 +288,40 @@ class TimedExecution:
     def _note_end_effects(self, happening: Happening) -> None:
         number = happening.step or 0
         each = self._steps[number - 1]
-        self._world.values[DURATION] = each.duration or 0
-        each.pending = list(self._pending(each.action.end_effects if each.action else (), each.binding, And()))
-        if any(over_all != And() for _, _, over_all in each.pending):
+        if each.action:
+            self._world.values[DURATION] = each.duration or 0
+            each.pending = list(self._pending(each.action.end_effects, each.binding, And()))
+        if any(over_all != And() for _, over_all in each.pending):
             self._conditional[number] = each
 
     def _pending(
-        self, effects: Sequence[Effect], binding: Binding, over_all: Formula, at_end: tuple[Formula, ...] = ()
-    ) -> Iterator[tuple[Effect, Binding, Formula]]:
-        """The end effects that are still possible, given what holds at the start."""
+        self, effects: Sequence[Effect], binding: Binding, over_all: Formula
+    ) -> Iterator[tuple[Effect, Formula]]:
+        """The end effects whose `at start` conditions hold, each with what must hold `over all` for it to happen."""
         for effect in effects:
             if not (isinstance(effect, When | ForEach) and spans_time(effect)):
-                yield When(And(at_end), (effect,)) if at_end else effect, binding, over_all
+                yield effect, over_all
             elif isinstance(effect, ForEach):
                 for match in self._world.matches(effect.variables, And(), binding):
-                    yield from self._pending(effect.effects, match, over_all, at_end)
+                    for inner, throughout in self._pending(effect.effects, match, over_all):
+                        yield bound_effect(inner, match), throughout
             elif self._world.holds(effect.at_start, binding):
-                throughout = And((*conjuncts(over_all), *conjuncts(substitute(effect.over_all, binding))))
-                finally_ = (*at_end, substitute(effect.condition, binding))
-                yield from self._pending(effect.effects, binding, throughout, finally_)
+                longer = And((*conjuncts(over_all), *conjuncts(substitute(effect.over_all, binding))))
+                for inner, throughout in self._pending(effect.effects, binding, longer):
+                    yield When(effect.condition, (inner,)), throughout
 
     def _check_invariants(self, group: Sequence[Happening], changes: Sequence[Change]) -> None:
         """Only the steps that have just started, or that watch something that has just changed, are looked at."""
-        due = {happening.step: None for happening in group if happening.part == "start" and happening.step}
-        for number in due:
-            self._watch(number)
-        for number in (happening.step for happening in group if happening.part == "end" and happening.step):
-            self._unwatch(number)
-            self._conditional.pop(number, None)
+        due: dict[int, None] = {}
+        for happening in group:
+            if happening.step and happening.part == "start":
+                due[happening.step] = None
+                self._watch(happening.step, self._event_of(happening).invariant)
+            elif happening.step:
+                self._unwatch(happening.step)
+                self._conditional.pop(happening.step, None)
         for subject in (subject for change in changes for subject in change.subjects):
-            due |= self._watchers.get(subject, {}) | self._watchers.get(subject[0], {})
+            due |= self._watchers.get(subject, {}) | self._watchers.get(name_of(subject), {})
         for number in sorted(due.keys() & self._invariants.keys()):
             each = self._steps[number - 1]
             self._world.values[DURATION] = each.duration or 0
@@ -340,7 +333,7 @@ class TimedExecution:
                     return
         for each in self._conditional.values():
             self._world.values[DURATION] = each.duration or 0
-            each.pending = [entry for entry in each.pending if self._world.holds(entry[2])]
+            each.pending = [(effect, over_all) for effect, over_all in each.pending if self._world.holds(over_all)]
 
     def _breaker(self, condition: Formula, group: Sequence[Happening], changes: Sequence[Change]) -> Happening | None:
         """The last happening of the instant before which the condition held."""
@@ -355,21 +348,11 @@ class TimedExecution:
             self._world.redo(change)
         return found
 
-    def _watch(self, number: int) -> None:
-        each = self._steps[number - 1]
-        if each.action and each.action.invariant != And():
-            self._invariants[number] = substitute(each.action.invariant, each.binding)
-            for key in watch_keys(self._invariants[number]):
-                self._watchers.setdefault(key, {})[number] = None
+    def _watch(self, number: int, invariant: Formula) -> None:
+        self._invariants[number] = invariant
+        for key in watch_keys(invariant):
+            self._watchers.setdefault(key, {})[number] = None
 
     def _unwatch(self, number: int) -> None:
         for key in watch_keys(self._invariants.pop(number, And())):
             del self._watchers[key][number]
-
-
-def _joined(parts: Sequence[StepEffects]) -> StepEffects:
-    return StepEffects(
-        {fact: None for part in parts for fact in part.adds},
-        {fact: None for part in parts for fact in part.deletes},
-        [update for part in parts for update in part.updates],
-    )

@@ -181,7 +181,7 @@ class Validation:
 
     @cached_property
     def happenings(self) -> tuple[Happening, ...]:
-        """All of the plan's, in order, whether or not they ran. Each that ran has the change of the same index."""
+        """The plan's happenings in order, whether or not they ran. Each that ran has the change of the same index."""
         if self.timeline:
             return self.timeline.happenings
         return tuple(Happening(number, number) for number in range(1, len(self.plan) + 1))
@@ -235,6 +235,6 @@ class Validation:
 
     @property
     def unmet_preconditions(self) -> tuple[Unmet, ...]:
-        """Of the first failing step, be they at its start, over all or at its end. Other faults have none."""
+        """The unmet conditions of the first failing step, be they at its start, over all or at its end."""
         fault = self.failures[0].fault if self.failures else None
         return fault.unmet if isinstance(fault, UnmetPrecondition | BrokenInvariant) else ()
