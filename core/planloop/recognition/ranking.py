@@ -58,7 +58,7 @@ def _scores_with_gaps(
 def rank_goals(
     grounded: Grounded, validation: Validation, given: Sequence[Formula], budget: Budget
 ) -> GoalRanking | None:
-    """The chances along a plan of the task's own goal, which comes first, and its rivals. None with no step to go by."""
+    """The chances, along a plan, of the true goal and then its rivals. None if no step is well formed."""
     task = grounded.task
     steps = [step if is_well_formed(task, step) else None for step in validation.plan]
     if all(step is None for step in steps):
