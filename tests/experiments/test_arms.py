@@ -14,15 +14,15 @@ from planloop.experiments import (
     EXPORTS,
     Batch,
     build_report,
-    example_report,
     forecast,
     group_tables,
-    lengths_chart,
     load_experiment,
     most_calls,
     parse_experiment,
 )
+from planloop.experiments.charts import lengths_chart
 from planloop.experiments.jobs import jobs_of
+from planloop.experiments.report import example_report
 from planloop.paths import app_folder
 from planloop.store import Store
 from tests.support.batches import config, experiment, guesser, stored_runs

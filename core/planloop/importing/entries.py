@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PureWindowsPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planloop.errors import InputError
 from planloop.importing.values import as_text
@@ -14,13 +14,12 @@ from planloop.planning import TaskSource
 from planloop.store.annotations import Annotation
 
 
-@dataclass(frozen=True)
-class LoggedAnswer:
+class LoggedAnswer(NamedTuple):
     """An answer, the messages that the log shows before it, and what the log says of it."""
 
     completion: Completion
     messages: tuple[Message, ...] = ()
-    logged: Logged = field(default_factory=Logged)
+    logged: Logged = Logged()
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,8 @@ class Entry:
     """One run. What the log does not state is empty or None.
 
     Each part of `task` is a text or the name of a file. `run` is the log's name for the run. `error` says why the
-    call after the last answer gave none. `prompt` may spell out the task.
+    call after the last answer gave none. `prompt` may spell out the task. The last three fields are set only
+    for a run that PlanLoop itself exported.
     """
 
     place: str
@@ -42,6 +42,9 @@ class Entry:
     error: str = ""
     prompt: str = ""
     annotation: Annotation = field(default_factory=Annotation)
+    exported: Run | None = None
+    collection: str | None = None
+    experiment: str = ""
 
     @property
     def completions(self) -> list[Completion]:
@@ -52,22 +55,6 @@ class Entry:
         """The problem's name in the log, without folders and suffix. Empty if the log gives the problem in full."""
         name = "" if is_text(self.task.problem) else PureWindowsPath(self.task.problem).name
         return name[: -len(".pddl")] if name.lower().endswith(".pddl") else name
-
-
-@dataclass(frozen=True)
-class Exported:
-    """A run that PlanLoop exported, with what its store knew besides."""
-
-    place: str
-    run: Run
-    strategy: str
-    collection: str | None = None
-    annotation: Annotation = field(default_factory=Annotation)
-    experiment: str = ""
-
-    @property
-    def completions(self) -> list[Completion]:
-        return [iteration.completion for iteration in self.run.iterations]
 
 
 @dataclass(frozen=True)
@@ -84,7 +71,7 @@ class Log:
     """`fields` gives the column from which each field was read. `fingerprint` stands for the file's name and text."""
 
     name: str
-    entries: tuple[Entry | Exported, ...]
+    entries: tuple[Entry, ...]
     bad_rows: tuple[BadRow, ...] = ()
     warnings: tuple[str, ...] = ()
     fields: Mapping[str, str] = field(default_factory=dict)

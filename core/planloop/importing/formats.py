@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from planloop.errors import InputError
-from planloop.importing.entries import BadRow, Entry, Exported, Log
+from planloop.importing.entries import BadRow, Entry, Log, LoggedAnswer
 from planloop.importing.fields import ANSWER_FIELDS, Columns, FieldError, Record, flattened, is_within, named_for
 from planloop.importing.library import Library
 from planloop.importing.planbench import is_planbench, read_planbench
@@ -85,7 +85,7 @@ class LogFile:
     def _entry(self, row: tuple[str, Record], columns: dict[str, list[str]]) -> Entry | None:
         """None if the row, read from these columns, has no answer."""
         entries = read_rows(self.name, [row], columns, self.decimal_mark).entries
-        return next((each for each in entries if isinstance(each, Entry) and each.answers), None)
+        return next((each for each in entries if each.answers), None)
 
 
 def _last_words(entry: Entry) -> list[str]:
@@ -135,7 +135,7 @@ def _read_json(text: str, name: str) -> LogFile:
     if len(values) == 1 and (rows := _rows_of(values[0][1])) is not None:
         values = [(f"entry {number}", value) for number, value in enumerate(rows, start=1)]
     fields: dict[str, str] = {}
-    entries: list[Entry | Exported] = []
+    entries: list[Entry] = []
     records: list[tuple[str, Record]] = []
     warnings: list[str] = []
     for place, value in values:
@@ -174,7 +174,8 @@ def _rows_of(value: object) -> list[Any] | None:
 def _values(text: str, name: str) -> tuple[list[tuple[str, Any]], list[BadRow]]:
     """Each JSON value in the text with its line, and the lines that are broken."""
     decoder = json.JSONDecoder(strict=False)
-    values, faults = [], []
+    values: list[tuple[str, Any]] = []
+    faults = []
     position, line, last_line = 0, 1, 0
     while (start := _end_of(_GAP, text, position)) < len(text):
         line += text.count("\n", position, start)
@@ -210,16 +211,19 @@ def _explain(error: Exception, line: int) -> str:
     return f"It is not JSON: {error.msg.removesuffix(' at').lower()} at {where}."
 
 
-def _exported(place: str, data: dict[str, Any]) -> Exported:
+def _exported(place: str, data: dict[str, Any]) -> Entry:
     run = run_from_data(data, "This entry")
     known = data["lab"] if isinstance(data.get("lab"), dict) else {}
-    return Exported(
+    return Entry(
         place,
-        run,
-        as_name(known.get("strategy", "" if is_imported(run) else run.settings.feedback), "strategy"),
-        as_name(known["collection"], "collection") if "collection" in known else None,
-        Annotation.of([as_text(known.get("tags"), "tags")], as_text(known.get("note"), "note")),
-        as_name(known.get("experiment"), "experiment"),
+        run.task,
+        tuple(LoggedAnswer(iteration.completion) for iteration in run.iterations),
+        model=run.origin.name,
+        strategy=as_name(known.get("strategy", "" if is_imported(run) else run.settings.feedback), "strategy"),
+        annotation=Annotation.of([as_text(known.get("tags"), "tags")], as_text(known.get("note"), "note")),
+        exported=run,
+        collection=as_name(known["collection"], "collection") if "collection" in known else None,
+        experiment=as_name(known.get("experiment"), "experiment"),
     )
 
 

@@ -6,16 +6,17 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import chain, repeat
 
 from planloop.errors import CancelledError, InputError
 from planloop.importing.collections import Likeness, clear_away, destination_of, pair_up, plain_name
-from planloop.importing.entries import BadRow, Entry, Exported, Log
-from planloop.importing.judging import Judge, rewrite_run
+from planloop.importing.entries import BadRow, Entry, Log
+from planloop.importing.judging import judged_run, recorded_run, rewrite_run
 from planloop.importing.library import Library, defined_name
 from planloop.importing.report import ImportReport, report_on
-from planloop.loop import Run
+from planloop.loop import QUICK, Run, to_data
 from planloop.parsing import parse_task
-from planloop.planning import TaskSource
+from planloop.planning import Task, TaskSource
 from planloop.store import LOCAL_OWNER, Annotation, Store
 from planloop.store.annotations import read_annotation, write_annotation
 from planloop.store.cases import storable
@@ -30,7 +31,7 @@ _OWN_ID = re.compile(r"[0-9a-f]{16}")
 class _Item:
     """An entry with its task. `mark` names its file and its place there, and is empty for an exported run."""
 
-    entry: Entry | Exported
+    entry: Entry
     source: TaskSource
     run_id: str
     title: str = ""
@@ -69,16 +70,13 @@ class Import:
         for item in self._items():
             by_task.setdefault(item.source, []).append(item)
         done = len(self._log.entries) - sum(map(len, by_task.values()))
-        for items in by_task.values():
-            judge = None
+        for source, items in by_task.items():
+            task, efforts = None, _efforts(cancel)
             for item in items:
-                if cancel is not None and cancel.is_set():
-                    raise CancelledError
                 try:
                     self._check_size(item)
-                    names = ("domain", item.title or "problem", "phrasebook")
-                    judge = judge or Judge(parse_task(item.source, names), cancel)
-                    self._annotate(item.run_id, item.entry.annotation, self._save(item, judge))
+                    task = task or parse_task(source, ("domain", item.title or "problem", "phrasebook"))
+                    self._annotate(item.run_id, item.entry.annotation, self._save(item, task, efforts))
                 except InputError as error:
                     self._bad_rows.append(BadRow(item.entry.place, _first_fault(error)))
                 done += 1
@@ -102,8 +100,8 @@ class Import:
     def _items(self) -> list[_Item]:
         items, rows = [], {}
         for entry in self._log.entries:
-            if isinstance(entry, Exported):
-                items.append(_Item(entry, entry.run.task, self._id_of_exported(entry.run)))
+            if entry.exported:
+                items.append(_Item(entry, entry.task, self._id_of_exported(entry.exported)))
             elif _OWN_ID.fullmatch(entry.run) and self._store.owner_of(entry.run) == self._owner:
                 # A row of our own CSV export, whose run is still here.
                 self._annotate(entry.run, entry.annotation, "known")
@@ -131,33 +129,33 @@ class Import:
         return run.id if keeps else stable_id(self._owner, run.id)
 
     def _check_size(self, item: _Item) -> None:
-        goals = item.entry.run.settings.goals if isinstance(item.entry, Exported) else ()
+        goals = item.entry.exported.settings.goals if item.entry.exported else ()
         source, answers = item.source, (answer.text for answer in item.entry.completions)
         texts = (source.domain, source.problem, source.phrases, " ".join(goals), *answers)
         if self._max_text is not None and max(map(len, texts)) > self._max_text:
             raise InputError(f"Its task or an answer is longer than the {self._max_text:,} characters allowed here.")
 
-    def _save(self, item: _Item, judge: Judge) -> str:
-        """Judges and stores the item, unless the store has it as it is. Returns "added", "updated" or "known"."""
-        entry, collection, experiment = item.entry, self._destination.name, ""
-        before, run = self._store.load(item.run_id, self._owner), None
-        if isinstance(entry, Exported):
-            # An exported run replaces only an earlier stage of itself.
-            if before and (len(entry.run.iterations) <= len(before.iterations) or before.outcome == "running"):
-                return "known"
-            run = judge.exported_run(entry.run, trusted=self._owner == LOCAL_OWNER)
-            if entry.collection is not None and self._replaces is None:
-                collection = entry.collection
-            experiment = entry.experiment
-        elif before is None or not judge.is_current(before, entry, item.title):
-            run = judge.logged_run(entry, item.title, before)
+    def _save(self, item: _Item, task: Task, efforts: Iterator[float]) -> str:
+        """Judges and stores the item. Returns "added", "updated", or "known" if the store had it as it is."""
+        entry, before = item.entry, self._store.load(item.run_id, self._owner)
+        if entry.exported is None:
+            run = recorded_run(task, entry, item.title, before)
             run = replace(run, created=before.created if before else self._created)
+        elif before and (len(entry.answers) <= len(before.iterations) or before.outcome == "running"):
+            # An exported run replaces only an earlier stage of itself.
+            return "known"
+        else:
+            run = entry.exported
+        trusted = entry.exported is None or self._owner == LOCAL_OWNER
+        run = judged_run(task, replace(run, id=item.run_id), efforts, trusted=trusted)
+        change = "added" if before is None else "known" if to_data(run) == to_data(before) else "updated"
+        collection = self._destination.name if entry.collection is None or self._replaces else entry.collection
         with self._store.database.writing() as connection:
-            if run is not None:
-                rewrite_run(connection, replace(run, id=item.run_id), self._owner, collection, experiment)
+            if change != "known":
+                rewrite_run(connection, run, self._owner, collection, entry.experiment)
             query = "UPDATE runs SET collection = ?, strategy = ?, identity = ? WHERE id = ?"
             connection.execute(query, (collection, storable(entry.strategy), item.mark, item.run_id))
-        return "known" if run is None else "updated" if before else "added"
+        return change
 
     def _annotate(self, run_id: str, given: Annotation, change: str) -> None:
         """Adds the log's tags and note to those that the run has, and records what became of the run."""
@@ -180,22 +178,25 @@ def import_log(
     return work.report()
 
 
+def _efforts(cancel: threading.Event | None) -> Iterator[float]:
+    """The effort for each answer to one task. The first gets more, as it also pays for finding the optimal length."""
+    for effort in chain([1], repeat(QUICK)):
+        if cancel is not None and cancel.is_set():
+            raise CancelledError
+        yield effort
+
+
 def preview(log: Log, library: Library, rows: int = 5) -> list[dict[str, str]]:
     """How the log's first runs would be read, with the file found for each problem or why there is none."""
     shown = []
     for entry in log.entries[:rows]:
-        if isinstance(entry, Exported):
-            problem, model = entry.run.title or entry.run.problem_name, entry.run.origin.name
-        else:
-            try:
-                source, title = library.task_of(entry)
-                names = (title or defined_name(source.problem, "problem"), defined_name(source.domain, "domain"))
-                problem = "{} ({})".format(*names)
-            except InputError as error:
-                problem = str(error)
-            model = entry.model
+        try:
+            source, title = library.task_of(entry)
+            problem = f"{title or defined_name(source.problem, 'problem')} ({defined_name(source.domain, 'domain')})"
+        except InputError as error:
+            problem = str(error)
         answer = " ⏎ ".join(entry.completions[0].text[:400].strip().splitlines()) if entry.completions else "(none)"
-        row = {"where": entry.place, "problem": problem, "model": model, "rounds": str(len(entry.completions))}
+        row = {"where": entry.place, "problem": problem, "model": entry.model, "rounds": str(len(entry.completions))}
         shown.append({name: storable(text) for name, text in (row | {"answer": answer[:120]}).items()})
     return shown
 

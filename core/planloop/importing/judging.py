@@ -1,134 +1,91 @@
 """Logged answers read, validated and analysed, and a stored answer read again as a person picks."""
 
 import sqlite3
-import threading
+from collections.abc import Iterator
 from dataclasses import replace
 
 from planloop.diagnosis import ANALYSIS_SECONDS
-from planloop.errors import CancelledError, InputError
-from planloop.importing.entries import Entry, LoggedAnswer
+from planloop.errors import InputError
+from planloop.importing.entries import Entry
 from planloop.language import CUSTOM
-from planloop.loop import QUICK, Iteration, Logged, Origin, Outcome, Run, Settings, final_outcome, judge_answer, task_of
+from planloop.loop import Iteration, Logged, Origin, Outcome, Run, Settings, final_outcome, task_of
 from planloop.loop.analyses import analysis_of
 from planloop.loop.judging import plan_of, verdict_on, with_feedback
+from planloop.loop.records import NOT_ANALYSED, Verdict
+from planloop.models import Completion
 from planloop.planning import Plan, Span, Task
 from planloop.store import LOCAL_OWNER, Store
 from planloop.store.annotations import read_annotation, write_annotation
 from planloop.store.ids import stable_id
 from planloop.store.store import delete_runs, write_run
-from planloop.validation import validate
 
 _JUDGED: tuple[Outcome, ...] = ("solved", "rightly-impossible", "unsolved", "unreadable", "truncated")
+_UNJUDGED = Iteration(0, (), Completion(""), Plan(kind="missing"), Verdict("unreadable", False, None, 0, ""))
 
 
-class Judge:
-    """Judges the answers to one task."""
+def recorded_run(task: Task, entry: Entry, title: str, before: Run | None) -> Run:
+    """A log's entry as a run that is still to be judged. Its strategy only decides what PlanLoop would have said.
 
-    def __init__(self, task: Task, cancel: threading.Event | None = None) -> None:
-        self.task = task
-        self._cancel = cancel
-        self._effort = 1.0
-
-    def logged_run(self, entry: Entry, title: str, before: Run | None = None) -> Run:
-        """The settings' strategy only decides what PlanLoop would have said: it is not the log's.
-
-        What a person picked in the run `before` holds for the answers that are still the same.
-        """
-        task = self.task
-        settings = Settings("replay", temperature=entry.temperature, seed=entry.seed)
-        settings = replace(settings, max_iterations=max(1, len(entry.answers)))
-        origin = Origin("recording", entry.model)
-        run = replace(Run.of(task, settings, origin), title=title)
-        picks = {each.completion.text: each.plan.reading.pick for each in (before.iterations if before else ())}
-        for answer in entry.answers:
-            pick = picks.get(answer.completion.text)
-            iteration = judge_answer(
-                task, run, answer.completion, answer.messages, pick=pick, effort=self._next_effort()
-            )
-            run = replace(run, iterations=(*run.iterations, replace(iteration, logged=answer.logged)))
-        if entry.error and not any(iteration.settles_task for iteration in run.iterations):
-            return replace(run, outcome="error", message=entry.error)
-        return replace(run, outcome=final_outcome(run))
-
-    def is_current(self, stored: Run, entry: Entry, title: str) -> bool:
-        """Whether judging the entry would only give the stored run again."""
-        stated = (self.task.source, title, entry.model, entry.temperature, entry.seed)
-        answers = tuple(
-            LoggedAnswer(each.completion, each.messages, each.logged or Logged()) for each in stored.iterations
+    An answer that was in the run `before` keeps the reading that a person picked, and on the same task its analysis.
+    """
+    known = {each.completion.text: each for each in before.iterations} if before else {}
+    rounds = []
+    for completion, messages, logged in entry.answers:
+        past = known.get(completion.text, _UNJUDGED)
+        past = past if before and before.task == task.source else replace(past, analysis=NOT_ANALYSED)
+        rounds.append(
+            replace(past, completion=completion, messages=messages, logged=logged, seconds=completion.seconds)
         )
-        is_settled = any(each.settles_task for each in stored.iterations)
-        return (
-            stated == (stored.task, stored.title, stored.origin.name, stored.settings.temperature, stored.settings.seed)
-            and answers == entry.answers
-            and (is_settled or entry.error == stored.message)
-            and all(each.analysis.effort and self._holds(each) for each in stored.iterations)
+    settings = Settings("replay", temperature=entry.temperature, seed=entry.seed, max_iterations=max(1, len(rounds)))
+    run = replace(Run.of(task, settings, Origin("recording", entry.model)), title=title, iterations=tuple(rounds))
+    return replace(run, outcome="error" if entry.error else "unsolved", message=entry.error)
+
+
+def judged_run(task: Task, recorded: Run, efforts: Iterator[float], *, trusted: bool) -> Run:
+    """The run with each answer read and validated now. Where a recorded verdict was another, the round is flagged.
+
+    Only a `trusted` run keeps the analyses that it has. Each round takes the next of the `efforts`.
+    """
+    run = replace(recorded, domain_name=task.domain.name, problem_name=task.problem.name, iterations=())
+    for past, effort in zip(recorded.iterations, efforts, strict=False):
+        past = past if trusted else replace(past, analysis=NOT_ANALYSED)
+        fresh = _judged_again(
+            task, run, past, past.plan.reading.pick, effort, is_unsent=bool(past.logged and not run.fork)
         )
-
-    def exported_run(self, recorded: Run, *, trusted: bool = False) -> Run:
-        """The run as it was recorded, with each answer read and validated again.
-
-        A round that comes out the same keeps its analysis if the file is `trusted`. Another verdict is flagged.
-        """
-        task = self.task
-        run = replace(recorded, domain_name=task.domain.name, problem_name=task.problem.name, iterations=())
-        for past in recorded.iterations:
-            effort, number = self._next_effort(), len(run.iterations) + 1
-            # Only a search can confirm that no plan exists.
-            is_claim = past.verdict.category == "rightly-impossible"
-            is_kept = trusted and past.number == number and not is_claim and self._holds(past)
-            if not is_kept:
-                plan, is_unsent = _read_again(task, past, past.plan.reading.pick), bool(past.logged and not run.fork)
-                fresh = _judged_again(task, run, past, plan, effort, is_unsent=is_unsent)
-            elif not past.analysis.effort:
-                fresh = replace(past, analysis=analysis_of(task, run, past.plan, effort))
-            else:
-                fresh = past
-            if fresh.settles_task != past.settles_task and past.logged is None and not is_claim:
-                fresh = replace(fresh, logged=Logged(past.settles_task, past.feedback))
-            run = replace(run, iterations=(*run.iterations, fresh))
-        return replace(run, outcome=_outcome_after(run))
-
-    def _holds(self, past: Iteration) -> bool:
-        """Whether reading and validating the answer give what was recorded."""
-        plan = _read_again(self.task, past, past.plan.reading.pick)
-        if plan != past.plan or [step.span for step in plan] != [step.span for step in past.plan]:
-            return False
-        found, verdict = validate(self.task, past.plan), past.verdict
-        ours = (found.valid, found.feasible, found.failed_step, found.cost)
-        return ours == (past.valid, verdict.feasible, verdict.failed_step, verdict.cost)
-
-    def _next_effort(self) -> float:
-        """The first answer to a task gets more, as it also pays for finding the optimal length."""
-        if self._cancel is not None and self._cancel.is_set():
-            raise CancelledError
-        effort, self._effort = self._effort, QUICK
-        return effort
+        # That no plan exists may simply not be proved this time.
+        if past.logged is None and fresh.settles_task != past.settles_task and past.plan.kind != "impossible":
+            fresh = replace(fresh, logged=Logged(past.settles_task, past.feedback))
+        run = replace(run, iterations=(*run.iterations, fresh))
+    return _with_outcome(run)
 
 
-def _judged_again(task: Task, run: Run, past: Iteration, plan: Plan, effort: float, *, is_unsent: bool) -> Iteration:
-    """A recorded round as the run's next, with this reading of its answer. Feedback that was sent stays as it was."""
+def _judged_again(
+    task: Task, run: Run, past: Iteration, pick: Span | None, effort: float, *, is_unsent: bool
+) -> Iteration:
+    """A recorded round as the run's next. Its feedback is written anew only if it `is_unsent`."""
     # The run's own allowance might come from a stranger's file, and be hours.
     run = replace(run, settings=replace(run.settings, analysis_seconds=ANALYSIS_SECONDS))
-    new = verdict_on(task, run, past.completion, plan, past.kept)
-    past = replace(past, number=new.number, plan=plan, verdict=new.verdict, kept=new.kept, repeats=new.repeats)
-    past = replace(past, analysis=analysis_of(task, run, plan, effort))
-    # A caller's own strategy is not at hand.
-    return with_feedback(task, run, past) if is_unsent and not run.settings.feedback.startswith(CUSTOM) else past
-
-
-def _read_again(task: Task, past: Iteration, pick: Span | None) -> Plan:
     kept = past.plan.steps[: past.kept]
     # Under `guided`, a round whose kept steps reach the goal has no answer.
-    if past.plan.kind == "steps" and not past.completion.text:
-        return Plan(kept)
-    return plan_of(task, past.completion, kept, pick)
+    plan = (
+        Plan(kept)
+        if past.plan.kind == "steps" and not past.completion.text
+        else plan_of(task, past.completion, kept, pick)
+    )
+    new = verdict_on(task, run, past.completion, plan, past.kept)
+    fresh = replace(past, number=new.number, plan=plan, verdict=new.verdict, kept=new.kept, repeats=new.repeats)
+    if past.analysis.effort and (plan, new.verdict, new.repeats) == (past.plan, past.verdict, past.repeats):
+        return fresh
+    fresh = replace(fresh, analysis=analysis_of(task, run, plan, effort))
+    # A caller's own strategy is not at hand.
+    return with_feedback(task, run, fresh) if is_unsent and not run.settings.feedback.startswith(CUSTOM) else fresh
 
 
-def _outcome_after(run: Run) -> Outcome:
-    """The outcome of a run whose rounds have been judged again."""
+def _with_outcome(run: Run) -> Run:
+    """The run, whose rounds have been judged again, with the outcome that they now give it."""
     if run.outcome in _JUDGED or any(iteration.settles_task for iteration in run.iterations):
-        return final_outcome(run)
-    return "interrupted" if run.outcome == "running" else run.outcome
+        return replace(run, outcome=final_outcome(run), message="" if run.outcome == "error" else run.message)
+    return replace(run, outcome="interrupted") if run.outcome == "running" else run
 
 
 def pick_candidate(store: Store, run: Run, number: int, span: Span, owner: str = LOCAL_OWNER) -> Run:
@@ -145,9 +102,9 @@ def pick_candidate(store: Store, run: Run, number: int, span: Span, owner: str =
         raise InputError("That list of steps is no longer in the answer. Open the run again.")
     task, before = task_of(run.task), replace(run, iterations=run.iterations[: number - 1])
     is_unsent = bool(past.logged and run.fork is None) or (past is run.iterations[-1] and not past.feedback_edited)
-    fresh = _judged_again(task, before, past, _read_again(task, past, (span[0], span[1])), 1, is_unsent=is_unsent)
+    fresh = _judged_again(task, before, past, (span[0], span[1]), 1, is_unsent=is_unsent)
     run = replace(run, iterations=(*before.iterations, fresh, *run.iterations[number:]))
-    run = replace(run, outcome=_outcome_after(run), id=run.id if is_own else stable_id(owner, run.id, "picked"))
+    run = replace(_with_outcome(run), id=run.id if is_own else stable_id(owner, run.id, "picked"))
     with store.database.writing() as connection:
         rewrite_run(connection, run, owner)
     return run

@@ -69,6 +69,8 @@ class Library:
 
     def task_of(self, entry: Entry) -> tuple[TaskSource, str]:
         """The entry's task and its title. Each part is the log's own text, else a file, else what the prompt has."""
+        if entry.exported:
+            return entry.task, entry.exported.title
         named = entry.task
         domain_name = "" if is_text(named.domain) else named.domain
         path = None if is_text(named.problem) else self._find(named.problem, domain_name)

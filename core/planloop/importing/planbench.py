@@ -60,7 +60,7 @@ def _entry(data: _Object, instance: _Object, place: str, problem: str) -> Entry:
         valid = as_truth(instance.get(key), key)
         # In the optimality task, a valid plan that is too long is recorded as wrong too.
         valid = None if "optimality" in task and not valid else valid
-        answers[-1] = replace(answers[-1], logged=Logged(valid, answers[-1].logged.feedback))
+        answers[-1] = answers[-1]._replace(logged=Logged(valid, answers[-1].logged.feedback))
     prompt = "\n".join(each.content for each in answers[0].messages) if answers else str(instance.get("query", ""))
     temperatures = data.get("tempertures", data.get("temperatures"))
     stated = data.get("additional_task_info")
@@ -101,7 +101,7 @@ def _conversation(instance: _Object) -> list[LoggedAnswer]:
         logged = Logged(False if rejected else None, answer.logged.feedback)
         answers[index] = LoggedAnswer(completion, read_messages(sent) if sent else answer.messages, logged)
     if answers and instance.get("context_window_hit") and not answers[-1].completion.text.strip():
-        answers[-1] = replace(answers[-1], completion=replace(answers[-1].completion, finish="length"))
+        answers[-1] = answers[-1]._replace(completion=replace(answers[-1].completion, finish="length"))
     return answers
 
 

@@ -148,7 +148,7 @@ def _answers(row: Record, cells: Mapping[str, Any]) -> list[LoggedAnswer]:
     elif answers and asked[-1].role == "assistant":
         # The column of answers outranks the conversation's last message, which may be a reference.
         if text := values.as_answer(row.get("answer"), "answer"):
-            answers[-1] = replace(answers[-1], completion=Completion(text))
+            answers[-1] = answers[-1]._replace(completion=Completion(text))
     elif "answer" in row:
         answers.append(LoggedAnswer(Completion(values.as_answer(row["answer"], "answer")), asked))
     if not answers:

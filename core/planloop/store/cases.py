@@ -3,26 +3,13 @@
 import sqlite3
 from typing import Any, Literal, TypeAlias
 
-from planloop.loop import Iteration, Run
+from planloop.loop import Category, Iteration, Run
 from planloop.validation import Destroyed, NeverHeld, NeverHolds, Shortfall
 
 CaseCause: TypeAlias = Literal[
-    "valid",
-    "rightly-impossible",
-    "destroyed",
-    "never-held",
-    "never-holds",
-    "shortfall",
-    "other-fault",
-    "goal",
-    "bad-step",
-    "impossible",
-    "truncated",
-    "unreadable",
-    "error",
-    "no-answer",
+    Category, "destroyed", "never-held", "never-holds", "shortfall", "other-fault", "error", "no-answer"
 ]
-"""A round's category, with an unmet precondition split by why it is unmet; or why there is no round."""
+"""A round's category, with "precondition" split by why it is unmet, where that is known; or why there is no round."""
 
 CaseKind: TypeAlias = Literal["solved", "failed", "truncated", "unreadable", "error", "no-answer"]
 """Only "failed" is a failure of planning."""
@@ -99,7 +86,7 @@ def _case_of(iteration: Iteration) -> dict[str, Any]:
 def _cause_of(iteration: Iteration) -> CaseCause:
     """Of several unmet conditions, the one that is hardest to mend names the cause."""
     category = iteration.verdict.category
-    if category != "precondition":
+    if category != "precondition" or iteration.analysis.method == "none":
         return category
     kinds = {type(cause) for cause in iteration.analysis.causes}
     otherwise: CaseCause = "never-held" if iteration.verdict.predicates else "other-fault"

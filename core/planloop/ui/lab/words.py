@@ -22,6 +22,7 @@ FAILURES = {
     "never-holds": ("Impossible step", "No plan can make a condition of the step true."),
     "shortfall": ("Number out of bounds", "A number that the step depends on is too high or too low."),
     "other-fault": ("Timing or arithmetic", "A wrong duration, steps that interfere, or a number that has no value."),
+    "precondition": ("Condition unmet", "A condition of the step does not hold. The round is not analysed yet."),
     "goal": ("Goal not reached", "Every step runs, but the goal does not hold at the end."),
     "bad-step": ("Malformed step", "A step fits no action, or has the wrong objects."),
     "impossible": ("Says no plan exists", "The claim is wrong, or cannot be proved."),
