@@ -48,7 +48,7 @@ def test_unset_parameters_and_a_grammar_are_left_out():
 
 def test_a_grammar_goes_to_llama_cpp_and_its_text_is_not_recorded():
     with MockServer("x") as server:
-        model = ServerModel("mock", server.url, None, 60, is_llama_cpp=True)
+        model = ServerModel("mock", server.url, None, is_llama_cpp=True)
         completion = model.complete(Request(TURNS, grammar='root ::= "x"'))
     assert server.requests[0].body["grammar"] == 'root ::= "x"'
     assert completion.sent["grammar"] is True

@@ -16,8 +16,8 @@ TURNS = (Message("user", "a plan, please"),)
 AT_ONCE = {"Retry-After": "0"}
 
 
-def ask(server, seconds=60, **options):
-    return open_model("openai:mock", base_url=server.url, deadline_seconds=seconds).complete(Request(TURNS, **options))
+def ask(server, **options):
+    return open_model("openai:mock", base_url=server.url).complete(Request(TURNS, **options))
 
 
 @pytest.mark.parametrize(
@@ -69,12 +69,6 @@ def test_https_to_a_plain_server_is_explained():
 
 
 @pytest.mark.parametrize("fault", ["silent", "stall", "drip"])
-def test_the_deadline_covers_the_whole_call(fault):
-    with MockServer([Reply("start", fault=fault)]) as server, pytest.raises(ModelError, match=r"within 0\.5 seconds"):
-        ask(server, seconds=0.5)
-
-
-@pytest.mark.parametrize("fault", ["silent", "stall", "drip"])
 def test_a_cancel_ends_the_call_and_its_connection(fault):
     cancel = threading.Event()
     with MockServer([Reply("start", fault=fault)]) as server, ThreadPoolExecutor(1) as pool:
@@ -88,7 +82,7 @@ def test_a_cancel_ends_the_call_and_its_connection(fault):
 def test_a_cancel_ends_the_wait_before_a_retry():
     cancel = threading.Event()
     with MockServer([Refusal(429, headers={"Retry-After": "100"})]) as server, ThreadPoolExecutor(1) as pool:
-        call = pool.submit(ask, server, seconds=600, cancel=cancel)
+        call = pool.submit(ask, server, cancel=cancel)
         server.wait_for_requests(1)
         threading.Timer(0.3, cancel.set).start()
         assert isinstance(call.exception(30), CancelledError)

@@ -184,7 +184,7 @@ def test_an_overflow_can_be_told_from_other_errors():
 @pytest.mark.parametrize(("effort", "thinking"), [(None, False), ("none", False), ("high", True)])
 def test_llama_cpp_thinks_only_where_the_grammar_has_room_for_it(effort, thinking):
     with MockServer("x") as server:
-        model = ServerModel("mock", server.url, None, 60, is_llama_cpp=True)
+        model = ServerModel("mock", server.url, None, is_llama_cpp=True)
         assert model.complete(Request(TURNS, grammar='root ::= "x"', reasoning_effort=effort)).dropped == ()
     body = server.requests[0].body
     assert body["chat_template_kwargs"]["enable_thinking"] is thinking

@@ -21,7 +21,7 @@ _HUB_SETTINGS = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS"
 
 @dataclass(frozen=True)
 class EmbeddedChoice:
-    """A model that has been measured here. docs/figures.md has the method behind `record`."""
+    """A model that we offer. `record` says how it did in our measurements, as docs/figures.md describes them."""
 
     repository: str
     label: str

@@ -1,10 +1,8 @@
 """A model behind OpenAI's chat protocol, with bounded retries."""
 
 import contextlib
-import dataclasses
 import threading
 import time
-from typing import Literal
 
 from planloop.errors import ModelError
 from planloop.models.connection import Connection
@@ -17,27 +15,14 @@ from planloop.models.stream import PartialAnswer, well_formed
 
 
 class ServerModel:
-    """A `Model` on any OpenAI-compatible server. `label` replaces the server's URL in messages.
-
-    `deadline_seconds` limits a whole call, where a host needs that. Otherwise only silence ends one.
-    """
+    """A `Model` on any OpenAI-compatible server. `label` replaces the server's URL in messages."""
 
     context_tokens: int | None = None
 
-    def __init__(
-        self,
-        name: str,
-        url: str,
-        key: str | None,
-        deadline_seconds: float,
-        *,
-        is_llama_cpp: bool = False,
-        label: str | None = None,
-    ) -> None:
+    def __init__(self, name: str, url: str, key: str | None, *, is_llama_cpp: bool = False, label: str = "") -> None:
         self.name = name
         self._connection = Connection(url, key)
         self._label = label or self._connection.url
-        self._deadline_seconds = deadline_seconds
         self._preset = preset_for(url)
         self._dialect = Dialect(
             length_parameter="max_completion_tokens" if self._preset == OPENAI else "max_tokens",
@@ -55,15 +40,13 @@ class ServerModel:
     def complete(self, request: Request) -> Completion:
         """Answer the request. It is never sent again once its answer has begun, since that answer is paid for."""
         started = time.monotonic()
-        deadline = started + self._deadline_seconds
         parameters = self._dialect.parameters(request)
         adjusted_names: set[str] = set()
         tries, waited = 0, 0.0
         while True:
-            answer = PartialAnswer(request.cut, thoughtless="grammar" in parameters and not thinks(request))
-            if (failure := self._receive(request, parameters, deadline, answer)) is None:
-                completion = self._completion(answer, parameters, time.monotonic() - started)
-                return dataclasses.replace(completion, dropped=dropped_from(request, parameters), waited=waited)
+            answer = PartialAnswer(request.cut, may_think="grammar" not in parameters or thinks(request))
+            if (failure := self._receive(request, parameters, answer)) is None:
+                return self._completion(request, parameters, answer, time.monotonic() - started, waited)
             if answer.text or answer.reasoning:
                 break
             if (adjusted := self._dialect.adjusted(parameters, failure, adjusted_names)) is not None:
@@ -71,22 +54,18 @@ class ServerModel:
                 continue
             tries += 1
             pause = failure.pause_after(tries)
-            if pause is None or time.monotonic() + pause >= deadline:
+            if pause is None:
                 break
             if request.on_wait is not None:
                 request.on_wait(failure.wait_notice(pause))
             (request.cancel or threading.Event()).wait(pause)
             waited += pause
-        if failure.kind == "late":
-            failure.seconds = self._deadline_seconds
         raise failure.error(self._label, self.name, self._connection.redact)
 
-    def _receive(
-        self, request: Request, parameters: Parameters, deadline: float, answer: PartialAnswer
-    ) -> FailedTry | None:
-        """Make one try, filling in `answer`."""
+    def _receive(self, request: Request, parameters: Parameters, answer: PartialAnswer) -> FailedTry | None:
+        """Make one try, filling in `answer`. Returns what went wrong, if anything did."""
         raise_if_cancelled(request.cancel)
-        pieces = self._connection.exchange(self.name, request, parameters, deadline)
+        pieces = self._connection.exchange(self.name, request, parameters)
         try:
             with contextlib.closing(pieces):
                 for piece in pieces:
@@ -106,18 +85,20 @@ class ServerModel:
             return FailedTry("tools")
         return None
 
-    def _completion(self, answer: PartialAnswer, parameters: Parameters, seconds: float) -> Completion:
-        ending: Literal["stop", "length"] = (
-            "length" if answer.finish in ("length", "max_tokens", "model_length") else "stop"
-        )
+    def _completion(
+        self, request: Request, parameters: Parameters, answer: PartialAnswer, seconds: float, waited: float
+    ) -> Completion:
+        ran_out = answer.finish in ("length", "max_tokens", "model_length")
         return Completion(
             text=self._clean(answer.text),
-            finish="cut" if answer.is_cut else ending,
+            finish="cut" if answer.is_cut else "length" if ran_out else "stop",
             reasoning=self._clean(answer.reasoning),
             prompt_tokens=answer.prompt_tokens,
             completion_tokens=answer.completion_tokens,
             seconds=seconds,
             sent={"model": self.name, **recordable(parameters)},
+            dropped=dropped_from(request, parameters),
+            waited=waited,
             ignored=ignored_by(self._preset, parameters, thought=bool(answer.reasoning)),
         )
 

@@ -34,7 +34,7 @@ from planloop.models.stream import Piece, read_pieces, well_formed
 _CONNECT_SECONDS = 10
 _LISTING_SECONDS = 10
 _KEEP_ALIVE_PATIENCE = 6
-"""Keep-alives break a silence, but with nothing else they are heeded for only this many silences."""
+"""A server that sends keep-alives and nothing else is given this many times the silence allowed."""
 _SIGN_OF_LIFE = Piece()
 _ONLY_KEEP_ALIVES = re.compile(rb"(?:\s|:[^\n]*+)*+")
 _SHORTEST_SECRET = 8
@@ -44,7 +44,7 @@ _shared_lock = threading.Lock()
 
 
 class Connection:
-    """The way to one server, and the only holder of its key."""
+    """Sends requests to one server. Nothing else holds its key."""
 
     def __init__(self, url: str, key: str | None) -> None:
         self.url = public_url(url)
@@ -84,15 +84,17 @@ class Connection:
             http_client=http_client,
         )
 
-    def exchange(self, model: str, request: Request, parameters: Parameters, deadline: float) -> Generator[Piece]:
-        """Yield the reply's pieces until `deadline`, by `time.monotonic`. Closing the generator ends the request."""
+    def exchange(self, model: str, request: Request, parameters: Parameters) -> Generator[Piece]:
+        """Yield the reply's pieces as they come. Closing the generator ends the request."""
         turns = [{"role": message.role, "content": well_formed(message.content)} for message in request.messages]
         pieces: queue.SimpleQueue[Piece | None] = queue.SimpleQueue()
         task = asyncio.run_coroutine_threadsafe(self._post(model, {"messages": turns, **parameters}, pieces), _loop())
         task.add_done_callback(lambda _: pieces.put(None))
+        # When the server last sent any byte, and when it last sent a part of the answer.
         began = heard = answered = time.monotonic()
         try:
-            while (now := time.monotonic()) < deadline:
+            while True:
+                now = time.monotonic()
                 raise_if_cancelled(request.cancel)
                 if now - answered > _KEEP_ALIVE_PATIENCE * request.silence_seconds and heard > answered:
                     raise FailedTry("busy" if answered == began else "broken")
@@ -108,7 +110,6 @@ class Connection:
                     yield piece
                 heard = time.monotonic()
                 answered = heard if piece.text or piece.reasoning else answered
-            raise FailedTry("late")
         finally:
             task.cancel()
 

@@ -116,13 +116,12 @@ def stop_servers() -> None:
 
 
 class EmbeddedModel:
-    """A `Model` in a GGUF file. A call's deadline and `seconds` count from its turn, not from its arrival."""
+    """A `Model` in a GGUF file. A call's `seconds` count from its turn, not from its arrival."""
 
     takes_grammar = True
 
-    def __init__(self, name: str, path: Path, deadline_seconds: float) -> None:
+    def __init__(self, name: str, path: Path) -> None:
         self.name = name
-        self._deadline_seconds = deadline_seconds
         self._server = _servers.setdefault(path.resolve(), _Server(path.resolve()))
 
     def __repr__(self) -> str:
@@ -145,9 +144,7 @@ class EmbeddedModel:
         request = dataclasses.replace(request, max_tokens=limit, reasoning_effort=request.reasoning_effort or "none")
         server = self._server
         with server.turn(request.cancel):
-            client = ServerModel(
-                self.name, server.url, server.key, self._deadline_seconds, is_llama_cpp=True, label="The local model"
-            )
+            client = ServerModel(self.name, server.url, server.key, is_llama_cpp=True, label="The local model")
             try:
                 return client.complete(request)
             except ModelError:

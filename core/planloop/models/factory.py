@@ -1,6 +1,5 @@
 """From the text that names a model to the model itself."""
 
-import math
 import re
 import threading
 from collections.abc import Callable
@@ -31,7 +30,6 @@ def open_model(
     base_url: str | None = None,
     api_key: str | None = None,
     api_key_env: str | None = None,
-    deadline_seconds: float = math.inf,
     on_progress: Callable[[Progress], None] | None = None,
     cancel: threading.Event | None = None,
 ) -> Model:
@@ -40,11 +38,9 @@ def open_model(
     Opening a server's model makes no request. An embedded model is downloaded if need be, and loaded;
     it ignores the URL and the key. Raises InputError, ModelError or CancelledError.
     """
-    if not deadline_seconds > 0:
-        raise InputError("The deadline of a model call must be more than 0 seconds.")
     kind, _, name = (part.strip() for part in spec.partition(":"))
     if kind == "local":
-        return _open_embedded(_source(spec), deadline_seconds, on_progress or (lambda _: None), cancel)
+        return _open_embedded(_source(spec), on_progress or (lambda _: None), cancel)
     if kind != "openai" or not name:
         raise InputError(f"{spec!r} names no model: write openai:NAME, local, local:HUB_REPO or local:FILE.gguf.")
     url = server_url(base_url, api_key_env)
@@ -52,7 +48,7 @@ def open_model(
 
     from planloop.models.client import ServerModel
 
-    return ServerModel(name, url, key, deadline_seconds)
+    return ServerModel(name, url, key)
 
 
 def list_models(base_url: str | None = None, api_key: str | None = None, api_key_env: str | None = None) -> list[str]:
@@ -92,10 +88,7 @@ def local_status(spec: str = "local") -> LocalStatus:
 
 
 def _open_embedded(
-    source: Path | HubModel,
-    deadline_seconds: float,
-    on_progress: Callable[[Progress], None],
-    cancel: threading.Event | None,
+    source: Path | HubModel, on_progress: Callable[[Progress], None], cancel: threading.Event | None
 ) -> Model:
     from planloop.models.embedded import EmbeddedModel, check_llama_cpp
 
@@ -104,12 +97,13 @@ def _open_embedded(
         check_llama_cpp(cancel)
     path = source if isinstance(source, Path) else source.obtain(on_progress, cancel)
     on_progress(Progress("Loading", 0, None))
-    model = EmbeddedModel(_name(source), path, deadline_seconds)
+    model = EmbeddedModel(_name(source), path)
     model.start(cancel)
     return model
 
 
 def _source(spec: str) -> Path | HubModel:
+    """The file, or the repository on the hub, that an embedded model's spec names."""
     kind, _, name = (part.strip() for part in spec.partition(":"))
     if kind == "local" and name.lower().endswith(".gguf"):
         return _gguf_file(name)

@@ -13,16 +13,15 @@ from typing import Any, Literal
 from planloop.errors import ModelError
 
 Kind = Literal[
-    "unreachable", "proxy", "certificate", "late", "silent", "busy", "broken", "junk", "endless", "filtered",
-    "redirect", "key", "forbidden", "quota", "daily", "dear", "rate", "missing", "not-chat", "overflow", "too-large",
-    "refused", "server", "tools",
+    "unreachable", "proxy", "certificate", "silent", "busy", "broken", "junk", "endless", "filtered", "tools",
+    "redirect", "key", "forbidden", "quota", "daily", "unaffordable", "rate", "missing", "not-chat", "overflow",
+    "too-large", "refused", "server",
 ]  # fmt: skip
 
 _SENTENCES: dict[Kind, str] = {
     "unreachable": "Nothing answers at {url}: check the URL and the network, and that the server is running.",
     "proxy": "{url} could not be reached through the proxy in {proxy}: check that it runs, or unset the variable.",
     "certificate": "No secure connection to {url} could be made: check its certificate, or whether it wants http://.",
-    "late": "{url} did not finish its answer within {seconds:g} seconds: try again, or choose a faster model.",
     "silent": "{url} sent nothing for {seconds:g} seconds: if the model thinks for longer, allow a longer silence.",
     "busy": "{url} kept the request waiting and never began to answer, as it does when overloaded: try again later.",
     "broken": "{url} stopped before the answer was complete: try again.",
@@ -36,7 +35,8 @@ _SENTENCES: dict[Kind, str] = {
     "forbidden": "{url} does not allow this request{detail}: check that your API key may use {model}.",
     "quota": "The quota or credit for {url} is used up{detail}: add credit, or choose another model.",
     "daily": "Today's quota for {model} at {url} is used up: wait until it is reset, or choose another model.",
-    "dear": "The credit at {url} does not cover so long an answer{detail}: set a lower limit on tokens, or add credit.",
+    "unaffordable": "The credit at {url} does not cover so long an answer{detail}: set a lower limit on tokens, or add "
+    "credit.",
     "rate": "{url} is limiting the rate of requests{detail}: wait a while, or run fewer calls at once.",
     "missing": "{url} does not serve {model}{detail}: check the model's name, and the URL, which usually ends in /v1.",
     "not-chat": "{url} has {model}, but not for chat completions, which PlanLoop uses{detail}: choose another model.",
@@ -58,7 +58,7 @@ _BY_STATUS: dict[int, Kind] = {
 }  # fmt: skip
 # The words of an error say more than its status. The first row that fits decides; None fits any status.
 _BY_WORDS: tuple[tuple[int | None, str, Kind], ...] = (
-    (402, r"fewer max_tokens|can only afford [1-9]", "dear"),
+    (402, r"fewer max_tokens|can only afford [1-9]", "unaffordable"),
     (None, r"request too large for.*per min", "too-large"),
     (429, r"limit: 0\b|free allocated quota", "quota"),
     (429, r"per.?day", "daily"),
@@ -90,7 +90,7 @@ class TooLongError(ModelError):
 class FailedTry(Exception):  # noqa: N818 - data, which becomes a ModelError once its secrets are removed
     """One failed try. `detail` is the server's own text, and may hold a key.
 
-    `parameter` is the request's parameter or the environment's variable at fault; `seconds` is the limit that passed.
+    `parameter` is the request's parameter or the environment's variable at fault; `seconds` is the silence allowed.
     """
 
     kind: Kind
@@ -170,7 +170,7 @@ def _kind(status: int, words: str) -> Kind:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """The header gives either seconds or a date."""
+    """The seconds that the Retry-After header asks for. It gives either a number or a date."""
     value = headers.get("retry-after", "")
     try:
         seconds = float(value)

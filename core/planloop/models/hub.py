@@ -48,12 +48,12 @@ def choose_files(repository: str, names: Iterable[str], variant: str) -> list[st
 
 
 def _with_word(names: list[str], pattern: str) -> list[str]:
-    """F16 is no word of "BF16", nor Q4 of "IQ4"."""
+    """The names that hold the pattern as a whole word: "F16" is in "m-F16.gguf", but not in "m-BF16.gguf"."""
     return [name for name in names if re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", name, re.I)]
 
 
 def _with_part(names: list[str], variant: str) -> list[str]:
-    """Those with a word that begins so."""
+    """The names with a word that begins with the variant."""
     return _with_word(names, f"{re.escape(variant)}[a-z0-9]*")
 
 

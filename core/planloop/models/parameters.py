@@ -26,7 +26,7 @@ _ABOUT_THE_VALUE = re.compile(r"\bvalues?\b|one of|range|too (large|high|big)|at
 
 
 class Dialect:
-    """One server's spelling of the parameters. It learns from refusals, so that each costs one request only."""
+    """The parameters that one server takes. It remembers what was refused, so that later calls leave that out."""
 
     def __init__(self, *, length_parameter: str, is_llama_cpp: bool) -> None:
         self._length_parameter = length_parameter
@@ -58,7 +58,10 @@ class Dialect:
         return parameters
 
     def adjusted(self, parameters: Parameters, failure: FailedTry, done: set[str]) -> Parameters | None:
-        """The parameters without the one that the failure names, or None. `done` keeps each change to once a call."""
+        """The parameters for another try, without the one that the server refused; None if no change would help.
+
+        `done` has the names that this call has already changed, and gains this one.
+        """
         named = (
             name
             for words in (failure.parameter, failure.detail)
@@ -123,7 +126,7 @@ def thinks(request: Request) -> bool:
 
 
 def _for_llama_cpp(request: Request) -> Parameters:
-    """There, thinking is a switch of the chat template, and a grammar holds from the first token, thought included."""
+    """llama.cpp turns thinking on in the chat template. Its grammar binds the thought too, so must allow for one."""
     wanted: Parameters = {"grammar": request.grammar, "timings_per_token": True}
     if thinks(request):
         effort = {"reasoning_effort": request.reasoning_effort} if request.reasoning_effort else {}
@@ -139,7 +142,7 @@ def _for_llama_cpp(request: Request) -> Parameters:
 
 
 def _without(parameters: Parameters, name: str) -> Parameters:
-    """A limit on the length is never dropped: it goes under its other name."""
+    """The parameters without this one. A limit on the length is never dropped, but sent under its other name."""
     kept = dict(parameters)
     value = kept.pop(name)
     if name in _OTHER_NAME:

@@ -13,7 +13,7 @@ from planloop.models.messages import Completion
 _MOST_EVENT_BYTES = 8_000_000
 _MOST_CHARACTERS = 2_000_000
 _DONE = b"[DONE]"
-# OpenAI's word, to which Gemini may add its own, and Gemini's words alone.
+# How a finish reason begins when a filter ended the answer: the first is OpenAI's, and the others are Gemini's.
 _FILTERED = ("content_filter", "safety", "recitation", "blocklist", "prohibited_content", "spii")
 _CALLED_TOOLS = re.compile(r"tool_call|tool_use|function_call")
 _OPENING_TAGS = ("<think>", "<thought>")
@@ -36,11 +36,12 @@ class Piece:
 class PartialAnswer:
     """The answer so far, with its reasoning kept apart, and ended where `cut` says.
 
-    `thoughtless` says that a grammar leaves the model no room to think, so an opening tag is only its template's.
+    `may_think` is False under a grammar with no room for a thought. An opening tag then comes from the chat template,
+    and what follows it is the answer.
     """
 
-    def __init__(self, cut: Callable[[str], bool] | None = None, *, thoughtless: bool = False) -> None:
-        self._thoughtless = thoughtless
+    def __init__(self, cut: Callable[[str], bool] | None = None, *, may_think: bool = True) -> None:
+        self._may_think = may_think
         self.finish: str | None = None
         self.is_cut = False
         self.calls_tools = False
@@ -59,7 +60,7 @@ class PartialAnswer:
             return self._content[self._closing_tag.end() :].lstrip()
         start = self._content.lstrip()
         if tag := self._opening_tag:
-            return start.removeprefix(tag).lstrip() if self._thoughtless else ""
+            return "" if self._may_think else start.removeprefix(tag).lstrip()
         may_open = self.finish is None and not self.is_cut and any(tag.startswith(start) for tag in _OPENING_TAGS)
         return "" if may_open else self._content
 
@@ -70,7 +71,7 @@ class PartialAnswer:
             # Some chat templates put the opening tag in the prompt, so that only the closing one arrives.
             inline = self._content[: self._closing_tag.start()]
         else:
-            inline = self._content if self._opening_tag and not self._thoughtless else ""
+            inline = self._content if self._opening_tag and self._may_think else ""
         return (self._reasoning + inline.lstrip().removeprefix(self._opening_tag)).strip()
 
     @property

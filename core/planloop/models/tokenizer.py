@@ -13,15 +13,9 @@ _SENTENCEPIECE = "sentencepiece"
 _BYTE_TOKEN = re.compile(r"<0x[0-9A-F]{2}>")
 
 
-def tokenizer_kind(folder: Path) -> str:
-    """llama.cpp's name for the way in which this tokenizer splits text. Raises ModelError for an unknown way."""
-    return _kind(_read(folder))
-
-
 def add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
     """Add `size` tokens, the rules that merge them, the special tokens and the chat template."""
-    tokenizer = _read(folder)
-    kind = _kind(tokenizer)
+    tokenizer, kind = _read(folder), tokenizer_kind(folder)
     tokens = [f"[unused {number}]" for number in range(size)]
     types = [gguf.TokenType.UNUSED] * size
     for text, number in tokenizer["model"]["vocab"].items():
@@ -47,7 +41,9 @@ def _read(folder: Path) -> Any:
     return json.loads((folder / "tokenizer.json").read_bytes())
 
 
-def _kind(tokenizer: Any) -> str:
+def tokenizer_kind(folder: Path) -> str:
+    """llama.cpp's name for the way in which this tokenizer splits text. Raises ModelError for an unknown way."""
+    tokenizer = _read(folder)
     splitter = tokenizer.get("pre_tokenizer") or {}
     steps = splitter.get("pretokenizers", [splitter])
     names = [step.get("type") for step in steps]
