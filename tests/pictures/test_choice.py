@@ -21,12 +21,9 @@ def test_every_problem_gets_its_picture_in_frames_of_one_size(domain):
         result = walk(task, 25)
         film = film_of(task, result)
         assert len(film.frames) == len(result.states)
-        # A large map is drawn in the inferred picture's smaller boxes.
-        assert film.kind == KINDS[domain] or (KINDS[domain], film.kind, path.name > "02") == (
-            "places",
-            "inferred",
-            True,
-        )
+        # On a large map there is no room for vehicles.
+        is_large_map = KINDS[domain] == "vehicles" and path.name > "03"
+        assert film.kind == KINDS[domain] or (is_large_map and film.kind == "boxes")
         roots = [ElementTree.fromstring(frame) for frame in film.frames]
         assert len({root.get("viewBox") for root in roots}) == 1
         assert all(root.get("role") == "img" and root.get("aria-label") for root in roots)
@@ -62,8 +59,9 @@ def test_any_set_of_facts_can_be_drawn(domain):
     task = bundled(domain)
     states = list(walk(task, 12).states)
     everything = frozenset().union(*(state.facts for state in states))
-    # Sokoban's player has no name, so several of them can be drawn truthfully.
-    assert draw_trace(task, [states[0], State(everything)]).kind == ("grid" if domain == "sokoban" else "inferred")
+    # Sokoban's player has no name, so several of them can be drawn truthfully. Vehicles have labels for the rest.
+    kinds = ("grid",) if domain == "sokoban" else ("boxes", "vehicles")
+    assert draw_trace(task, [states[0], State(everything)]).kind in kinds
     for fact in sorted(everything):
         if fact.predicate not in task.static_predicates:
             assert words(draw_state(task, State(states[0].facts ^ {fact})))
@@ -77,8 +75,24 @@ def test_a_domain_that_loses_a_fact_is_not_drawn_as_if_it_held():
     assert film.kind == "towers" and "A is not clear" in words(film.frames[1])
 
 
+@pytest.mark.parametrize(
+    ("domain", "effect"),
+    [
+        ("blocksworld", "(not (clear ?x))"),
+        ("blocksworld", "(not (ontable ?x))"),
+        ("logistics", "(not (in ?package ?truck))"),
+        ("fuel", "(not (loaded ?parcel))"),
+    ],
+)
+def test_a_domain_keeps_its_picture_when_a_slip_breaks_an_invariant(domain, effect):
+    source, problem, _ = texts(domain, "01")
+    assert effect in source
+    task = task_from(source.replace(effect, "", 1), problem)
+    assert draw_trace(task, [World(task).state()]).kind == KINDS[domain]
+
+
 def test_an_impossible_goal_is_drawn_with_the_fact_that_contradicts_the_rest_in_words():
-    assert {"on top: on", "is on block A"} <= set(words(draw_goal(bundled("blocksworld", "09"))))
+    assert {"x on top of y means (on x y).", "is on block A"} <= set(words(draw_goal(bundled("blocksworld", "09"))))
 
 
 def test_a_goal_without_a_plain_fact_has_no_picture():

@@ -72,9 +72,27 @@ def test_cargo_travels_with_its_vehicle():
     task = bundled("fuel", "01")
     frames = film_of(task, run(task, "load parcel1 depot, drive depot farm level2 level1")).frames
     before, after = positions(frames[1]), positions(frames[2])
-    van, parcel = (round(after[key][0] - before[key][0]) for key in ("vehicle:", "object:parcel1"))
+    van, parcel = (round(after[key][0] - before[key][0]) for key in ("nameless:van-at", "object:parcel1"))
     assert van == parcel != 0
-    assert {"+ the fuel is at level 1", "has a pump"} <= set(words(frames[2]))
+    assert {"the fuel is at level 1", "has a pump"} <= set(words(frames[2]))
+    assert marked(frames[2], "changed") == {"nameless:van-at", "tray:general"}
+
+
+def test_a_city_keeps_its_places_together_with_or_without_room_for_vehicles():
+    for number, kind in (("03", "vehicles"), ("05", "boxes")):
+        task = bundled("logistics", number)
+        film = film_of(task, walk(task, 25))
+        at = positions(film.frames[0])
+        oslo, rome = ([x for key, (x, _) in at.items() if city in key] for city in ("oslo", "rome"))
+        assert film.kind == kind and max(oslo) < min(rome) and {"Oslo", "Rome"} <= set(words(film.frames[0]))
+
+
+def test_a_gripper_that_is_not_free_is_marked_and_keeps_its_ball():
+    task = bundled("gripper", "03")
+    frame = film_of(task, run(task, "pick ball1 kitchen left, pick ball2 kitchen left")).frames[-1]
+    at = positions(frame)
+    assert marked(frame, "unmet") == {"object:left"}
+    assert at["object:left"][0] < at["object:ball1"][0] < at["object:right"][0]
 
 
 def test_roads_show_what_they_cost():
@@ -85,8 +103,8 @@ def test_roads_show_what_they_cost():
 def test_a_vehicle_shows_its_values_and_how_they_changed():
     task = bundled("haulage", "01")
     frames = film_of(task, run(task, "drive truck1 depot farm")).frames
-    assert "fuel 50" in words(having(frames[0], "data-key")["vehicle:truck1"])
-    assert "fuel 50 → 30" in words(having(frames[1], "data-key")["vehicle:truck1"])
+    assert "fuel 50" in words(having(frames[0], "data-key")["object:truck1"])
+    assert "fuel 50 → 30" in words(having(frames[1], "data-key")["object:truck1"])
 
 
 def test_a_failed_plan_gets_a_frame_of_its_own_for_what_is_unmet():

@@ -16,13 +16,13 @@ KINDS = {
     "obfuscated-blocksworld": "towers",
     "hanoi": "pegs",
     "sokoban": "grid",
-    "logistics": "places",
-    "gripper": "places",
-    "fuel": "places",
-    "courier": "places",
-    "elevator": "inferred",
-    "haulage": "places",
-    "market": "inferred",
+    "logistics": "vehicles",
+    "gripper": "vehicles",
+    "fuel": "vehicles",
+    "courier": "vehicles",
+    "elevator": "boxes",
+    "haulage": "vehicles",
+    "market": "boxes",
 }
 
 
@@ -80,4 +80,4 @@ def marked(picture, mark):
 
 def words(picture):
     root = ElementTree.fromstring(picture) if isinstance(picture, str) else picture
-    return [each.text for each in root.iter("{http://www.w3.org/2000/svg}text")]
+    return [each.text.replace("\N{NO-BREAK SPACE}", " ") for each in root.iter("{http://www.w3.org/2000/svg}text")]

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from planloop.pictures import svg
+from planloop.pictures.history import Tone
 from planloop.pictures.marks import COLOURS, SIGNS
-from planloop.pictures.scene import Tone
 from planloop.pictures.svg import Point, Size
 
 _SIZE = 17
@@ -94,13 +94,9 @@ class Words:
     """Words in centred lines around the origin."""
 
     def __init__(self, words: str, room: float = 170, font: float = 15) -> None:
-        lines = [""]
-        for word in words.split():
-            longer = f"{lines[-1]} {word}".lstrip()
-            if lines[-1] and len(lines) < _MAX_WRAPPED and svg.text_width(longer, font) > room:
-                lines.append(word)
-            else:
-                lines[-1] = longer
+        lines = svg.wrapped(words, room, font)
+        if len(lines) > _MAX_WRAPPED:
+            lines[_MAX_WRAPPED - 1 :] = [" ".join(lines[_MAX_WRAPPED - 1 :])]
         self._font = font
         self._lines = [svg.shortened(line, room * 1.3, font) for line in lines]
         self._tooltip = svg.tooltip(words) if self._lines != lines else ""

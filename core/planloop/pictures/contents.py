@@ -1,4 +1,4 @@
-"""What an inferred picture shows: for each moment, which thing is in which box, and which labels each one has."""
+"""What the picture of boxes shows: for each moment, which token is in which box, and which labels each one has."""
 
 from collections import Counter, deque
 from collections.abc import Iterator
@@ -8,37 +8,23 @@ from typing import Literal, NamedTuple
 
 from planloop.grounding import invariants_of
 from planloop.language import wording_of
-from planloop.pictures.inference import Placement, natural_key
-from planloop.pictures.labels import label_of, number_text, said_of_subject, value_words
-from planloop.pictures.scene import Moment, Tone
+from planloop.pictures.history import Moment, Tone
+from planloop.pictures.labels import label_of, natural_key, number_text, said_of_subject, value_words
+from planloop.pictures.roles import Node, Placement, Transport
 from planloop.pictures.selection import Selection
-from planloop.pictures.structure import features_of
 from planloop.planning import Atom, Subject, function_terms
-
-_MAX_LABELS = 40
-"""On one box at one time."""
-
-
-class Node(NamedTuple):
-    """A box or a token.
-
-    It is an object, or one `part` of one that covers several places; the tray of a predicate; the nameless thing that
-    a predicate places; or the cell at two coordinates.
-    """
-
-    kind: Literal["object", "tray", "nameless", "cell"]
-    name: str
-    part: str = ""
-
 
 GENERAL = Node("tray", "", "general")
 """For facts and values that are about no object."""
 NOWHERE = Node("tray", "", "nowhere")
 """For things that are in no place at the moment."""
 
+_MAX_LABELS = 40
+"""On one box at one time."""
+
 
 class Label(NamedTuple):
-    """A fact or value in words, which keeps its spot while its `key` is shown. `level` is a counter's, up to 1."""
+    """A fact or value in words, which keeps its spot while its `key` is shown. `level` is from 0 to 1, for a bar."""
 
     key: object
     words: str
@@ -50,38 +36,42 @@ class Label(NamedTuple):
 class Frame:
     """One moment. A token is `inside` a box or `upon` another token; `links` are facts along roads."""
 
+    blamed: set[Node]
     inside: dict[Node, Node] = field(default_factory=dict)
     upon: dict[Node, Node] = field(default_factory=dict)
     labels: dict[Node, list[Label]] = field(default_factory=dict)
     links: list[tuple[Node, Node, Tone, str]] = field(default_factory=list)
-    blamed: frozenset[str] = frozenset()
 
     def host(self, token: Node) -> Node | None:
         return self.inside.get(token) or self.upon.get(token)
 
     def surroundings(self, node: Node | None) -> Iterator[Node]:
+        """The node, its host, the host of that, and so on."""
         while node is not None:
             yield node
             node = self.host(node)
 
 
 class Contents:
-    """The frames of what a selection shows, each following from the one before it. `frame_of` has each moment's.
+    """The frames of what a selection shows. `frame_of` has the index of each moment's frame.
 
-    While a long plan works on hidden objects, what is shown stands still or alternates, so those moments share frames.
+    The labels of the `bare` predicate give only its value: "n2" in place of "height n2". With a `transport`, the
+    holds of its nameless vehicle travel inside that.
     """
 
-    def __init__(self, shown: Selection) -> None:
-        self.shown, self.task, self.structure = shown, shown.task, shown.structure
-        self._read_roles()
-        self._static = {} if shown.history.partial else self._static_labels()
-        self._vacancies = sorted(
-            fact
-            for fact in shown.kept
-            if isinstance(fact, Atom) and fact.predicate in self.structure.vacancies and fact.args[0] in self._boxed
-        )
+    def __init__(self, shown: Selection, bare: str = "", transport: Transport | None = None) -> None:
+        self.shown, self.task, self.roles, self.bare = shown, shown.task, shown.roles, bare
+        self._is_goal = shown.history.partial
+        self.transport = transport
+        self._vehicles = transport.vehicles if transport else frozenset()
+        self._holders = {hold: min(self._vehicles) for hold in transport.holds} if transport else {}
+        self._find_tokens_and_boxes()
+        self._static = [] if self._is_goal else [*self._features(), *self._constants()]
+        facts = sorted(each for each in shown.kept if isinstance(each, Atom))
+        self._vacancies = [f for f in facts if f.predicate in self.roles.vacancies and f.args[0] in self._boxed]
         self.frames: list[Frame] = []
         self.frame_of: list[int] = []
+        # While a long plan works on hidden objects, what is shown stands still or alternates. Those share frames.
         recent: deque[Moment] = deque(maxlen=4)
         for moment in shown.history.moments(shown.kept.__contains__):
             recent.append(moment)
@@ -89,6 +79,7 @@ class Contents:
                 self.frame_of.append(self.frame_of[-2])
                 continue
             if self.frame_of and self.frame_of[-1] != len(self.frames) - 1:
+                # A frame is marked by how it differs from the one before it in the list.
                 self.frames.append(self.frames[self.frame_of[-1]])
             self.frame_of.append(len(self.frames))
             self.frames.append(self._frame(moment))
@@ -96,170 +87,181 @@ class Contents:
     def left_out(self) -> list[list[Subject]]:
         """For each moment, the changes that are not drawn; for a goal, its facts that are not."""
         omitted = self.shown.omitted
-        if self.shown.history.partial:
+        if self._is_goal:
             return [sorted(omitted)]
         omitted = {subject for subject in omitted if subject[0] not in self.task.derived_predicates}
         return [[], *([each for each in change.subjects if each in omitted] for change in self.shown.history.changes)]
 
-    def _read_roles(self) -> None:
-        """Which objects are tokens, by which placements, and which have enough to them to be worth a box."""
-        self._tokens: dict[Node, None] = {}
+    def _find_tokens_and_boxes(self) -> None:
+        """Which things move, by which placements, and which objects have enough to them to be worth a box."""
+        self._tokens = dict.fromkeys(self._holders)
         self._boxed = set(self.shown.places)
-        self._ways: dict[Node, set[str]] = {}
+        self._placed_by: dict[Node, set[str]] = {}
         flags: dict[str, set[str]] = {}
         for subject in sorted(self.shown.kept):
             if placement := self.shown.placement(subject):
-                spots = list(_spots(placement, subject))
-                self._ways.setdefault(spots[0][0], set()).add(placement.predicate)
-                self._tokens.update((token, None) for token, _ in spots[:1])
-                self._tokens.update((host, None) for _, host in spots if placement.kind == "on")
-                self._boxed.update(node.name for spot in spots for node in spot if node.kind == "object")
-            elif isinstance(subject, Atom) and subject.predicate in self.structure.trays:
+                token, hosts = placement.token(subject), placement.spots(subject).values()
+                self._placed_by.setdefault(token, set()).add(placement.predicate)
+                self._tokens.update(dict.fromkeys([token, *hosts] if placement.kind == "on" else [token]))
+                self._boxed.update(host.name for host in hosts if host.kind == "object")
+            elif subject[0] in self.roles.trays:
                 self._tokens[Node("object", subject.args[0])] = None
             elif isinstance(subject, Atom) and len(subject.args) == 1:
                 flags.setdefault(subject.args[0], set()).add(subject.predicate)
             elif owner := self.shown.owner(subject):
                 self._boxed.add(owner)
-        self._boxed.update(token.name for token in self._tokens)
+        self._boxed.update(token.name for token in self._tokens if token.kind == "object")
         # Many objects with a flag or two each take less room, and read better, as lists under those flags.
         predicates = set[str]().union(*(flags[name] for name in flags.keys() - self._boxed))
         if len(flags.keys() - self._boxed) <= len(predicates):
             self._boxed.update(name for name in flags if len(flags[name]) > 1)
 
-    def _static_labels(self) -> dict[Node, list[Label]]:
-        """What sets a place apart, such as a pump, and with every detail, any object's."""
-        labels: dict[Node, list[Label]] = {}
-        for name, facts in features_of(self.task, self.shown.places).items():
-            labels[Node("object", name)] = [Label(fact, self._words(fact, name), "static") for fact in facts]
-        for name, label in self._constants() if self.shown.detail == "everything" else ():
-            if name in self._boxed:
-                labels.setdefault(Node("object", name), []).append(label)
-        return labels
+    def _static_facts(self, arity: int) -> list[Atom]:
+        facts = dict.fromkeys(self.task.problem.init)
+        return [fact for fact in facts if fact.predicate in self.task.static_predicates and len(fact.args) == arity]
 
-    def _constants(self) -> list[tuple[str, Label]]:
-        """The one thing that an object is tied to for good, and its fixed numbers that conditions read."""
-        task, found = self.task, list[tuple[str, Label]]()
-        static = [f for f in task.problem.init if f.predicate in task.static_predicates and len(f.args) == 2]
-        counts = Counter((fact.predicate, fact.args[0]) for fact in static)
-        manifold = {predicate for (predicate, _), count in counts.items() if count > 1}.union(self.structure.roads)
-        for fact in static:
-            if fact.predicate not in manifold and fact.args[0] not in self.structure.levels:
-                found.append((fact.args[0], Label(fact, self._words(fact, fact.args[0]), "static")))
+    def _features(self) -> Iterator[tuple[str, Label]]:
+        """The static facts that set some places apart from the others, such as having a pump."""
+        places = set(self.shown.places)
+        facts = [fact for fact in self._static_facts(1) if fact.args[0] in places]
+        shares = Counter(fact.predicate for fact in facts)
+        most = len(places) - 1 if len(places) <= 6 else len(places) / 2
+        for fact in facts:
+            if shares[fact.predicate] <= most:
+                yield fact.args[0], Label(fact, self._words(fact, fact.args[0]), "static")
+
+    def _constants(self) -> Iterator[tuple[str, Label]]:
+        """At full detail: the one thing that an object is tied to for good, and its fixed numbers in conditions."""
+        if self.shown.detail != "everything":
+            return
+        task, facts = self.task, self._static_facts(2)
+        regions = self.roles.transport.regions if self.roles.transport else {}
+        counts = Counter((fact.predicate, fact.args[0]) for fact in facts)
+        skipped = {predicate for (predicate, _), count in counts.items() if count > 1}.union(self.roles.roads)
+        for fact in facts:
+            name, other = fact.args
+            if fact.predicate not in skipped and name not in self.roles.levels and regions.get(name) != other:
+                yield name, Label(fact, self._words(fact, name), "static")
         conditions = (task.goal, *(action.all_conditions for action in task.domain.actions.values()))
         read = {term.function for each in conditions for term in function_terms(each)} - task.fluents
         for term, value in task.problem.values.items():
             if term.function in read and len(term.args) == 1:
-                found.append((term.args[0], Label(term, f"{term.function} {number_text(value)}", "static")))
-        return found
+                yield term.args[0], Label(term, f"{term.function} {number_text(value)}", "static")
 
     def _frame(self, moment: Moment) -> Frame:
-        frame = Frame(blamed=moment.blamed)
-        drawn = self._place_tokens(frame, moment)
-        replaced = {old for old in moment.deleted if any(self._replaces(new, old) for new in moment.added)}
-        gone = {
-            fact
-            for fact in moment.deleted - replaced - moment.unmet
-            if not (self.shown.placement(fact) or self._tray_token(fact))
-        }
-        vacant = self._vacant(drawn)
-        evident = {fact for fact in self._vacancies if (fact in vacant) == (fact in moment.facts)}
-        implied = set() if moment.partial else evident - moment.unmet
-        partly = {fact for fact in drawn if (p := self.shown.placement(fact)) and len(fact.args) > len(p.hosts) + 1}
-        for fact in sorted((moment.facts | gone) - (drawn - partly) - implied, key=_in_natural_order):
-            self._add_label(frame, fact, moment.tone(fact))
-        for fact in sorted(moment.unmet - moment.facts):
-            if fact in self.shown.kept and not self.shown.placement(fact):
-                self._add_label(frame, fact, "unmet", "needed: ")
-        # A faulty domain can lose a fact that an empty box would seem to show.
-        for fact in () if moment.partial or self.task.temporal else sorted(vacant - moment.facts - moment.unmet - gone):
-            self._add_label(frame, fact, "plain", "not: ")
-        for term in moment.values:
+        nameless = (Node("nameless", predicate) for predicate, _ in moment.unmet)
+        frame = Frame({*(Node("object", name) for name in moment.blamed), *nameless}, inside=dict(self._holders))
+        self._label_facts(frame, moment, placed=self._place_tokens(frame, moment))
+        for term, value in moment.values.items():
             owner = Node("object", term.args[0]) if term.args else GENERAL
-            frame.labels.setdefault(owner, []).append(Label(term, value_words(term, moment), moment.tone(term)))
-        for owner, labels in self._static.items():
-            frame.labels.setdefault(owner, []).extend(labels)
+            has_room = self.transport and owner == GENERAL
+            words = wording_of(self.task).value(term, value) if has_room else value_words(term, moment)
+            frame.labels.setdefault(owner, []).append(Label(term, words, moment.tone(term)))
+        for name, label in self._static:
+            if name in self._boxed:
+                frame.labels.setdefault(Node("object", name), []).append(label)
         for owner, labels in frame.labels.items():
             if len(labels) > _MAX_LABELS:
                 urgent = sorted(labels, key=lambda label: label.tone in ("plain", "static"))[:_MAX_LABELS]
                 frame.labels[owner] = [*urgent, Label("more", f"{len(labels) - _MAX_LABELS} more", "static")]
         return frame
 
-    def _vacant(self, drawn: set[Atom]) -> set[Atom]:
-        """The facts, such as `(clear x)`, that follow from nothing being drawn in or on their object."""
-        placements = self.structure.placements
-        occupied = {
-            (f.predicate, f.args[at])
-            for f in drawn
-            if f.predicate in placements
-            for at in placements[f.predicate].hosts
-        }
-        fillers = self.structure.vacancies
-        return {f for f in self._vacancies if not any((name, f.args[0]) in occupied for name in fillers[f.predicate])}
-
-    def _replaces(self, new: Atom, old: Atom) -> bool:
-        """The new fact stands where the old one stood, so the old one need not be shown struck out."""
-        if self.shown.owner(new) != self.shown.owner(old):
-            return False
-        value = self.structure.variables.get(new.predicate)
-        if new.predicate == old.predicate and value is not None:
-            return all(
-                ours == theirs
-                for place, (ours, theirs) in enumerate(zip(new.args, old.args, strict=True))
-                if place != value
-            )
-        shown_alike = not new.args or new.args[0] in self._boxed
-        return shown_alike and invariants_of(self.task).exclusive(new, old)
-
     def _place_tokens(self, frame: Frame, moment: Moment) -> set[Atom]:
-        """Returns the facts that the positions show. One that contradicts them, in a faulty state, stays a label."""
-        drawn, covered, bearers = set[Atom](), set[Node](), set[Node]()
+        """Returns the facts that the positions show. One that contradicts them, in a faulty state, is left out."""
+        placed, covered = set[Atom](), set[Node]()
         placing = [(placement, fact) for fact in moment.facts if (placement := self.shown.placement(fact))]
         placing.sort(key=lambda pair: (self._closeness(*pair), pair[1]))
         for placement, fact in placing:
-            spots, piles = dict(_spots(placement, fact)), placement.kind == "on"
-            circular = any(token in bearers and token in frame.surroundings(host) for token, host in spots.items())
-            clash = circular or any(frame.host(token) or token == host for token, host in spots.items())
-            if not (clash or (piles and covered.intersection(spots.values()))):
-                (frame.upon if piles else frame.inside).update(spots)
-                covered.update(spots.values() if piles else ())
-                bearers.update(spots.values())
-                drawn.add(fact)
+            spots = placement.spots(fact)
+            if any(frame.host(token) or token in frame.surroundings(host) for token, host in spots.items()):
+                continue
+            if placement.kind != "on":
+                frame.inside.update(spots)
+                placed.add(fact)
+            elif covered.isdisjoint(spots.values()):
+                frame.upon.update(spots)
+                covered.update(spots.values())
+                placed.add(fact)
         # A crate on a pile is also at the pile's place.
         for placement, fact in placing:
-            within = (host in frame.surroundings(frame.host(token)) for token, host in _spots(placement, fact))
-            if fact not in drawn and placement.kind != "on" and all(within):
-                drawn.add(fact)
+            spots = placement.spots(fact)
+            if placement.kind != "on" and all(spots[each] in frame.surroundings(frame.host(each)) for each in spots):
+                placed.add(fact)
         for fact in sorted(moment.facts):
             if (token := self._tray_token(fact)) and not frame.host(token):
                 frame.inside[token] = Node("tray", fact.predicate)
-                drawn.add(fact)
+                placed.add(fact)
         for token in self._tokens:
-            if not frame.host(token) and token.kind == "object":
+            if not frame.host(token) and (token.kind == "object" or token in self._vehicles):
                 frame.inside[token] = NOWHERE
-        return drawn
-
-    def _tray_token(self, fact: Atom) -> Node | None:
-        """The token that the fact puts in a tray. It must rule out all of the token's placements."""
-        if fact.predicate not in self.structure.trays:
-            return None
-        token = Node("object", fact.args[0])
-        suits = self.structure.trays[fact.predicate].issuperset(self._ways.get(token, ()))
-        return token if suits and token in self._tokens else None
+        return placed
 
     def _closeness(self, placement: Placement, fact: Atom) -> int:
         """What a thing lies on says more than what holds it, and that more than its place."""
         if placement.kind == "on":
             return 0
-        return 1 if Node("object", fact.args[placement.hosts[0]]) in self._tokens else 2
+        return 1 if placement.spots(fact)[placement.token(fact)] in self._tokens else 2
+
+    def _tray_token(self, fact: Atom) -> Node | None:
+        """The token that the fact puts in a tray. It must rule out all of the token's placements."""
+        if fact.predicate not in self.roles.trays:
+            return None
+        token = Node("object", fact.args[0])
+        suits = self.roles.trays[fact.predicate].issuperset(self._placed_by.get(token, ()))
+        return token if suits and token in self._tokens else None
+
+    def _label_facts(self, frame: Frame, moment: Moment, placed: set[Atom]) -> None:
+        """Labels the facts that positions do not show, those that have just gone, and those that are needed."""
+        gone = {
+            old
+            for old in moment.deleted - moment.unmet
+            if not (self.shown.placement(old) or self._tray_token(old))
+            and not any(self._replaces(new, old) for new in moment.added)
+        }
+        vacant = self._vacant(placed)
+        evident = {fact for fact in placed if self._says_only_where(fact)}
+        if not self._is_goal:
+            evident |= {fact for fact in self._vacancies if (fact in vacant) == (fact in moment.facts)} - moment.unmet
+        for fact in sorted((moment.facts | gone) - evident, key=_in_natural_order):
+            self._add_label(frame, fact, moment.tone(fact))
+        for needed in sorted(moment.unmet & self.shown.kept - moment.facts):
+            has_ring_only = self.shown.placement(needed) or Node("object", "".join(needed.args)) in self._holders
+            if isinstance(needed, Atom) and not has_ring_only:
+                self._add_label(frame, needed, "unmet", "needed: ")
+        # A faulty domain can lose a fact that an empty box would seem to show.
+        if not (self._is_goal or self.task.temporal):
+            for fact in sorted(vacant - moment.facts - moment.unmet - gone):
+                self._add_label(frame, fact, "plain", "not: ")
+
+    def _says_only_where(self, fact: Atom) -> bool:
+        """A position cannot show a further argument, such as the hand in (carry ?robot ?ball ?hand)."""
+        placement = self.shown.placement(fact)
+        return placement is None or len(fact.args) <= len(placement.hosts) + 1
+
+    def _vacant(self, placed: set[Atom]) -> set[Atom]:
+        """The facts, such as (clear x), that follow from nothing being drawn in or on their object."""
+        filled = {(f.predicate, f.args[index]) for f in placed if (p := self.shown.placement(f)) for index in p.hosts}
+        fillers = self.roles.vacancies
+        return {f for f in self._vacancies if not any((name, f.args[0]) in filled for name in fillers[f.predicate])}
+
+    def _replaces(self, new: Atom, old: Atom) -> bool:
+        """The new fact stands where the old one stood, so the old one need not be shown struck out."""
+        if self.shown.owner(new) != self.shown.owner(old):
+            return False
+        value = self.roles.variables.get(new.predicate)
+        if new.predicate == old.predicate and value is not None:
+            return new.args[:value] + new.args[value + 1 :] == old.args[:value] + old.args[value + 1 :]
+        shown_alike = not new.args or new.args[0] in self._boxed
+        return shown_alike and invariants_of(self.task).exclusive(new, old)
 
     def _add_label(self, frame: Frame, fact: Atom, tone: Tone, prefix: str = "") -> None:
+        """On the box of the object that the fact is about; in a list under its flag; or as an arrow along a road."""
         places = [Node("object", name) for name in fact.args if name in self.shown.places]
-        linked = any(fact.args in pairs for pairs in self.structure.roads.values())
-        if linked and len(places) == 2 and not prefix:
+        if len(places) == 2 and not prefix and any(fact.args in pairs for pairs in self.roles.roads.values()):
             frame.links.append((places[0], places[1], tone, fact.predicate))
             return
         name = self.shown.owner(fact)
-        if len(fact.args) == 1 and fact.args[0] in self._boxed and fact.args[0] not in self.structure.levels:
+        if len(fact.args) == 1 and fact.args[0] in self._boxed and fact.args[0] not in self.roles.levels:
             name = fact.args[0]
         if name and name in self._boxed:
             owner, words = Node("object", name), self._words(fact, name)
@@ -267,34 +269,24 @@ class Contents:
             owner, words = Node("tray", fact.predicate), label_of(self.task, name)
         else:
             owner, words = GENERAL, self._words(fact, None)
-        value = self.structure.variables.get(fact.predicate)
-        rank, length = self.structure.levels.get("" if value is None else fact.args[value], (0, 0))
-        frame.labels.setdefault(owner, []).append(
-            Label(fact, prefix + words, tone, rank / (length - 1) if length else None)
-        )
+        value = self.roles.variables.get(fact.predicate)
+        rank, count = self.roles.levels.get("" if value is None else fact.args[value], (0, 0))
+        label = Label(fact, prefix + words, tone, rank / (count - 1) if count else None)
+        frame.labels.setdefault(owner, []).append(label)
 
     def _words(self, fact: Atom, owner: str | None) -> str:
         """A phrasebook's words where it has them. Derived wording is a guess, and longer than the name."""
+        if fact.predicate == self.bare:
+            return fact.args[self.roles.variables[self.bare]]
         if fact.predicate in self.task.phrases.predicates and (owner is None or owner == fact.args[0]):
             return said_of_subject(self.task, fact) if owner else wording_of(self.task).fact(fact)
         others = list(fact.args)
         if owner:
             others.remove(owner)
-        return " ".join([fact.predicate, *others])
+        repeats = len(others) == 1 and others[0].startswith(fact.predicate)  # as in (capacity truck capacity-2)
+        return " ".join(others if repeats and owner else [fact.predicate, *others])
 
 
 @lru_cache(maxsize=4096)
 def _in_natural_order(fact: Atom) -> list[tuple[str, int]]:
     return natural_key(str(fact))
-
-
-def _spots(placement: Placement, fact: Subject) -> Iterator[tuple[Node, Node]]:
-    """Each token that the fact places, and its host."""
-    token = (
-        Node("nameless", placement.predicate) if placement.mover is None else Node("object", fact.args[placement.mover])
-    )
-    hosts = [fact.args[place] for place in placement.hosts]
-    if placement.kind == "coordinates":
-        yield token, Node("cell", *hosts)
-    else:
-        yield from ((token._replace(part=str(index or "")), Node("object", host)) for index, host in enumerate(hosts))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from planloop.language import wording_of
-from planloop.pictures.scene import Moment
+from planloop.pictures.history import Moment
 from planloop.planning import Atom, FunctionTerm, Task
 
 DARK = "#1b2430"
@@ -20,14 +20,9 @@ class Paint(NamedTuple):
     ink: str = DARK
 
 
-_PALETTE = tuple(
-    map(
-        Paint,
-        (
-            *("#7db7f5", "#f8c05c", "#7fd3a8", "#f59e9b", "#b9a3f2", "#6fd3df"),
-            *("#f4a8d4", "#bfd96f", "#f7a76c", "#a3b4cf", "#d9bd9a"),
-        ),
-    )
+_PALETTE = (
+    *("#7db7f5", "#f8c05c", "#7fd3a8", "#f59e9b", "#b9a3f2", "#6fd3df"),
+    *("#f4a8d4", "#bfd96f", "#f7a76c", "#a3b4cf", "#d9bd9a"),
 )
 _NAMED = {
     "red": Paint("#d93a3a", _LIGHT),
@@ -49,6 +44,16 @@ _NAMED = {
     "silver": Paint("#cdd2d9"),
     "gold": Paint("#dcb233"),
 }
+
+
+def natural_key(name: str) -> list[tuple[str, int]]:
+    """Sorts "p2" before "p10"."""
+    return [(letters, int(digits or -1)) for letters, digits in re.findall(r"(\D*)(\d{0,18})", name)]
+
+
+def in_task_order(task: Task, names: Iterable[str]) -> list[str]:
+    wanted = set(names)
+    return [name for name in task.objects if name in wanted]
 
 
 def label_of(task: Task, name: str) -> str:
@@ -84,7 +89,7 @@ def paints(task: Task, names: Iterable[str]) -> dict[str, Paint]:
     painted, order = {}, {name: index for index, name in enumerate(task.objects)}
     for name in names:
         named = (_NAMED[word] for word in _WORD.findall(label_of(task, name).lower()) if word in _NAMED)
-        painted[name] = next(named, _PALETTE[order.get(name, 0) % len(_PALETTE)])
+        painted[name] = next(named, Paint(_PALETTE[order.get(name, 0) % len(_PALETTE)]))
     return painted
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from planloop.pictures import svg
-from planloop.pictures.scene import Tone
+from planloop.pictures.history import Tone
 from planloop.pictures.svg import Point, Size
 
 COLOURS: Mapping[Tone, str] = {

@@ -1,7 +1,8 @@
-"""Rectangles on the page: in rows, packed into a frame, or on the grid that a graph turns out to be."""
+"""Rectangles on the page: in steady slots, in rows, packed into a frame, or on the grid that a graph forms."""
 
 import math
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import count
 from typing import TypeAlias, TypeVar
 
 from planloop.pictures.svg import Point, Size
@@ -9,8 +10,28 @@ from planloop.pictures.svg import Point, Size
 Cell: TypeAlias = tuple[int, int]
 Vertex = TypeVar("Vertex", bound=Hashable)
 
+Key = TypeVar("Key", bound=Hashable)
+
 _MAX_TRIES = 20_000
 _DIRECTIONS = ((1, 0), (0, 1), (-1, 0), (0, -1))
+
+
+def steady_slots(occupants: Iterable[Iterable[Key]]) -> list[dict[Key, int]]:
+    """Numbers each moment's occupants. One that stays keeps its slot; one that returns has it back if it is free."""
+    seatings: list[dict[Key, int]] = []
+    current: dict[Key, int] = {}
+    last_seat: dict[Key, int] = {}
+    for present in map(list, occupants):
+        current = {key: current[key] for key in present if key in current}
+        taken = set(current.values())
+        for key in present:
+            if key not in current:
+                if key not in last_seat or last_seat[key] in taken:
+                    last_seat[key] = next(slot for slot in count() if slot not in taken)
+                current[key] = last_seat[key]
+                taken.add(current[key])
+        seatings.append(current)
+    return seatings
 
 
 def in_rows(sizes: Sequence[Size], room: float, gap: float, standing: bool = False) -> tuple[Size, list[Point]]:
@@ -47,6 +68,7 @@ def packed(sizes: Sequence[Size], frame: Size, gap: float) -> tuple[Size, list[P
 
 
 def _top_left_first(sizes: Sequence[Size], room: float, gap: float) -> tuple[Size, list[Point]]:
+    """Puts each rectangle as high up as it can go within the width `room`, and then as far left."""
     placed: list[tuple[float, float, float, float]] = []
     for width, height in sizes:
         spots = [
@@ -78,14 +100,14 @@ def as_grid(vertices: Sequence[Vertex], edges: Collection[tuple[Vertex, Vertex]]
         for across in (1, -1)
         for down in (1, -1)
     ]
+    options = [from_corner({vertex: turned[vertex] for vertex in vertices}) for turned in turns]
+    return min(options, key=lambda each: (max(y for _, y in each.values()), [(y, x) for x, y in each.values()]))
 
-    def from_corner(turned: Mapping[Vertex, Cell]) -> dict[Vertex, Cell]:
-        left, top = (min(cell[axis] for cell in turned.values()) for axis in (0, 1))
-        return {vertex: (turned[vertex][0] - left, turned[vertex][1] - top) for vertex in vertices}
 
-    return min(
-        map(from_corner, turns), key=lambda each: (max(y for _, y in each.values()), [c[::-1] for c in each.values()])
-    )
+def from_corner(cells: Mapping[Vertex, Cell]) -> dict[Vertex, Cell]:
+    """The same cells, counted from the leftmost column and the top row."""
+    left, top = (min(cell[axis] for cell in cells.values()) for axis in (0, 1))
+    return {vertex: (x - left, y - top) for vertex, (x, y) in cells.items()}
 
 
 def as_winding_line(vertices: Sequence[Vertex], edges: Collection[tuple[Vertex, Vertex]]) -> dict[Vertex, Cell] | None:
@@ -110,7 +132,7 @@ def _neighbours(vertices: Sequence[Vertex], edges: Collection[tuple[Vertex, Vert
 
 
 def _by_connection(neighbours: Mapping[Vertex, set[Vertex]]) -> list[Vertex]:
-    """Each vertex after most of its neighbours, so that a wrong cell shows soon. Empty if they are disconnected."""
+    """An order in which the next vertex always has the most earlier neighbours. Empty if the graph is disconnected."""
     order = [max(neighbours, key=lambda vertex: len(neighbours[vertex]))]
     rank = {order[0]: 0}
     while len(order) < len(neighbours):
@@ -124,7 +146,7 @@ def _by_connection(neighbours: Mapping[Vertex, set[Vertex]]) -> list[Vertex]:
 
 
 def _embedded(order: Sequence[Vertex], neighbours: Mapping[Vertex, set[Vertex]]) -> dict[Vertex, Cell] | None:
-    """Backtracking search."""
+    """Gives each vertex in turn a free cell beside all its placed neighbours, and backtracks when there is none."""
     cells: dict[Vertex, Cell] = {}
     choices: list[list[Cell]] = [[(0, 0)]]
     for _ in range(_MAX_TRIES):

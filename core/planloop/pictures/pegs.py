@@ -1,14 +1,15 @@
-"""Discs on pegs, as in the Tower of Hanoi."""
+"""Piles on fixed bases, drawn as discs on pegs, as in the Tower of Hanoi."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
 from planloop.pictures import marks, svg
-from planloop.pictures.labels import label_of, paints, short_labels
-from planloop.pictures.scene import Drawings, Moment, require, undrawn_facts
-from planloop.pictures.stacking import Stacking, find_stacking, piles_of
-from planloop.pictures.structure import in_task_order
+from planloop.pictures.history import Moment
+from planloop.pictures.labels import in_task_order, label_of, paints, short_labels
+from planloop.pictures.piles import arrange, draw_pieces
+from planloop.pictures.roles import Piling, Roles
+from planloop.pictures.scene import Drawings, MisfitError, require, undrawn_facts
 from planloop.pictures.svg import Point, Size
 from planloop.planning import Task
 
@@ -18,29 +19,30 @@ _MARGIN = 18
 _FONT = 18
 
 
-def draw_pegs(task: Task, moments: Sequence[Moment]) -> Drawings:
-    stacking = find_stacking(task)
-    require(stacking.grounded is None)
-    left_out = undrawn_facts(moments, stacking.predicates)
-    start = piles_of(stacking.on.read(task.problem.init), stacking.clear.names(task.problem.init))
+def draw_pegs(task: Task, roles: Roles, moments: Sequence[Moment]) -> Drawings:
+    piling = roles.piling
+    if piling is None or piling.on_table:
+        raise MisfitError
+    left_out = undrawn_facts(moments, piling.predicates)
+    start = arrange(piling, Moment(frozenset(task.problem.init))).piles
     pegs = in_task_order(task, (pile[0] for pile in start))
     discs = in_task_order(task, (disc for pile in start for disc in pile[1:]))
     require(discs and len(pegs) > 1)
-    board = _PegBoard(task, stacking, pegs, discs)
+    board = _PegBoard(task, piling, pegs, discs)
     places = [board.positions(moment) for moment in moments]
     drawings = [board.draw(moment, places[number], places[number - 1]) for number, moment in enumerate(moments)]
     return Drawings("pegs", board.size, drawings, left_out)
 
 
 class _PegBoard:
-    def __init__(self, task: Task, stacking: Stacking, pegs: list[str], discs: list[str]) -> None:
-        self._stacking = stacking
+    def __init__(self, task: Task, piling: Piling, pegs: list[str], discs: list[str]) -> None:
+        self._piling = piling
         self._paints = paints(task, discs)
         self._labels = {
             disc: svg.shortened(label, 110, _FONT, bold=True) for disc, label in short_labels(task, discs).items()
         }
         # The more things a disc fits on, the smaller it is.
-        options = Counter(upper for upper, _ in stacking.fits.read(task.problem.init)) if stacking.fits else Counter()
+        options = Counter(upper for upper, _ in piling.fits.pairs(task.problem.init)) if piling.fits else Counter()
         ranks = sorted({options[disc] for disc in discs}, reverse=True)
         least = max(56, *(svg.text_width(label, _FONT, bold=True) + 24 for label in self._labels.values()))
         growth = min(32, 130 / len(ranks))
@@ -53,26 +55,19 @@ class _PegBoard:
         self._face = cache(self._draw_face)
 
     def positions(self, moment: Moment) -> dict[str, Point]:
-        clear = self._stacking.clear.names(moment.facts)
-        piles = piles_of(self._stacking.on.read(moment.facts), clear)
-        tops = {pile[-1] for pile in piles}
-        require(piles and all(pile[0] in self._x and self._sizes.keys() >= set(pile[1:]) for pile in piles))
-        require(clear <= tops if moment.partial else clear == tops and len(piles) == len(self._x))
+        now = arrange(self._piling, moment)
+        require(all(pile[0] in self._x and self._sizes.keys() >= set(pile[1:]) for pile in now.piles))
+        require(not now.oddities and (moment.partial or len(now.piles) == len(self._x)))
         return {
             disc: Point(self._x[peg], self._floor - (level + 0.5) * _LEVEL)
-            for peg, *pile in piles
+            for peg, *pile in now.piles
             for level, disc in enumerate(pile)
         }
 
     def draw(self, moment: Moment, places: dict[str, Point], before: dict[str, Point]) -> str:
-        moved = self._stacking.moved(moment)
-        parts = [self._peg(peg, peg in moment.blamed) for peg in self._x]
-        parts.append(svg.rect(_MARGIN, self._floor, self.size.width - 2 * _MARGIN, 14, 5, fill=svg.MUTED))
-        parts += [marks.ghost(before[disc], self._sizes[disc], 15) for disc in sorted(moved) if disc in before]
-        for disc in sorted(places, key=lambda disc: (disc in moment.blamed, disc in moved, disc)):
-            halo = marks.halo(self._sizes[disc], moved=disc in moved, blamed=disc in moment.blamed, radius=18)
-            parts.append(svg.movable(f"object:{disc}", places[disc], self._face(disc) + halo))
-        return "".join(parts)
+        pegs = "".join(self._peg(peg, peg in moment.blamed) for peg in self._x)
+        base = svg.rect(_MARGIN, self._floor, self.size.width - 2 * _MARGIN, 14, 5, fill=svg.MUTED)
+        return pegs + base + draw_pieces(self._piling, moment, places, before, self._sizes, self._face, 15)
 
     def _peg(self, peg: str, blamed: bool) -> str:
         x = self._x[peg]

@@ -1,16 +1,18 @@
-"""Which facts, values and places of a trace an inferred picture shows, at each level of detail."""
+"""Which facts, values and places of a trace the picture of boxes shows, at each level of detail."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-from planloop.pictures.inference import Placement, Structure, structure_of
-from planloop.pictures.scene import History
+from planloop.pictures.history import History
+from planloop.pictures.labels import in_task_order
+from planloop.pictures.roles import Placement, Roles
 from planloop.planning import Atom, Change, Subject, Task, function_terms, literals
 
 Detail: TypeAlias = Literal["everything", "state", "changing", "in play"]
-"""Some static facts too; the whole state; only what changes or matters to the goal; and only the places involved."""
+"""From most to least: the state with some static facts; the state alone; only what changes or is in the goal; and
+that again, without the places that nothing visits."""
 
 DETAILS: Sequence[Detail] = ("everything", "state", "changing", "in play")
 
@@ -21,24 +23,24 @@ _MAX_PLACES = 64
 class Selection:
     """`kept` are the facts and values that are shown whenever they hold, and `places` those of the map."""
 
-    def __init__(self, task: Task, history: History, detail: Detail) -> None:
-        self.task, self.history, self.detail = task, history, detail
-        self.structure = _borne_out(structure_of(task), history)
+    def __init__(self, task: Task, roles: Roles, history: History, detail: Detail) -> None:
+        self.task, self.roles, self.history, self.detail = task, roles, history, detail
+        self._whole_state = detail in ("everything", "state")
         changed = [subject for change in history.changes for subject in change.subjects]
         goal: list[Subject] = [*(atom for atom, _ in literals(task.goal)), *function_terms(task.goal)]
         self._notable = {*changed, *history.unmet, *goal}
         self._interest = _interest(task, history, changed, goal)
         self._all: set[Subject] = {*history.start.facts, *history.start.values, *changed, *history.unmet}
         owners = {owner for subject in self._all if (owner := self.owner(subject))}
-        objects = self._choose_objects(owners - self.structure.places)
+        objects = self._choose_objects(owners - self.roles.places)
         self.places = self._choose_places(objects)
-        self._dropped = (owners | self.structure.places) - objects - set(self.places)
+        self._dropped = (owners | self.roles.places) - objects - set(self.places)
         self.kept = set(filter(self._is_kept, self._all))
 
     @property
     def omitted(self) -> set[Subject]:
         """What is neither shown nor implied by the lack of a mark."""
-        implied = () if self.history.partial else self.structure.defaults
+        implied = () if self.history.partial else self.roles.defaults
         return {subject for subject in self._all - self.kept if subject[0] not in implied}
 
     @property
@@ -48,75 +50,76 @@ class Selection:
         return len(set(filter(None, map(self.owner, self.omitted))) - shown - set(self.places))
 
     def placement(self, subject: Subject) -> Placement | None:
-        return self.structure.placements.get(subject.predicate) if isinstance(subject, Atom) else None
+        return self.roles.placements.get(subject.predicate) if isinstance(subject, Atom) else None
 
     def owner(self, subject: Subject) -> str | None:
         """The object that a fact or value is about, if any. A counter's level or the like is only its value."""
         if placement := self.placement(subject):
             return None if placement.mover is None else subject.args[placement.mover]
-        value = self.structure.variables.get(subject[0])
-        if len(subject.args) == 1 and subject.args[0] in self.structure.places:
+        value = self.roles.variables.get(subject[0])
+        if len(subject.args) == 1 and subject.args[0] in self.roles.places:
             value = None
         return next((name for place, name in enumerate(subject.args) if place != value), None)
 
     def _busiest(self, names: set[str], most: int) -> set[str]:
-        in_order = [name for name in self.task.objects if name in names]
-        return set(sorted(in_order, key=lambda name: -self._interest[name])[:most])
+        return set(sorted(in_task_order(self.task, names), key=lambda name: -self._interest[name])[:most])
 
     def _choose_objects(self, candidates: set[str]) -> set[str]:
-        lively = {name for name in candidates if self._interest[name]}
-        return self._busiest(lively if lively and self.detail in DETAILS[2:] else candidates, _MAX_OBJECTS)
+        active = {name for name in candidates if self._interest[name]}
+        return self._busiest(candidates if self._whole_state or not active else active, _MAX_OBJECTS)
 
     def _choose_places(self, objects: set[str]) -> list[str]:
-        places = self.structure.places
+        places = set(self.roles.places)
         if self.history.partial or self.detail == "in play" or len(places) > _MAX_PLACES:
             owners = {None, *objects}
             positions = (each for each in self._all if self.placement(each) and self.owner(each) in owners)
             places = places & {name for subject in (*(self._all & self._notable), *positions) for name in subject.args}
-        chosen = self._busiest(places, _MAX_PLACES)
-        return [name for name in self.task.objects if name in chosen]
+        return in_task_order(self.task, self._busiest(places, _MAX_PLACES))
 
     def _is_kept(self, subject: Subject) -> bool:
-        name, structure = subject[0], self.structure
+        name, roles = subject[0], self.roles
         if self.owner(subject) in self._dropped:
             return False
         if placement := self.placement(subject):
             hosts = {subject.args[place] for place in placement.hosts}
-            return self._dropped.isdisjoint(hosts if placement.kind == "on" else hosts & structure.places)
-        if subject in self.history.unmet or self.history.partial or name in structure.defaults.values():
+            return self._dropped.isdisjoint(hosts if placement.kind == "on" else hosts & roles.places)
+        if subject in self.history.unmet or self.history.partial or name in roles.defaults.values():
             return True
-        if name in structure.defaults:
+        if name in roles.defaults:
             return False
-        if self.detail in DETAILS[:2]:
+        if self._whole_state:
             return True
-        bulky = name in self.task.derived_predicates and len(subject.args) > 1
-        return not bulky and (subject in self._notable or name in structure.trays or not self.history.changes)
+        if name in self.task.derived_predicates and len(subject.args) > 1:
+            return False
+        return subject in self._notable or name in roles.trays or not self.history.changes
 
 
-def _borne_out(structure: Structure, history: History) -> Structure:
-    """The structure without the readings that most states contradict, such as a "position" that many things have."""
+def confirmed_roles(roles: Roles, history: History) -> Roles:
+    """The roles without those that most states contradict, such as a "position" of which a thing has several."""
 
     def keys(fact: Atom) -> list[tuple[str, ...]]:
-        """What no two facts may share."""
-        if placement := structure.placements.get(fact.predicate):
+        """What the fact claims for itself alone: its thing's position or value, and the top of what it lies on."""
+        if placement := roles.placements.get(fact.predicate):
             own = (fact.predicate, "" if placement.mover is None else fact.args[placement.mover])
             return [own, (fact.predicate, "", fact.args[placement.hosts[0]])] if placement.kind == "on" else [own]
-        value = structure.variables.get(fact.predicate)
+        value = roles.variables.get(fact.predicate)
         return [] if value is None else [(fact.predicate, *fact.args[:value], *fact.args[value + 1 :])]
 
-    counts, clashes, bad_states = Counter[tuple[str, ...]](), Counter[str](), Counter[str]()
+    claims, clashes, bad_states = Counter[tuple[str, ...]](), Counter[str](), Counter[str]()
     for change in (Change(tuple(history.start.facts)), *history.changes):
-        for step, facts in ((-1, change.deleted), (1, change.added)):
-            for key in (key for fact in facts for key in keys(fact)):
-                clashes[key[0]] += step * (counts[key] > (step < 0))
-                counts[key] += step
+        for key in (key for fact in change.deleted for key in keys(fact)):
+            claims[key] -= 1
+            clashes[key[0]] -= claims[key] > 0
+        for key in (key for fact in change.added for key in keys(fact)):
+            clashes[key[0]] += claims[key] > 0
+            claims[key] += 1
         bad_states.update(name for name, count in clashes.items() if count)
     wrong = {name for name, count in bad_states.items() if count > (len(history.changes) + 1) / 2}
     return replace(
-        structure,
-        placements={name: each for name, each in structure.placements.items() if name not in wrong},
-        vacancies={name: fillers for name, fillers in structure.vacancies.items() if not fillers & wrong},
-        variables={name: place for name, place in structure.variables.items() if name not in wrong},
+        roles,
+        placements={name: each for name, each in roles.placements.items() if name not in wrong},
+        vacancies={name: fillers for name, fillers in roles.vacancies.items() if not fillers & wrong},
+        variables={name: place for name, place in roles.variables.items() if name not in wrong},
     )
 
 

@@ -8,11 +8,12 @@ from itertools import pairwise
 from planloop.language import wording_of
 from planloop.pictures import marks, svg
 from planloop.pictures.captions import LEAST_WIDTH, graph_document
-from planloop.pictures.labels import paints, short_labels
+from planloop.pictures.history import Moment, history_of
+from planloop.pictures.inference import roles_of
+from planloop.pictures.labels import in_task_order, paints, short_labels
 from planloop.pictures.layout import Arc, lay_out
-from planloop.pictures.scene import MisfitError, Moment, history_of, require
-from planloop.pictures.stacking import find_stacking, piles_of
-from planloop.pictures.structure import in_task_order
+from planloop.pictures.piles import arrange
+from planloop.pictures.scene import MisfitError, require
 from planloop.pictures.svg import Point, Size
 from planloop.planning import State, Task, amount_text
 from planloop.search import StateSpace
@@ -32,6 +33,7 @@ def draw_state_space(task: Task, space: StateSpace, path: Sequence[State], *, le
     moves = dict.fromkeys((edge.source, edge.target) for edge in space.edges if edge.source != edge.target)
     shown = _nearest(sorted(visits, key=lambda number: -visits[number]) or [0], list(moves))
     taken = set(pairwise(walk))
+    # Two moves that undo each other share one line, unless the plan takes both.
     pairs = [
         (source, target)
         for source, target in moves
@@ -79,7 +81,7 @@ def _faces(task: Task, space: StateSpace, shown: list[int]) -> tuple[Size, list[
     """A thumbnail of each state where they are few and can be drawn; else its distance to the goal."""
     if len(shown) <= _MAX_THUMBNAILS:
         with suppress(MisfitError):
-            return draw_thumbnails(task, list(history_of(task, [space.states[number] for number in shown]).moments()))
+            return _thumbnails(task, list(history_of(task, [space.states[number] for number in shown]).moments()))
     distances = ["∞" if math.isinf(space.distances[n]) else amount_text(space.distances[n]) for n in shown]
     return _DOT, [svg.text(words, 0, 0, min(19, 54 / len(words)), bold=True) for words in distances]
 
@@ -103,18 +105,17 @@ _TILE = Size(24, 19)
 _PITCH = Size(28, 20)
 
 
-def draw_thumbnails(task: Task, moments: Sequence[Moment]) -> tuple[Size, list[str]]:
+def _thumbnails(task: Task, moments: Sequence[Moment]) -> tuple[Size, list[str]]:
     """One size, and a drawing around the origin for each moment. Only towers and pegs with short labels fit."""
-    stacking = find_stacking(task)
-    require(stacking.grounded or stacking.fits)
-    require(all(fact.predicate in stacking.predicates for moment in moments for fact in moment.facts))
-    on_pegs = stacking.grounded is None
+    piling = roles_of(task).piling
+    if piling is None or not (piling.on_table or piling.fits):
+        raise MisfitError
+    require(all(fact.predicate in piling.predicates for moment in moments for fact in moment.facts))
+    on_pegs = not piling.on_table
     states = []
-    for moment in moments:
-        held = stacking.holding.names(moment.facts) if stacking.holding else set()
-        piles = piles_of(stacking.on.read(moment.facts), stacking.clear.names(moment.facts) - held)
-        by_bottom = {pile[0]: pile[on_pegs:] for pile in piles}
-        states.append(([by_bottom[bottom] for bottom in in_task_order(task, by_bottom)], sorted(held)))
+    for now in (arrange(piling, moment) for moment in moments):
+        by_bottom = {pile[0]: pile[1:] if on_pegs else pile for pile in now.piles}
+        states.append(([by_bottom[bottom] for bottom in in_task_order(task, by_bottom)], now.held))
     things = in_task_order(task, (name for piles, held in states for pile in (*piles, held) for name in pile))
     labels, painted = short_labels(task, things), paints(task, things)
     if any(len(label) > 2 for label in labels.values()):
@@ -133,7 +134,8 @@ def draw_thumbnails(task: Task, moments: Sequence[Moment]) -> tuple[Size, list[s
         parts = [svg.stroke(f"M{8 - size.width / 2:.0f} {floor + 1:.0f}h{size.width - 16:.0f}", svg.MUTED, 2)]
         for column, pile in enumerate(piles):
             x = (column - (len(piles) - 1) / 2) * _PITCH.width
-            parts += [svg.stroke(f"M{x:.0f} {floor:.0f}V{top + 12:.0f}", svg.LINE, 3)] * on_pegs
+            if on_pegs:
+                parts.append(svg.stroke(f"M{x:.0f} {floor:.0f}V{top + 12:.0f}", svg.LINE, 3))
             parts += [tile(name, x, floor - (level + 0.5) * _PITCH.height) for level, name in enumerate(pile)]
         hand = svg.stroke(f"M-15 {top + 16:.0f}v-12h30v12", svg.MUTED, 2.5)
         return "".join([*parts, *(hand + tile(name, 0, top + 16) for name in held)])

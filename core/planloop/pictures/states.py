@@ -1,4 +1,4 @@
-"""Pictures of states and goals: chooses the kind that fits, and frames its drawings as SVG documents."""
+"""Pictures of states and goals: chooses the way of drawing that fits, and frames its drawings as SVG documents."""
 
 import heapq
 from collections.abc import Collection, Sequence
@@ -10,35 +10,31 @@ from typing import overload
 
 from planloop.language import wording_of
 from planloop.pictures import svg
+from planloop.pictures.boxes import draw_boxes
 from planloop.pictures.captions import MAX_NOTES, Note, Strip
 from planloop.pictures.grid import draw_grid
-from planloop.pictures.inferred import FIRST_VIEW, GOAL_VIEW, draw_inferred
-from planloop.pictures.packing import overflow
+from planloop.pictures.history import History, Tone, goal_history, history_of
+from planloop.pictures.inference import roles_of
 from planloop.pictures.pegs import draw_pegs
-from planloop.pictures.places import draw_places
-from planloop.pictures.scene import Drawings, History, MisfitError, Scene, Tone, goal_history, history_of
+from planloop.pictures.scene import Drawings, MisfitError, Scene
 from planloop.pictures.svg import Point, Size
 from planloop.pictures.towers import draw_towers
 from planloop.planning import Atom, Change, Formula, FunctionTerm, State, Step, Task, World
 
-_SCENES: Sequence[Scene] = (draw_towers, draw_pegs, draw_grid, draw_places)
-"""The purpose-drawn pictures. The first that fits every state is used, and the inferred picture fits anything."""
+_SCENES: Sequence[Scene] = (draw_towers, draw_pegs, draw_grid)
+"""The first of these that fits every state is used. If none does, boxes can show anything."""
 
 # A page stretches a picture to its column, so a tiny one is padded to keep its parts at a usual size.
 _SMALLEST_FRAME = Size(400, 180)
 _SMALLEST_GOAL = Size(200, 170)
 _MAX_SPOKEN_FACTS = 8
-_MAX_UNSAID = 4
-_NOTE_HEIGHT = 25
-_LARGER_LETTERS = 17 / 14
-"""Those of a purpose-drawn picture, against the inferred one's."""
 
 
 @dataclass(frozen=True)
 class TracePictures:
     """An SVG document for each state, all with one viewBox, and one for the goal if it names a fact to draw.
 
-    `kind` is "towers", "pegs", "grid", "places" or "inferred".
+    `kind` is "towers", "pegs", "grid", "vehicles" or "boxes".
     """
 
     kind: str
@@ -62,7 +58,7 @@ def draw_trace(
     left out of a crowded picture. A plan that `failed` gets one more frame, so that its last sound step looks sound.
     """
     if not states:
-        return TracePictures("inferred", (), draw_goal(task))
+        return TracePictures("boxes", (), draw_goal(task))
     history = history_of(task, states, changes, steps, unmet)
     if failed:
         history = replace(history, changes=[*history.changes, Change()])
@@ -79,7 +75,8 @@ def draw_goal(task: Task) -> str | None:
     if not goal.start.facts:
         return None
     start = history_of(task, [World(task).state()])
-    drawn = _best_drawings(task, goal, [scene for scene in _SCENES if _purpose_drawn(task, start, [scene])])
+    # A goal is drawn as a scene only if the states are, so that the two can be compared.
+    drawn = (_as_scene(task, start) and _as_scene(task, goal)) or draw_boxes(task, roles_of(task), goal)
     wording = wording_of(task)
     parts = (*others, *(fact for fact in drawn.left_out[0] if not isinstance(fact, FunctionTerm)))
     notes = [Note(wording.formula(part)) for part in parts[: MAX_NOTES + 1]]
@@ -87,61 +84,40 @@ def draw_goal(task: Task) -> str | None:
     return _Documents(drawn, [(notes, len(parts))], [label], _SMALLEST_GOAL)[0]
 
 
-def _purpose_drawn(task: Task, history: History, scenes: Sequence[Scene]) -> Drawings | None:
+def _as_scene(task: Task, history: History) -> Drawings | None:
     """The first state is tried alone, so that a task past a scene's limits is never replayed in full."""
-    for scene in scenes:
+    roles = roles_of(task)
+    for scene in _SCENES:
         with suppress(MisfitError):
-            drawn = scene(task, list(islice(history.moments(), 1)))
-            return scene(task, list(history.moments())) if history.changes else drawn
+            drawn = scene(task, roles, list(islice(history.moments(), 1)))
+            return scene(task, roles, list(history.moments())) if history.changes else drawn
     return None
-
-
-def _best_drawings(task: Task, history: History, scenes: Sequence[Scene]) -> Drawings:
-    """A purpose-drawn picture, unless the inferred one has far larger words at first view, or draws what it omits."""
-    drawn = _purpose_drawn(task, history, scenes)
-    if drawn is None:
-        return draw_inferred(task, history)
-    if drawn.kind != "places" and not any(drawn.left_out):
-        return drawn
-    view = GOAL_VIEW if history.partial else FIRST_VIEW
-    size = Size(drawn.size.width, drawn.size.height + _NOTE_HEIGHT * max(map(len, drawn.left_out)))
-    excess = overflow(size, view) / _LARGER_LETTERS
-    wordy = sum(isinstance(each, Atom) and len(each.args) > 1 for each in drawn.left_out[0]) > _MAX_UNSAID
-    if excess <= 1 and not wordy:
-        return drawn
-    inferred = draw_inferred(task, history)
-    return inferred if overflow(inferred.size, view) < max(0.8 * excess, wordy) else drawn
 
 
 def _draw_history(
     task: Task, history: History, unmet: Sequence[Formula], name_unmet: bool
 ) -> tuple[str, Sequence[str]]:
-    drawn, wording = _best_drawings(task, history, _SCENES), wording_of(task)
+    """The kind of picture, and a frame for each moment, with what the drawing leaves out in words under it."""
+    drawn = _as_scene(task, history) or draw_boxes(task, roles_of(task), history)
+    wording = wording_of(task)
     say = cache(wording.formula)
-    values, notes, labels = dict(history.start.values), [], []
+    values, notes = dict(history.start.values), []
     for number, (change, left_out) in enumerate(zip([Change(), *history.changes], drawn.left_out, strict=True)):
         change.write(values)
-        blamed = history.unmet if number == len(history.changes) else frozenset()
-        tones: dict[object, Tone] = dict.fromkeys([*change.added, *(each.term for each in change.updated)], "added")
-        tones.update((fact, "deleted") for fact in change.deleted)
-        tones.update((each, "unmet") for each in blamed)
-        own = [
-            Note(
-                wording.value(each, values[each]) if isinstance(each, FunctionTerm) else say(each),
-                tones.get(each, "plain"),
-            )
-            for each in left_out[:MAX_NOTES]
-        ]
+        tones: dict[object, Tone] = dict.fromkeys(change.subjects, "added")
+        tones.update(dict.fromkeys(change.deleted, "deleted"))
+        if number == len(history.changes):
+            tones.update(dict.fromkeys(history.unmet, "unmet"))
+        own = []
+        for each in left_out[:MAX_NOTES]:
+            words = wording.value(each, values[each]) if isinstance(each, FunctionTerm) else say(each)
+            own.append(Note(words, tones.get(each, "plain")))
         notes.append((own, len(left_out)))
-        news = [wording.value(each.term, each.after) for each in change.updated[:_MAX_SPOKEN_FACTS]]
-        if number == 0:
-            labels.append(f"State: {_spoken(task, history.start.facts)}")
-        elif change.added or news:
-            labels.append(
-                f"After step {number}: " + "; ".join([_spoken(task, change.added)] * bool(change.added) + news)
-            )
-        else:
-            labels.append(f"After step {number}: nothing new is true")
+    labels = [f"State: {_spoken(task, history.start.facts)}"]
+    for number, change in enumerate(history.changes, 1):
+        news = [_spoken(task, change.added)] if change.added else []
+        news += [wording.value(each.term, each.after) for each in change.updated[:_MAX_SPOKEN_FACTS]]
+        labels.append(f"After step {number}: {'; '.join(news) or 'nothing new is true'}")
     needs = [f"Needed: {say(condition)}" for condition in islice(dict.fromkeys(unmet), MAX_NOTES)]
     if name_unmet:
         notes[-1] = [*(Note(words, "unmet") for words in needs), *notes[-1][0]], notes[-1][1] + len(set(unmet))

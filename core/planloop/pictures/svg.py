@@ -22,7 +22,7 @@ PICTURE_STYLE = "font-size-adjust: ch-width 0.556"
 _FONT = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _WIDTHS = {
     letter: width
-    for letters, width in (("ijl'|", 0.25), (" .,:;!ftI/[]", 0.3), ("r-()", 0.35), ("w", 0.75), ("mM%", 0.87))
+    for letters, width in (("ijl'|", 0.25), (" \xa0.,:;!ftI/[]", 0.3), ("r-()", 0.35), ("w", 0.75), ("mM%", 0.87))
     for letter in letters
 } | {"W": 0.96, "@": 1.02, "&": 0.7}
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -133,6 +133,18 @@ def document(size: Size, label: str, content: str) -> str:
 def text_width(words: str, size: float, *, bold: bool = False) -> float:
     """An estimate that errs on the wide side."""
     return sum(map(_letter_width, words)) * size * (1.1 if bold else 1)
+
+
+def wrapped(words: str, room: float, size: float) -> list[str]:
+    """The words in lines that are no wider than `room`, unless a single word is."""
+    lines = [""]
+    for word in words.split(" "):
+        longer = f"{lines[-1]} {word}".strip(" ")
+        if lines[-1] and text_width(longer, size) > room:
+            lines.append(word)
+        else:
+            lines[-1] = longer
+    return lines
 
 
 def shortened(words: str, room: float, size: float, *, bold: bool = False) -> str:

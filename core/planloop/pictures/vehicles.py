@@ -3,19 +3,20 @@
 import re
 from collections.abc import Callable, Mapping
 
+from planloop.language import wording_of
 from planloop.pictures import svg
-from planloop.pictures.svg import Size
+from planloop.pictures.roles import Node, Transport
+from planloop.planning import Task
 
-HEIGHT = 76
-NOSE = 34
-TAIL = 16
-"""A vehicle is this much wider than its hold, ahead and behind. The origin is the top left corner of the hold."""
+# The shapes below are drawn from the top left corner of the hold, and then scaled. These four are as they are shown.
+_SCALE = 0.78
+HEIGHT = 76 * _SCALE
+TAIL = 16 * _SCALE
+NOSE = 35 * _SCALE
+BAND_TOP = 42 * _SCALE
+"""Where the hold ends, and the dark band with the name begins."""
 
-HOLD_HEIGHT = 42
-BAND_Y = 52
-"""The middle of the band under the hold, where the name goes."""
-
-BAND = "#44546c"
+_BAND = "#44546c"
 _GLASS = "#cfe6ff"
 _SHAPE_WORDS = {
     "plane": r"plane|aircraft|\bfly|\bjet",
@@ -25,24 +26,22 @@ _SHAPE_WORDS = {
 }
 
 
-def shape_for(words: str, *, flying: bool, has_holders: bool) -> str:
-    """Structure picks the shape where it can. Words only choose among otherwise equal vehicles."""
-    if flying:
-        return "plane"
-    if has_holders:
-        return "robot"
-    return next((shape for shape, pattern in _SHAPE_WORDS.items() if re.search(pattern, words.lower())), "truck")
+def draw_vehicle(task: Task, transport: Transport, vehicle: Node, hold_width: float) -> str:
+    """Its role picks the shape where it can. Words only choose among otherwise equal vehicles."""
+    if vehicle.name in transport.flying:
+        shape = "plane"
+    elif transport.has_grippers:
+        shape = "robot"
+    else:
+        is_named = vehicle.kind == "object"
+        about = task.objects[vehicle.name] if is_named else [wording_of(task).predicate_phrase(vehicle.name)]
+        words = " ".join([vehicle.name, *about]).lower()
+        shape = next((shape for shape, pattern in _SHAPE_WORDS.items() if re.search(pattern, words)), "truck")
+    body = _SHAPES[shape](round(hold_width / _SCALE))
+    return svg.element("g", body, transform=f"translate({svg.number(TAIL)} 0) scale({_SCALE})")
 
 
-def outline(hold_width: float) -> Size:
-    return Size(TAIL + hold_width + NOSE, HEIGHT)
-
-
-def draw_vehicle(shape: str, hold_width: float) -> str:
-    return _SHAPES[shape](round(hold_width))
-
-
-def _solid(path: str, fill: str = BAND) -> str:
+def _solid(path: str, fill: str = _BAND) -> str:
     return svg.element("path", d=path, fill=fill, stroke=svg.MUTED, stroke_width=1.5)
 
 

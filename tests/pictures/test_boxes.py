@@ -1,15 +1,16 @@
-"""The picture of a domain that no purpose-drawn one fits. The names here say nothing, as none may be relied on."""
+"""The picture of boxes, which can show any domain. The names here say nothing, as none may be relied on."""
 
 import random
 from itertools import pairwise, product
 
 import pytest
 
-from planloop.pictures import draw_state, draw_trace
-from planloop.pictures.contents import Contents, Node
-from planloop.pictures.inference import structure_of
+from planloop.pictures import draw_goal, draw_state, draw_trace
+from planloop.pictures.contents import Contents
+from planloop.pictures.history import history_of
+from planloop.pictures.inference import roles_of
 from planloop.pictures.packing import as_grid, packed
-from planloop.pictures.scene import history_of
+from planloop.pictures.roles import Node
 from planloop.pictures.selection import Selection
 from planloop.pictures.svg import Size
 from planloop.planning import State, World
@@ -51,9 +52,11 @@ def is_within(picture, inner, outer):
 
 
 def test_a_map_a_place_a_counter_and_a_status_are_told_apart():
-    structure = structure_of(roving(GRID))
-    assert (list(structure.roads), list(structure.placements)) == (["p2"], ["p1"])
-    assert (structure.levels["n2"], structure.variables["p3"], set(structure.trays)) == ((2, 4), 1, {"p6", "p7", "p8"})
+    task = roving(GRID)
+    picture = draw_state(task, World(task).state())
+    assert is_within(picture, "object:r", "object:a") and is_within(picture, "object:j0", "tray:p6")
+    assert words(having(picture, "data-key")["object:r"]) == ["R", "p3 n3"]
+    assert "x in box y means (p1 x y). A line means “p2”." in " ".join(words(picture))
 
 
 def test_a_map_that_forms_a_grid_is_drawn_as_one():
@@ -67,7 +70,7 @@ def test_a_map_that_forms_a_grid_is_drawn_as_one():
 def test_only_what_a_step_moves_changes_its_place_and_is_marked(links):
     task = roving(links)
     film = film_of(task, run(task, "go r a b n2 n3, begin j1, go r b c n1 n2, finish j1"))
-    assert film.kind == "inferred"
+    assert film.kind == "boxes"
     for (before, after), (token, box) in zip(
         pairwise(film.frames), [("r", "object:b"), ("j1", "tray:p7"), ("r", "object:c"), ("j1", "tray:p8")], strict=True
     ):
@@ -75,7 +78,6 @@ def test_only_what_a_step_moves_changes_its_place_and_is_marked(links):
         assert {key for key in new if new[key] != old[key]} == {f"object:{token}"} <= marked(after, "changed")
         assert is_within(after, f"object:{token}", box)
     assert "p3 n1" in words(having(film.frames[-1], "data-key")["object:r"])
-    assert {"inside: p1", "line: p2"} <= set(words(film.frames[0]))
 
 
 def test_a_long_line_of_places_is_folded_into_rows():
@@ -94,7 +96,7 @@ def test_the_usual_one_of_two_opposite_facts_is_left_to_the_legend():
         f"(define (problem p) (:objects {' '.join(doors)}) (:init {init}) (:goal (q d1)))",
     )
     said = words(film_of(task, run(task, "a d1")).frames[1])
-    assert {"q", "unless marked: p"} <= set(said) and "p" not in said
+    assert {"q", "No “q” means “p”."} <= set(said) and "p" not in said
 
 
 def test_a_thing_in_two_places_is_shown_in_both():
@@ -116,6 +118,37 @@ def test_a_chain_of_things_is_a_pile():
     assert at["object:a"][1] < at["object:b"][1] < at["object:c"][1]
 
 
+def test_a_goal_with_a_value_for_every_square_is_drawn_on_the_grid_and_stays_readable():
+    cells = list(product(range(4), range(3)))
+    name = {cell: "square-{}-{}".format(*cell) for cell in cells}
+    links = [f"(p2 {name[a]} {name[b]})" for a in cells for b in cells if abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1]
+    flat = " ".join(f"(elevation {square} n0)" for square in name.values())
+    task = task_from(
+        """(define (domain d) (:predicates (p1 ?a) (p2 ?a ?b) (elevation ?a ?n) (p4 ?m ?n))
+             (:action go :parameters (?a ?b) :precondition (and (p1 ?a) (p2 ?a ?b)) :effect (and (p1 ?b) (not (p1 ?a))))
+             (:action dig :parameters (?a ?m ?n) :precondition (and (elevation ?a ?m) (p4 ?m ?n))
+               :effect (and (elevation ?a ?n) (not (elevation ?a ?m)))))""",
+        f"""(define (problem p) (:domain d) (:objects {" ".join(name.values())} n0 n1)
+             (:init (p1 square-0-0) (p4 n0 n1) {" ".join(links)} {flat})
+             (:goal (and {flat.replace("2-1 n0", "2-1 n1")})))""",
+    )
+    goal = draw_goal(task)
+    _, _, width, height = map(float, next(iter(having(goal, "viewBox"))).split())
+    assert width <= 216 and height <= 318
+    assert words(having(goal, "data-key")["object:square-2-1"]) == ["2-1", "n1"]
+    assert len({x for x, _ in positions(goal).values()}) == 4
+    assert "A label y on x means (elevation x y)." in " ".join(words(goal))
+
+
+def test_a_thing_with_too_many_labels_to_carry_is_still_drawn_once():
+    flags = [f"(a-rather-long-flag-{number} r)" for number in range(4)]
+    domain = ROVING.replace("(p6 ?x - t4)", " ".join(["(p6 ?x - t4)", *flags]).replace(" r)", " ?a - t1)"))
+    domain = domain.replace("(p5 ?to)", " ".join(flags).replace(" r)", " ?a)"))
+    task = task_from(domain, roving(GRID).source.problem)
+    before, after = map(words, draw_trace(task, run(task, "go r a b n2 n3").states).frames)
+    assert before.count("R") == after.count("R") == 1 and {"about R:", "a-rather-long-flag-3"} <= set(after)
+
+
 def test_values_are_on_their_objects():
     task = task_from(TANKS, TANKS_PROBLEM)
     *_, drained, failed = draw_trace(task, run(task, "drain big").states, unmet=[task.goal], failed=True).frames
@@ -133,7 +166,7 @@ def test_a_large_state_keeps_the_objects_in_play_and_counts_the_rest():
     task = roving(GRID, things=400)
     first, last = film_of(task, run(task, "begin j399")).frames
     assert marked(last, "changed") == {"object:j399"} and "object:j1" in marked(last, "unmet")
-    assert f"{400 - sum(':j' in key for key in positions(last))} more objects are not shown" in words(first)
+    assert f"{400 - sum(':j' in key for key in positions(last))} more objects are not shown." in " ".join(words(first))
 
 
 def test_a_change_that_finds_no_room_is_given_in_words():
@@ -145,13 +178,11 @@ def test_a_change_that_finds_no_room_is_given_in_words():
         )
 
 
-def test_frames_that_repeat_are_shared_and_still_follow_from_each_other():
+def test_a_plan_that_goes_to_and_fro_has_each_move_marked():
     task = roving(GRID)
     steps = "go r a b n2 n3, begin j1, finish j1, go r b c n1 n2"
     states = list(run(task, steps).states)
     wandering = [*states[:2], *[states[2], states[1]] * 5, *states[2:]]
-    contents = Contents(Selection(task, history_of(task, wandering), "state"))
-    assert len(contents.frames) < len(wandering) == len(contents.frame_of)
     for before, after in pairwise(draw_trace(task, wandering).frames):
         old, new = positions(before), positions(after)
         assert len(moved := {key for key in new if new[key] != old[key]}) == 1 and moved <= marked(after, "changed")
@@ -161,7 +192,7 @@ def test_frames_that_repeat_are_shared_and_still_follow_from_each_other():
 def test_every_true_fact_of_a_random_task_is_somewhere_in_the_picture(seed):
     task = random_task(random.Random(seed))
     states = walk(task, 6).states
-    contents = Contents(Selection(task, history_of(task, states), "state"))
+    contents = Contents(Selection(task, roles_of(task), history_of(task, states), "state"))
     for state, frame in zip(states, map(contents.frames.__getitem__, contents.frame_of), strict=True):
         labelled = {
             label.key
@@ -171,8 +202,8 @@ def test_every_true_fact_of_a_random_task_is_somewhere_in_the_picture(seed):
         }
         for each in state.facts - labelled:
             placed = any(frame.host(Node("object", name)) for name in each.args) or frame.links
-            implied = each.predicate in task.static_predicates.union(contents.structure.vacancies)
-            assert placed or implied or "more" in labelled or each.predicate in contents.structure.placements
+            implied = each.predicate in task.static_predicates.union(contents.roles.vacancies)
+            assert placed or implied or "more" in labelled or each.predicate in contents.roles.placements
         assert not {key for key in labelled if isinstance(key, tuple)} - state.facts
     assert len(draw_trace(task, states).frames) == len(states)
 

@@ -1,0 +1,76 @@
+"""Which arguments of predicates hold one object at a time, like the place in (at ?truck ?place)."""
+
+from collections import Counter
+
+from planloop.grounding import Invariant, invariants_of
+from planloop.planning import literals
+from planloop.structure import Slot, Structure
+
+
+class StateVariables:
+    """A slot is `moved` if an action swaps one object in it for another, and `varying` if it holds one at a time.
+
+    `guards` are the static relations that a move in a varying slot must follow, such as (road ?from ?to), each with
+    the indices of the origin and the target. A flag, here and elsewhere, is a changing predicate of one argument.
+    """
+
+    def __init__(self, structure: Structure) -> None:
+        task = self.task = structure.task
+        self.structure, self.objects_at = structure, structure.objects_at
+        self.arity = {name: len(parameters) for name, parameters in task.domain.predicates.items()}
+        self.changing = [name for name in self.arity if name not in task.static_predicates | task.derived_predicates]
+        self.schemas = [schema.merged for schema in structure.schemas.values()]
+        self.deleted = {atom.predicate for schema in self.schemas for atom in schema.deletes}
+        self.invariants = self._invariants()
+        moves = [(schema, move) for schema in self.schemas for move in schema.moves]
+        self.moved = {(move.added.predicate, move.place) for _, move in moves}
+        # A flag that moves is one thing's position only if it holds of one object. `clear` moves too.
+        self.varying = {slot for slot in self.moved if self.arity[slot[0]] > 1 or len(structure.initial[slot[0]]) == 1}
+        self.varying |= self._varying_by_invariant() | self._varying_by_init()
+        self.guards: dict[str, tuple[int, int]] = {}
+        for schema, move in moves:
+            if (move.added.predicate, move.place) not in self.varying:
+                continue
+            # A guard may stand inside an `or`, as in (or (road ?from ?to) (road ?to ?from)).
+            for atom, is_needed in literals(schema.action.all_conditions):
+                is_guard = is_needed and {move.origin, move.target} <= set(atom.args)
+                if is_guard and atom.predicate in task.static_predicates:
+                    self.guards.setdefault(atom.predicate, (atom.args.index(move.origin), atom.args.index(move.target)))
+
+    def have_state(self, names: set[str]) -> bool:
+        """Whether these objects have numeric values, or most of them a flag. Places may; levels of fuel do not."""
+        valued = (term.args[0] for term in self.task.problem.values if term.function in self.task.fluents and term.args)
+        flags = (name for name in self.changing if self.arity[name] == 1 and (name, 0) not in self.varying)
+        is_flagged = any(len(self.objects_at(flag, 0) & names) > len(names) / 2 for flag in flags)
+        return is_flagged or not names.isdisjoint(valued)
+
+    def _invariants(self) -> list[Invariant]:
+        """Those with a proved group, and those that the actions keep and the initial state does not break."""
+        found, initial = invariants_of(self.task), self.structure.initial
+
+        def holds(invariant: Invariant) -> bool:
+            counts = Counter(invariant.key(fact) for part in invariant.parts for fact in initial[part.predicate])
+            return bool(invariant.parts[0].places) and max(counts.values(), default=0) <= 1
+
+        return list(dict.fromkeys([*(group.invariant for group in found.groups), *filter(holds, found.schemas)]))
+
+    def _varying_by_invariant(self) -> set[Slot]:
+        """The argument that an invariant leaves free, in a predicate whose facts come and go."""
+        slots: set[Slot] = set()
+        for invariant in self.invariants:
+            for part in invariant.parts:
+                changes = part.predicate in self.deleted or (len(invariant.parts) > 1 and part.places == (0,))
+                if changes and (part.arity > 1 or (part.predicate, 0) in self.moved):
+                    slots.update((part.predicate, index) for index in range(part.arity) if index not in part.places)
+        return slots
+
+    def _varying_by_init(self) -> set[Slot]:
+        """The second argument, where `:init` gives each of several things one of fewer others, as goods their store."""
+        slots = set()
+        for name in self.deleted:
+            facts = self.structure.initial[name]
+            if self.arity[name] == 2 and self.objects_at(name, 0).isdisjoint(self.objects_at(name, 1)):
+                things, others = ({fact.args[index] for fact in facts} for index in (0, 1))
+                if len(facts) == len(things) > len(others):
+                    slots.add((name, 1))
+        return slots
