@@ -73,7 +73,7 @@ def test_the_final_the_first_or_every_answer_counts(run):
 def test_the_slips_account_for_every_planning_failure(lab):
     survey = lab.survey(CaseFilter())
     assert survey.counts["slip"].total() - survey.counts["slip"][BLANK] == survey.kinds["failed"]
-    assert [(row.cause, row.edits) for row in listed(slip="wrong-order", edits="2-3")] == [("destroyed", 3)]
+    assert [(row.cause, row.edits) for row in listed(slip="wrong-action", edits="2-3")] == [("destroyed", 3)]
 
 
 @pytest.mark.parametrize("sort", SORTS)
@@ -104,7 +104,7 @@ def test_a_run_stored_without_slips_gets_them_and_keeps_all_else(run):
     store.save(old)
     assert lacks_analysis(old) and Lab(store).unanalysed([run.id]) == [run.id]
     assert store.analysed(old, 1) == run == store.load(run.id)
-    assert [row.slip for row in listed(answers="all")] == ["wrong-order", "step-missing", ""]
+    assert [row.slip for row in listed(answers="all")] == ["wrong-action", "step-missing", ""]
     assert not lacks_analysis(run)
 
 
