@@ -24,21 +24,17 @@ TYPES = "(:types room city truck ball hand gripper level waypoint child)"
         ("ontable ?b - ball", "{0} is on the table"),
         ("at-robby ?r - room", "robby is at {0}"),
         ("ferry-at ?r - city", "the ferry is at {0}"),
+        ("truck-at ?t - truck ?r - city", "truck {0} is at {1}"),
         ("at ?r - room", "I am at {0}"),
         ("in-city ?r - room ?c - city", "{0} is in city {1}"),
         ("holding ?b - ball", "I am holding {0}"),
-        ("carry ?b - ball ?g - gripper", "{1} is carrying {0}"),
         ("contains ?t - truck ?b - ball", "{0} contains {1}"),
-        ("isadjacent ?a ?b - room", "{0} is adjacent to {1}"),
-        ("heavier ?a ?b - ball", "{0} is heavier than {1}"),
-        ("leftof ?a ?b - ball", "{0} is left of {1}"),
+        ("connected ?a ?b - room", "{0} is connected to {1}"),
         ("road ?a ?b - city", "there is a road from {0} to {1}"),
         ("fuel-level ?t - truck ?l - level", "the fuel level of {0} is {1}"),
-        ("can_traverse ?t - truck ?a ?b - waypoint", "{0} can traverse from {1} to {2}"),
-        ("not_allergic_nuts ?c - child", "{0} is not allergic to nuts"),
+        ("not-clean ?c - child", "{0} is not clean"),
         ("has-window ?r - room", "{0} has a window"),
-        ("is-exit ?r - room", "{0} is an exit"),
-        ("king ?c - child", "{0} is a king"),
+        ("is-goal ?r - room", "{0} is a goal"),
         ("inflatable ?b - ball", "{0} is inflatable"),
         ("colored ?b - ball", "{0} is colored"),
     ],
@@ -57,7 +53,6 @@ def test_a_predicate_reads_as_a_clause(declaration, phrase):
         ("logistics", "load-truck", "load {0} into truck {1} at {2}"),
         ("logistics", "unload-airplane", "unload {0} from airplane {1} at {2}"),
         ("logistics", "fly", "fly {0} from {1} to {2}"),
-        ("fuel", "drive", "drive from {0} to {1}, changing fuel {2} to {3}"),
         ("hanoi", "move", "move {0} from {1} to {2}"),
     ],
 )
@@ -117,131 +112,57 @@ def move(name, relation):
 
 
 @pytest.mark.parametrize(
-    ("declaration", "actions", "init", "phrase"),
+    ("declaration", "actions", "phrase"),
     [
-        ("succ ?a ?b - room", "", "(succ r1 r0) (succ r2 r1)", "{0} comes just after {1}"),
-        ("succ ?a ?b - room", "", "(succ r0 r1) (succ r1 r2)", "{1} comes just after {0}"),
-        ("succ ?higher ?lower - room", "", "", "{0} comes just after {1}"),
-        ("succ ?a ?b - room", "", "", "the relation succ holds from {0} to {1}"),
-        ("next ?a ?b - room", "", "(next r0 r1)", "the next one after {0} is {1}"),
-        ("next ?a ?b - room", "", "(next r1 r0)", "the relation next holds from {0} to {1}"),
-        ("next ?a ?b - room", move("go", "(next ?y ?x)"), "(next r1 r0)", "the next one after {1} is {0}"),
-        ("up ?a ?b - room", move("climb-up", "(up ?y ?x)"), "", "{0} is above {1}"),
-        ("up ?a ?b - room", move("climb-up", "(up ?x ?y)"), "", "{1} is above {0}"),
-        ("up ?a ?b - room", "", "", "the relation up holds from {0} to {1}"),
-        ("above ?a ?b - room", move("down", "(above ?y ?x)"), "", "{1} is above {0}"),
-        ("above ?a ?b - room", "", "", "{0} is above {1}"),
-        ("road ?to ?from - room", "", "", "there is a road from {1} to {0}"),
-        ("reachable ?a ?b - room", move("go", "(reachable ?x ?y)"), "", "{1} is reachable from {0}"),
-        ("neighbor ?a ?b - room", "", "(neighbor r0 r1) (neighbor r1 r0)", "{0} is a neighbor of {1}"),
-        ("parent ?a ?b - room", "", "(parent r0 r1)", "the relation parent holds from {0} to {1}"),
-        ("owner ?owner - child ?b - ball", "", "", "the owner of {1} is {0}"),
-        ("at-place ?r - room ?t - truck", "", "", "{1} is at place {0}"),
-        ("in-shade ?r - room", "", "", "{0} is in the shade"),
-        ("in ?c - child", "", "", "{0} is marked in"),
-        ("lift-at ?lift - truck ?r - room", "", "", "{0} is at {1}"),
-        ("at-parcel ?p ?l", "", "", "{0} is at {1}"),
-        ("robot-at ?x ?y - level", "", "", "the robot is at {0} and {1}"),
-        ("reachable-room ?t - truck ?r - room", "", "", "the relation reachable-room holds for truck {0} and room {1}"),
-        ("can-kick ?b - ball", "", "", "{0} is marked can-kick"),
-        (
-            "glue ?from ?to - room ?b - ball",
-            "",
-            "",
-            "the relation glue holds for room {0} as the source, room {1} as the target and ball {2}",
-        ),
+        ("succ ?a ?b - room", "", "the relation succ holds from {0} to {1}"),
+        ("above ?a ?b - room", "", "the relation above holds from {0} to {1}"),
+        ("smaller ?a ?b - ball", "", "the relation smaller holds from {0} to {1}"),
+        ("road ?a ?b - room", move("go", "(road ?x ?y)"), "there is a road from {0} to {1}"),
+        ("road ?a ?b - room", move("go", "(road ?y ?x)"), "the relation road holds from {0} to {1}"),
+        ("road ?to ?from - room", "", "the relation road holds from {0} to {1}"),
+        ("in ?r - room ?t - truck", "", "the relation in holds for room {0} and truck {1}"),
+        ("holding ?b - ball ?h - hand", "", "the relation holding holds for ball {0} and hand {1}"),
+        ("level ?l - level ?t - truck", "", "the relation level holds for level {0} and truck {1}"),
+        ("can-kick ?b - ball", "", "{0} is marked can-kick"),
+        ("currently-dealing", "", "the currently-dealing flag is set"),
     ],
 )
-def test_a_relation_runs_the_way_that_it_is_used_or_is_neutral(declaration, actions, init, phrase):
-    task = task_of(f"{TYPES} (:predicates (at ?r - room) ({declaration})) {actions}", "r0 r1 r2 - room", init)
+def test_a_relation_whose_direction_is_not_sure_is_neutral(declaration, actions, phrase):
+    task = task_of(f"{TYPES} (:predicates (at ?r - room) ({declaration})) {actions}")
     assert Wording(task).predicate_phrase(declaration.split()[0]) == phrase
 
 
-@pytest.mark.parametrize(
-    ("needed", "phrase"),
-    [("?x ?y", "{0} is smaller than {1}"), ("?y ?x", "the relation smaller holds from {0} to {1}")],
-)
-def test_a_comparison_that_stacking_contradicts_is_neutral(needed, phrase):
-    action = f"(:action put :parameters (?x ?y) :precondition (smaller {needed}) :effect (on ?x ?y))"
-    task = task_of(f"(:predicates (on ?a ?b) (smaller ?a ?b)) {action}")
-    assert Wording(task).predicate_phrase("smaller") == phrase
-
-
-SITE = """(:types robot crate cell color bolt beam side)
-  (:predicates (at ?r - robot ?c - cell) (on ?k - crate ?c - cell) (near ?a ?b - cell) (clear ?c - cell)
-    (carrying ?r - robot ?k - crate) (color ?r - robot ?c - color) (tight ?b - bolt ?m - beam) (seen ?s - side))"""
+SITE = """(:types cook sled crate cell)
+  (:predicates (at ?r - object ?c - cell) (on ?k - crate ?c - cell) (holds ?c - cook ?k - crate) (busy ?c - cook))"""
+MOVED = "(at ?s ?b) (not (at ?s ?a))"
 
 
 @pytest.mark.parametrize(
-    ("name", "parameters", "needs", "effects", "phrase"),
+    ("name", "parameters", "effects", "phrase"),
     [
-        (
-            "lift",
-            "?r - robot ?k - crate ?a ?b - cell",
-            "(at ?r ?b) (on ?k ?a)",
-            "(carrying ?r ?k) (not (on ?k ?a))",
-            "lift {1} from {2} with {0} while at {3}",
-        ),
-        (
-            "paint",
-            "?r - robot ?a ?b - cell",
-            "(at ?r ?b) (near ?a ?b)",
-            "(not (clear ?a))",
-            "paint {1} with {0} while at {2}",
-        ),
-        (
-            "change-color",
-            "?r - robot ?a ?b - color",
-            "(color ?r ?a)",
-            "(color ?r ?b) (not (color ?r ?a))",
-            "change the color with {0}, changing {1} to {2}",
-        ),
-        ("loosen", "?b - bolt ?m - beam", "", "(not (tight ?b ?m))", "loosen {0}, involving beam {1}"),
-        ("cross-goat", "?s - side", "", "(seen ?s)", "cross the goat, involving side {0}"),
-        ("cross-goat", "?bridge", "", "", "cross the goat, involving {0} as the bridge"),
-        ("mark-cell", "?a ?b - cell", "(clear ?a)", "(clear ?b)", "mark cell {1}, involving cell {0}"),
-        ("do-up", "?b - bolt", "", "", "do up {0}"),
-        ("go-to", "?r - robot ?a ?b - cell", "", "(at ?r ?b) (not (at ?r ?a))", "move {0} from {1} to {2}"),
-        ("go-to", "?r - robot ?a ?b - cell", "", "(at ?r ?a) (not (at ?r ?b))", "move {0} to {1} from {2}"),
-        ("go-to-cell", "?r - robot ?a ?b - cell", "", "(at ?r ?a) (not (at ?r ?b))", "move {0} to cell {1} from {2}"),
-        ("push-onto", "?k - crate ?a ?b - cell", "", "(on ?k ?b) (not (on ?k ?a))", "push {0} from {1} onto {2}"),
-        ("put-on", "?c - cell ?k - crate", "", "(on ?k ?c)", "put {1} on {0}"),
-        (
-            "give-to",
-            "?k - crate ?r ?s - robot",
-            "",
-            "(carrying ?s ?k) (not (carrying ?r ?k))",
-            "give {0} from {1} to {2}",
-        ),
+        ("move_forwards", "?s - sled ?a ?b - cell", MOVED, "move {0} forwards from {1} to {2}"),
+        ("push-sled", "?s - sled ?a ?b - cell", MOVED, "push sled {0} from {1} to {2}"),
+        ("put", "?k - crate ?c - cell", "(on ?k ?c)", "put {0} on {1}"),
+        ("lift", "?k - crate ?c - cell", "(not (on ?k ?c))", "lift {0} from {1}"),
+        ("move", "?s - sled ?b ?a - cell", MOVED, None),
+        ("feast", "?s - sled ?a ?b - cell", MOVED, None),
+        ("put", "?c - cell ?k - crate", "(on ?k ?c)", None),
+        ("place", "?c - cook ?k - crate ?p - cell", "(on ?k ?p) (not (holds ?c ?k))", None),
+        ("grab", "?c - cook ?k - crate", "(holds ?c ?k)", None),
+        ("wash", "?c - cook", "(busy ?c)", None),
+        ("load-goat", "?k - crate ?c - cell", "(on ?k ?c)", None),
     ],
 )
-def test_an_action_gives_each_parameter_its_role(name, parameters, needs, effects, phrase):
-    action = f"(:action {name} :parameters ({parameters}) :precondition (and {needs}) :effect (and {effects}))"
-    assert Wording(task_of(SITE + action)).action_phrase(name) == phrase
-
-
-def test_a_preposition_that_names_a_state_governs_no_parameter():
-    task = task_of(
-        """(:types book place) (:predicates (in ?b - book) (at ?b - book ?p - place))
-        (:action put-in :parameters (?b - book ?p - place) :precondition (at ?b ?p) :effect (in ?b))"""
-    )
-    assert Wording(task).action_phrase("put-in") == "put {0} in at {1}"
+def test_an_action_is_fluent_only_where_each_role_is_sure(name, parameters, effects, phrase):
+    action = f"(:action {name} :parameters ({parameters}) :effect (and {effects}))"
+    derived = Wording(task_of(SITE + action)).action_phrase(name)
+    assert derived == phrase if phrase else derived.startswith(f"{name.replace('-', ' ')}, involving ")
 
 
 @pytest.mark.parametrize("name", ["cargo", "notice", "carpet", "island"])
 def test_a_word_is_not_split_by_chance(name):
     task = task_of(f"(:types car) (:predicates ({name} ?x))")
     assert Wording(task).predicate_phrase(name).endswith(f" {name}")
-
-
-def test_who_is_only_kept_busy_is_not_the_verbs_object():
-    task = task_of(
-        """(:types cook dish) (:predicates (free ?c - cook) (clean ?d - dish))
-        (:durative-action wash :parameters (?c - cook ?d - dish) :duration (= ?duration 3)
-          :condition (at start (free ?c))
-          :effect (and (at start (not (free ?c))) (at end (free ?c)) (at end (clean ?d))))"""
-    )
-    assert Wording(task).action_phrase("wash") == "wash {1}, involving cook {0}"
 
 
 def test_chinese_names_the_kind_of_an_open_variable_once():

@@ -23,10 +23,15 @@ from planloop.planning import (
 )
 
 _Context: TypeAlias = tuple[When | ForEach, ...]
+"""The `when`s and `forall`s that an effect stands in, from the outside in."""
 
 
 class Outcome:
-    """Words the effects that happen at one moment. They are read together, as an add wins over a delete."""
+    """Words the effects that happen at one moment.
+
+    They must be worded together, because in PDDL an add wins over a delete of the same fact. "The lamp is not lit"
+    would be false of a delete that another effect undoes.
+    """
 
     def __init__(self, vocabulary: Vocabulary, effects: Sequence[Effect]) -> None:
         self._vocabulary = vocabulary
@@ -47,7 +52,7 @@ class Outcome:
                     yield effect, say("words.again", clause=text) if Delete(atom) in siblings else text
                 case Delete(atom) if Add(atom) not in siblings:
                     text = literal(vocabulary, atom, scope, true=False, ended=atom in held)
-                    overridden = any(self._rivals(atom, context)) and not self._spared(context)
+                    overridden = any(self._undoing_adds(atom, context)) and not self._exceptions(context)
                     yield effect, say("words.overridden", clause=text) if overridden else text
                 case IncreaseCost(value):
                     yield effect, say("words.cost", amount=operand(vocabulary, value, scope))
@@ -65,8 +70,8 @@ class Outcome:
             return language.say("words.if", premise=self._premise(effect, scope), conclusion=body)
         inner, names = introduce(vocabulary, effect.variables, scope)
         things = language.listing(names)
-        if spared := self._spared(context):
-            others = language.listing(vocabulary.say("{0}", [term], scope) for term in spared)
+        if exceptions := self._exceptions(context):
+            others = language.listing(vocabulary.say("{0}", [term], scope) for term in exceptions)
             things = language.say("words.other-than", thing=things, others=others)
         body = self._joined(effect.effects, inner, (), context)
         return language.say("words.every", things=things, body=body) if names else body
@@ -84,9 +89,10 @@ class Outcome:
         now = premise_clause(vocabulary, effect.condition, scope)
         return language.clauses([*parts, language.say("words.bracketed", text=now)]) if parts else now
 
-    def _rivals(self, deleted: Atom, context: _Context) -> Iterator[tuple[Atom, _Context]]:
-        """The adds that can put the deleted fact back, even where the step's arguments all differ."""
-        for added, around in self._adds if context else self._nested_adds:
+    def _undoing_adds(self, deleted: Atom, context: _Context) -> Iterator[tuple[Atom, _Context]]:
+        """The adds that can put the deleted fact back, where one of the two is conditional or quantified."""
+        adds = self._adds if context else self._nested_adds
+        for added, around in adds:
             if added.predicate == deleted.predicate:
                 open_terms = _quantified(context) | _quantified(around)
                 pairs = list(zip(deleted.args, added.args, strict=True))
@@ -94,17 +100,20 @@ class Outcome:
                 if fits and not _exclude_each_other(deleted, context, added, around):
                     yield added, around
 
-    def _spared(self, context: _Context) -> list[str]:
-        """The objects that are left out of a delete for all objects, as the step adds that very fact for them."""
+    def _exceptions(self, context: _Context) -> list[str]:
+        """The objects that a delete for all objects leaves alone, because the step adds that very fact for them.
+
+        With `(forall (?x) (not (lit ?x)))` and `(lit ?lamp)`, it is "every lamp other than ?lamp" that goes out.
+        """
         match context:
             case (ForEach((variable,), (Delete(deleted),) | (When(_, (Delete(deleted),)),)), *_):
-                spared: list[str] = []
-                for added, around in self._rivals(deleted, context[:1]):
+                exceptions: list[str] = []
+                for added, around in self._undoing_adds(deleted, context[:1]):
                     terms = {b for a, b in zip(deleted.args, added.args, strict=True) if a == variable.name}
                     if around or len(terms) != 1 or variable.name in terms:
                         return []
-                    spared += terms
-                return list(dict.fromkeys(spared))
+                    exceptions += terms
+                return list(dict.fromkeys(exceptions))
         return []
 
 
@@ -112,11 +121,16 @@ def _quantified(context: _Context) -> set[str]:
     return {variable.name for each in context if isinstance(each, ForEach) for variable in each.variables}
 
 
+def _conditions(context: _Context) -> set[Formula]:
+    return {part for each in context if isinstance(each, When) for part in conjuncts(each.condition)}
+
+
 def _exclude_each_other(deleted: Atom, context: _Context, added: Atom, around: _Context) -> bool:
-    """Whether the conditions keep the two effects from ever touching one fact, as those of a toggle do."""
-    first, second = (
-        {part for each in c if isinstance(each, When) for part in conjuncts(each.condition)} for c in (context, around)
-    )
+    """Whether the delete and the add can never touch one fact.
+
+    They cannot if their conditions are opposites, as a toggle's are, or say that their objects differ.
+    """
+    first, second = _conditions(context), _conditions(around)
     for a, b in zip(deleted.args, added.args, strict=True):
         if is_variable(a) and {negate(Atom("=", (a, b))), negate(Atom("=", (b, a)))} & first:
             return True

@@ -51,7 +51,7 @@ class PromptPart:
 
 @dataclass(frozen=True)
 class Prompt:
-    """`system` has the task and the answer's format, as it survives truncation. `request` is the first turn."""
+    """`request` is the first user turn. The task is in `system`, which servers keep when they shorten a chat."""
 
     system: str
     request: str

@@ -40,12 +40,12 @@ class _RuleWriter:
     def __init__(self, vocabulary: Vocabulary, action: Action) -> None:
         self._vocabulary, self._action, self._language = vocabulary, action, vocabulary.language
         kinds, phrase = vocabulary.kinds, vocabulary.actions[action.name]
-        nouns = {p.name: kinds.of_parameter(p, action.all_conditions) for p in action.parameters}
+        nouns = {p.name: kinds.of_parameter(p, action) for p in action.parameters}
         places = {name: len(phrase.partition(slot(position))[0]) for position, name in enumerate(nouns)}
         self._scope = vocabulary.scope.with_parameters(
             {name: nouns[name] for name in sorted(nouns, key=places.__getitem__)}
         )
-        self._said = {kinds.stated_by(parameter, action.all_conditions) for parameter in action.parameters}
+        self._said = {kinds.type_test(parameter, action) for parameter in action.parameters}
         unshown = [self._scope.names[name] for position, name in enumerate(nouns) if position not in slots_in(phrase)]
         some = [name.noun if name.later.startswith("the ") else name.first for name in unshown]
         self._lead = {

@@ -28,8 +28,8 @@ class VariableName:
 class Scope:
     """The variables in reach: "a truck" and then "the truck", or "block X" and then "X".
 
-    Letters and "the" phrases in `taken` mean something else in the task. Without `articles`, a variable is always a
-    noun with a letter.
+    `taken` has the words that no variable may be called, such as "x" where an object has that name, or "the table"
+    where a phrase speaks of it. In a language without `articles`, a variable is always a noun with a letter.
     """
 
     taken: Container[str]
@@ -97,14 +97,18 @@ class Vocabulary:
     def scope(self) -> Scope:
         """The scope with no variables. It knows the words that objects, and phrases such as "the table", have taken."""
         phrases = (*self.predicates.values(), *self.functions.values())
+        # This finds "the table" in "{0} is on the table", but not "the fuel" in "the fuel of {0}".
         pattern = r"\bthe \w+(?! (?:of|from|in|on|for) \S*\s?\{)\b"
-        fixed = {found for phrase in phrases for found in re.findall(pattern, re.sub(r" as the \w+", "", phrase))}
+        fixed = {found for phrase in phrases for found in re.findall(pattern, phrase)}
         names = {words.lower() for words in self.objects.values()}
         letters = {found[0] for words in names if (found := re.search(r"(?<![a-z\d])[a-z]$", words))}
         return Scope(fixed | names | letters | {"the object"}, articles=self.language.code == "en")
 
     def opposite(self, predicate: str, ended: bool = False) -> str:
-        """A predicate's phrase, denied. It is denied as a whole where it would read as another predicate."""
+        """A predicate's phrase with "not", or with "no longer" if it has just `ended`.
+
+        Where that is another predicate's phrase, as with `clean` and `not-clean`, it begins "it is not true that".
+        """
         phrase, language = self.predicates[predicate], self.language
         clashes = language.negated(phrase) in self._predicate_phrases
         return language.denied_whole(phrase, ended) if clashes else language.negated(phrase, ended)

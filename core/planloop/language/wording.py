@@ -80,7 +80,7 @@ class Wording:
         scope = self.vocabulary.scope
         for parameter, term in zip(action.parameters, step.args, strict=True):
             if is_variable(term):
-                noun = self.vocabulary.kinds.of_parameter(parameter, action.all_conditions)
+                noun = self.vocabulary.kinds.of_parameter(parameter, action)
                 scope = scope.calling(term, noun, self.say("words.some", noun=noun))
         return self.vocabulary.instruct(step.action, step.args, scope)
 

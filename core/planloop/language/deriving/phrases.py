@@ -9,17 +9,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
 from planloop.language.deriving.actions import action_instruction
-from planloop.language.deriving.kinds import Argument, Kinds, labelled
-from planloop.language.deriving.names import pieces, spelt_out
+from planloop.language.deriving.kinds import Argument, Kinds
+from planloop.language.deriving.names import pieces, words_of
 from planloop.language.deriving.predicates import function_phrase, indefinite, predicate_clause
-from planloop.language.deriving.usage import ActionUse, PredicateUse
 from planloop.language.english import SLOT, fill, slot, slots_in
 from planloop.language.languages import Language
 from planloop.planning import ROOT_TYPE, TOTAL_COST, Action, Atom, Parameter, Task, conjuncts, is_variable
 
 
 def object_words(kinds: Kinds) -> dict[str, str]:
-    """Objects that would share their words are each followed by their name, or at worst called by it alone."""
+    """What each object is called. Two that the phrasebook calls "the box" become "the box a" and "the box b"."""
     task = kinds.task
     given = {name: " ".join(task.phrases.objects.get(name, "").split()) for name in task.objects}
     words = {name: given[name] or (name.upper() if len(name) == 1 else name) for name in given}
@@ -47,13 +46,14 @@ def action_phrases(kinds: Kinds) -> dict[str, str]:
         return _extended(language, "words.with", phrase, _undetermined(task, actions[name], slots_in(phrase)))
 
     def candidates(name: str) -> Iterator[str]:
-        arguments = kinds.arguments(actions[name].parameters, actions[name].all_conditions)
-        if language.code == "en":
-            yield (phrase := action_instruction(actions[name], kinds))
+        arguments = kinds.arguments(actions[name].parameters, actions[name])
+        if language.code == "en" and (phrase := action_instruction(kinds.structure.schemas[name], arguments)):
+            yield phrase
             yield _with_nouns(phrase, arguments)
-        key = "words.action" if arguments else "words.bare-action"
         words = " ".join(pieces(name)) if language.code == "en" else name
-        yield language.say(key, name=words, roles=language.listing(kinds.roles(arguments)))
+        yield language.say(
+            "words.action" if arguments else "words.bare-action", name=words, roles=_listed(kinds, arguments)
+        )
 
     return _in_force(language, actions, task.phrases.actions, completed, candidates)
 
@@ -61,24 +61,24 @@ def action_phrases(kinds: Kinds) -> dict[str, str]:
 def predicate_phrases(kinds: Kinds) -> dict[str, str]:
     task, language = kinds.task, kinds.language
     predicates = task.domain.predicates
-    actions = [ActionUse(action, kinds) for action in task.domain.actions.values()]
 
     def candidates(name: str) -> Iterator[str]:
-        use = PredicateUse(name, kinds, actions)
-        if language.code == "en":
-            if name in kinds.of_predicates:
-                yield f"{{0}} is {indefinite(kinds.of_predicates[name].split())}"
-            if phrase := predicate_clause(spelt_out(kinds.words(name)), use):
-                yield phrase
-                if not _denies(kinds, name):
-                    yield _with_nouns(phrase, use.arguments)
-        roles = kinds.roles(use.arguments)
-        by_order = roles == [labelled(each, i) for i, each in enumerate(use.arguments)] and use.alike
-        keys = ("flag", "property", "ordered-relation" if by_order else "relation", "relation")
-        yield language.say(f"words.{keys[min(len(roles), 3)]}", name=name, roles=language.listing(roles))
+        arguments = kinds.arguments_of(name)
+        if language.code == "en" and name in kinds.of_predicates:
+            yield f"{{0}} is {indefinite(kinds.of_predicates[name])}"
+        if language.code == "en" and (phrase := predicate_clause(name, arguments, kinds.structure)):
+            yield phrase
+            if not _is_negative(name):
+                yield _with_nouns(phrase, arguments)
+        if len(arguments) < 2:
+            key = "words.property" if arguments else "words.flag"
+        else:
+            is_pair = len(arguments) == 2 and arguments[0].noun == arguments[1].noun
+            key = "words.ordered-relation" if is_pair else "words.relation"
+        yield language.say(key, name=name, roles=_listed(kinds, arguments))
 
     # `occupied` chooses before `not-occupied`, which must not read as its opposite: they are two separate facts.
-    names = sorted(predicates, key=lambda name: _denies(kinds, name))
+    names = sorted(predicates, key=_is_negative)
     completed = _completer(kinds, predicates)
     phrases = _in_force(language, names, task.phrases.predicates, completed, candidates, language.negated)
     return {name: phrases[name] for name in predicates}
@@ -92,18 +92,20 @@ def function_phrases(kinds: Kinds) -> dict[str, str]:
         if name == TOTAL_COST:
             yield language.say("words.total-cost")
         arguments = kinds.arguments(functions[name])
-        roles = kinds.roles(arguments)
-        if language.code == "en" and (phrase := function_phrase(spelt_out(kinds.words(name)), arguments, roles)):
+        if language.code == "en" and (phrase := function_phrase(name, arguments)):
             yield phrase
-        yield language.say(
-            "words.function" if roles else "words.constant-function", name=name, roles=language.listing(roles)
-        )
+        key = "words.function" if arguments else "words.constant-function"
+        yield language.say(key, name=name, roles=_listed(kinds, arguments))
 
     return _in_force(language, functions, task.phrases.functions, _completer(kinds, functions), candidates)
 
 
-def _denies(kinds: Kinds, predicate: str) -> bool:
-    return not {"not", "non", "no"}.isdisjoint(kinds.words(predicate)[:2])
+def _is_negative(predicate: str) -> bool:
+    return "not" in words_of(predicate)[:2]
+
+
+def _listed(kinds: Kinds, arguments: Iterable[Argument]) -> str:
+    return kinds.language.listing(each.labelled for each in arguments)
 
 
 def _in_force(
@@ -114,7 +116,10 @@ def _in_force(
     candidates: Callable[[str], Iterator[str]],
     opposite: Callable[[str], str] = str,
 ) -> dict[str, str]:
-    """A derived phrase is the first candidate that differs from every other phrase, and from its `opposite`."""
+    """The `given` phrases, `completed`, and for each other name the first of its candidates that reads like no other.
+
+    Nor may it read like another's `opposite`.
+    """
 
     def outlines(phrase: str) -> set[tuple[str, ...]]:
         return {_outline(phrase), _outline(opposite(phrase))}
@@ -130,11 +135,11 @@ def _in_force(
 
 def _with_nouns(phrase: str, arguments: Sequence[Argument]) -> str:
     """The phrase with the noun before each slot that lacks it."""
-    named = [labelled(argument, position) for position, argument in enumerate(arguments)]
-    return fill(phrase, [slot(position) if text in phrase else text for position, text in enumerate(named)])
+    return fill(phrase, [each.slot if each.labelled in phrase else each.labelled for each in arguments])
 
 
 def _endless(language: Language, candidates: Iterable[str]) -> Iterator[str]:
+    """The candidates, and then the last of them with one number after another."""
     phrase = ""
     for phrase in candidates:
         yield phrase
