@@ -1,31 +1,25 @@
 """`planloop run`."""
 
-import sys
 from argparse import Namespace
+from dataclasses import fields
 
 from planloop.cli.output import Status, remark, remark_on, say
-from planloop.language import describe_reveals
+from planloop.language import CUSTOM, describe_reveals
 from planloop.loop import Run, Settings, load_strategy, make_settings, play_new_run, run_to_json
 from planloop.models import Progress, completion_notes
 from planloop.parsing import load_task
 from planloop.reading import reading_notes
 from planloop.store import Store
 
-_CHOICES = (
-    *("base_url", "feedback", "max_iterations", "style", "history"),
-    *("temperature", "seed", "max_tokens", "goals", "constrain"),
-    *("reasoning_effort", "extra", "silence_seconds", "structured", "samples"),
-)
-
 
 def main(options: Namespace) -> Status:
     task = load_task(options.domain, options.problem, options.phrases, options.tolerance)
     remark_on(task.warnings)
-    choices = {name: getattr(options, name) for name in _CHOICES}
-    strategy = load_strategy(options.feedback) if ":" in (options.feedback or "") else None
-    settings = make_settings(
-        options.model, task, **choices | ({"feedback": f"custom:{options.feedback}"} if strategy else {})
-    )
+    choices = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
+    strategy = None
+    if ":" in (options.feedback or ""):
+        strategy, choices["feedback"] = load_strategy(options.feedback), CUSTOM + options.feedback
+    settings = make_settings(task=task, **choices)
     store, reported = Store(), 0
     store.check()
 
@@ -51,7 +45,7 @@ def main(options: Namespace) -> Status:
     if options.json:
         print(run_to_json(run))
     else:
-        _summarise(run, settings)
+        _summarise(run)
     return {"solved": Status.DONE, "error": Status.MODEL_FAILED}.get(run.outcome, Status.UNSOLVED)
 
 
@@ -66,17 +60,17 @@ class ProgressLines:
         if (progress.stage, tenths) != self._shown:
             self._shown = progress.stage, tenths
             amount = f": {10 * tenths}% of {progress.total / 1e6:,.0f} MB" if progress.total else "…"
-            print(f"{progress.stage}{amount}", file=sys.stderr, flush=True)
+            remark(f"{progress.stage}{amount}")
 
 
-def _summarise(run: Run, settings: Settings) -> None:
+def _summarise(run: Run) -> None:
     if run.solved:
         say(run.iterations[-1].plan)
     # Comments, so that the output of a solved run is a plan file.
     labels = [
         str(run.origin),
-        f"{settings.feedback} feedback",
-        f"reveals {describe_reveals(settings.feedback)}",
+        f"{run.settings.feedback} feedback",
+        f"reveals {describe_reveals(run.settings.feedback)}",
         *(["assisted by search"] if run.assisted else []),
     ]
     say(f"; {run.outcome}, rounds: {len(run.iterations)} ({'; '.join(labels)})")

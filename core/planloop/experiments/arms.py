@@ -104,7 +104,7 @@ def arm_of(name: str, base: Path, *, may_import: bool) -> Arm:
 def with_controls(arms: Sequence[Arm], *, follow: bool) -> tuple[Arm, ...]:
     """The arms, the baseline first and the assisted last, each followed by the controls that it brings.
 
-    Only with `follow` is the follower among those. Raises `ValueError` where the arms make no design.
+    Only with `follow` is the follower among those. Raises `ValueError` for arms that cannot be compared.
     """
     arms = sorted(arms, key=lambda arm: (arm.feedback == "guided", arm.feedback != "none"))
     found: list[Arm] = []
@@ -112,19 +112,14 @@ def with_controls(arms: Sequence[Arm], *, follow: bool) -> tuple[Arm, ...]:
         for control in arm.controls:
             if control == arm.label or all(other.label != control for other in arms):
                 raise ValueError(f"the control of {arm.label!r} must be the label of another arm; {control!r} is not.")
-        labels = (
-            {"random": "random" if arm.label == "guided" else f"random, {arm.label}"}
-            if arm.feedback == "guided"
-            else {}
-        )
-        labels |= {"follower": f"follower, {arm.label}"} if follow and uses_search(arm.feedback) else {}
-        shadows = [
-            replace(arm, label=labels[planner], controls=(), planner=planner, shadows=arm)
-            for planner in ("random", "follower")
-            if planner in labels
-        ]
+        shadows = []
+        if arm.feedback == "guided":
+            label = "random" if arm.label == "guided" else f"random, {arm.label}"
+            shadows.append(replace(arm, label=label, controls=(), planner="random", shadows=arm))
+        if follow and uses_search(arm.feedback):
+            shadows.append(replace(arm, label=f"follower, {arm.label}", controls=(), planner="follower", shadows=arm))
         baseline = () if arm is arms[0] or arm.feedback == "guided" else (arms[0].label,)
-        found += [replace(arm, controls=(*(arm.controls or baseline), *labels.values())), *shadows]
+        found += [replace(arm, controls=(*(arm.controls or baseline), *(each.label for each in shadows))), *shadows]
     if len({arm.label for arm in found}) < len(found):
         raise ValueError("two arms have the same label.")
     if len({arm.key for arm in found}) < len(found):

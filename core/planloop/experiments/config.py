@@ -55,9 +55,10 @@ class ModelChoice(TomlSection):
 
     @property
     def sampling(self) -> tuple[object, ...]:
-        """All that shapes its answers. Stored ids are made of it, so the last three count only where one is set."""
-        further = (self.reasoning_effort, self.structured, self.extra)
-        return self.model, self.base_url, self.temperature, self.max_tokens, self.constrain, *further * any(further)
+        """All that shapes its answers. Stored ids are made of it, so settings that came later count only if set."""
+        first = (self.model, self.base_url, self.temperature, self.max_tokens, self.constrain)
+        later = (self.reasoning_effort, self.structured, self.extra)
+        return (*first, *later) if any(later) else first
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,4 +1,4 @@
-"""The goal-blind follower, the control for any strategy that search is behind: what it solves, the hints solved."""
+"""The goal-blind follower: a control that cannot plan. If it solves a task, the feedback gave the solution away."""
 
 import random
 from collections.abc import Iterable, Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from planloop.diagnosis import Detour, Edit, GoalLost, GoalUndone, OutOfOrder, PointOfNoReturn, Revisit
 from planloop.language import reveals, wording_of
 from planloop.language.feedback import Hint, ToldDistances, told_hints
-from planloop.loop.guidance import guide
+from planloop.loop.guidance import guide, steps_tried_after
 from planloop.loop.planners import PlanningTurn, Turn
 from planloop.loop.records import Origin
 from planloop.models import Completion
@@ -20,7 +20,7 @@ STRIDE = 8
 class FollowerPlanner:
     """Keeps as much of its last plan as the feedback speaks for, and goes on with legal steps chosen at random.
 
-    It takes the hints as data, but only those whose sentences were sent, and reads no goal fact in them.
+    It reads the hints as data rather than as words, but only those that were sent. It never looks at the goal.
     """
 
     origin = Origin("follower")
@@ -31,10 +31,10 @@ class FollowerPlanner:
         assert isinstance(turn, PlanningTurn)
         task, rounds, strategy = turn.task, turn.run.iterations, turn.run.settings.feedback
         chance = random.Random(f"{turn.request.seed or 0}/{turn.number}/{task.problem.name}")
-        written = 0
+        already_written = 0
         if rounds and strategy == "guided":
             kept = guide(task, rounds).kept
-            steps, written = _walk(task, kept, STRIDE, turn, chance), len(kept)
+            steps, already_written = _walk(task, kept, STRIDE, turn, chance), len(kept)
         elif rounds and rounds[-1].verdict.category in ("precondition", "goal", "bad-step"):
             last = rounds[-1]
             hints = told_hints(wording_of(task, turn.style), strategy, validate(task, last.plan), last.analysis)
@@ -42,13 +42,14 @@ class FollowerPlanner:
         else:
             steps = _walk(task, (), STRIDE, turn, chance)
         wording = wording_of(task, "words" if turn.style == "words" else "pddl")
-        lines = [f"{number}. {wording.step(step)}\n" for number, step in enumerate(steps[written:], start=1)]
+        lines = [f"{number}. {wording.step(step)}\n" for number, step in enumerate(steps[already_written:], start=1)]
         return Completion("".join(lines) or "[PLAN]\n[PLAN END]")
 
 
 def _follow(
     task: Task, plan: tuple[Step, ...], hints: list[Hint], turn: PlanningTurn, chance: random.Random
 ) -> tuple[Step, ...]:
+    """The next plan: the last one, cut back or edited as the most telling hint says, and continued at random."""
     evidence = [hint.evidence for hint in hints]
     if reveals(turn.run.settings.feedback) in ("nothing", "verdict", "unknown"):
         # Nothing says which steps to keep.
@@ -68,6 +69,7 @@ def _follow(
 
 
 def _steps_to_keep(evidence: Iterable[object]) -> Iterator[int]:
+    """For each hint that blames a step, the number of steps before it."""
     for each in evidence:
         match each:
             case Failure(step) | PointOfNoReturn(step) | Detour(step) | GoalUndone(step) | Destroyed(_, step):
@@ -95,8 +97,7 @@ def _walk(
 ) -> tuple[Step, ...]:
     """Adds legal steps, the first of them one that no earlier round tried there. Timed steps run one after another."""
     steps = tuple(Step(step.action, step.args) for step in kept)
-    earlier = (past.plan.steps for past in turn.run.iterations)
-    tried = {past[len(kept)] for past in earlier if past[: len(kept)] == kept != past}
+    tried = steps_tried_after(kept, turn.run.iterations)
     for _ in range(length):
         legal = World(task, validate(task, Plan(steps)).states[-1]).applicable_steps()
         chance.shuffle(legal)

@@ -22,16 +22,22 @@ class Guidance:
 
 
 def guide(task: Task, iterations: Sequence[Iteration]) -> Guidance:
-    """Guidance for the round after these. It depends on their records alone, so a resumed run gets the same."""
+    """Guidance for the round after these. It follows from their records alone, so a resumed run gets the same."""
     latest = next((past for past in reversed(iterations) if past.plan.kind == "steps"), iterations[-1])
     kept = tuple(Step(step.action, step.args) for step in latest.plan.steps[: latest.to_keep])
     validation = validate(task, Plan(kept))
     state = validation.states[-1]
     legal = World(task, state).applicable_steps()
-    taken = {past.plan[len(kept)] for past in iterations if past.plan.steps[: len(kept)] == kept != past.plan.steps}
+    taken = steps_tried_after(kept, iterations)
     tried = tuple(step for step in legal if step in taken)
     untried = tuple(step for step in legal if step not in taken)
     return Guidance(kept, state, (untried or tried)[:MAX_LEGAL_STEPS], tried if untried else (), validation.valid)
+
+
+def steps_tried_after(start: tuple[Step, ...], iterations: Sequence[Iteration]) -> set[Step]:
+    """The step that came next, in each round whose plan began with `start` and went on."""
+    longer = (past.plan.steps for past in iterations if len(past.plan) > len(start))
+    return {steps[len(start)] for steps in longer if steps[: len(start)] == start}
 
 
 def nearest_state(distances: Sequence[Reachability]) -> int:

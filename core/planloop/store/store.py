@@ -21,6 +21,7 @@ LOCAL_OWNER = "local"
 """The owner of everything that the command line and the private app save."""
 
 _FILES = ("domain", "problem", "phrases")
+_VISIBLE_RUN = "SELECT * FROM runs WHERE id = ? AND (owner = ? OR shared)"
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Store:
         self.classes = Classes(self.database)
 
     def check(self) -> None:
-        """Finds out now, rather than after paying for an answer, that the store cannot be written."""
+        """Finds out before any work is done that the store is damaged, locked or not PlanLoop's."""
         with self.database.writing():
             pass
 
@@ -91,8 +92,7 @@ class Store:
     def load(self, run_id: str, viewer: str = LOCAL_OWNER) -> Run | None:
         """The run, if it exists and is the viewer's own or shared."""
         with self.database.reading() as connection:
-            query = "SELECT * FROM runs WHERE id = ? AND (owner = ? OR shared)"
-            row = connection.execute(query, (run_id, viewer)).fetchone()
+            row = connection.execute(_VISIBLE_RUN, (run_id, viewer)).fetchone()
             return None if row is None else _read_run(connection, row)
 
     def analysed(
@@ -107,8 +107,7 @@ class Store:
 
     def summary(self, run_id: str, viewer: str = LOCAL_OWNER) -> RunSummary | None:
         with self.database.reading() as connection:
-            query = "SELECT * FROM runs WHERE id = ? AND (owner = ? OR shared)"
-            row = connection.execute(query, (run_id, viewer)).fetchone()
+            row = connection.execute(_VISIBLE_RUN, (run_id, viewer)).fetchone()
         return None if row is None else RunSummary.of_row(row)
 
     def owner_of(self, run_id: str) -> str | None:
@@ -168,42 +167,40 @@ class Store:
 
 
 def write_run(connection: sqlite3.Connection, run: Run, owner: str, collection: str, experiment: str = "") -> None:
+    """A run's JSON is kept in parts: its files in `texts`, its rounds in `rounds`, and the rest in `header`."""
     saved = connection.execute("SELECT owner, rounds, outcome, worker FROM runs WHERE id = ?", (run.id,)).fetchone()
     if saved is not None:
         _check_writable(saved, run, owner)
     header = versioned(replace(run, iterations=()))
-    digests = {f"{name}_text": _write_text(connection, header["task"].pop(name)) for name in _FILES}
+    columns = {f"{name}_text": _write_text(connection, header["task"].pop(name)) for name in _FILES}
+    columns |= {
+        "id": run.id,
+        "owner": owner,
+        "collection": collection,
+        "experiment": experiment,
+        "created": run.created,
+        "domain_name": run.domain_name,
+        "problem_name": run.problem_name,
+        "strategy": run.settings.feedback,
+        "style": run.settings.style,
+        "arm": run.settings.arm,
+    }
+    changing = {
+        "title": run.title,
+        "origin": run.origin.kind,
+        "model": run.origin.name,
+        "outcome": run.outcome,
+        "rounds": len(run.iterations),
+        "worker": this_worker() if run.outcome == "running" else None,
+        "header": json.dumps(header),
+        # As text, which SQLite turns into a number however large.
+        "seed": None if run.settings.seed is None else str(run.settings.seed),
+    }
+    row = {name: storable(value) if isinstance(value, str) else value for name, value in (columns | changing).items()}
     connection.execute(
-        """INSERT INTO runs (id, owner, collection, created, title, domain_name, problem_name, origin, model, strategy,
-                             outcome, rounds, worker, domain_text, problem_text, phrases_text, header,
-                             style, seed, experiment, arm)
-           VALUES (:id, :owner, :collection, :created, :title, :domain_name, :problem_name, :origin, :model, :strategy,
-                   :outcome, :rounds, :worker, :domain_text, :problem_text, :phrases_text, :header,
-                   :style, :seed, :experiment, :arm)
-           ON CONFLICT (id) DO UPDATE SET title = :title, origin = :origin, model = :model, outcome = :outcome,
-                                          rounds = :rounds, worker = :worker, header = :header""",
-        {
-            "id": run.id,
-            "owner": owner,
-            "collection": storable(collection),
-            "created": storable(run.created),
-            "title": storable(run.title),
-            "domain_name": run.domain_name,
-            "problem_name": run.problem_name,
-            "origin": run.origin.kind,
-            "model": storable(run.origin.name),
-            "strategy": run.settings.feedback,
-            "outcome": run.outcome,
-            "rounds": len(run.iterations),
-            "worker": this_worker() if run.outcome == "running" else None,
-            "header": json.dumps(header),
-            "style": run.settings.style,
-            # As text, which SQLite turns into a number however large.
-            "seed": None if run.settings.seed is None else str(run.settings.seed),
-            "experiment": storable(experiment),
-            "arm": storable(run.settings.arm),
-            **digests,
-        },
+        f"""INSERT INTO runs ({", ".join(row)}) VALUES ({", ".join(f":{name}" for name in row)})
+            ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in changing)}""",
+        row,
     )
     _write_rounds(connection, run, run.iterations[max(saved["rounds"] - 1, 0) if saved else 0 :])
 
