@@ -146,7 +146,7 @@ def test_a_thing_with_too_many_labels_to_carry_is_still_drawn_once():
     domain = domain.replace("(p5 ?to)", " ".join(flags).replace(" r)", " ?a)"))
     task = task_from(domain, roving(GRID).source.problem)
     before, after = map(words, draw_trace(task, run(task, "go r a b n2 n3").states).frames)
-    assert before.count("R") == after.count("R") == 1 and {"about R:", "a-rather-long-flag-3"} <= set(after)
+    assert before.count("R") == after.count("R") == 1 and {"R:", "a-rather-long-flag-3"} <= set(after)
 
 
 def test_values_are_on_their_objects():

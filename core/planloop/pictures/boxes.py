@@ -13,7 +13,7 @@ from planloop.pictures.contents import GENERAL, NOWHERE, Contents, Label
 from planloop.pictures.history import History
 from planloop.pictures.interiors import LINE, MAX_TEXT, Interiors, Occupants, Spot, fitted
 from planloop.pictures.labels import label_of, natural_key, paints, short_labels
-from planloop.pictures.maps import FONT, Territory, along_roads, grid_of, in_region, on_grid, roads_of, straight
+from planloop.pictures.maps import FONT, MARGIN, Territory, along_roads, grid_of, in_region, on_grid, roads_of, straight
 from planloop.pictures.packing import Cell, from_corner, overflow, packed
 from planloop.pictures.roles import Node, Roles
 from planloop.pictures.scene import FIRST_VIEW, GOAL_VIEW, Drawings
@@ -22,14 +22,13 @@ from planloop.pictures.svg import Point, Size
 from planloop.pictures.vehicles import draw_vehicle
 from planloop.planning import Task
 
-_MARGIN = 7
-_LEAST_LEGEND_WIDTH = 386
+_EMPTY = "No changing fact is true."
 _MAX_VEHICLE_PLACES = 30
 _MAX_VEHICLE_OVERFLOW = 1.15
 _MAX_MAP_OVERFLOW = 2
 """Past this many first views, a map is more of a hindrance than its places packed without it."""
-_LONG_LABELS, _SHORT_LABELS = 150, 60
-"""The width of labels that a token carries with it: at first, and where room is short."""
+_CARRIED_LABELS = 150
+"""The width of labels that a token carries with it, where there is room."""
 
 
 def draw_boxes(task: Task, roles: Roles, history: History) -> Drawings:
@@ -57,7 +56,6 @@ def _state_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"
             tried.append(shown)
             yield (page := _Page(Contents(select(detail))))
             if detail != "everything" and not page.occupants.tokens.isdisjoint(page.occupants.labels):
-                yield _Page(page.contents, carried=_SHORT_LABELS)
                 yield _Page(page.contents, carried=0)
     if page.roads and page.overflow > _MAX_MAP_OVERFLOW:
         yield _Page(page.contents, carried=0, with_roads=False)
@@ -77,7 +75,7 @@ def _goal_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"]
 class _Page:
     """One layout of the contents, for all their frames."""
 
-    def __init__(self, contents: Contents, *, carried: float = _LONG_LABELS, with_roads: bool = True) -> None:
+    def __init__(self, contents: Contents, *, carried: float = _CARRIED_LABELS, with_roads: bool = True) -> None:
         self.contents, self._task, self._frames = contents, contents.task, contents.frames
         transport = self.transport = contents.transport
         self._is_goal = contents.shown.history.partial
@@ -94,28 +92,12 @@ class _Page:
         self._face, self._label = cache(self._draw_face), cache(_draw_label)
         territory = self._arrange()
         self._boxes = territory.boxes
-        # A truck on a road needs no explaining.
-        sentences = (
-            [] if transport and len(road_names) < 2 else legend.meanings(contents, [] if self._is_goal else road_names)
-        )
-        sentences += legend.omissions(contents)
-        if not (with_roads or self._is_goal):
-            sentences.append("The roads are not shown.")
-        if not self._boxes:
-            sentences = sentences or ["No changing fact is true."]
-        # The legend may be as wide as the view would leave empty beside the picture.
-        top = territory.size.height + _MARGIN + 3
-        spare = max(top * view.width / view.height, _LEAST_LEGEND_WIDTH)
-        room = max(territory.size.width, min(spare, view.width - 2 * _MARGIN))
-        lines = [svg.shortened(line, room, FONT) for line in svg.wrapped(" ".join(sentences), room, FONT) if line]
-        width = max([territory.size.width, *(svg.text_width(line, FONT) for line in lines)])
-        self.size = Size(width + 2 * _MARGIN, top + 17 * len(lines) + _MARGIN - 4)
+        sentences = legend.sentences(contents, road_names, omits_roads=not with_roads)
+        words, self.size = legend.draw(sentences or ([] if self._boxes else [_EMPTY]), territory.size, view)
+        self._backdrop = territory.backdrop + words
         # A long legend must not cost the picture its detail, so only one line of it counts.
-        self.overflow = overflow(Size(self.size.width, min(self.size.height, top + 20)), view)
-        self._backdrop = territory.backdrop + "".join(
-            svg.text(line, _MARGIN, top + 9 + 17 * row, FONT, svg.MUTED, anchor="start")
-            for row, line in enumerate(lines)
-        )
+        counted = min(self.size.height, territory.size.height + MARGIN + LINE + 3)
+        self.overflow = overflow(Size(self.size.width, counted), view)
 
     def _find_grids(self) -> list[dict[Node, Cell]]:
         """The map's, and one for each kind of coordinates, told apart by how many levels they have."""
@@ -135,7 +117,7 @@ class _Page:
         titles = {}
         for box in (*self._places, *self._piles, *self.occupants.labels, *self._tokens):
             if box.part == "card":
-                titles[box] = f"about {label_of(task, box.name)}:"
+                titles[box] = f"{label_of(task, box.name)}:"
             elif box.kind == "object":
                 titles[box] = brief.get(box.name) or label_of(task, box.name)
             elif transport and (box in transport.holds or box in transport.vehicles):
@@ -172,7 +154,7 @@ class _Page:
         parts += [Territory(sizes[box], {box: (Point(0, 0), sizes[box])}) for box in loose]
         size, corners = packed([part.size for part in parts], Size(self._view.width - 14, self._view.height - 32), 7)
         spots, backdrop = {}, ""
-        for part, corner in zip(parts, (each.shifted(Point(_MARGIN, _MARGIN)) for each in corners), strict=True):
+        for part, corner in zip(parts, (each.shifted(Point(MARGIN, MARGIN)) for each in corners), strict=True):
             spots.update({box: (at.shifted(corner), extent) for box, (at, extent) in part.boxes.items()})
             backdrop += part.backdrop and svg.placed(corner, part.backdrop)
         return Territory(size, spots, backdrop)

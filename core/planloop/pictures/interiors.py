@@ -134,7 +134,7 @@ class Interiors:
             sections = [_flowed(head, math.inf)]
         elif bays:
             parked = _flowed(bays, 2 * max(size.width for size in bays.values()) + _GAP)
-            room = max(parked[0].width, 170)
+            room, pad = max(parked[0].width, 170), Point(2 * _PAD, pad.y)
             sections = [_flowed(head, room), parked, _flowed(piles, room)]
         elif any(size.height > 2 * LINE + 4 * _PAD for size in piles.values()):
             sections = [_flowed(head, room), _flowed(piles, max(room, 0.6 * self._view.width), standing=True)]
@@ -170,7 +170,7 @@ class Interiors:
         )
         left = vehicles.TAIL if is_vehicle else 0
         slots = _shifted(slots, Point(left + (hold - row.width) / 2, max(vehicles.BAND_TOP - 3 - row.height, 0)))
-        band = Point(left, vehicles.BAND_TOP - 2), Size(hold, LINE)
+        band = Point(left, vehicles.BAND_TOP - 3), Size(hold, LINE)
         if not is_vehicle:
             return Interior(Size(hold, vehicles.BAND_TOP + LINE - 2), band, slots)
         width = left + hold + vehicles.NOSE

@@ -15,6 +15,7 @@ from planloop.pictures.svg import Point, Size
 from planloop.planning import FunctionTerm, Task
 
 FONT = 14
+MARGIN = 7
 ROAD_STYLES: Sequence[tuple[str, str | None]] = (("solid", None), ("dashed", "7 5"), ("dotted", "1 5"))
 
 _MAX_STRAIGHT = 4

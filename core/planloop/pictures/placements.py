@@ -11,12 +11,11 @@ from planloop.pictures.variables import StateVariables
 def choose_placements(
     variables: StateVariables, known: Sequence[Placement], places: frozenset[str], levels: set[str]
 ) -> dict[str, Placement]:
-    """Those that are `known`; then the sure candidates, those that take turns with them, and what carries things."""
+    """Those that are `known`; then the sure candidates, and the predicates by which their movers are carried."""
     candidates = [found for name in variables.changing if (found := _candidate(variables, name, places, levels))]
     sure = [each for each in candidates if _is_sure(variables, each, candidates, places)]
-    alternating = [each for each in candidates if any(_are_exclusive(variables, each, other) for other in sure)]
     chosen: dict[str, Placement] = {}
-    for each in (*known, *sure, *alternating, *_carried(variables, sure)):
+    for each in (*known, *sure, *_carried(variables, sure)):
         if each.predicate not in chosen and _nest_finitely(variables, [*chosen.values(), each]):
             chosen[each.predicate] = each
     return chosen

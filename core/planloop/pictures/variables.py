@@ -1,8 +1,6 @@
 """Which arguments of predicates hold one object at a time, like the place in (at ?truck ?place)."""
 
-from collections import Counter
-
-from planloop.grounding import Invariant, invariants_of
+from planloop.grounding import invariants_of
 from planloop.planning import literals
 from planloop.structure import Slot, Structure
 
@@ -21,7 +19,7 @@ class StateVariables:
         self.changing = [name for name in self.arity if name not in task.static_predicates | task.derived_predicates]
         self.schemas = [schema.merged for schema in structure.schemas.values()]
         self.deleted = {atom.predicate for schema in self.schemas for atom in schema.deletes}
-        self.invariants = self._invariants()
+        self.invariants = list(dict.fromkeys(group.invariant for group in invariants_of(task).groups))
         moves = [(schema, move) for schema in self.schemas for move in schema.moves]
         self.moved = {(move.added.predicate, move.place) for _, move in moves}
         # A flag that moves is one thing's position only if it holds of one object. `clear` moves too.
@@ -44,18 +42,11 @@ class StateVariables:
         is_flagged = any(len(self.objects_at(flag, 0) & names) > len(names) / 2 for flag in flags)
         return is_flagged or not names.isdisjoint(valued)
 
-    def _invariants(self) -> list[Invariant]:
-        """Those with a proved group, and those that the actions keep and the initial state does not break."""
-        found, initial = invariants_of(self.task), self.structure.initial
-
-        def holds(invariant: Invariant) -> bool:
-            counts = Counter(invariant.key(fact) for part in invariant.parts for fact in initial[part.predicate])
-            return bool(invariant.parts[0].places) and max(counts.values(), default=0) <= 1
-
-        return list(dict.fromkeys([*(group.invariant for group in found.groups), *filter(holds, found.schemas)]))
-
     def _varying_by_invariant(self) -> set[Slot]:
-        """The argument that an invariant leaves free, in a predicate whose facts come and go."""
+        """The argument that an invariant leaves free, in facts that come and go or that end a thing's journey.
+
+        (arrived ?car ?place) is never deleted, but it takes over from (at ?car ?place), and so is a position too.
+        """
         slots: set[Slot] = set()
         for invariant in self.invariants:
             for part in invariant.parts:
