@@ -75,7 +75,9 @@ def _changes(schema: Schema, argument: Argument) -> bool:
     """Whether a fact or number about the argument changes. A fact that is taken and given back does not count."""
     facts = {*schema.adds} ^ {*schema.deletes}
     numbers = [each.target for each, _ in simple_effects(schema.action.all_effects) if isinstance(each, Update)]
-    return any(each.args[:1] == (argument.variable,) for each in (*facts, *numbers))
+    return any(args[:1] == (argument.variable,) for _, args in facts) or any(
+        number.args[:1] == (argument.variable,) for number in numbers
+    )
 
 
 def _links(atoms: Sequence[Atom], thing: Argument, place: Argument) -> set[str]:

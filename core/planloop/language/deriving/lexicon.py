@@ -14,7 +14,7 @@ PREPOSITIONS = _words("""
 DIRECTIONS = _words("up down left right north south east west forward forwards backward backwards back")
 
 ADJECTIVES = _words("""
-    absent active airborne alive alone asleep awake bad big black blue bought broken built busy chosen clean clear
+    absent active airborne alive alone asleep awake bad big black blue bought broken built burnt busy chosen clean clear
     cold complete cut dark dead dirty done drawn dry empty fast faulty fed flat fragile free fresh full gone good
     green happy heavy held hidden high hot hungry idle inactive incomplete invalid known large lit long loose lost low
     made muddy noisy normal offline online open present raw ready red safe secure sent shiny short shut sleepy slow

@@ -88,6 +88,8 @@ def _about_one(words: list[str], only: Argument) -> str | None:
             return f"{{0}} is {where} {noun if noun in lexicon.UNCOUNTED_NOUNS else f'the {noun}'}"
         case ["has", noun] if not is_adjective(noun) and not only.is_named_by(noun):
             return f"{{0}} has {indefinite(noun)}"
+        case ["have", noun] if not (is_adjective(noun) or only.is_agent or only.is_named_by(noun)):
+            return f"I have {indefinite(noun)} for {{0}}"
         case ["have"] | ["has"] if not only.is_agent:
             return "I have {0}"
     return None
@@ -105,6 +107,8 @@ def _about_two(words: list[str], first: Argument, second: Argument) -> str | Non
             return f"{{0}} {'is ' if verb.endswith('ing') else ''}{verb} {{1}}"
         case [adjective] | [adjective, "to"] if adjective in lexicon.JOINED:
             return f"{{0}} is {adjective} to {{1}}"
+        case [state] if state.endswith("ed") and is_adjective(state) and first.noun != second.noun:
+            return f"{{0}} is {state} {'at {1}' if second.is_place else f'for {second.labelled}'}"
         case ["part", "of"] | ["next", "to"]:
             return f"{{0}} is {' '.join(words)} {{1}}"
         case [way] if way in lexicon.CONNECTIONS and first.noun == second.noun:
