@@ -23,7 +23,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from planloop.bundled import bundled_problems
-from planloop.diagnosis.modelling import (
+from planloop.grounding import Budget
+from planloop.modelling import (
     Evidence,
     deep_warnings,
     discrepancy,
@@ -31,12 +32,11 @@ from planloop.diagnosis.modelling import (
     find_fixes,
     solvable_fixes,
 )
-from planloop.diagnosis.modelling.candidates import variants
-from planloop.diagnosis.modelling.fixes import Fix, Proposal, proposals, written
-from planloop.diagnosis.modelling.numbers import numeric_variants
-from planloop.diagnosis.modelling.patches import INIT, Patch, PatchSite, atom_of, conditions_of, effect_sites
-from planloop.diagnosis.modelling.ranking import WEIGHTS
-from planloop.grounding import Budget
+from planloop.modelling.candidates import variants
+from planloop.modelling.fixes import Fix, Proposal, proposals, written
+from planloop.modelling.numbers import numeric_variants
+from planloop.modelling.patches import INIT, Patch, PatchSite, atom_of, conditions_of, effect_sites
+from planloop.modelling.ranking import WEIGHTS
 from planloop.parsing import load_task, parse_task
 from planloop.parsing.lint import lint
 from planloop.planning import EQUALS, Add, Comparison, Delete, EffectError, Plan, Task, Update, World, conjuncts

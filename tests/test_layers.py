@@ -11,8 +11,8 @@ PACKAGE = Path(planloop.__file__).parent
 LAYERS = [
     *("errors", "paths", "processes", "queues", "planning", "structure", "models", "parsing", "bundled", "validation"),
     *("grounding", "search"),
-    *("recognition", "diagnosis", "language", "reading", "loop", "store", "importing", "experiments", "pictures"),
-    *("viewer", "teaching", "ui", "cli", "api", "__main__", "__init__"),
+    *("recognition", "diagnosis", "language", "reading", "modelling", "loop", "store", "importing", "experiments"),
+    *("pictures", "viewer", "teaching", "ui", "cli", "api", "__main__", "__init__"),
 ]
 IMPORTERS = {
     "openai": {"models"},

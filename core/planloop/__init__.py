@@ -26,9 +26,9 @@ from planloop.errors import InputError, PlanLoopError
 
 if TYPE_CHECKING:
     from planloop.diagnosis import Edit
-    from planloop.diagnosis.modelling import Fix
     from planloop.language import Explanation
     from planloop.loop import Iteration, Run
+    from planloop.modelling import Fix
     from planloop.planning import Plan, Step, Task
     from planloop.search import Reachability, Solution
     from planloop.validation import Validation
@@ -69,7 +69,7 @@ _PACKAGE_OF_TYPE = {
     **dict.fromkeys(("Iteration", "Run"), "loop"),
     "Validation": "validation",
     "Edit": "diagnosis",
-    "Fix": "diagnosis.modelling",
+    "Fix": "modelling",
     "Explanation": "language",
 }
 

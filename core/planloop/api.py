@@ -13,9 +13,9 @@ from planloop.errors import InputError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from planloop.diagnosis.modelling import Fix
     from planloop.language import Explanation, Style
     from planloop.loop import Run
+    from planloop.modelling import Fix
     from planloop.planning import Plan, Step, Task
     from planloop.search import Reachability, Solution
     from planloop.validation import Validation
@@ -108,7 +108,7 @@ def diagnose(task: Task, works: Iterable[Iterable[Step]] = (), fails: Iterable[I
     """Small changes to the PDDL, best first, after which `works` are valid and each of `fails` ends in a step that
     cannot run. With neither, the changes that give an unsolvable task a plan.
     """
-    from planloop.diagnosis import modelling
+    from planloop import modelling
 
     return modelling.diagnose(_as_task(task), _as_plans("works", works), _as_plans("fails", fails))
 

@@ -1,7 +1,7 @@
 """What a lesson's line can claim of itself, beyond the figures that its text can quote."""
 
 from planloop.diagnosis import analyse
-from planloop.diagnosis.modelling import Evidence, find_fixes
+from planloop.modelling import Evidence, find_fixes
 from planloop.parsing import parse_goal
 from planloop.planning import World, conjuncts
 from planloop.search import search_of

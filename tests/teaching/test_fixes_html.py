@@ -2,7 +2,7 @@
 
 import re
 
-from planloop.diagnosis.modelling import diagnose
+from planloop.modelling import diagnose
 from planloop.ui.fixes_html import fix_html
 from tests.support.slips import SUSSMAN, plan_of, slipped
 

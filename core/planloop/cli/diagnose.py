@@ -6,7 +6,7 @@ from argparse import Namespace
 from dataclasses import asdict
 
 from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say, say_json
-from planloop.diagnosis.modelling import (
+from planloop.modelling import (
     Evidence,
     Fix,
     NoPlan,

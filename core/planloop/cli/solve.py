@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say, say_json, write_file
-from planloop.diagnosis.modelling import explain_no_plan
 from planloop.language import wording_of
+from planloop.modelling import explain_no_plan
 from planloop.parsing import load_task
 from planloop.search import Solution, solve
 

@@ -6,8 +6,8 @@ from math import inf
 from typing import Any, Literal, TypeAlias, get_args
 
 from planloop.diagnosis import Optimality, PointOfNoReturn, analyse
-from planloop.diagnosis.modelling import Evidence
 from planloop.errors import InputError
+from planloop.modelling import Evidence
 from planloop.planning import Step
 from planloop.search import Reachability, search_of
 from planloop.teaching.attempts import Refusal, read_step, refusal_of

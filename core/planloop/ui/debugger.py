@@ -5,9 +5,9 @@ from typing import get_args
 
 import streamlit as st
 
-from planloop.diagnosis.modelling import Evidence
 from planloop.importing import export_json, pick_candidate
 from planloop.loop import DEEPER, Run, run_to_json
+from planloop.modelling import Evidence
 from planloop.planning import Plan
 from planloop.store import Lab
 from planloop.ui import text

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from planloop.diagnosis.modelling import (
+from planloop.modelling import (
     Evidence,
     Fix,
     caution,

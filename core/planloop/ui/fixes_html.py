@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
-from planloop.diagnosis.modelling import Fix, NoPlan
+from planloop.modelling import Fix, NoPlan
 
 _AROUND = 70
 """The characters of a long line that are shown on each side of a change."""

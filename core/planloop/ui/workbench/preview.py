@@ -8,10 +8,10 @@ from typing import Literal
 import streamlit as st
 
 from planloop.diagnosis import solvability
-from planloop.diagnosis.modelling import deep_warnings
 from planloop.errors import Diagnostic
 from planloop.language import describe_finding, describe_reachability, unit_of, wording_of
 from planloop.language.english import counted
+from planloop.modelling import deep_warnings
 from planloop.pictures import draw_goal, draw_state
 from planloop.planning import Task, World
 from planloop.search import search_of

@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 
-from planloop.diagnosis.modelling.balances import balances
-from planloop.diagnosis.modelling.candidates import (
+from planloop.grounding import Budget, OutOfTimeError
+from planloop.modelling.balances import balances
+from planloop.modelling.candidates import (
     Uses,
     condition_patches,
     effect_patches,
     initial_patches,
     variants,
 )
-from planloop.diagnosis.modelling.evidence import Evidence
-from planloop.diagnosis.modelling.fixes import Fix, Proposal, distinct, find_fixes, quick_search, written
-from planloop.diagnosis.modelling.flattening import flatten
-from planloop.diagnosis.modelling.no_plan import NoPlan, explain_no_plan, literal_goals, literal_of, obstacles_of
-from planloop.diagnosis.modelling.patches import GOAL, Patch, conditions_of
-from planloop.diagnosis.modelling.ranking import Ranker
-from planloop.grounding import Budget, OutOfTimeError
+from planloop.modelling.evidence import Evidence
+from planloop.modelling.fixes import Fix, Proposal, distinct, find_fixes, quick_search, written
+from planloop.modelling.flattening import flatten
+from planloop.modelling.no_plan import NoPlan, explain_no_plan, literal_goals, literal_of, obstacles_of
+from planloop.modelling.patches import GOAL, Patch, conditions_of
+from planloop.modelling.ranking import Ranker
 from planloop.planning import (
     Atom,
     Plan,

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import TypeAlias
 
-from planloop.diagnosis.modelling.flattening import FlatAction
+from planloop.modelling.flattening import FlatAction
 from planloop.planning import Atom, Task, bracketed
 
 _MAX_GROUPS = 150

@@ -13,13 +13,13 @@ from functools import cache
 from itertools import islice
 from typing import TypeAlias
 
-from planloop.diagnosis.modelling.balances import Balance, balances
-from planloop.diagnosis.modelling.evidence import Evidence
-from planloop.diagnosis.modelling.flattening import FlatAction, as_atom, flatten, likeness
-from planloop.diagnosis.modelling.kinds import ObjectKinds
-from planloop.diagnosis.modelling.patches import GOAL, INIT, Patch, PatchSite, atom_of
-from planloop.diagnosis.modelling.quantities import is_bounded, is_checked, is_given_back, unread_functions, updates_of
 from planloop.errors import PlanLoopError
+from planloop.modelling.balances import Balance, balances
+from planloop.modelling.evidence import Evidence
+from planloop.modelling.flattening import FlatAction, as_atom, flatten, likeness
+from planloop.modelling.kinds import ObjectKinds
+from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, atom_of
+from planloop.modelling.quantities import is_bounded, is_checked, is_given_back, unread_functions, updates_of
 from planloop.planning import (
     EQUALS,
     Action,

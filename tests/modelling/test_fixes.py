@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from planloop.diagnosis.modelling import Evidence, caution, diagnose, discrepancy, find_fixes
-from planloop.diagnosis.modelling.candidates import variants
-from planloop.diagnosis.modelling.fixes import Proposal, written
-from planloop.diagnosis.modelling.patches import conditions_of, effect_sites
 from planloop.errors import InputError
+from planloop.modelling import Evidence, caution, diagnose, discrepancy, find_fixes
+from planloop.modelling.candidates import variants
+from planloop.modelling.fixes import Proposal, written
+from planloop.modelling.patches import conditions_of, effect_sites
 from planloop.parsing import parse_task
 from planloop.planning import Plan
 from planloop.validation import validate

@@ -7,14 +7,14 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import product
 
-from planloop.diagnosis.modelling.balances import Balance, balances
-from planloop.diagnosis.modelling.candidates import terms_for
-from planloop.diagnosis.modelling.flattening import FlatAction, flatten
-from planloop.diagnosis.modelling.no_plan import goal_obstacles, lost_goal
-from planloop.diagnosis.modelling.obstacles import BlockedStep, Reach, classical_relaxation
-from planloop.diagnosis.modelling.patches import GOAL, PatchSite
 from planloop.errors import Diagnostic, InputError
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
+from planloop.modelling.balances import Balance, balances
+from planloop.modelling.candidates import terms_for
+from planloop.modelling.flattening import FlatAction, flatten
+from planloop.modelling.no_plan import goal_obstacles, lost_goal
+from planloop.modelling.obstacles import BlockedStep, Reach, classical_relaxation
+from planloop.modelling.patches import GOAL, PatchSite
 from planloop.parsing.tasks import DEFAULT_NAMES
 from planloop.planning import (
     Add,

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from planloop.bundled import bundled_problems
-from planloop.diagnosis.modelling import deep_warnings, diagnose, explain_no_plan
+from planloop.modelling import deep_warnings, diagnose, explain_no_plan
 from planloop.parsing import parse_task
 from planloop.planning import And, World
 from planloop.search import solve

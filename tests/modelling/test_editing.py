@@ -2,9 +2,9 @@
 
 import pytest
 
-from planloop.diagnosis.modelling import diagnose
-from planloop.diagnosis.modelling.editing import edit_for
-from planloop.diagnosis.modelling.patches import INIT, Patch, PatchSite
+from planloop.modelling import diagnose
+from planloop.modelling.editing import edit_for
+from planloop.modelling.patches import INIT, Patch, PatchSite
 from planloop.parsing import parse_task
 from planloop.planning import Add, Atom, Delete, TaskSource
 from tests.support.slips import FORGETS_CLEAR, SUSSMAN, plan_of, slipped_source

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
-from planloop.diagnosis.modelling.candidates import other_arguments, terms_for
-from planloop.diagnosis.modelling.evidence import Discrepancy, Evidence, discrepancy
-from planloop.diagnosis.modelling.patches import (
+from planloop.modelling.candidates import other_arguments, terms_for
+from planloop.modelling.evidence import Discrepancy, Evidence, discrepancy
+from planloop.modelling.patches import (
     GOAL,
     INIT,
     Patch,

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
-from planloop.diagnosis.modelling.candidates import candidates
-from planloop.diagnosis.modelling.editing import edit_for
-from planloop.diagnosis.modelling.evidence import Discrepancy, Evidence, discrepancy
-from planloop.diagnosis.modelling.numbers import numeric_candidates
-from planloop.diagnosis.modelling.patches import GOAL, Patch, PatchKind
-from planloop.diagnosis.modelling.ranking import Cues, Ranker
 from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError
+from planloop.modelling.candidates import candidates
+from planloop.modelling.editing import edit_for
+from planloop.modelling.evidence import Discrepancy, Evidence, discrepancy
+from planloop.modelling.numbers import numeric_candidates
+from planloop.modelling.patches import GOAL, Patch, PatchKind
+from planloop.modelling.ranking import Cues, Ranker
 from planloop.parsing import parse_task
 from planloop.planning import Task, TaskSource, World
 from planloop.search import Reachability, TaskSearch

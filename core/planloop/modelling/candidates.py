@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, islice, product
 from typing import TypeAlias
 
-from planloop.diagnosis.modelling.evidence import Discrepancy
-from planloop.diagnosis.modelling.patches import (
+from planloop.modelling.evidence import Discrepancy
+from planloop.modelling.patches import (
     GOAL,
     INIT,
     Leaf,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from planloop.diagnosis.modelling.evidence import Evidence, discrepancy
-from planloop.diagnosis.modelling.fixes import Fix, LineChange, caution, find_fixes
-from planloop.diagnosis.modelling.no_plan import ChainLink, NoPlan, explain_no_plan
-from planloop.diagnosis.modelling.solvable import solvable_fixes
-from planloop.diagnosis.modelling.warnings import deep_warnings
+from planloop.modelling.evidence import Evidence, discrepancy
+from planloop.modelling.fixes import Fix, LineChange, caution, find_fixes
+from planloop.modelling.no_plan import ChainLink, NoPlan, explain_no_plan
+from planloop.modelling.solvable import solvable_fixes
+from planloop.modelling.warnings import deep_warnings
 from planloop.planning import Plan, Step, Task
 from planloop.search import solve
 

@@ -8,13 +8,13 @@ from itertools import combinations, islice, product
 from typing import Literal
 
 from planloop.diagnosis.impossibility import never_holds
-from planloop.diagnosis.modelling.candidates import Want
-from planloop.diagnosis.modelling.fixes import quick_search
-from planloop.diagnosis.modelling.numbers import guess_values, undefined_in
-from planloop.diagnosis.modelling.obstacles import Obstacles, Reach, classical_relaxation
-from planloop.diagnosis.modelling.patches import GOAL, INIT, Patch, conditions_of
 from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
+from planloop.modelling.candidates import Want
+from planloop.modelling.fixes import quick_search
+from planloop.modelling.numbers import guess_values, undefined_in
+from planloop.modelling.obstacles import Obstacles, Reach, classical_relaxation
+from planloop.modelling.patches import GOAL, INIT, Patch, conditions_of
 from planloop.planning import (
     EQUALS,
     TOTAL_COST,

@@ -7,13 +7,13 @@ from heapq import heappop, heappush
 from itertools import combinations, count, islice
 from math import inf
 
-from planloop.diagnosis.modelling.balances import Balance
-from planloop.diagnosis.modelling.candidates import Want
-from planloop.diagnosis.modelling.evidence import Evidence
-from planloop.diagnosis.modelling.flattening import FlatAction, flatten
-from planloop.diagnosis.modelling.ranking import Ranker
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.grounding.ground_task import Term
+from planloop.modelling.balances import Balance
+from planloop.modelling.candidates import Want
+from planloop.modelling.evidence import Evidence
+from planloop.modelling.flattening import FlatAction, flatten
+from planloop.modelling.ranking import Ranker
 from planloop.planning import (
     EQUALS,
     ROOT_TYPE,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal
 
-from planloop.diagnosis.modelling.patches import EFFECT_PARTS, GOAL, INIT, TIMES, Leaf, Patch, PatchSite
+from planloop.modelling.patches import EFFECT_PARTS, GOAL, INIT, TIMES, Leaf, Patch, PatchSite
 from planloop.parsing.files import normalized
 from planloop.planning import Comparison, Location, Task, TaskSource
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TypeAlias
 
-from planloop.diagnosis.modelling.flattening import FlatAction
-from planloop.diagnosis.modelling.patches import GOAL, INIT
+from planloop.modelling.flattening import FlatAction
+from planloop.modelling.patches import GOAL, INIT
 from planloop.planning import EQUALS, ROOT_TYPE, Atom, Task, is_variable, literals
 
 _Kind: TypeAlias = frozenset[str]
