@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from planloop.diagnosis.records import Analysis, PointOfNoReturn
-from planloop.grounding import MutexGroup, invariants_of
 from planloop.planning import Atom, Formula, State, Task
+from planloop.structure import MutexGroup, invariants_of
 from planloop.validation import Cause, Destroyed, NeverHeld, NeverHolds, Shortfall, TooLate, Validation, late_supplies
 
 

@@ -2,10 +2,9 @@
 
 from contextlib import suppress
 
-from planloop.grounding import invariants_of
 from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.planning import Atom, Formula, Task, conjuncts, is_variable
-from planloop.structure import Achiever, structure_of
+from planloop.structure import Achiever, invariants_of, structure_of
 
 
 def goal_orderings(task: Task, budget: Budget) -> dict[Formula, list[Atom]]:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain, groupby
 
-from planloop.grounding import invariants_of
 from planloop.pictures import legend, marks, svg
 from planloop.pictures.contents import GENERAL, NOWHERE, Contents, Label
 from planloop.pictures.history import History
@@ -21,6 +20,7 @@ from planloop.pictures.selection import DETAILS, Selection, confirmed_roles
 from planloop.pictures.svg import Point, Size
 from planloop.pictures.vehicles import draw_vehicle
 from planloop.planning import Task
+from planloop.structure import invariants_of
 
 _EMPTY = "No changing fact is true."
 _MAX_VEHICLE_PLACES = 30

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from planloop.grounding import invariants_of
 from planloop.language import wording_of
 from planloop.pictures.history import Moment, Tone
 from planloop.pictures.labels import label_of, natural_key, number_text, said_of_subject, value_words
 from planloop.pictures.roles import Node, Placement, Transport
 from planloop.pictures.selection import Selection
 from planloop.planning import Atom, Subject, function_terms
+from planloop.structure import invariants_of
 
 GENERAL = Node("tray", "", "general")
 """For facts and values that are about no object."""

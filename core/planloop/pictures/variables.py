@@ -1,8 +1,7 @@
 """Which arguments of predicates hold one object at a time, like the place in (at ?truck ?place)."""
 
-from planloop.grounding import invariants_of
 from planloop.planning import literals
-from planloop.structure import Slot, Structure
+from planloop.structure import Slot, Structure, invariants_of
 
 
 class StateVariables:

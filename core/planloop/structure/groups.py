@@ -1,0 +1,65 @@
+"""Groups of facts of which at most one holds, such as the places where one truck may be."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+from planloop.planning import Atom
+
+Key: TypeAlias = tuple[str, ...]
+"""The objects, or the variables, that pick out one group of an invariant."""
+
+
+class FactPattern(NamedTuple):
+    """The facts of a predicate whose arguments at `places` name the group. At most one other argument varies.
+
+    In (at ?0 *), the first argument says whose group a fact is in, and the second may be anything.
+    """
+
+    predicate: str
+    places: tuple[int, ...]
+    arity: int
+
+    def atom(self, key: Key, other: str) -> Atom:
+        """The fact of this group that has `other` as its varying argument."""
+        named = dict(zip(self.places, key, strict=True))
+        return Atom(self.predicate, tuple(named.get(place, other) for place in range(self.arity)))
+
+    def __str__(self) -> str:
+        return str(self.atom(tuple(f"?{number}" for number in range(len(self.places))), "*"))
+
+
+@dataclass(frozen=True)
+class Invariant:
+    """Facts whose number no step increases, for each choice of the objects that name a group."""
+
+    parts: tuple[FactPattern, ...]
+
+    @property
+    def predicates(self) -> list[str]:
+        return [part.predicate for part in self.parts]
+
+    def key(self, fact: Atom) -> Key | None:
+        """The group that the fact falls in, if any."""
+        for part in self.parts:
+            if part.predicate == fact.predicate and part.arity == len(fact.args):
+                return tuple(fact.args[place] for place in part.places)
+        return None
+
+    def __str__(self) -> str:
+        return f"{{{' '.join(map(str, self.parts))}}}"
+
+
+@dataclass(frozen=True)
+class MutexGroup:
+    """At most one of these facts holds in any reachable state. In a timed task, `exactly_one` is between steps."""
+
+    invariant: Invariant
+    objects: Key
+    exactly_one: bool
+
+    def __contains__(self, fact: Atom) -> bool:
+        return self.invariant.key(fact) == self.objects
+
+    def holding(self, state: Iterable[Atom]) -> Atom | None:
+        return next((fact for fact in state if fact in self), None)
