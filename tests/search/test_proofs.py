@@ -3,12 +3,13 @@
 import pytest
 
 from planloop.diagnosis import Unsolvable
-from planloop.grounding import Budget, invariants_of
+from planloop.grounding import Budget
 from planloop.planning import Plan, World
 from planloop.reading import read_plan
 from planloop.search import kairos, solve
 from planloop.search.abstractions import without_numbers, without_time
 from planloop.search.proofs import classical_search_fails, no_state_is_a_goal
+from planloop.structure import invariants_of
 from planloop.validation import NeverHolds, validate
 from tests.support.planted import Planted
 from tests.support.recognition import AMPLE, analysed, bundled, written
