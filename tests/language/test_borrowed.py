@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.bundled import bundled_examples, bundled_source
-from planloop.language.borrowed import find_misfit, translated
+from planloop.language.borrowed import find_misfit, translated, untranslated
 from planloop.parsing import parse_phrasebook, with_phrase
 from planloop.planning import Phrasebook
 
@@ -56,3 +56,10 @@ def test_a_bundled_phrasebook_has_a_twin_and_any_other_keeps_its_phrases():
     assert translated(chinese, "en") == BLOCKS.phrases
     own = parse_phrasebook(translated('[actions]\nstack = "叠{0}{1}"', "zh"))
     assert own == Phrasebook(actions={"stack": "叠{0}{1}"}, language="zh")
+
+
+def test_a_changed_phrasebook_is_translated_but_for_its_changes_and_back():
+    own = "# Mine.\n" + with_phrase(BLOCKS.phrases, "predicates", "handempty", "the claw is open")
+    chinese = translated(own, "zh")
+    assert (untranslated(parse_phrasebook(chinese)), "# Mine." in chinese) == (["handempty"], True)
+    assert parse_phrasebook(translated(chinese, "en")) == parse_phrasebook(own)

@@ -1,5 +1,6 @@
 """Phrasebooks that came with a bundled example: their translations, and whether one still fits the domain beside it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -8,10 +9,12 @@ from planloop.bundled import BundledDomain, bundled_domains
 from planloop.errors import InputError
 from planloop.language.english import capped, listing
 from planloop.language.passages import PhraseKey
-from planloop.parsing import parse_domain, parse_phrasebook, phrasebook_text, with_language
+from planloop.parsing import parse_domain, parse_phrasebook, phrasebook_text, with_language, with_phrase
 from planloop.planning import Domain, LanguageCode, Parameter, Phrasebook, TaskSource
 
 _MAX_NAMES = 4
+_TABLES = ("objects", "types", "predicates", "functions", "actions")
+_CHINESE = re.compile("[一-鿿]")
 
 
 @dataclass(frozen=True)
@@ -24,11 +27,28 @@ class Misfit:
 
 
 def translated(text: str, language: LanguageCode) -> str:
-    """A bundled phrasebook's twin in that language. Any other keeps its phrases, and has only its setting changed."""
+    """The phrasebook in that language, as far as it comes from a bundled one. Its owner's phrases stay as they are."""
     for example in bundled_domains().values():
         if text in (texts := _phrasebooks(example)).values() and language in texts:
             return texts[language]
+    own = parse_phrasebook(text)
+    texts = _phrasebooks(origin[0]) if (origin := _origin(_entries(own))) else {}
+    if own.language in texts and language in texts:
+        before, after = parse_phrasebook(texts[own.language]), parse_phrasebook(texts[language])
+        for table in _TABLES:
+            owns, old, new = (getattr(phrasebook, table) for phrasebook in (own, before, after))
+            for name in old | new:
+                if owns.get(name) == old.get(name):
+                    text = with_phrase(text, table, name, new.get(name, ""))
     return with_language(text, language)
+
+
+def untranslated(phrasebook: Phrasebook) -> list[str]:
+    """The predicates, functions and actions whose phrases are in another script than the prompt around them."""
+    wants_chinese = phrasebook.language == "zh"
+    return [
+        name for (_, name), phrase in _entries(phrasebook).items() if bool(_CHINESE.search(phrase)) != wants_chinese
+    ]
 
 
 def find_misfit(source: TaskSource) -> Misfit | None:

@@ -16,7 +16,8 @@ from planloop.language import (
     phrasebook_in_force,
     wording_of,
 )
-from planloop.language.borrowed import find_misfit, signatures, translated
+from planloop.language.borrowed import find_misfit, signatures, translated, untranslated
+from planloop.language.english import capped, listing
 from planloop.parsing import parse_task, with_phrase
 from planloop.planning import Parameter, Task
 from planloop.ui import text
@@ -28,6 +29,12 @@ from planloop.ui.task_picker import change_task
 def show_prompt(visitor: Visitor, document: TaskDocument, style: Style) -> None:
     task = document.task()
     prompt = build_prompt(task, style, document.template, document.texts["example"])
+    if names := untranslated(task.phrases):
+        text.notice(
+            "warning",
+            f"Your wording of {listing(capped(names, 4))} is not in {LANGUAGES[task.phrases.language].name}, so "
+            "sentences mix two languages. Click a clause to reword it, or switch the language back.",
+        )
     data = _panel_data(task, prompt, style) | {"document": document.id}
     panel = component("prompt/prompt.js", "prompt/prompt.css")
     asked = panel(key="prompt", data=data, on_change_change=lambda: None).get("change")
