@@ -5,13 +5,13 @@ import streamlit as st
 import app  # noqa: F401
 from planloop.loop import Run, list_examples
 from planloop.ui import text
-from planloop.ui.debugger import ACTIONS, act, is_analysing, with_deeper_analysis
+from planloop.ui.debugger import act, actions_for, is_analysing, with_deeper_analysis
 from planloop.ui.fixes import fixes_dialog
 from planloop.ui.forking import fork_dialog
 from planloop.ui.lab.case_row import case_tools
 from planloop.ui.live import show_unfinished
 from planloop.ui.navigation import open_run, open_task
-from planloop.ui.run_controls import resume_controls, share_control
+from planloop.ui.run_controls import origin_link, resume_controls, share_control
 from planloop.ui.service import Visitor
 from planloop.ui.shell import show
 from planloop.ui.stepper import stepper
@@ -34,7 +34,7 @@ def main(visitor: Visitor) -> None:
         show_saving(visitor, run)
         show_unfinished(visitor, run)
         run = with_deeper_analysis(visitor, run)
-    action = stepper(run, key="stepper", actions=ACTIONS, analysing=is_analysing(visitor, run))
+    action = stepper(run, key="stepper", actions=actions_for(run), analysing=is_analysing(visitor, run))
     below = st.container()
     if action:
         with status, text.errors_shown(), below:
@@ -58,6 +58,7 @@ def show_tools(visitor: Visitor, run: Run) -> Run:
     """Returns the run to show, which may have gained an analysis that it was stored without."""
     if resume_controls(visitor, run):
         st.rerun()
+    origin_link(visitor, run)
     if about := next((example.description for example in list_examples() if example.id == run.id), ""):
         with st.container(key="about-run"):
             text.caption(about)

@@ -153,13 +153,13 @@ def test_a_double_click_starts_one_run(visitor, sussman, finished):
 
 
 def test_a_mistyped_model_is_corrected_in_the_same_run_but_rounds_never_change_hands(visitor, finished):
-    with MockServer([Refusal(404), WRONG, Refusal(401)]) as server:
+    with MockServer([Refusal(404), WRONG, Refusal(401), RIGHT]) as server:
         run_id = finished(visitor, start(visitor, Choice("openai:mokc", server.url), seed=5)).id
         visitor.resume(run_id, Choice("openai:mock", server.url))
         run = finished(visitor, run_id)
-        with pytest.raises(InputError, match="rounds by its own model"):
-            visitor.resume(run_id, Choice("openai:other", server.url))
-    assert [request.body["model"] for request in server.requests] == ["mokc", "mock", "mock"]
+        fork = finished(visitor, visitor.resume(run_id, Choice("openai:other", server.url)))
+    assert [request.body["model"] for request in server.requests] == ["mokc", "mock", "mock", "other"]
+    assert (fork.solved, fork.fork.run_id, fork.fork.rounds, visitor.run(run_id)) == (True, run_id, 1, run)
     assert (run.origin.name, run.settings.seed, len(run.iterations)) == ("mock", 5, 1)
 
 

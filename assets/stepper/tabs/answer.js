@@ -33,9 +33,7 @@ function candidateItem(session, text, { introduction, summary, chosen }, index) 
     if (first) reveal(text, first);
   };
   const pick =
-    !chosen &&
-    !session.run.live &&
-    hostButton(session, "pick", { id: `pick-${index}`, details: { candidate: index } }, "Read this one");
+    !chosen && hostButton(session, "pick", { id: `pick-${index}`, details: { candidate: index } }, "Read this one");
   return el(
     chosen ? "li.chosen" : "li",
     null,

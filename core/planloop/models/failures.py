@@ -42,7 +42,8 @@ _SENTENCES: dict[Kind, str] = {
     "not-chat": "{url} has {model}, but not for chat completions, which PlanLoop uses{detail}: choose another model.",
     "too-large": "This one request is more than your account may send to {model} in a minute, so waiting will not "
     "help{detail}: set a lower limit on tokens, or use a smaller task.",
-    "overflow": "The prompt does not fit in the context of {model}{detail}: keep less history, or use a larger model.",
+    "overflow": "The prompt does not fit in the context of {model}, even with no earlier rounds{detail}: change to a "
+    "model with a larger context, or start a run with a shorter prompt.",
     "refused": "{url} refused the request{detail}: check the model's name and settings.",
     "server": "{url} failed{detail}: try again later.",
 }

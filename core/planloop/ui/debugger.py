@@ -20,10 +20,12 @@ from planloop.ui.session import search_turn
 from planloop.ui.stepper import ActionKind, StepperAction, save_file
 from planloop.viewer import export_html, file_name
 
-ACTIONS: tuple[ActionKind, ...] = get_args(ActionKind)
-
-
 DEEPENING = JobKind[Run]("deeper analysis", each=1, in_all=4)
+
+
+def actions_for(run: Run) -> list[ActionKind]:
+    """An answer cannot be read another way while a job adds to its run. It can while the run waits for a person."""
+    return [kind for kind in get_args(ActionKind) if kind != "pick" or run.outcome != "running"]
 
 
 def act(visitor: Visitor, run: Run, action: StepperAction) -> None:

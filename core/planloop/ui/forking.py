@@ -1,13 +1,16 @@
 """The dialog that continues a run from one of its rounds, as a new run."""
 
+from dataclasses import replace
+
 import streamlit as st
 
+from planloop.language.english import listing
 from planloop.loop import Run, Settings
 from planloop.ui import text
 from planloop.ui.navigation import open_run
-from planloop.ui.options_form import most_rounds, strategy_form
+from planloop.ui.options_form import history_form, most_rounds, strategy_form
 from planloop.ui.planner_form import planner_form
-from planloop.ui.service import Visitor
+from planloop.ui.service import Choice, Visitor
 from planloop.ui.session import OPEN_FORK, click_id, current_visitor, page_state
 
 _STARTED = "fork-started"
@@ -45,13 +48,12 @@ def _form(run: Run, rounds: int) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             most = max(1, most_rounds(visitor) - rounds)
             more = st.number_input("Further rounds at most", 1, most, min(5, most))
+            settings = visitor.fork_settings(run, rounds, choice or Choice("manual"), strategy, more)
+            settings = replace(settings, history=history_form(settings.history))
             clicked = st.button("Start the new run", type="primary", disabled=choice is None)
         run_id = click_id("fork", clicked)
-        if choice is None:
-            return
-        settings = visitor.fork_settings(run, rounds, choice, strategy, more)
         text.caption(_describe_kept(settings))
-        if clicked:
+        if clicked and choice:
             run_id = visitor.fork(run, rounds, settings, typed, choice.replay, run_id=run_id)
             visitor.drafts.forget(draft)
             st.session_state[_STARTED] = True
@@ -90,6 +92,6 @@ def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
 
 
 def _describe_kept(settings: Settings) -> str:
-    named = {"temperature": settings.temperature, "seed": settings.seed, "history": settings.history}
-    kept = ", ".join(f"{name} {value}" for name, value in named.items() if value is not None)
-    return f"The new run has the same prompt, and {kept}."
+    named = {"temperature": settings.temperature, "seed": settings.seed}
+    kept = [f"{name} {value}" for name, value in named.items() if value is not None]
+    return f"The new run keeps {listing(['the prompt', *kept])}."

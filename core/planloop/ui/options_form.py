@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from planloop.language import STRATEGIES, STYLES, Strategy, Style, describe_reveals
-from planloop.loop import HISTORIES, Settings
+from planloop.loop import HISTORIES, History, Settings
 from planloop.ui import text
 from planloop.ui.remembered import Remembered
 from planloop.ui.service import Visitor
@@ -44,6 +44,13 @@ def style_form(form: Remembered, preset: Style, *, labelled: bool = True) -> Sty
     return style
 
 
+def history_form(usual: History, **widget: Any) -> History:
+    about = "Which earlier attempts the planner is shown again."
+    return st.segmented_control(
+        "History", HISTORIES, default=usual, required=True, format_func=str.capitalize, help=about, **widget
+    )
+
+
 def options_form(visitor: Visitor, form: Remembered, preset: Settings, task_id: str) -> dict[str, Any]:
     """The chosen settings by name, for all but the planner, the strategy and the prompt's texts."""
     options: dict[str, Any] = {}
@@ -64,15 +71,8 @@ def options_form(visitor: Visitor, form: Remembered, preset: Settings, task_id: 
     options["seed"] = seed.number_input("Seed", 0, 2**31 - 1, None, placeholder="None", **entry)
     with st.container(horizontal=True, gap="medium"):
         options["style"] = style_form(form, preset.style)
-        options["history"] = st.segmented_control(
-            "History",
-            HISTORIES,
-            default=form.get("history", preset.history),
-            required=True,
-            format_func=str.capitalize,
-            help="Which earlier attempts the planner is shown again.",
-            **form.widget("history", preset.history),
-        )
+        history = form.get("history", preset.history)
+        options["history"] = history_form(history, **form.widget("history", preset.history))
     name = f"goals:{task_id}"
     goals = st.text_area(
         "Candidate goals (optional)",

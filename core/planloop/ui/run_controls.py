@@ -5,7 +5,7 @@ import streamlit as st
 from planloop.importing import is_imported
 from planloop.loop import Run, is_model
 from planloop.ui import text
-from planloop.ui.navigation import page_file
+from planloop.ui.navigation import open_run, page_file
 from planloop.ui.planner_form import correction_form, remember_server
 from planloop.ui.service import RESUMABLE, Visitor
 
@@ -31,13 +31,24 @@ def resume_controls(visitor: Visitor, run: Run) -> bool:
         with menu, st.container(width=520), text.errors_shown():
             choice = correction_form(visitor, run) if menu.open else None
             if choice and st.button("Go on with this model", type="primary"):
-                visitor.resume(run.id, choice)
+                resumed_id = visitor.resume(run.id, choice)
                 remember_server(visitor, choice)
-                return True
+                open_run(resumed_id)
     label = "Run anyway" if run.outcome == "unsolvable" else "Resume"
     if resumed := st.button(label, type="primary", icon=":material/play_arrow:"):
         visitor.resume(run.id)
     return resumed
+
+
+def origin_link(visitor: Visitor, run: Run) -> None:
+    """Leads from a fork to the round at which it left its run, if that run can still be opened."""
+    if run.fork and visitor.can_open(run.fork.run_id):
+        st.page_link(
+            page_file("debugger"),
+            label="The run it came from",
+            icon=":material/call_split:",
+            query_params={"run": run.fork.run_id, "round": str(run.fork.rounds)},
+        )
 
 
 def share_control(visitor: Visitor, run: Run) -> None:

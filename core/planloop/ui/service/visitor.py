@@ -83,6 +83,9 @@ class Visitor:
     def owns(self, run_id: str) -> bool:
         return not _is_example(run_id) and self.site.storage.owner_of(run_id) == self.owner
 
+    def can_open(self, run_id: str) -> bool:
+        return _is_example(run_id) or self.standing(run_id) is not None
+
     def is_shared(self, run_id: str) -> bool:
         summary = self.store.summary(run_id, self.owner)
         return bool(summary and summary.shared)
@@ -172,10 +175,10 @@ class Visitor:
         summary = None if self.unsaved(run_id) else self.store.summary(run_id, self.owner)
         return summary.collection if summary and summary.experiment else ""
 
-    def resume(self, run_id: str, choice: Choice | None = None) -> None:
-        """Goes on with a run that was cut short, or runs one whose task was proved unsolvable.
+    def resume(self, run_id: str, choice: Choice | None = None) -> str:
+        """Goes on with a run that was cut short, or runs one whose task was proved unsolvable. Returns the run's id.
 
-        `choice` corrects the model. If the old one has answered, a fork is needed, or its rounds would change hands.
+        `choice` corrects the model. If the old one has answered, the run is forked, so that its rounds stay its own.
         """
         with self.site.runner.lock:
             run = self._own_run(run_id)
@@ -185,13 +188,14 @@ class Visitor:
                     "resume that on the Experiments page."
                 )
             if run.outcome not in RESUMABLE:
-                return
+                return run.id
             if choice:
                 settings = replace(run.settings, model=choice.model, base_url=choice.base_url, **choice.request)
                 if settings.model != run.settings.model and len(run.iterations) > (run.fork.rounds if run.fork else 0):
-                    raise InputError("This run has rounds by its own model. Continue from its last round instead.")
+                    return self.fork(run, len(run.iterations), settings, run.iterations[-1].feedback)
                 run = replace(run, settings=settings, origin=self._origin(settings, None))
             self.site.runner.start(run, self.owner, even_if_unsolvable=run.outcome in ("unsolvable", "waiting"))
+        return run.id
 
     def draft_answer(self, run: Run) -> str:
         """The name of the draft that holds the answer to the round that this run waits for."""
