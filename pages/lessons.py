@@ -30,7 +30,7 @@ def main(visitor: Visitor) -> None:
 
 
 def pick_lesson(shown: Lesson) -> None:
-    with st.container(horizontal=True, gap="xsmall", wrap=False):
+    with st.container(horizontal=True, gap="xxsmall", key="lesson-list"):
         for number, lesson in enumerate(all_lessons().values(), start=1):
             st.button(
                 f"{number} · {lesson.label}",

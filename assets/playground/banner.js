@@ -12,6 +12,9 @@ const BANNER_LOOKS = {
   goal: ["good", "good"],
 };
 
+/** More letters than this are set smaller, so that the banner seldom has to grow. */
+const LONG_TEXT = 180;
+
 export function buildBanner(moves) {
   const emblem = el("span.emblem");
   const words = scroller("words", "What happened");
@@ -28,7 +31,8 @@ export function buildBanner(moves) {
       (banner.back_to !== null && link("way-back", { kind: "go", at: banner.back_to }, "Go back to just before it")) ||
       (banner.kind === "no-plan" && link("why-no-plan", { kind: "why" }, "Why not, and what would fix it?"));
     object.hidden = objection !== "should-work";
-    node.className = `verdict ${tone}`;
+    const isLong = banner.heading.length + banner.remarks.join().length > LONG_TEXT;
+    node.className = `verdict ${tone}${isLong ? " long" : ""}`;
     put(emblem, icon(mark));
     put(words, el("h3", null, banner.heading), el("p", null, banner.remarks.join(" "), " ", offer));
     put(hint, grade === 0 ? "Hint: how far is it?" : "Hint: a next step", el("span.searching", null, "Searching…"));

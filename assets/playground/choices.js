@@ -65,7 +65,7 @@ export function buildChoices(moves) {
       list.querySelectorAll("button")[limit - ROWS_AT_ONCE].focus();
     };
     const none = count ? "None that can run matches. Press Enter to try what you typed." : "No action can run.";
-    matches = [...can, ...cannot];
+    matches = can.length > 0 ? can : cannot;
     const tally = (box.value ? [can.length, count] : [count]).map((number) => number?.toLocaleString("en"));
     counter.textContent = fault ? "" : `${tally.join(" of ")} can run`;
     put(

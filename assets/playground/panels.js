@@ -43,7 +43,7 @@ export function buildPlanPanel(moves) {
   const debug = control("debug", "Open in the debugger", "Keeps this plan as a person's run", { kind: "debug" });
   const controls = el("div.controls", null, el("div", null, undo, redo, restart), el("div", null, debug));
 
-  const follow = ({ steps, at, metric }) => {
+  const follow = ({ steps, at, metric, mended }) => {
     const row = (text, number) => {
       const attributes = {
         class: `option${number > at ? " undone" : ""}${number === at ? " marked" : ""}`,
@@ -58,11 +58,12 @@ export function buildPlanPanel(moves) {
     put(list, ["Start", ...steps].map(row));
     reveal(list, list.children[at]);
     // A disabled button would lose the focus, so these only say that they are.
-    undo.ariaDisabled = restart.ariaDisabled = debug.ariaDisabled = at === 0;
+    undo.ariaDisabled = debug.ariaDisabled = at === 0;
+    restart.ariaDisabled = at === 0 && !mended;
     redo.ariaDisabled = at === steps.length;
   };
   const node = panel("plan", ["Your plan", counter], list, controls);
-  return { node, follow, shows: (data) => [data.steps, data.at, data.metric] };
+  return { node, follow, shows: (data) => [data.steps, data.at, data.metric, data.mended] };
 }
 
 function factColumn(heading, items) {

@@ -98,3 +98,10 @@ def test_goals_that_the_steps_support_equally_are_given_equal_chances():
     first, second, third = (row["chance"] for row in ranking)
     assert first == pytest.approx(second)
     assert third < first
+
+
+def test_the_values_on_show_are_the_tasks_own():
+    task = all_lessons()["numbers"].parts[0].task
+    listed = " ".join(row["pddl"] for row in view_data(Play(task), "facts")["facts"])
+    assert "(fuel truck1)" in listed
+    assert "total-cost" not in listed

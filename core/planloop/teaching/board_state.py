@@ -133,7 +133,7 @@ class BoardState:
         return replace(self, refusal=refusal) if refusal else self.moved_to(self.play.take(step))
 
     def _typing(self, text: str, only_match: object) -> "BoardState":
-        """Text that is no whole instruction stands for the one listed step that it matches, if there is just one."""
+        """Text that is no whole instruction stands for the only step that can run and matches it, if any."""
         try:
             typed = self._trying(read_step(self.play.task, text))
         except InputError as error:

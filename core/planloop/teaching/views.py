@@ -73,6 +73,8 @@ def _facts(play: Play) -> Data:
             "static": term.function not in play.task.fluents,
         }
         for term, value in islice(play.world().values.items() if play.task.numeric else (), _MAX_FACTS)
+        # Every state keeps a total cost, even in a domain that has none.
+        if term.function in play.task.domain.functions
     ]
     shown = f" The first {_MAX_FACTS} are listed." if len(facts) > _MAX_FACTS else ""
     counts = f"True facts: {len(facts):,}. Every other fact is false.{shown}"
@@ -156,27 +158,16 @@ def pictures_of(task: Task, steps: tuple[Step, ...]) -> TracePictures:
     """A frame for each state along these steps.
 
     A picture is laid out to fit all the states that are drawn together. So some from a random walk are drawn too and
-    thrown away, which keeps the picture from being rescaled when, say, a tower grows.
+    thrown away, which keeps the picture from changing its scale or its style when, say, a tower grows.
     """
     trace = validate(task, Plan(steps)).states
-    spare, kind = _spare_states(task)
-    pictures = draw_trace(task, [*trace, *spare], changes=trace.changes, steps=steps)
-    if spare and pictures.kind != kind:
-        return draw_trace(task, trace, changes=trace.changes, steps=steps)
+    pictures = draw_trace(task, [*trace, *_random_walk(task)], changes=trace.changes, steps=steps)
     return replace(pictures, frames=pictures.frames[: len(trace)])
 
 
 @lru_cache(maxsize=16)
-def _spare_states(task: Task) -> tuple[tuple[State, ...], str]:
-    """Some states from a random walk, and the kind of picture that fits them."""
-    start = World(task).state()
-    kind = draw_trace(task, [start]).kind
-    seen = _random_walk(task)
-    spare = tuple(seen[:: -max(1, len(seen) // _SPARE_STATES)])
-    return (spare if draw_trace(task, [start, *spare]).kind == kind else ()), kind
-
-
 def _random_walk(task: Task) -> list[State]:
+    """Some of the states on a random walk, evenly spread."""
     world, chance = World(task), random.Random(0)
     seen: dict[State, None] = {}
     for _ in range(_WALK_STEPS):
@@ -186,4 +177,4 @@ def _random_walk(task: Task) -> list[State]:
         with suppress(EffectError):
             world.apply(chance.choice(steps))
         seen[world.state()] = None
-    return list(seen)
+    return list(seen)[:: -max(1, len(seen) // _SPARE_STATES)]

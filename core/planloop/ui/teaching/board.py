@@ -19,7 +19,7 @@ from planloop.ui.elements import component
 from planloop.ui.fixes import fixed_document, fixes_dialog, open_fixes
 from planloop.ui.navigation import open_run, open_task
 from planloop.ui.service import Visitor
-from planloop.ui.session import search_turn, searched
+from planloop.ui.session import forget_copy, search_turn, searched
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Board:
     """A board to show. The play is kept in the draft called `name`, for as long as the `subject` stays the same.
 
     Where that draft does not exist yet, the play comes from one of the `earlier_drafts`, or else it is `start`. The
-    board opens on the first of its `views`. `goals` are the recognizer's candidates.
+    board opens on the first of its `views`. `goals` are the recognizer's candidates. If a lesson's task `has_slip`,
+    Start again brings that back.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Board:
     views: Sequence[View] = VIEWS
     goals: tuple[Formula, ...] = ()
     earlier_drafts: tuple[str, ...] = ()
+    has_slip: bool = False
 
     @property
     def key(self) -> str:
@@ -84,6 +86,7 @@ def show_board(visitor: Visitor, board: Board) -> None:
         "views": board.views,
         "view": {"name": state.view, **view},
         "subject": board.subject,
+        "mended": _has_mended_slip(board),
         "settled": not state.search_wanted,
         "editable": board.document.saved or not board.document.id.startswith(LESSON_TASK),
     }
@@ -98,8 +101,12 @@ def show_board(visitor: Visitor, board: Board) -> None:
 
 
 def _leave_for(visitor: Visitor, board: Board, state: BoardState, kind: object) -> None:
-    """Acts on a move that leads away from the board."""
-    if kind == "debug":
+    """Acts on a move that leads away from the board, or back to a lesson's own task."""
+    if kind == "restart" and _has_mended_slip(board):
+        del st.session_state[f"{board.name}:fixed"]
+        forget_copy(LESSON_TASK + board.name)
+        st.rerun()
+    elif kind == "debug":
         with search_turn(visitor):
             run = run_of(state.play)
         visitor.save_run(run)
@@ -110,6 +117,10 @@ def _leave_for(visitor: Visitor, board: Board, state: BoardState, kind: object) 
         open_fixes(board.document, state.evidence)
     elif kind == "why" and state.lookahead and state.lookahead.dead_end and not state.lookahead.lost:
         open_fixes(board.document, None)
+
+
+def _has_mended_slip(board: Board) -> bool:
+    return board.has_slip and board.document.saved
 
 
 def _resume(visitor: Visitor, board: Board) -> BoardState:

@@ -34,8 +34,10 @@ def show_example(visitor: Visitor, lesson: Lesson, number: int) -> None:
                 texts = {**document.texts, "domain": part.source.domain}
                 document = replace(document, id=LESSON_TASK + name, texts=texts)
             document = as_fixed(visitor, name, document)
+            start = Play(document.task())
+            board = Board(name, part.problem, document, start, example.views, goals, has_slip=bool(part.slip))
             with st.container(key="live-example"):
-                show_board(visitor, Board(name, part.problem, document, Play(document.task()), example.views, goals))
+                show_board(visitor, board)
         case "stepper":
             with st.container(key="live-example"):
                 stepper(written_run(part), key=name, quiz=example.quiz, sync_url=False)
