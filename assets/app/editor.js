@@ -33,9 +33,8 @@ class Editor {
       this.tabs.set(file.sheet, bar.appendChild(tab));
       this.root.append(sheet.root);
     }
-    bar.append(el("span.spacer"));
-    if (data.uploadBytes) bar.append(...this.uploadControls());
-    bar.append(button("download", { class: "tool", onclick: () => this.download() }, "Download"));
+    const download = button("download", { class: "tool", onclick: () => this.download() }, "Download");
+    bar.append(el("span.tools", null, data.uploadBytes > 0 && this.uploadControls(), download));
     this.root.append(this.remarks);
     // Streamlit cannot see that the focus is in a text box, and would take letters for its shortcuts.
     for (const type of ["keydown", "keyup", "keypress"]) {

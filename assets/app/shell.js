@@ -1,4 +1,5 @@
-// What every page does unseen: it delivers edits, keeps the visitor's cookie, guards Back, and passes the theme on.
+// What every page does unseen: it delivers edits, keeps the cookie, guards Back and the focus, and passes the theme on.
+import { guardFocus } from "./focus.js";
 import { outbox } from "./outbox.js";
 
 const COOKIE_SECONDS = 30 * 24 * 3600;
@@ -38,6 +39,7 @@ export default function ({ data, parentElement, setStateValue }) {
   // Dialogs and popovers lie outside the element on which Streamlit sets color-scheme.
   document.body.style.colorScheme = getComputedStyle(parentElement.host).colorScheme;
   guardHistory();
+  guardFocus();
   if (data.cookie) {
     parentElement.keep = () => keepCookie(data.cookie, (token) => setStateValue("token", token));
     parentElement.keep();

@@ -165,6 +165,21 @@ def test_a_domain_and_then_its_problem_make_one_task(visitor, sussman):
     assert (whole.id, whole.source, len(visitor.tasks.listing())) == (begun.id, replace(HANOI, phrases=""), 1)
 
 
+def test_problems_and_then_their_domain_make_a_whole_task_each(visitor, own):
+    files = [(f"{n}.pddl", HANOI.problem.replace("(problem ", f"(problem p{n}-").encode()) for n in (1, 2)]
+    upload(visitor, upload(visitor, own, files), [("d.pddl", HANOI.domain.encode())])
+    made = [visitor.tasks.open(each.id) for each in visitor.tasks.listing() if each.id != own.id]
+    assert [(each.task().domain.name, each.source.phrases) for each in made] == [("hanoi", "")] * 2
+    assert visitor.tasks.open(own.id) == own
+
+
+@pytest.mark.parametrize("start", ["(defne (domain", "(dfine (domain", "(define (domian", "define (domain"])
+def test_a_domain_whose_first_words_are_wrong_opens_with_its_problem(visitor, sussman, start):
+    broken = HANOI.domain.replace("(define (domain", start)
+    made = upload(visitor, sussman, [("a.pddl", HANOI.problem.encode()), ("b.pddl", broken.encode())])
+    assert made.source == replace(HANOI, domain=broken, phrases="")
+
+
 def test_each_of_several_problems_becomes_a_task(visitor, sussman):
     files = [(f"p{n}.pddl", f"(define (problem week-{n}))".encode()) for n in (2, 1)] + [("d", HANOI.domain.encode())]
     first = upload(visitor, sussman, files)

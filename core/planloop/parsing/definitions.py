@@ -50,9 +50,9 @@ def read_definitions(report: Report) -> dict[str, Definition]:
         if found:
             report.warn(outside[0].offset, "Text outside (define …) is ignored. Start a comment with ';'.")
         else:
-            report.error(
-                outside[0].offset, "This is not PDDL: expected (define (domain …) …) or (define (problem …) …)."
-            )
+            word = outside[0].head if isinstance(outside[0], Group) else None
+            expected = "This is not PDDL: expected (define (domain …) …) or (define (problem …) …)."
+            report.error(outside[0].offset, f"{expected} {report.did_you_mean(word or '', ['define'])}".strip())
     return found
 
 

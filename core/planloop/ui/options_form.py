@@ -46,9 +46,10 @@ def style_form(form: Remembered, preset: Style, *, labelled: bool = True) -> Sty
 
 def history_form(usual: History, **widget: Any) -> History:
     about = "Which earlier attempts the planner is shown again."
-    return st.segmented_control(
+    history: History = st.segmented_control(
         "History", HISTORIES, default=usual, required=True, format_func=str.capitalize, help=about, **widget
     )
+    return history
 
 
 def options_form(visitor: Visitor, form: Remembered, preset: Settings, task_id: str) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from planloop.ui.elements import component
 from planloop.ui.navigation import PAGES, page_file
 from planloop.ui.service import Visitor
 from planloop.ui.session import current_visitor, enter_page, visitor_cookie
-from planloop.ui.task_picker import offer_undo
 from planloop.viewer import asset
 
 _visitor: ContextVar[Visitor | None] = ContextVar("visitor", default=None)
@@ -40,8 +39,6 @@ def run_app() -> None:
             component("app/shell.js")(
                 key="shell", data=data, on_edits_change=lambda: None, on_token_change=lambda: None
             )
-        with st.container(key="undo"), text.errors_shown():
-            offer_undo(visitor, page.url_path)
         entered = _visitor.set(visitor)
         try:
             page.run()

@@ -69,19 +69,26 @@ def follow_change(change: TaskChange) -> TaskDocument:
 
 
 def remember_change(change: TaskChange | None) -> None:
-    """The change that the frame offers to undo, if any."""
+    """The change that the workbench offers to undo, if any."""
     st.session_state[_CHANGE] = change and (change, None)
 
 
-def offer_undo(visitor: Visitor, page: str) -> None:
-    """The last change, with Undo, until the next edit or another page."""
-    change, shown_on = st.session_state.get(_CHANGE) or (None, None)
-    if change is None or shown_on not in (None, page):
+def offer_undo(visitor: Visitor, shown: TaskDocument) -> None:
+    """The last change, with Undo, until the next edit or until another task is shown.
+
+    A deleted task is not on show, so its offer stays with the task that took its place.
+    """
+    change, beside = st.session_state.get(_CHANGE) or (None, None)
+    if change is None:
+        return
+    changed = change.document
+    beside = (beside or shown.id) if changed.deleted else changed.id
+    if shown.id != beside:
         remember_change(None)
         return
-    st.session_state[_CHANGE] = change, page
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        text.paragraph(f"{change.note.removesuffix('.')}.")
+    st.session_state[_CHANGE] = change, beside
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="undo"):
+        text.paragraph(f"{changed.name}: {change.note.removesuffix('.')}.")
         undone = st.button("Undo", key="undo-change")
         st.button("Dismiss", type="tertiary", on_click=remember_change, args=(None,))
     if undone:

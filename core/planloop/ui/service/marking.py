@@ -10,6 +10,7 @@ from threading import Event
 
 from planloop.errors import InputError
 from planloop.importing import csv_bytes, unpacked
+from planloop.loop import analysis_version
 from planloop.store import ClassTable, Mark, StoreError, TaskDocument, stable_id
 from planloop.ui.service.jobs import Job, JobKind
 from planloop.ui.service.visitor import Visitor
@@ -87,7 +88,7 @@ def contents_of(visitor: Visitor, document: TaskDocument, table: ClassTable) -> 
 
 
 def is_stale(table: ClassTable, document: TaskDocument) -> bool:
-    """Whether the marks were given for another version of the task."""
+    """Whether the marks were given for another version of the task, or by another version of PlanLoop."""
     return bool(table.marks) and table.basis != _basis(document)
 
 
@@ -137,7 +138,7 @@ def _basis(document: TaskDocument) -> str:
     """An id for all that a mark depends on. Comments and layout in the PDDL do not count."""
     source = document.source
     tokens = [re.findall(r"[()]|[^\s()]+", re.sub(r";.*", "", text)) for text in (source.domain, source.problem)]
-    return stable_id(tokens, source.phrases, source.tolerance)
+    return stable_id(tokens, source.phrases, source.tolerance, analysis_version())
 
 
 def _natural_order(name: str) -> list[str]:

@@ -18,7 +18,14 @@ from planloop.planning import TaskSource
 from planloop.store import TASK_PARTS, DocumentSummary, StoreError, TaskDocument, Version, texts_of
 from planloop.ui.service.hosting import NotAllowedError
 from planloop.ui.service.storage import Storage
-from planloop.ui.service.uploads import FILE_NAMES, declared_name, sort_task_files
+from planloop.ui.service.uploads import (
+    FILE_NAMES,
+    belongs_beside,
+    declared_name,
+    is_problem_of,
+    replaces_parts,
+    sort_task_files,
+)
 
 _RUN = "run/"
 _ID = re.compile(r"[0-9a-f]{12}")
@@ -144,7 +151,7 @@ class Tasks:
         """Saves these texts as a version. What another tab has changed since `document` was read stays, if it can."""
         self._storage.hosting.check_text(*texts.values())
         changed = replace(document, texts={**document.texts, **texts})
-        example = "" if document.saved else _example_with(changed.source)
+        example = _example_with(changed.source) if document.id == document.example else ""
         if example and self.open(example).texts == changed.texts:
             # The change makes one example into another, such as its Chinese version, so no copy is needed.
             return TaskChange(document, self.open(example), "")
@@ -209,19 +216,20 @@ class Tasks:
         for remark in notes[1:]:
             on_note(remark)
         note = ". ".join(each.removesuffix(".") for each in notes)
-        if others:
-            kept = {} if "domain" in texts else document.texts
-            return [self.create({**kept, **each}, note) for each in reversed([texts, *others])][-1]
-        names = {part: declared_name(texts.get(part, ""), part) for part in ("domain", "problem")}
-        same = {part: name == declared_name(document.texts[part], part) for part, name in names.items()}
-        if names["domain"] and not same["domain"] and document.texts["domain"].strip():
-            return self.create(texts, note)
-        other_problem = names["problem"] and not same["problem"] and document.texts["problem"].strip()
-        if other_problem or (all(names.values()) and not document.saved):
-            # An example's phrases go only with its own domain.
-            kept = document.texts if document.saved or not names["domain"] else {}
-            return self.create({**kept, **texts}, note)
+        beside = document.texts if belongs_beside(document, texts) else {}
+        if others or not (beside and replaces_parts(document, texts)):
+            return [self.create({**beside, **each}, note) for each in reversed([texts, *others])][-1]
+        if "domain" in texts:
+            self._complete_waiting(document, texts["domain"], note)
         return self.change(document, note, copy_id=copy_id, **texts)
+
+    def _complete_waiting(self, document: TaskDocument, domain: str, note: str) -> None:
+        """Several problems that came without their domain became a task each. Given to one, it goes to them all."""
+        if document.texts["domain"].strip():
+            return
+        for other in (self.open(each.id) for each in self.listing() if not each.deleted and each.id != document.id):
+            if not other.texts["domain"].strip() and is_problem_of(other.texts["problem"], domain):
+                self.change(other, note, domain=domain)
 
     def rename(self, document: TaskDocument, name: str) -> TaskDocument:
         name = " ".join(name.split())
@@ -235,7 +243,7 @@ class Tasks:
         with self._storage.editing(self._owner):
             latest = self._own(document)
             name = latest.name if deleted else self._unused(latest.name, latest.id)
-            return TaskChange(latest, self._save(replace(latest, name=name, deleted=deleted)), f"Deleted “{name}”")
+            return TaskChange(latest, self._save(replace(latest, name=name, deleted=deleted)), "Deleted")
 
     def erase(self, document: TaskDocument) -> None:
         self._storage.store.documents.erase(self._owner, document.id)

@@ -1,12 +1,14 @@
 """Uploaded files, each put where its contents belong, whatever its name or order."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from planloop.errors import InputError
 from planloop.importing import unpacked
 from planloop.parsing import OnNote, decode
+from planloop.store import TaskDocument
 
 FILE_NAMES = {
     "domain": "domain.pddl",
@@ -18,7 +20,10 @@ FILE_NAMES = {
 """What each text of a task is called in diagnostics and downloads."""
 
 _COMMENT = re.compile(r";.*")
-_DEFINITION = re.compile(r"\(\s*define\s*\(\s*(domain|problem)\b\s*([^\s()]*)", re.IGNORECASE)
+# A misspelt "define" still shows what the file is meant to be, and failing that its sections do.
+_DEFINITION = re.compile(r"\(\s*def\w*\s*\(\s*(domain|problem)\b\s*([^\s()]*)", re.IGNORECASE)
+_SECTIONS = {"domain": r"\(\s*:(predicates|action|durative-action)\b", "problem": r"\(\s*:(init|goal)\b"}
+_OF_DOMAIN = re.compile(r"\(\s*:domain\s+([^\s()]+)", re.IGNORECASE)
 _PHRASE_TABLE = re.compile(r"^[ \t]*\[[ \t]*(objects|types|predicates|functions|actions)\b", re.IGNORECASE | re.M)
 _PDDL_WORD = re.compile(r"\(\s*(define\b|:[a-z])", re.IGNORECASE)
 _PLAN_NAME = re.compile(r"(?<![a-z])(plan|solution)(?![a-z]).*\.pddl$", re.IGNORECASE)
@@ -71,6 +76,53 @@ def declared_name(text: str, kind: str) -> str:
     return next((match[2].lower() for match in _definitions(text) if match[1].lower() == kind), "")
 
 
+def is_problem_of(problem: str, domain: str) -> bool:
+    """Whether the problem names this domain."""
+    return _domain_named_by(problem) == declared_name(domain, "domain") != ""
+
+
+def belongs_beside(document: TaskDocument, uploaded: Mapping[str, str]) -> bool:
+    """Whether uploaded texts go with the open task's other texts, and not with those of some other domain."""
+    domain = document.texts["domain"]
+    # A file so broken that it names no domain is taken for an edit of the open one.
+    names = ("", declared_name(domain, "domain"), _domain_named_by(document.texts["problem"]))
+    if "domain" in uploaded and "problem" in uploaded:
+        # A whole task of one's own takes nothing from an example, whose phrases may not fit it.
+        same = declared_name(uploaded["domain"], "domain") == declared_name(domain, "domain")
+        return document.saved and (same or not domain.strip())
+    if "domain" in uploaded:
+        return declared_name(uploaded["domain"], "domain") in names or not domain.strip()
+    if "problem" in uploaded and domain.strip():
+        # Problems often misname their domain, so one that loads with it belongs too.
+        together = replace(document, texts={**document.texts, **uploaded})
+        return _domain_named_by(uploaded["problem"]) in names or together.diagnose()[0] is not None
+    return True
+
+
+def replaces_parts(document: TaskDocument, uploaded: Mapping[str, str]) -> bool:
+    """Whether uploaded texts are the open task's next version. A problem with another name is another task."""
+    problem = document.texts["problem"]
+    name = declared_name(uploaded.get("problem", ""), "problem")
+    return name in ("", declared_name(problem, "problem")) or not problem.strip()
+
+
+def missing_part(document: TaskDocument) -> str:
+    """What to add next, if the task lacks its domain or its problem."""
+    domain, problem = document.texts["domain"].strip(), document.texts["problem"].strip()
+    if domain and problem:
+        return ""
+    if domain:
+        return "Now type or paste a problem, or drop its file on the editor."
+    if name := _domain_named_by(problem):
+        return f"This problem is for the domain {name}. Type or paste that next, or drop its file on the editor."
+    return "Type or paste a domain and a problem, or drop their files on the editor."
+
+
+def _domain_named_by(problem: str) -> str:
+    named = _OF_DOMAIN.search(_COMMENT.sub("", problem))
+    return named[1].lower() if named else ""
+
+
 def _text_of(name: str, data: bytes, on_note: OnNote) -> str:
     text = decode(data, name, on_note)
     if not text.strip():
@@ -81,7 +133,10 @@ def _text_of(name: str, data: bytes, on_note: OnNote) -> str:
 def _parts_of(name: str, text: str) -> dict[str, str]:
     definitions = _definitions(text)
     if not definitions:
-        return {"phrases": text} if name.lower().endswith(".toml") or _PHRASE_TABLE.search(text) else {}
+        if name.lower().endswith(".toml") or _PHRASE_TABLE.search(text):
+            return {"phrases": text}
+        code = _COMMENT.sub("", text).lower()
+        return next(({part: text} for part, section in _SECTIONS.items() if re.search(section, code)), {})
     first = definitions[0][1].lower()
     second = next((match for match in definitions if match[1].lower() != first), None)
     if second is None:

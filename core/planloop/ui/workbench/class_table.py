@@ -82,7 +82,7 @@ def _show_standing(visitor: Visitor, document: TaskDocument, scheme: Scheme, tab
     stale = is_stale(table, document)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if stale:
-            text.notice("warning", "These marks are out of date: the task has changed since they were given.")
+            text.notice("warning", "These marks are out of date: the task or PlanLoop has changed since.")
         else:
             text.paragraph(summary(table, scheme))
         incomplete = stale or len(table.marks) < len(table.files)

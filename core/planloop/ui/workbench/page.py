@@ -7,9 +7,9 @@ from planloop.ui import text
 from planloop.ui.editor import Upload, task_editor
 from planloop.ui.prompt_parts import show_misfit
 from planloop.ui.service import TaskChange, Visitor
-from planloop.ui.service.uploads import is_task_file
+from planloop.ui.service.uploads import FILE_NAMES, is_task_file, missing_part
 from planloop.ui.session import copy_id
-from planloop.ui.task_picker import current_task, follow_change, pick_task, show_task
+from planloop.ui.task_picker import current_task, follow_change, offer_undo, pick_task, show_task
 from planloop.ui.workbench.asking import show_asking
 from planloop.ui.workbench.checking import check_files, show_checking
 from planloop.ui.workbench.preview import known_warnings, search_for_warnings, show_preview
@@ -30,10 +30,13 @@ def show_workbench(visitor: Visitor) -> None:
     notices = st.container(key="status")
     with notices:
         document = current_task(visitor)
-    task, diagnostics = document.diagnose() if any(document.texts.values()) else (None, ())
+    task, diagnostics = document.diagnose()
+    # A file that is still to come is no error.
+    awaited = [FILE_NAMES[part] for part in ("domain", "problem") if not document.texts[part].strip()]
+    diagnostics = tuple(each for each in diagnostics if each.file not in awaited)
     with st.container(key="workbench"):
         left, right = st.columns(2)
-    with left.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+    with left.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False, key="task-row"):
         pick_task(visitor, document)
         task_menu(visitor, document, notices)
     with right.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -52,9 +55,12 @@ def show_workbench(visitor: Visitor) -> None:
             _take_upload(visitor, document, upload)
     with right.container(key="side", gap="xsmall"):
         with st.container(key="about-files", gap="xsmall"), text.errors_shown():
+            offer_undo(visitor, document)
             offer_return(visitor, document)
             show_misfit(visitor, document)
-            if task is None and diagnostics:
+            if missing := missing_part(document):
+                text.notice("info", missing)
+            elif task is None and diagnostics:
                 text.notice("error", "The task has errors. Click one, under the editor, to go to its line.")
         with st.container(key=f"view-{view}", gap="xsmall"), text.errors_shown():
             _VIEWS[view][1](visitor, document, task)

@@ -45,9 +45,7 @@ def show_preview(visitor: Visitor, document: TaskDocument, task: Task | None) ->
     last_id, last_good = st.session_state.get("last-good-task", ("", None))
     shown = task or (last_good if last_id in (document.id, document.example) else None)
     st.session_state["last-good-task"] = document.id, shown
-    if not any(document.texts.values()):
-        text.notice("info", "Type or paste a domain and a problem, or drop their files on the editor.")
-    elif task is None:
+    if task is None:
         text.caption("The pictures are of its last good version." if shown else "")
     elif document.description:
         text.heading(document.name, document.description)

@@ -28,7 +28,7 @@ def show_wording(visitor: Visitor, document: TaskDocument, task: Task | None) ->
     if task and not drafting and visitor.drafts.get(f"drafted:{document.id}"):
         _review_draft(visitor, document, task)
         return
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         style = style_form(Remembered(visitor, "options-usual"), Settings.style, labelled=False)
         filling = "Writes the wording in force into the phrasebook, with what was derived from names."
         if st.button("Fill in phrases", help=filling, disabled=task is None) and task:
