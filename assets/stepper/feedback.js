@@ -36,7 +36,7 @@ export function buildFeedback(session) {
   const { round, repaired } = session;
   if (!hasFeedback(session)) return { node: el("div", { hidden: "" }) };
   const { passages, reveals, cutShort } = round.feedback;
-  const aside = repaired && el("p.notice.repaired", null, "About the answer. No repair is ever sent.");
+  const aside = repaired && el("p.notice.repaired", null, "About the answer. This plan is never sent.");
   const clock = cutShort && el("p.notice.warn", null, icon("clock"), " ", cutShort);
   const fork = { title: "Fork the run after this round, with another model or other feedback" };
   const footer = el(

@@ -40,29 +40,34 @@ function stepTags({ round, repaired }, number) {
   return [tags, number <= round.kept && kept];
 }
 
-/** `edit` is what the repair does to this step: "removed", "inserted" or "moved". */
-function stepRow(session, number, edit) {
+/** `line` is the step's line in the diff, where one is shown. */
+function stepRow(session, number, line) {
   const step = session.trace.steps[number - 1];
   if (session.hidden) return optionRow(number, "secret", icon("open"), wordsOf(step));
-  const swapped = edit === "moved" && el("span.tag.moved", { title: "The repair swaps it" }, icon("swap"), "swap");
-  const status = edit === "inserted" ? ["added", "put in by the repair"] : STATUS_ICONS[step.status];
-  const row = optionRow(number, step.status, icon(...status), wordsOf(step, swapped || stepTags(session, number)));
+  const edit = line?.mark === "kept" ? null : line?.mark;
+  const word = !line?.away ? "swap" : session.repaired ? `was ${line.old}` : "move";
+  const moved = edit === "moved" && el("span.tag.moved", { title: "The repair moves it" }, icon("swap"), word);
+  const status = edit === "inserted" ? ["added", "put in by PlanLoop"] : STATUS_ICONS[step.status];
+  const row = optionRow(number, step.status, icon(...status), wordsOf(step, moved || stepTags(session, number)));
   row.title = edit === "removed" ? `${step.pddl}\nThe repair takes it out.` : step.pddl;
   if (edit) row.classList.add(edit);
   return row;
 }
 
-/** A step that only the other plan has. A click goes to it there. */
+const GHOSTS = {
+  inserted: ["added", "PlanLoop puts this step in"],
+  removed: ["deleted", "PlanLoop takes this step out"],
+  moved: ["swap", "PlanLoop moves the step to here"],
+};
+
+/** A step that only the other plan has at this place. A click goes to it there. */
 function ghostRow(session, { mark, old, new: fresh }) {
   const { round } = session;
-  const inserted = mark === "inserted";
-  const step = inserted ? round.repair.trace.steps[fresh - 1] : round.steps[old - 1];
-  const attributes = {
-    role: "none",
-    title: inserted ? "The repair puts this step in" : "The repair takes this step out",
-    onclick: () => session.move({ repaired: inserted, step: fresh ?? old }),
-  };
-  return el(`li.row.ghost.${mark}`, attributes, icon(inserted ? "added" : "deleted"), el("span.number"), wordsOf(step));
+  const step = fresh ? round.repair.trace.steps[fresh - 1] : round.steps[old - 1];
+  const [emblem, title] = GHOSTS[mark];
+  const onclick = () => session.move({ repaired: fresh !== null, step: fresh ?? old });
+  const number = el("span.number", null, mark === "moved" && old);
+  return el(`li.row.ghost.${mark}`, { role: "none", title, onclick }, icon(emblem), number, wordsOf(step));
 }
 
 function planRows(session) {
@@ -70,12 +75,21 @@ function planRows(session) {
   // A repair that rewrites most of the plan would bury it.
   const diff = !hidden && (repaired || round.repair?.small) && round.repair.diff;
   if (!diff) return trace.steps.map((_, index) => stepRow(session, index + 1));
-  // The diff is in the repair's order. The answer's own steps keep theirs, so two that are swapped trade places.
-  let next = 0;
-  return diff.map((line) => {
-    if ((repaired ? line.new : line.old) === null) return ghostRow(session, line);
-    return stepRow(session, (next += 1), line.mark === "kept" ? null : line.mark);
-  });
+  if (repaired) return diff.map((line) => (line.new ? stepRow(session, line.new, line) : ghostRow(session, line)));
+
+  // The diff is in the repair's order, and the answer's steps keep their own. A moved step has a ghost where it goes.
+  const lineOf = new Map(diff.map((line) => [line.old, line]));
+  const rows = [];
+  let shown = 0;
+  const showUpTo = (number) => {
+    while (shown < number) rows.push(stepRow(session, (shown += 1), lineOf.get(shown)));
+  };
+  for (const line of diff) {
+    if (line.old !== null && !line.away) showUpTo(line.old);
+    else if (line.new !== null) rows.push(ghostRow(session, line));
+  }
+  showUpTo(trace.steps.length);
+  return rows;
 }
 
 function onListKey(session, event) {
@@ -133,6 +147,6 @@ export function buildPlan(session) {
   };
   const observer = new ResizeObserver(() => selected && reveal(list, selected));
   observer.observe(list);
-  const heading = [session.repaired ? "PlanLoop's repair" : "Plan", criteria(session)];
+  const heading = [session.repaired ? `PlanLoop's ${session.round.repair.name}` : "Plan", criteria(session)];
   return { node: panel("plan", heading, list), follow, dispose: () => observer.disconnect() };
 }

@@ -90,9 +90,12 @@ class Gantt {
   #brokenLane() {
     const { broken } = this.session.trace.timeline;
     if (!broken) return null;
+    const comes = el("span", { title: broken.note }, `comes at ${figure(broken.comes)}`);
     const marks = [
       broken.held.map((interval) => el("span.held", { style: this.#between(...interval), title: "It holds" })),
       el("span.wanted", { style: this.#between(...broken.needed), title: broken.note }),
+      broken.comes !== null &&
+        el(`span.comes${broken.comes > 0.8 * this.span ? ".late" : ""}`, { style: this.#between(broken.comes) }, comes),
       el("span.breach", { style: this.#between(broken.time), title: broken.note }, icon("bad", broken.note)),
     ];
     const name = el("span.name", { title: broken.text }, broken.text);

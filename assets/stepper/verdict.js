@@ -48,7 +48,7 @@ function buildQuestion(session) {
 function repairButton(session) {
   const { repair, repairWanted } = session.round;
   if (!repair?.trace) return repairWanted && deeperButton(session, { id: "find-repair" }, "Look for a repair");
-  const label = session.repaired ? [icon("back"), "Back to the answer"] : [icon("repair"), repair.offer];
+  const label = session.repaired ? [icon("back"), "Back to the answer"] : [icon("repair"), `Step through the ${repair.name}`];
   return button("repair", { class: "offer", onclick: () => session.toggleRepair() }, label);
 }
 

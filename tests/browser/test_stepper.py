@@ -42,6 +42,36 @@ def test_it_opens_on_the_first_failure_and_says_why(show):
     assert page.locator(".plot").get_attribute("title") == "The goal can be reached in 6 steps."
 
 
+def test_a_move_shows_where_the_steps_are_and_where_they_go(show):
+    page = show(sussman_run())
+    assert text(page, ".verdict .repair") == "Smallest repair, 1 edit: do steps 3 and 4 last."
+    assert page.locator(".row .number").all_inner_texts() == ["", "1", "2", "3", "4", "5", "6", "3", "4"]
+    assert page.locator(".tag.moved").all_inner_texts() == ["move", "move"]
+    page.locator(".row.ghost.moved").first.click()
+    assert (position(page), text(page, ".step h3 b")) == ((1, 5), "pick up block A")
+    assert page.locator(".tag.moved").all_inner_texts() == ["was 3", "was 4"]
+
+
+def test_a_valid_plan_shows_its_needless_steps_and_the_better_plan(show):
+    page = show(replayed([f"(pick-up b)\n(put-down b)\n{SUSSMAN_SOLUTION}"]))
+    assert "a shortest plan takes 6 steps" in text(page, ".verdict")
+    assert page.locator(".row:has-text('not needed') .number").all_inner_texts() == ["1", "2"]
+    click(page, "repair")
+    assert text(page, ".plan h3").startswith("PlanLoop's better plan")
+    assert press(page, "End") == (1, 6)
+
+
+def test_a_timed_failure_shows_when_a_supply_comes_and_the_line_of_a_duration(show):
+    fires = ("16: (fire oven1) [25]", "10: (fire oven1) [50]")
+    answers = [f"0: (knead rye ada)\n{fire}\n10.1: (bake rye oven1)" for fire in fires]
+    page = show(replayed(answers, bundled_task("bakery", "01-one-loaf"), max_iterations=2))
+    assert text(page, ".comes") == "comes at 16"
+    press(page, "]")
+    assert "at most 30 (the firewood), not 50" in text(page, ".verdict h3")
+    page.locator(".step li.bad .source").click()
+    assert text(page, "dialog mark") == "(<= ?duration (firewood))"
+
+
 def test_the_repair_is_a_diff_and_one_click_steps_through_it(show):
     page = show(replayed([SUSSMAN_SOLUTION.replace("(stack b c)", "(stack b a)")], max_iterations=1))
     assert text(page, ".chip") == "1\nwrong object"

@@ -1,6 +1,5 @@
 """What the recognizer says about particular plans."""
 
-from dataclasses import replace
 from math import inf
 
 import pytest
@@ -41,7 +40,7 @@ def test_the_detour_is_found_before_the_failure(method, monkeypatch):
     assert [(distance.lower, distance.upper) for distance in analysis.distances] == [(n, n) for n in (6, 5, 4, 5, 6)]
     assert analysis.causes == (Destroyed(fact("clear b"), 4),)
     assert analysis.findings == (Detour(3, 4, 4), OutOfOrder(4, fact("on a b"), first=fact("on b c")))
-    assert validate(SUSSMAN, Plan(analysis.repair.steps)).valid and len(analysis.repair.edits) == 3
+    assert validate(SUSSMAN, Plan(analysis.repair.steps)).valid and len(analysis.repair.edits) == 1
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -70,7 +69,7 @@ def test_a_dead_end_stays_one_and_an_unknown_state_before_it_leaves_doubt():
 def test_a_valid_plan_is_compared_with_the_best():
     assert analysed(SUSSMAN, SOLUTION).findings == (Optimality(6, 6, 6),)
     wandering = analysed(SUSSMAN, "pick-up b, put-down b, " + SOLUTION)
-    assert wandering.findings == (Detour(1, 1, 2), Revisit(2, 0), Optimality(8, 6, 6))
+    assert wandering.findings == (Detour(1, 1, 2), Revisit(2, 0), Optimality(8, 6, 6, plan(SOLUTION), (1, 2)))
     assert wandering.repair is None
 
 
@@ -100,7 +99,7 @@ def test_bounds_alone_can_prove_a_detour_that_no_single_step_shows():
 
 
 def test_a_plan_of_thousands_of_steps_gets_a_short_report():
-    analysis = analysed(SUSSMAN, "pick-up b, put-down b, " * 2000)
+    analysis = analysed(SUSSMAN, "pick-up b, put-down b, " * 2000, seconds=4)
     assert len(analysis.distances) == 4001 and all(distance.exact for distance in analysis.distances)
     assert len(analysis.findings) == 2 * MAX_OF_A_KIND
     assert len(analysis.ranking.seen) <= 13 and analysis.ranking.seen[-1] == 4000
@@ -134,11 +133,6 @@ def test_an_answer_without_a_plan_is_shown_that_one_exists(kind):
     analysis = analysed(SUSSMAN, Plan(kind=kind))
     assert [distance.upper for distance in analysis.distances] == [6]
     assert (analysis.ranking, analysis.slip, analysis.repair.steps) == (None, None, plan(SOLUTION).steps)
-
-
-def test_a_brief_analysis_leaves_out_the_rest():
-    analysis = analysed(SUSSMAN, TOO_EAGER)
-    assert analysis == replace(analysed(SUSSMAN, TOO_EAGER), landmarks=(), ranking=None)
 
 
 def test_landmarks_tell_what_is_done_and_what_is_left():

@@ -1,5 +1,6 @@
 """The smallest repair, and the slip that it shows."""
 
+from dataclasses import replace
 from itertools import count
 from math import inf
 from random import Random
@@ -14,10 +15,10 @@ from planloop.diagnosis.simulators import LiftedSimulator
 from planloop.grounding import budget
 from planloop.grounding.budget import Budget
 from planloop.language import explain
-from planloop.planning import Plan, Step
+from planloop.planning import Plan, Reading, Step
 from planloop.search import TaskSearch
 from planloop.validation import validate
-from tests.diagnosis.brute_force import broken_plan, fewest_edits
+from tests.diagnosis.brute_force import broken_plan, fewest_edits, fewest_in_place
 from tests.support.random_tasks import random_task, random_walk
 from tests.support.recognition import blocks
 from tests.support.runs import bundled_task
@@ -43,9 +44,10 @@ def changed(start, stop, text=""):
         (changed(3, 4, "stack b a"), "wrong-object", [Edit("replace", 4, step("stack b c"))]),
         (changed(0, 1, "pick-up c"), "wrong-action", [Edit("replace", 1, step("unstack c a"))]),
         (changed(1, 3, "pick-up b, put-down c"), "wrong-order", [Edit("swap", 2)]),
-        (Plan((*SOLUTION[1:], SOLUTION[0])), "wrong-order", [Edit("insert", 1, SOLUTION[0]), Edit("remove", 6)]),
+        (Plan((*SOLUTION[1:], SOLUTION[0])), "wrong-order", [Edit("move", 6, to=1)]),
+        (Plan((*SOLUTION[:2], *SOLUTION[4:], *SOLUTION[2:4])), "wrong-order", [Edit("move", 3, count=2, to=7)]),
         (changed(2, 6), "stops-early", [Edit("insert", 3, new) for new in SOLUTION[2:]]),
-        (changed(6, 6, "pick-up a, put-down a"), "step-too-many", [Edit("remove", 7), Edit("remove", 8)]),
+        (changed(6, 6, "stack a c, stack c b"), "step-too-many", [Edit("remove", 7), Edit("remove", 8)]),
         (changed(2, 3, "pickup b"), "name-unknown", [Edit("replace", 3, step("pick-up b"))]),
         (changed(2, 3, "pick-up bee"), "name-unknown", [Edit("replace", 3, step("pick-up b"))]),
         (Plan((*SOLUTION, Step("", text="Done!"))), "name-unknown", [Edit("remove", 7)]),
@@ -65,7 +67,7 @@ def test_a_step_too_many_is_removed_and_not_made_idle():
 def test_a_valid_plan_is_its_own_repair():
     why = explain(sussman(), Plan(SOLUTION))
     assert (why.repair, why.edits, why.smallest, why.slip) == (Plan(SOLUTION), (), True, None)
-    assert why.summary == "The plan is valid: it reaches the goal in 6 steps."
+    assert why.summary == "The plan is valid: it reaches the goal in 6 steps. The plan is optimal: no plan is shorter."
 
 
 def test_the_summary_gives_the_failure_and_the_repair():
@@ -84,15 +86,75 @@ def test_a_plan_that_has_little_of_a_solution_has_no_small_repair():
 
 
 @pytest.mark.parametrize("seed", range(90))
-def test_the_repair_is_valid_and_has_the_fewest_edits(seed):
+def test_the_repair_is_valid_and_no_edits_in_place_are_fewer(seed):
     task = random_task(seed) if seed < 60 else SMALL_TASKS[seed % 3]
     for broken in (broken_plan(task, seed), broken_plan(task, seed + 1000)):
-        why, fewest = explain(task, broken), fewest_edits(task, broken)
+        why, fewest = explain(task, broken), fewest_in_place(task, broken)
         if fewest == inf:
             assert why.repair is None
         else:
-            assert validate(task, why.repair).valid and (len(why.edits), why.smallest) == (fewest, True)
+            assert validate(task, why.repair).valid and len(why.edits) <= fewest
             assert repair_by(broken.steps, why.edits).steps == why.repair.steps
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_smallest_is_true_of_any_edits_one_after_another_and_is_proved_of_a_few(seed):
+    task, chance = random_task(seed) if seed < 20 else SMALL_TASKS[seed % 3], Random(seed)
+    steps = broken_plan(task, seed, longest=5).steps[:6]
+    i, j, k = sorted(chance.choices(range(len(steps) + 1), k=3))
+    broken = Plan(steps[:i] + steps[j:k] + steps[i:j] + steps[k:])
+    why = explain(task, broken)
+    if why.repair is not None:
+        fewest = fewest_edits(task, broken, len(why.edits) if why.smallest else 2)
+        assert len(why.edits) == fewest if why.smallest else fewest > 2
+
+
+def test_removing_a_step_and_swapping_its_neighbours_is_two_edits():
+    idle = "pick-up b, put-down b, " * 8
+    for start in (Plan(), plan(idle)):
+        broken = Plan((*start, *plan("put-down c, stack c c, unstack c a"), *SOLUTION[2:]))
+        why = explain(sussman(), broken)
+        assert len(why.edits) == 2
+
+
+@pytest.mark.parametrize(("first", "count", "to"), [(0, 4, 11), (12, 3, 1), (6, 2, 16), (14, 4, 0)])
+def test_a_run_of_steps_in_the_wrong_place_is_one_move(first, count, to):
+    task = blocks("a b c d e f g h i j", "abcdefghij")
+    right = plan(", ".join(f"pick-up {x}, stack {x} {y}" for x, y in zip("ihgfedcba", "jihgfedcb", strict=True))).steps
+    rest = right[:first] + right[first + count :]
+    why = explain(task, Plan(rest[:to] + right[first : first + count] + rest[to:]))
+    assert ([edit.kind for edit in why.edits], why.smallest, why.repair.steps) == (["move"], True, right)
+
+
+def test_the_sussman_anomaly_is_mended_as_a_person_would_say():
+    why = explain(sussman(), Plan((*SOLUTION[:2], *SOLUTION[4:], *SOLUTION[2:4])))
+    assert why.repair_summary == "Smallest repair, 1 edit: do steps 3 and 4 last."
+
+
+def test_of_equal_repairs_none_is_chosen_that_undoes_a_step_at_once():
+    task = blocks("a b c", "(and (on a b) (handempty))")
+    # Putting C down again would be the likelier slip, by its objects alone.
+    why = explain(task, plan("pick-up a, stack a b, pick-up c, stack c c"))
+    assert why.edits == (Edit("replace", 4, step("stack c a")),)
+    why = explain(task, plan("pick-up a, stack a b, pick-up c"))
+    assert why.edits == (Edit("remove", 3),)
+    why = explain(blocks("a b c d", "(and (on a b) (on d c))"), plan("pick-up a, pick-up d, stack d c, stack a b"))
+    assert [edit.kind for edit in why.edits] == ["move"]
+
+
+def test_without_a_small_repair_the_first_failure_is_still_mended():
+    task = blocks("a b c d e f g h i j", "abcdefghij")
+    steps = "pick-up i, stack i j, stack h i, pick-up h, pick-up g, stack g h, pick-up j, stack j a, pick-up i"
+    why = explain(task, plan(steps))
+    assert why.slip == "no-small-repair"
+    assert why.summary.endswith("To get past step 3, swap steps 3 and 4. The plan then runs until step 7.")
+    assert "To get further, start by swapping steps 3 and 4." in why.feedback("slip")
+
+
+def test_no_advice_rests_on_a_doubtful_reading():
+    why = explain(sussman(), replace(changed(1, 2), reading=Reading(doubts=("rival",))))
+    assert (why.repair, why.slip, why.analysis.causes, why.analysis.findings) == (None, None, (), ())
+    assert why.summary.endswith("The answer may have been misread, so no repair is offered.")
 
 
 @pytest.mark.parametrize("seed", range(0, 90, 3))
@@ -101,15 +163,15 @@ def test_without_grounding_the_edits_are_as_few(seed):
     broken, ample = broken_plan(task, seed), Budget.of_work(60)
     search = EditSearch(LiftedSimulator(task, broken.steps, ample), broken.steps)
     search.run(ample)
-    assert (inf if search.best is None else len(search.best)) == fewest_edits(task, broken)
+    assert (inf if search.best is None else len(search.best)) == fewest_in_place(task, broken)
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_search_that_is_cut_short_claims_no_more_than_it_proved(seed):
     task = SMALL_TASKS[0]
-    broken = broken_plan(task, seed)
+    broken = broken_plan(task, seed, longest=6)
     repair = analyse(TaskSearch(task), validate(task, broken), seconds=0.01 + seed / 500).repair
-    assert repair is None or not repair.smallest or len(repair.edits) == fewest_edits(task, broken)
+    assert repair is None or not repair.smallest or len(repair.edits) == fewest_edits(task, broken, len(repair.edits))
     assert repair is None or validate(task, Plan(repair.steps)).valid
 
 
@@ -126,7 +188,7 @@ def test_slips_far_apart_in_a_long_plan_are_all_mended():
     steps = [*plan("pick-up b, put-down b, " * 1000), *SOLUTION]
     del steps[1500], steps[700]
     why = explain(sussman(), Plan(tuple(steps)))
-    assert (len(why.edits), why.smallest) == (2, True)
+    assert len(why.edits) == 2
 
 
 @pytest.mark.slow

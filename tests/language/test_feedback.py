@@ -44,13 +44,13 @@ def feedback(strategy, steps=BURIES_B, task=None, **options):
 def test_each_strategy_adds_to_the_one_before():
     first = 'Step 5, "pick up B", cannot run: B is not clear.'
     state = 'Step 5, "pick up B", cannot run: B is not clear, because A is on B.'
-    order = '"B is on C" cannot be made true while "A is on B" holds, so "A is on B" has to be made true after it.'
+    order = '"B is on C" cannot be made true while "A is on B" holds, so that has to be made true afterwards.'
     assert feedback("binary").splitlines() == ["The plan is invalid.", ASK]
     assert feedback("first-error").splitlines()[1:] == [first, ASK]
     assert feedback("state").splitlines()[1:] == [state, ASK]
     assert feedback("slip").splitlines()[1:] == [
         state,
-        "The smallest repair starts by changing the objects of step 3.",
+        "The smallest repair starts by moving steps 3 and 4 to a later place.",
         ASK,
     ]
     assert feedback("cause").splitlines()[1:] == [state, order, 'Step 4 made "B is clear" false.', ASK]
@@ -111,8 +111,8 @@ def test_where_an_object_is_comes_before_what_else_rules_a_fact_out():
 
 
 def test_a_step_that_is_replaced_is_not_said_to_move():
-    told = feedback("slip", "pick-up b, stack b a, unstack c a, put-down c", sussman(goal="(on b a)"))
-    assert "using another action in step 2" in told
+    told = feedback("slip", "pick-up c, put-down c, pick-up c", sussman(goal="(and (holding c) (clear a))"))
+    assert "moving" not in told and "step 1" in told.splitlines()[-2]
 
 
 def test_once_the_goal_holds_no_earlier_step_is_blamed():

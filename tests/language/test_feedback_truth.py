@@ -5,12 +5,13 @@ from math import inf
 
 import pytest
 
+from planloop.diagnosis import aligned, likely_edits, repair_by
 from planloop.language import STRATEGIES, explain, uses_search
 from planloop.language.feedback import MAX_WORDS
 from planloop.parsing import parse_goal
-from planloop.planning import Plan, Step, World
+from planloop.planning import Plan, Step, World, conjuncts, substitute
 from planloop.validation import validate
-from tests.diagnosis.brute_force import broken_plan, fewest_edits
+from tests.diagnosis.brute_force import broken_plan
 from tests.support.random_tasks import random_task, random_walk, state_graph, true_distances
 from tests.support.recognition import blocks
 from tests.support.runs import bundled_task
@@ -40,7 +41,8 @@ def sentence(pattern):
 class Judge:
     """Has one method for each kind of sentence, which is given the sentence's variable parts."""
 
-    def __init__(self, task, plan):
+    def __init__(self, task, plan, edits):
+        self.edits = edits
         self.task, self.plan, self.validation = task, plan, validate(task, plan)
         self.states = list(self.validation.states)
         self.graph, self.distances = state_graph(task), true_distances(task)
@@ -60,7 +62,15 @@ class Judge:
 
     def may_blame(self, step):
         fatal = step < len(self.states) and self.distances[self.states[step]] == inf
-        return fatal or fewest_edits(self.task, self.plan, step) == fewest_edits(self.task, self.plan) < inf
+        return fatal or (any(step in edit.changed for edit in self.edits) and self.edits_help())
+
+    def edits_help(self):
+        """They make the plan valid, or at least get it further."""
+        edited = validate(self.task, Plan(repair_by(self.plan.steps, self.edits).steps))
+        if self.validation.feasible:
+            return edited.feasible and len(edited.unmet_goals) < len(self.validation.unmet_goals)
+        numbers = [line.old for line in aligned(self.plan.steps, self.edits) if line.new]
+        return edited.feasible or numbers[edited.failed_step - 1] > self.validation.failed_step
 
     def clauses_hold(self, text):
         last = self.states[-1]
@@ -106,15 +116,26 @@ class Judge:
     def never_holds(self, fact):
         return not any(self.holds(fact, state) for state in self.graph)
 
-    @sentence(r"The smallest repair starts by adding .*|The smallest repair starts by moving a later .*")
+    @sentence(r"(?:(?:The smallest|A small) repair starts|To get further, start) by adding .*")
     def first_insertion(self):
-        return fewest_edits(self.task, self.plan) < inf
+        return self.edits[0].kind == "insert" and self.edits_help()
 
-    @sentence(r"The smallest repair starts by \D*#.*")
+    @sentence(r"(?:(?:The smallest|A small) repair starts|To get further, start) by \D*#.*")
     def first_change(self, step):
         return self.may_blame(step)
 
-    @sentence(r"FORMULA cannot be made true while FORMULA holds, so \2 has to be made true after it\.")
+    @sentence(r"(\([^()]*\)) needs FORMULA\. Steps (.*) would each break this rule\.")
+    def rule(self, action, condition, steps):
+        name = action.strip("()").split()[0]
+        forced = list(validate(self.task, self.plan, keep_going=True).states)
+        for number in map(int, re.findall(r"\d+", steps)):
+            step, written = self.plan[number - 1], self.task.domain.actions[name]
+            (rule,) = {each for each in conjuncts(written.precondition) if str(each) == condition}
+            assert step.action == name
+            assert not World(self.task, forced[number - 1]).holds(substitute(rule, written.bind(step.args)))
+        return True
+
+    @sentence(r"FORMULA cannot be made true while FORMULA holds, so that has to be made true afterwards\.")
     def order(self, first, later):
         lacking = [state for state in self.graph if not self.holds(first, state)]
         achieved = [after for state in lacking for _, after, _ in self.graph[state] if self.holds(first, after)]
@@ -177,8 +198,8 @@ class Judge:
 
 def checked(task, plan):
     """The kinds of sentence that were told."""
-    why, judge, kinds = explain(task, plan, style="pddl"), Judge(task, plan), set()
-    why = explain(task, plan, style="pddl", analysis=why.analysis)
+    why = explain(task, plan, style="pddl")
+    judge, kinds = Judge(task, plan, likely_edits(why.analysis)), set()
     for strategy in () if why.validation.valid else ("recognizer+slip", "detours+landmarks"):
         told = why.feedback(strategy)
         lines = told.splitlines()

@@ -73,7 +73,7 @@ def test_the_final_the_first_or_every_answer_counts(run):
 def test_the_slips_account_for_every_planning_failure(lab):
     survey = lab.survey(CaseFilter())
     assert survey.counts["slip"].total() - survey.counts["slip"][BLANK] == survey.kinds["failed"]
-    assert [(row.cause, row.edits) for row in listed(slip="wrong-action", edits="2-3")] == [("destroyed", 3)]
+    assert [(row.cause, row.edits) for row in listed(slip="wrong-order", edits="1")] == [("destroyed", 1)]
 
 
 @pytest.mark.parametrize("sort", SORTS)
@@ -86,7 +86,7 @@ def test_numbers_sort_as_numbers_and_blanks_go_last(run):
     for title in ("problem 10", "Problem 9", "problem 100"):
         Store().save(replace(run, id=title, title=title))
     assert [row.run.title for row in listed(sort="problem")] == ["Problem 9", "problem 10", "problem 100"]
-    assert [row.edits for row in listed(sort="-edits", answers="all")][::3] == [4, 3, None]
+    assert [row.edits for row in listed(sort="-edits", answers="all")][::3] == [4, 1, None]
 
 
 def test_runs_are_filtered_by_arm_style_seed_and_doubt(run):
@@ -104,7 +104,7 @@ def test_a_run_stored_without_slips_gets_them_and_keeps_all_else(run):
     store.save(old)
     assert lacks_analysis(old) and Lab(store).unanalysed([run.id]) == [run.id]
     assert store.analysed(old, 1) == run == store.load(run.id)
-    assert [row.slip for row in listed(answers="all")] == ["wrong-action", "step-missing", ""]
+    assert [row.slip for row in listed(answers="all")] == ["wrong-order", "step-missing", ""]
     assert not lacks_analysis(run)
 
 

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import pairwise
 
 from planloop.loop import Logged, task_of
+from planloop.loop.records import NOT_ANALYSED
 from planloop.models import Completion
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, bundled_task, replayed
 
@@ -95,11 +96,10 @@ def two_plans_run():
 
 @cache
 def older_run():
-    """As the first release stored it: with no slip, and no edits."""
+    """As the first release stored it: with no analysis that is of use today."""
     run = sussman_run()
     first = run.iterations[0]
-    analysis = replace(first.analysis, slip=None, repair=None)
-    return replace(run, id="older", outcome="unsolved", iterations=(replace(first, analysis=analysis),))
+    return replace(run, id="older", outcome="unsolved", iterations=(replace(first, analysis=NOT_ANALYSED),))
 
 
 @cache

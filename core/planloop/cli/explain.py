@@ -6,7 +6,7 @@ from typing import Any
 
 from planloop.cli.output import Status, remark_on, say, say_json
 from planloop.cli.validate import validate_files, verdict_data, wording_for
-from planloop.diagnosis import Analysis, aligned, analyse, blamed_causes, blamed_steps
+from planloop.diagnosis import Analysis, Edit, aligned, analyse, blamed_causes, blamed_steps
 from planloop.language import (
     SLIPS,
     Explanation,
@@ -38,7 +38,7 @@ def main(options: Namespace) -> Status:
     wording = wording_for(task, options)
     why = explain(task, validation.plan, style=wording.style, analysis=analysis)
     verdict = verdict_data(wording, validation)
-    explanation = [*filter(None, [why.repair_summary]), *_explain(wording, validation, analysis)]
+    explanation = [*why.rule_summaries, *filter(None, [why.repair_summary]), *_explain(wording, validation, analysis)]
     if options.json:
         say_json({**verdict, **_repair_data(why), "explanation": explanation, "analysis": to_data(analysis)})
     else:
@@ -52,9 +52,14 @@ def _repair_data(why: Explanation) -> dict[str, Any]:
         "summary": why.summary,
         "slip": why.slip,
         "smallest": why.smallest,
-        "edits": [{"kind": edit.kind, "step": edit.step, "new": edit.new and edit.new.line} for edit in why.edits],
+        "edits": [_edit_data(edit) for edit in why.edits],
         "repair": None if why.repair is None else [step.line for step in why.repair],
     }
+
+
+def _edit_data(edit: Edit) -> dict[str, Any]:
+    move = {"count": edit.count, "to": edit.to} if edit.kind == "move" else {}
+    return {"kind": edit.kind, "step": edit.step, "new": edit.new and edit.new.line, **move}
 
 
 def _diff(wording: Wording, why: Explanation) -> Iterator[str]:

@@ -1,10 +1,11 @@
 """Why a plan fails and how to repair it, and why a task has no plan."""
 
 from planloop.diagnosis.analysis import ANALYSIS_SECONDS, analyse
-from planloop.diagnosis.blame import blamed_causes, blamed_steps, holds_instead
-from planloop.diagnosis.edits import aligned, first_slip
+from planloop.diagnosis.blame import Blame, blamed_causes, blamed_steps, holds_instead, likely_edits
+from planloop.diagnosis.edits import aligned, edits_between, repair_by
 from planloop.diagnosis.history import truth_flips
 from planloop.diagnosis.impossibility import solvability
+from planloop.diagnosis.quality import is_better
 from planloop.diagnosis.records import (
     Analysis,
     Detour,
@@ -12,6 +13,7 @@ from planloop.diagnosis.records import (
     Finding,
     GoalLost,
     GoalUndone,
+    Mend,
     Optimality,
     OutOfOrder,
     PointOfNoReturn,
@@ -21,15 +23,19 @@ from planloop.diagnosis.records import (
     Unsolvable,
 )
 from planloop.diagnosis.repair import find_repair
+from planloop.diagnosis.rules import BrokenRule, broken_rules, repeatedly_broken_rules
 
 __all__ = [
     "ANALYSIS_SECONDS",
     "Analysis",
+    "Blame",
+    "BrokenRule",
     "Detour",
     "Edit",
     "Finding",
     "GoalLost",
     "GoalUndone",
+    "Mend",
     "Optimality",
     "OutOfOrder",
     "PointOfNoReturn",
@@ -41,9 +47,14 @@ __all__ = [
     "analyse",
     "blamed_causes",
     "blamed_steps",
+    "broken_rules",
+    "edits_between",
     "find_repair",
-    "first_slip",
     "holds_instead",
+    "is_better",
+    "likely_edits",
+    "repair_by",
+    "repeatedly_broken_rules",
     "solvability",
     "truth_flips",
 ]

@@ -22,6 +22,8 @@ from planloop.planning import Step
 # slips, and its low ones how early they come: a later edit leaves more of the plan unblamed.
 _EDIT, _ODD = 1 << 60, 1 << 30
 _SWAP, _REMOVAL, _INSERTION = 10 * _ODD, 18 * _ODD, 20 * _ODD
+_UNDOING = 1000 * _ODD
+"""For a step that only undoes the one before it, which nobody means to write."""
 _FLAW = 3 * _EDIT // 4
 """What the ranking of states expects each failing condition to cost."""
 _NO_REPAIR = _EDIT << 30
@@ -34,17 +36,18 @@ _WIDE_ENOUGH = 32
 _State = TypeVar("_State", bound=Hashable)
 _Trail: TypeAlias = "tuple[_Trail, EditKind, int, Step | None] | None"
 """The edits so far, as a linked list from the last back to the first."""
-_Layer: TypeAlias = dict[_State, tuple[int, _Trail]]
-"""The states at one position, each with its cheapest cost and trail."""
+_Layer: TypeAlias = dict[_State, tuple[int, _Trail, _State | None]]
+"""The states at one position, each with its cheapest cost and trail, and the state that it was reached from."""
 
 
 class EditSearch(Generic[_State]):
     """Holds the best repair so far, so that it may be interrupted. `fewest` is a proved bound on the edits."""
 
-    def __init__(self, simulator: Simulator[_State], plan: Sequence[Step]) -> None:
+    def __init__(self, simulator: Simulator[_State], plan: Sequence[Step], most: int | None = None) -> None:
+        """`most` is the number of edits beyond which a repair is of no interest."""
         self._simulator, self._plan = simulator, plan
         self._oddities = list(map(_oddity_of_replacing, plan, simulator.well_formed))
-        self._cost = _NO_REPAIR
+        self._cost = _NO_REPAIR if most is None else (most + 1) * _EDIT
         self._sweeps = list(_SWEEPS)
         self._nearest_miss: _Trail = None
         self.best: tuple[Edit, ...] | None = None
@@ -78,9 +81,20 @@ class EditSearch(Generic[_State]):
             proved = self._cost // _EDIT <= self.fewest
             self._sweeps = [] if bound == self._cost or (proved and width >= _WIDE_ENOUGH) else self._sweeps[1:]
 
+    def ways_to(self, position: int, width: int, reach: int) -> list[tuple[int, tuple[Edit, ...]]]:
+        """Edits after which the steps before the position run, the likeliest first, with the flaws that each leaves."""
+        layers: list[_Layer[_State]] = [{self._simulator.initial: (0, None, None)}, {}, {}]
+        for earlier in range(min(position, len(self._plan) + 1)):
+            self._expand(earlier, layers, width, reach)
+            if earlier < len(self._plan):
+                layers = [*layers[1:], {}]
+        ranked = sorted(layers[0].items(), key=lambda item: item[1][0])
+        position = min(position, len(self._plan))
+        return [(self._simulator.flaws(position, state), _edits(trail)) for state, (_, trail, _) in ranked]
+
     def _sweep(self, width: int, reach: float) -> int:
         """Returns the least that a repair can cost which the sweep did not get to."""
-        layers: list[_Layer[_State]] = [{self._simulator.initial: (0, None)}, {}, {}]
+        layers: list[_Layer[_State]] = [{self._simulator.initial: (0, None, None)}, {}, {}]
         missed = _NO_REPAIR
         for position in range(len(self._plan) + 1):
             missed = min(missed, self._expand(position, layers, width, reach))
@@ -88,7 +102,7 @@ class EditSearch(Generic[_State]):
         if ends:
             flaws = partial(self._simulator.flaws, len(self._plan))
             # Each unmet goal is likely to take several steps more.
-            _, self._nearest_miss = ends[min(ends, key=lambda state: ends[state][0] + 4 * _EDIT * flaws(state))]
+            self._nearest_miss = ends[min(ends, key=lambda state: ends[state][0] + 4 * _EDIT * flaws(state))][1]
         return missed
 
     def _expand(self, position: int, layers: list[_Layer[_State]], width: int, reach: float) -> int:
@@ -100,13 +114,16 @@ class EditSearch(Generic[_State]):
 
         def admit(states: Iterable[_State]) -> None:
             for state in states:
-                cost, trail = here[state]
+                cost, trail, before = here[state]
                 if cost + _EDIT * least(state) >= self._cost:
                     continue
                 if flaws := simulator.flaws(position, state):
                     # The plan as it was given always goes first, so that every single edit is tried.
                     heappush(queue, (cost + _FLAW * flaws if cost else 0, next(arrival), cost, state))
-                else:
+                    continue
+                if steps_left and before is not None and simulator.take(position, state) == before:
+                    cost += _UNDOING
+                if cost < self._cost:
                     self._cost, self.best = cost, _edits(trail)
 
         simulator.budget.check(5 + 2 * len(here))
@@ -119,7 +136,8 @@ class EditSearch(Generic[_State]):
             width -= 1
             after = simulator.take(position, state) if steps_left and width >= 0 else None
             if after is not None:
-                _keep_cheaper(onward, after, *here[state])
+                _, trail, before = here[state]
+                _keep_cheaper(onward, after, cost + (_UNDOING if trail and after == before else 0), trail, state)
             if width < 0 or (after is not None and reach < steps_left and self._runs(position + 1, after, int(reach))):
                 missed = min(missed, bound)
             else:
@@ -129,26 +147,29 @@ class EditSearch(Generic[_State]):
     def _edit(self, position: int, state: _State, layers: list[_Layer[_State]]) -> list[_State]:
         """Tries every edit. Insertions stay in this layer, and their states are returned; a swap skips the next."""
         simulator, (here, onward, beyond) = self._simulator, layers
-        steps_left, (cost, trail) = len(self._plan) - position, here[state]
+        steps_left, (cost, trail, before) = len(self._plan) - position, here[state]
         cost += _EDIT + steps_left
         # Where the goal holds already, a new step is more likely to be idle than meant.
         renewed = cost if simulator.flaws(len(self._plan), state) else cost + _INSERTION
         successors, inserted = simulator.successors(state), renewed + _INSERTION
         simulator.budget.check(10 + 2 * len(successors))
         if steps_left > 1 and (swapped := self._swapped(position, state)) is not None:
-            _keep_cheaper(beyond, swapped, cost + _SWAP, (trail, "swap", position, None))
+            _keep_cheaper(beyond, swapped, cost + _SWAP, (trail, "swap", position, None), None)
         if steps_left:
-            _keep_cheaper(onward, state, cost + _REMOVAL, (trail, "remove", position, None))
+            _keep_cheaper(onward, state, cost + _REMOVAL, (trail, "remove", position, None), before)
             least, oddity = simulator.least_edits(position + 1), self._oddities[position]
             for step, after in successors:
                 if cost + _EDIT * least(after) < self._cost:
-                    _keep_cheaper(onward, after, renewed + _ODD * oddity(step), (trail, "replace", position, step))
+                    replaced = renewed + _ODD * oddity(step) + _UNDOING * (after == before)
+                    _keep_cheaper(onward, after, replaced, (trail, "replace", position, step), state)
         least = simulator.least_edits(position)
         return [
             after
             for step, after in successors
             if inserted + _EDIT * least(after) < self._cost
-            and _keep_cheaper(here, after, inserted, (trail, "insert", position, step))
+            and _keep_cheaper(
+                here, after, inserted + _UNDOING * (after == before), (trail, "insert", position, step), state
+            )
         ]
 
     def _runs(self, position: int, state: _State, steps: int) -> bool:
@@ -161,9 +182,9 @@ class EditSearch(Generic[_State]):
         return None if between is None else self._simulator.take(position, between)
 
 
-def _keep_cheaper(layer: _Layer[_State], state: _State, cost: int, trail: _Trail) -> bool:
+def _keep_cheaper(layer: _Layer[_State], state: _State, cost: int, trail: _Trail, before: _State | None) -> bool:
     if cheaper := state not in layer or cost < layer[state][0]:
-        layer[state] = cost, trail
+        layer[state] = cost, trail, before
     return cheaper
 
 

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from planloop.diagnosis.findings import find_mistakes
 from planloop.diagnosis.impossibility import why_unsolvable, with_proofs_of_never
+from planloop.diagnosis.mending import find_mend
+from planloop.diagnosis.quality import rate
 from planloop.diagnosis.records import Analysis, Repair, Unsolvable
 from planloop.diagnosis.repair import find_repair
 from planloop.errors import InputError
@@ -20,6 +22,8 @@ from planloop.validation import Cause, NeverHolds, Validation, find_causes
 
 ANALYSIS_SECONDS = 2.0
 """The work allowed for the repair, and again for all the rest, in seconds of an idle core."""
+_MEND_SHARE = 0.4
+"""Where there is no small repair, a mend gets this share of that work on top."""
 
 _Part = TypeVar("_Part")
 
@@ -43,8 +47,25 @@ def analyse(
         else:
             analysis = _analyse_grounded(grounded, validation, repair, budget.share(0.75))
             analysis = _with_recognition(analysis, grounded, validation, goals, budget)
-    causes, timed_out = _without_avoidable(analysis.causes, validation), mending.timed_out or budget.timed_out
-    return replace(analysis, causes=causes, repair=repair, slip=slip, effort=effort, timed_out=timed_out)
+    analysis = replace(analysis, causes=_without_avoidable(analysis.causes, validation), repair=repair, slip=slip)
+    analysis = _with_advice(analysis, search, validation, mending, _MEND_SHARE * seconds * effort)
+    return replace(analysis, effort=effort, timed_out=mending.timed_out or budget.timed_out)
+
+
+def _with_advice(
+    analysis: Analysis, search: TaskSearch, validation: Validation, budget: Budget, mend_seconds: float
+) -> Analysis:
+    """Rates a valid plan, and mends one that has no small repair. No advice rests on a doubtful reading."""
+    start = analysis.distances[0]
+    if validation.valid:
+        return replace(analysis, findings=(*analysis.findings, rate(search.task, validation, start, budget)))
+    if validation.plan.reading.doubtful:
+        proofs = tuple(each for each in analysis.findings if isinstance(each, Unsolvable))
+        return replace(analysis, causes=(), findings=proofs, ranking=None)
+    if analysis.slip == "no-small-repair" and start.reachable is not False:
+        budget = budget.extended(mend_seconds).within(mend_seconds)
+        return replace(analysis, mend=_if_in_time(lambda: find_mend(search, validation, budget)))
+    return analysis
 
 
 def _without_avoidable(causes: Sequence[Cause], validation: Validation) -> tuple[Cause, ...]:

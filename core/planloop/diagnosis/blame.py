@@ -1,34 +1,55 @@
 """What may be said against a failed plan: the steps at fault, and what holds in place of a missing fact."""
 
 from dataclasses import replace
+from itertools import product
+from typing import TypeAlias
 
-from planloop.diagnosis.records import Analysis, PointOfNoReturn
+from planloop.diagnosis.records import Analysis, Edit, PointOfNoReturn
 from planloop.planning import Atom, Formula, State, Task
-from planloop.structure import MutexGroup, invariants_of
-from planloop.validation import Cause, Destroyed, NeverHeld, NeverHolds, Shortfall, TooLate, Validation, late_supplies
+from planloop.structure import MutexGroup, invariants_of, structure_of, unify
+from planloop.validation import (
+    Cause,
+    Destroyed,
+    Exhausted,
+    NeverHeld,
+    NeverHolds,
+    Shortfall,
+    TooLate,
+    Validation,
+    late_supplies,
+)
+
+Blame: TypeAlias = Cause | TooLate | Exhausted
+
+
+def likely_edits(analysis: Analysis) -> tuple[Edit, ...]:
+    """Those of a small repair, or else of the mend. A large repair may well change steps that were right."""
+    if analysis.repair and analysis.slip not in (None, "no-small-repair"):
+        return analysis.repair.edits
+    return analysis.mend.edits if analysis.mend else ()
 
 
 def blamed_steps(analysis: Analysis) -> frozenset[int]:
-    """The steps that a proved smallest repair changes, and one that is proved to lead to a dead end."""
-    edits = analysis.repair.edits if analysis.repair and analysis.repair.smallest else ()
+    """The steps that the likely edits change, and one that is proved to lead to a dead end."""
+    edits = likely_edits(analysis)
     fatal = [each.step for each in analysis.findings if isinstance(each, PointOfNoReturn) and each.certain]
     return frozenset([*(number for edit in edits for number in edit.changed), *fatal])
 
 
-def blamed_causes(task: Task, validation: Validation, analysis: Analysis) -> list[Cause | TooLate]:
-    """The causes that the smallest repair bears out. Others are true too, but would point the wrong way.
+def blamed_causes(task: Task, validation: Validation, analysis: Analysis) -> list[Blame]:
+    """The causes that the likely edits bear out. Others are true too, but would point the wrong way.
 
     The steps that would supply a condition are left out: often only one fits, and it is part of a solution.
     """
     blamed, failed_step = blamed_steps(analysis), validation.failed_step
-    edits = analysis.repair.edits if analysis.repair and analysis.repair.smallest else ()
-    adds_a_step = failed_step not in blamed and any(edit.kind in ("insert", "replace") for edit in edits)
+    supplies = (edit.kind in ("insert", "replace") or edit.start < edit.step for edit in likely_edits(analysis))
+    adds_a_step = failed_step not in blamed and any(supplies)
     late = {each.condition: each for each in reversed(late_supplies(task, validation))}
-    causes: list[Cause | TooLate] = []
+    causes: list[Blame] = []
     for cause in analysis.causes:
         match cause:
             case NeverHolds():
-                causes.insert(0, cause)
+                causes.insert(0, _exhausted(task, validation, cause.condition) or cause)
             case _ if cause.condition in late and not adds_a_step:
                 causes.append(late[cause.condition])
             case NeverHeld() if failed_step and adds_a_step:
@@ -40,6 +61,25 @@ def blamed_causes(task: Task, validation: Validation, analysis: Analysis) -> lis
             case Destroyed(_, step) if step == 0 or step in blamed:
                 causes.append(cause)
     return causes
+
+
+def _exhausted(task: Task, validation: Validation, condition: Formula) -> Exhausted | None:
+    if not (validation.failures and isinstance(condition, Atom) and condition.predicate in task.static_predicates):
+        return None
+    step, structure = validation.failures[0].step, structure_of(task)
+    schema = structure.schemas[step.action]
+    binding = schema.action.bind(step.args)
+    for move, link in product(schema.moves, schema.needs):
+        if (
+            link.bound(binding) == condition
+            and move.deleted in schema.needs
+            and {move.origin, move.target} <= {*link.args}
+        ):
+            fact, onward = move.deleted.bound(binding), link.bound({move.origin: binding.get(move.origin, move.origin)})
+            leads_on = any(unify(onward, each) is not None for each in structure.initial[link.predicate])
+            if fact in validation.states[-1] and not leads_on:
+                return Exhausted(condition, fact)
+    return None
 
 
 def holds_instead(task: Task, condition: Formula, state: State) -> Atom | None:

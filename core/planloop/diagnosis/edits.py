@@ -1,6 +1,6 @@
 """Edits to a plan: the plan that they give, their diff, and the slip that they show."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -16,6 +16,8 @@ ALWAYS_SMALL, NEVER_SMALL = 3, 9
 _SLIPS: dict[str, Slip] = {
     "insert": "step-missing",
     "remove": "step-too-many",
+    "swap": "wrong-order",
+    "move": "wrong-order",
     "shift": "wrong-time",
     "resize": "wrong-duration",
 }
@@ -32,25 +34,50 @@ class DiffLine(NamedTuple):
 
 
 def aligned(plan: Sequence[Step], edits: Sequence[Edit]) -> list[DiffLine]:
-    """The plan and its repair as one diff. The edits are in the order of the plan."""
-    lines: list[DiffLine] = []
-    read = 0
+    """The plan and its repair as one diff, in the repair's order."""
+    order = list(range(1, len(plan) + 2))
+    inserted: dict[int, list[Edit]] = defaultdict(list)
+    changed: dict[int, Edit] = {}
     for edit in edits:
-        lines += (DiffLine("kept", plan[index], index + 1, None) for index in range(read, edit.step - 1))
-        read = edit.step - 1 + len(edit.changed)
-        mark: Literal["moved", "removed"] = "moved" if edit.kind == "swap" else "removed"
-        lines += (DiffLine(mark, plan[number - 1], number, None, edit) for number in reversed(edit.changed))
-        if edit.new is not None:
-            lines.append(DiffLine("inserted", edit.new, None, None, edit))
-    lines += (DiffLine("kept", plan[index], index + 1, None) for index in range(read, len(plan)))
+        if edit.kind == "move":
+            order = _moved(order, edit)
+        if edit.kind == "insert":
+            inserted[edit.step].append(edit)
+        for number in edit.changed:
+            # A step that is both moved and replaced shows as replaced.
+            if edit.kind != "move" or number not in changed:
+                changed[number] = edit
+    lines: list[DiffLine] = []
+    for number in order:
+        lines += (DiffLine("inserted", each.new, None, None, each) for each in inserted[number] if each.new)
+        if number <= len(plan):
+            lines += _lines_of(plan, number, changed.get(number))
     numbers = iter(range(1, len(lines) + 1))
     return [line if line.mark == "removed" else line._replace(new=next(numbers)) for line in lines]
+
+
+def _moved(order: list[int], move: Edit) -> list[int]:
+    staying = [number for number in order if number not in move.changed]
+    place = staying.index(move.to) if move.to in staying else 0
+    return [*staying[:place], *(number for number in order if number in move.changed), *staying[place:]]
+
+
+def _lines_of(plan: Sequence[Step], number: int, edit: Edit | None) -> list[DiffLine]:
+    """What stands in the place of the given plan's step."""
+    if edit is None:
+        return [DiffLine("kept", plan[number - 1], number, None)]
+    if edit.kind == "swap":
+        number = edit.step + 1 if number == edit.step else edit.step
+    if edit.kind in ("swap", "move"):
+        return [DiffLine("moved", plan[number - 1], number, None, edit)]
+    removed = DiffLine("removed", plan[number - 1], number, None, edit)
+    return [removed] if edit.new is None else [removed, DiffLine("inserted", edit.new, None, None, edit)]
 
 
 def repair_by(plan: Sequence[Step], edits: Sequence[Edit], *, smallest: bool = False) -> Repair:
     """The plan with the edits made. Whether it is valid is for the caller to check."""
     lines = [line for line in aligned(plan, edits) if line.new]
-    kept = sum(line.mark == "kept" for line in lines) + sum(edit.kind == "swap" for edit in edits)
+    kept = sum(line.mark != "inserted" for line in lines)
     return Repair(tuple(line.step for line in lines), kept, tuple(edits), smallest)
 
 
@@ -89,7 +116,7 @@ def name_slip(task: Task, validation: Validation, repair: Repair | None) -> Slip
 
 
 def first_slip(task: Task, validation: Validation, edits: Sequence[Edit]) -> Slip:
-    """What the first edit mends. A step that is taken out here and put in elsewhere was in the wrong order."""
+    """What the first edit mends."""
     plan, first = validation.schedule.steps, edits[0]
     if validation.failures and isinstance(validation.failures[0].fault, WrongDuration):
         return "wrong-duration"
@@ -99,10 +126,6 @@ def first_slip(task: Task, validation: Validation, edits: Sequence[Edit]) -> Sli
     old = plan[first.step - 1]
     if isinstance(check_form(task, old, suggest=False), UnreadableStep | UnknownAction | UnknownObject):
         return "name-unknown"
-    taken = Counter(plan[edit.step - 1] for edit in edits if edit.kind == "remove")
-    moved = taken & Counter(edit.new for edit in edits if edit.new and edit.kind == "insert")
-    if first.kind == "swap" or (first.kind != "replace" and (first.new or old) in moved):
-        return "wrong-order"
     if first.kind == "replace" and first.new is not None:
         if (first.new.action, first.new.args) == (old.action, old.args):
             return "wrong-time" if first.new.duration == old.duration else "wrong-duration"

@@ -12,7 +12,6 @@ from planloop.diagnosis.records import (
     Finding,
     GoalLost,
     GoalUndone,
-    Optimality,
     OutOfOrder,
     PointOfNoReturn,
     Revisit,
@@ -21,7 +20,7 @@ from planloop.grounding.budget import Budget
 from planloop.planning import Change, Task, conjuncts, tidy
 from planloop.search import Reachability, measures_metric
 from planloop.search.bounds import EPSILON
-from planloop.validation import Validation, initial_cost, revisits, validate
+from planloop.validation import Validation, revisits, validate
 
 MAX_OF_A_KIND = 20
 """A plan that goes round in circles repeats its mistake; the first few make the point."""
@@ -41,12 +40,6 @@ def find_mistakes(
     found += islice((Revisit(*pair) for pair in revisits(task, validation).items() if pair[0] <= ran), MAX_OF_A_KIND)
     history = _goal_history(task, validation, budget)
     found += islice((each for each in history if not _is_optimal(each.step, changes, distances)), MAX_OF_A_KIND)
-    if validation.valid and measures_metric(task):
-        start, best = initial_cost(task), distances[0]
-        upper = validation.cost if best.upper is None else min(validation.cost, tidy(start + best.upper))
-        # Beyond classical tasks there is no lower bound to speak of, so only a cheaper plan is news.
-        if task.classical or upper < validation.cost or best.exact:
-            found.append(Optimality(validation.cost, min(tidy(start + best.lower), upper), upper))
     return found
 
 

@@ -6,7 +6,7 @@ Runs store these, so a field's name is part of the stored format.
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
 
-from planloop.planning import Formula, Step
+from planloop.planning import Formula, Plan, Step
 from planloop.recognition import GoalRanking
 from planloop.search import Landmark, Method, Reachability
 from planloop.validation import Cause
@@ -74,12 +74,23 @@ class GoalLost:
 
 @dataclass(frozen=True)
 class Optimality:
-    """A valid plan's cost, beside bounds on that of a cheapest plan."""
+    """A valid plan's `cost`, which is the value of the task's metric, beside the `best` that is known.
+
+    No plan can beat the `bound`, where there is one. `cheaper` is a valid plan that has the best value, if this one has
+    not. The `needless` steps can be left out, all together.
+    """
 
     TAG: ClassVar[str] = "Optimality"
     cost: float
-    lower: float
-    upper: float
+    bound: float | None
+    best: float
+    cheaper: Plan | None = None
+    needless: tuple[int, ...] = ()
+
+    @property
+    def proved(self) -> bool:
+        """Whether the best value known is the optimum."""
+        return self.bound == self.best
 
 
 @dataclass(frozen=True)
@@ -93,7 +104,7 @@ class Unsolvable:
 Finding: TypeAlias = PointOfNoReturn | Detour | Revisit | GoalUndone | OutOfOrder | GoalLost | Optimality | Unsolvable
 
 
-EditKind: TypeAlias = Literal["insert", "remove", "replace", "swap", "shift", "resize"]
+EditKind: TypeAlias = Literal["insert", "remove", "replace", "swap", "move", "shift", "resize"]
 
 Slip: TypeAlias = Literal[
     "step-missing",
@@ -115,17 +126,25 @@ Slip: TypeAlias = Literal[
 class Edit:
     """One change to a plan, at its `step` as given. `new` is the step that is put in, if any is.
 
-    An insertion goes before that step, and a swap exchanges it with the next. Only timed steps shift and resize.
+    An insertion goes before that step, and a swap exchanges it with the next. A move takes `count` steps from there
+    on, and puts them before step `to`. The plan's end is its length plus one. Only timed steps shift and resize.
     """
 
     kind: EditKind
     step: int
     new: Step | None = None
+    count: int = 1
+    to: int | None = None
+
+    @property
+    def start(self) -> int:
+        """The first place at which the plan changes."""
+        return min(self.step, self.to or self.step)
 
     @property
     def changed(self) -> range:
         """The given plan's steps that it alters, moves or removes."""
-        return range(self.step, self.step + {"insert": 0, "swap": 2}.get(self.kind, 1))
+        return range(self.step, self.step + {"insert": 0, "swap": 2}.get(self.kind, self.count))
 
 
 @dataclass(frozen=True)
@@ -142,6 +161,17 @@ class Repair:
 
 
 @dataclass(frozen=True)
+class Mend:
+    """A few edits that get a plan past its first failure, though they do not make it valid.
+
+    It then fails at the step that is number `fails_at` in the given plan, or with None it runs to its end.
+    """
+
+    edits: tuple[Edit, ...]
+    fails_at: int | None
+
+
+@dataclass(frozen=True)
 class Analysis:
     """Everything that is found about one plan. `distances` has an entry for each state of the trace."""
 
@@ -152,9 +182,16 @@ class Analysis:
     landmarks: tuple[Landmark, ...] = ()
     ranking: GoalRanking | None = None
     repair: Repair | None = None
+    mend: Mend | None = None
+    """Only where there is no small repair."""
     slip: Slip | None = None
     """None for a valid plan, for an answer without steps, and where the stored analysis has none."""
     effort: float = 1
     """The work that was allowed, as a multiple of what the feedback had."""
     timed_out: bool = False
     """The clock ended some part before its limit on work did, so another machine might have found more."""
+
+    @property
+    def optimality(self) -> Optimality | None:
+        """Only a valid plan has it."""
+        return next((each for each in self.findings if isinstance(each, Optimality)), None)

@@ -1,19 +1,21 @@
-"""Repairs of a timed plan: a gap between steps that touch, one edit of any kind, or new times for several steps."""
+"""Repairs of a timed plan: a gap between steps that touch, one or two edits, or new times for several steps."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from planloop.diagnosis.edits import first_slip, name_slip, repair_by, replacement
-from planloop.diagnosis.records import Edit, Repair, Slip
+from planloop.diagnosis.records import Edit, Mend, Repair, Slip
 from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, likely_retimings, single_edits
 from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.planning import Plan, Task
 from planloop.validation import Validation, separated, validate
 
-_DURATIONS_TRIED = 4
+_DURATIONS_TRIED = 12
 _RETIMINGS_PER_STEP = 3
+_FIRST_EDITS, _LIKELY_SECOND_EDITS = 16, 80
 
 
 class _Draft(NamedTuple):
@@ -27,15 +29,14 @@ def repair_schedule(task: Task, validation: Validation, budget: Budget) -> tuple
     """The repaired plan states every time and duration, whether or not the given one did."""
     if not validation.plan.steps:
         return None
-    given = _Draft(validation, tuple(range(1, len(validation.plan) + 1)))
+    given = _as_given(task, validation)
     if (spaced := separated(task, validation)) is not None:
         return _repair(validation.schedule, _Draft(validate(task, spaced), given.numbers)), "no-gap"
-    if validation.sequenced:
-        # The steps get the times at which they were run. Durations stay open, as an edit may change them.
-        pairs = zip(validation.plan, validation.schedule, strict=True)
-        timed = Plan(tuple(replace(step, time=run.time) for step, run in pairs))
-        given = _Draft(validate(task, timed), given.numbers)
-    mended = _by_one_edit(task, given, budget.share(0.6)) or _by_retiming(task, given, budget)
+    mended = (
+        _by_one_edit(task, given, budget.share(0.35))
+        or _by_two_edits(task, given, budget.share(0.7))
+        or _by_retiming(task, given, budget)
+    )
     if mended is None:
         return None
     repair = _repair(given.validation.plan, mended)
@@ -45,8 +46,26 @@ def repair_schedule(task: Task, validation: Validation, budget: Budget) -> tuple
     return repair, name_slip(task, validation, repair)
 
 
+def schedule_mends(task: Task, validation: Validation, budget: Budget) -> Iterator[Mend]:
+    """Single edits that get past the failure, and after which less goes wrong in the whole plan, the best first."""
+    given = _as_given(task, validation)
+    for draft in _first_edits(task, given, budget):
+        failed = draft.validation.failed_step
+        fails_at = draft.numbers[failed - 1] if failed else None
+        if fails_at not in (0, validation.failed_step or 0) and _flaws(task, draft) < _flaws(task, given):
+            yield Mend(_repair(given.validation.plan, draft).edits, fails_at)
+
+
+def _as_given(task: Task, validation: Validation) -> _Draft:
+    """Steps without times get those at which they were run. Durations stay open, as an edit may change them."""
+    if validation.sequenced:
+        pairs = zip(validation.plan, validation.schedule, strict=True)
+        validation = validate(task, Plan(tuple(replace(step, time=run.time) for step, run in pairs)))
+    return _Draft(validation, tuple(range(1, len(validation.plan) + 1)))
+
+
 def _repair(given: Plan, draft: _Draft) -> Repair:
-    """The edits that lead from the given plan to a valid draft."""
+    """The edits that lead from the given plan to the draft."""
     edits, last = [], 0
     for number, stated, run in zip(draft.numbers, draft.validation.plan, draft.validation.schedule, strict=True):
         last = number or last
@@ -64,6 +83,30 @@ def _by_one_edit(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
     return next((trial for trial in trials if trial.validation.valid), None)
 
 
+def _by_two_edits(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
+    """Each promising first edit gets a few second ones, and only then do the best get all the others."""
+    firsts = _first_edits(task, draft, budget.share(0.3))
+    for first in firsts[:_FIRST_EDITS]:
+        seconds = islice(single_edits(task, first.validation, budget), _LIKELY_SECOND_EDITS)
+        if found := next((each for each in _trials(task, first, seconds, budget) if each.validation.valid), None):
+            return found
+    return next(filter(None, (_by_one_edit(task, first, budget.share(0.5)) for first in firsts[:_FIRST_EDITS])), None)
+
+
+def _first_edits(task: Task, draft: _Draft, budget: Budget) -> list[_Draft]:
+    """The draft after each edit that gets it past its failure, those with the fewest flaws first."""
+    trials = _trials(task, draft, single_edits(task, draft.validation, budget), budget.share(0.7))
+    passing = [trial for trial in trials if _gets_past(draft, trial)]
+    budget.charge(len(passing) * STEP_WORK * len(draft.numbers))
+    return sorted(passing, key=lambda trial: _flaws(task, trial))
+
+
+def _flaws(task: Task, draft: _Draft) -> int:
+    """The failures and unmet goals, if every step takes effect all the same."""
+    whole = validate(task, draft.validation.plan, keep_going=True)
+    return len(whole.failures) + len(whole.unmet_goals)
+
+
 def _by_retiming(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
     """Gets past one failure after another, as a delay passes down the plan. One edit of any kind may finish the job."""
     seen = {draft.validation.plan.steps}
@@ -71,7 +114,7 @@ def _by_retiming(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
     for _ in range(_RETIMINGS_PER_STEP * len(draft.numbers)):
         trials = _trials(task, draft, likely_retimings(task, draft.validation), budget)
         fresh = (trial for trial in trials if trial.validation.plan.steps not in seen)
-        better = next((trial for trial in fresh if _gets_past(draft.validation, trial.validation)), None)
+        better = next((trial for trial in fresh if _gets_past(draft, trial)), None)
         if better is None:
             break
         draft = better
@@ -81,12 +124,18 @@ def _by_retiming(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
     return _by_one_edit(task, draft, budget) if len(seen) > 1 else None
 
 
-def _gets_past(before: Validation, after: Validation) -> bool:
-    """Whether the failure is gone, and none comes sooner."""
+def _gets_past(draft: _Draft, trial: _Draft) -> bool:
+    """Whether the failure, or a part of it, is gone, and none comes sooner."""
+    before, after = draft.validation, trial.validation
+    if not before.failures:
+        # Every step ran, so more of the goal must be reached.
+        return after.feasible and len(after.unmet_goals) < len(before.unmet_goals)
     if not after.failures:
         return True
     old, new = before.failures[0], after.failures[0]
-    return (new.number, type(new.fault)) != (old.number, type(old.fault)) and (new.time or 0) >= (old.time or 0)
+    same = draft.numbers[old.number - 1] == trial.numbers[new.number - 1] and type(old.fault) is type(new.fault)
+    lacks_less = set(after.unmet_preconditions) < set(before.unmet_preconditions)
+    return (lacks_less or not same) and (new.time or 0) >= (old.time or 0)
 
 
 def _trials(task: Task, draft: _Draft, edits: Iterable[Edit], budget: Budget) -> Iterator[_Draft]:

@@ -49,7 +49,7 @@ class Simulator(ABC, Generic[_State]):
         """About how many conditions fail from that position on, the goal's included: 0 exactly if none does."""
         passed = []
         while position < len(self.well_formed) and (position, state) not in self._flaws:
-            lacking, after = self._force(position, state)
+            lacking, after = self.force(position, state)
             passed.append((position, state, lacking))
             position, state = position + 1, after
         total = self._flaws[position, state] if (position, state) in self._flaws else self._unmet_goals(state)
@@ -61,7 +61,7 @@ class Simulator(ABC, Generic[_State]):
     def _moves(self, state: _State) -> list[tuple[Step, _State]]: ...
 
     @abstractmethod
-    def _force(self, position: int, state: _State) -> tuple[int, _State]:
+    def force(self, position: int, state: _State) -> tuple[int, _State]:
         """How many conditions the step lacks, and the state after it takes effect all the same."""
 
     @abstractmethod
@@ -117,7 +117,7 @@ class GroundSimulator(Simulator[int]):
     def _moves(self, state: int) -> list[tuple[Step, int]]:
         return [(move.operator.step, move.state) for move in self._ground.moves(state, self.budget)]
 
-    def _force(self, position: int, state: int) -> tuple[int, int]:
+    def force(self, position: int, state: int) -> tuple[int, int]:
         self.budget.check(self._step_work)
         best = None
         for operator in self._ways[position]:
@@ -193,7 +193,7 @@ class LiftedSimulator(Simulator[_Difference]):
         steps = self._visit(state).applicable_steps(self.budget.check)
         return [(step, after) for step in steps if (after := self._after(step, state))]
 
-    def _force(self, position: int, state: _Difference) -> tuple[int, _Difference]:
+    def force(self, position: int, state: _Difference) -> tuple[int, _Difference]:
         if not self.well_formed[position]:
             return 1, state
         runs = self._visit(state).allows(self._plan[position])

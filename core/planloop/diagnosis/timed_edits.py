@@ -38,10 +38,11 @@ def single_edits(task: Task, validation: Validation, budget: Budget) -> Iterator
         yield from _replacements(task, failed, steps[failed - 1])
     yield from islice(retimings, _LIKELY_PER_SUSPECT * len(suspects))
     yield from (Edit("remove", number) for number in suspects)
-    yield from _in_turns([retimings, _insertions(task, validation, budget)])
+    replacements = (edit for number in suspects for edit in _replacements(task, number, steps[number - 1]))
+    yield from _in_turns([retimings, _insertions(task, validation, budget), replacements])
     yield from _in_turns(_new_times(task, validation, number) for number in others)
     yield from (Edit("remove", number) for number in others)
-    yield from (edit for number in (*suspects, *others) for edit in _replacements(task, number, steps[number - 1]))
+    yield from (edit for number in others for edit in _replacements(task, number, steps[number - 1]))
 
 
 def likely_retimings(task: Task, validation: Validation) -> Iterator[Edit]:
@@ -53,10 +54,27 @@ def better_durations(task: Task, edit: Edit, trial: Validation) -> list[float]:
     """Durations to try for the edited step, given how the plan failed with it."""
     step, fault = trial.schedule[edit.step - 1], trial.failures[0].fault if trial.failures else None
     if isinstance(fault, WrongDuration) and trial.failed_step == edit.step:
-        return [each for each in _exact_and_rounded(task, fault.bound) if each != fault.given]
-    if isinstance(fault, BrokenInvariant) and fault.by and (fault.by.step, fault.by.part) == (edit.step, "end"):
-        return [tidy(fault.end - (step.time or 0))] if edit.kind == "insert" and _is_flexible(task, step) else []
+        durations = [each for each in _exact_and_rounded(task, fault.bound) if each != fault.given]
+        if fault.given is None:
+            # Another failure may hide how long the step is needed, so it also gets the rest of the plan's time.
+            durations.append(tidy((trial.makespan or 0) - (step.time or 0)))
+        return durations
+    if trial.failures and _is_flexible(task, step) and _ends_too_soon(task, trial, edit.step):
+        # A new fire must burn until the last loaf that needs it is done, so it grows by one dependent step at a time.
+        needy = trial.schedule[trial.failures[0].number - 1]
+        needed_for = (needy.time or 0) + (needy.duration or 0) - (step.time or 0)
+        return [tidy(needed_for if isinstance(fault, BrokenInvariant) else needed_for + _gap(task))]
     return _exact_and_rounded(task, step.duration)[1:] if edit.new and edit.new.duration is None else []
+
+
+def _ends_too_soon(task: Task, trial: Validation, number: int) -> bool:
+    """Whether the step's end made a condition of the failing step false."""
+    ended = trial.happenings_of(number)[-1] < trial.ran and trial.failed_step != number
+    return ended and any(isinstance(each, Destroyed) and each.step == number for each in find_causes(task, trial))
+
+
+def _gap(task: Task) -> float:
+    return _GAP_IN_TOLERANCES * task.tolerance
 
 
 def _retimings(task: Task, validation: Validation, suspects: Mapping[int, float]) -> Iterator[Edit]:
@@ -111,7 +129,7 @@ def _new_times(task: Task, validation: Validation, number: int, delay: float = 0
     step = validation.schedule[number - 1]
     if not is_well_formed(task, step):
         return
-    start, duration, gap = step.time or 0, step.duration or 0, _GAP_IN_TOLERANCES * task.tolerance
+    start, duration, gap = step.time or 0, step.duration or 0, _gap(task)
     moments = {0, *(happening.time for happening in validation.happenings if happening.step != number)}
     moments |= {literal.time for literal in task.problem.timed}
     times = {tidy(moment + offset) for moment in moments for offset in (gap, -gap, 0)}
@@ -141,7 +159,7 @@ def _insertions(task: Task, validation: Validation, budget: Budget) -> Iterator[
         if ran in (0, validation.ran) or happenings[ran].time > instant:
             budget.check(len(patterns) * STEP_WORK)
             steps = [step for pattern in patterns for step in _startable(world, pattern, budget)]
-            for time in (tidy(instant + _GAP_IN_TOLERANCES * task.tolerance), instant) if ran else (0,):
+            for time in (tidy(instant + _gap(task)), instant) if ran else (0,):
                 before = sum((step.time or 0) <= time for step in validation.schedule) + 1
                 yield from (Edit("insert", before, replace(step, time=time)) for step in steps)
         if ran:
@@ -176,7 +194,7 @@ def _replacements(task: Task, number: int, step: Step) -> Iterator[Edit]:
 
 def _is_flexible(task: Task, step: Step) -> bool:
     """Whether the plan may choose the step's duration."""
-    constraints = task.domain.actions[step.action].duration
+    constraints = task.domain.actions[step.action].duration if is_well_formed(task, step) else None
     return constraints is not None and all(constraint.operator != "=" for constraint in constraints)
 
 

@@ -44,11 +44,12 @@ PARTS: Mapping[str, FeedbackPart] = {
     "verdict": FeedbackPart("verdict", False, "That the plan is invalid."),
     "failure": FeedbackPart("failure", False, "The first step that fails and what it lacks, or the unmet goals."),
     "instead": FeedbackPart("state", False, "The failure, with what holds in place of each condition."),
+    "rules": FeedbackPart("failure", False, "A rule that several steps break, as if each step had run."),
     "later-failures": FeedbackPart("failure", False, "Later failures, as if each step had run."),
     "dead-end": FeedbackPart("distance", True, "The point of no return."),
     "goal-order": FeedbackPart("cause", True, "Goals that are reached too soon, or undone and never restored."),
-    "blame": FeedbackPart("cause", True, "Why each condition is unmet, where the smallest repair bears that out."),
-    "first-edit": FeedbackPart("solution", True, "Where the smallest repair's first edit lies, and its kind."),
+    "blame": FeedbackPart("cause", True, "Why each condition is unmet, where a small repair bears that out."),
+    "first-edit": FeedbackPart("solution", True, "Where a small repair's first edit lies, and its kind."),
     "distance": FeedbackPart("distance", True, "The distance to the goal after each step."),
     "detours": FeedbackPart("distance", True, "Detours that the smallest repair removes, and a state met twice."),
     "heading": FeedbackPart("cause", True, "Another goal that the plan seems to pursue."),
@@ -56,7 +57,7 @@ PARTS: Mapping[str, FeedbackPart] = {
 }
 """What feedback is made of, in the order in which it is told. Any part that searches tells if there is no plan."""
 
-_STATE = ("verdict", "failure", "instead")
+_STATE = ("verdict", "failure", "instead", "rules")
 _CAUSE = (*_STATE, "goal-order", "blame")
 _NAMED: Mapping[str, tuple[str, ...]] = {
     "none": (),
@@ -74,7 +75,7 @@ STRATEGIES: Mapping[Strategy, str] = {
     "binary": "Says only that the plan is invalid.",
     "first-error": "Names the first step that fails and what it lacks, or the goals that are not met.",
     "all-errors": "Names the later failures too, going on as if each step had run.",
-    "state": "The first error, plus what holds instead. No search is behind it.",
+    "state": "The first error, what holds instead, and a rule that several steps break. No search is behind it.",
     "slip": "The state, plus where the smallest repair's first edit lies and of what kind, never the step itself.",
     "cause": "The state, plus the step at fault where a smallest repair changes it, and the order that goals need.",
     "recognizer": "The cause, plus dead ends, detours, the distance to the goal and the goal that the plan pursues.",

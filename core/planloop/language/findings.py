@@ -76,7 +76,7 @@ def describe_finding(wording: Wording, finding: Finding, blamed: Container[int] 
         case GoalLost(reached, step):
             return say("feedback.goal-lost", moment=moment(wording.language, reached), step=step)
         case Optimality():
-            return _optimality(finding, unit_of(wording.task))
+            return _optimality(wording, finding)
         case Unsolvable(conflict):
             key = "feedback.unachievable" if conflict else "feedback.unsolvable"
             return say(key, count=len(conflict), facts=_facts(wording, conflict))
@@ -176,16 +176,24 @@ def _facts(wording: Wording, parts: Sequence[Formula]) -> str:
     return wording.language.listing(wording.language.capped([quoted(wording, part) for part in parts], _MAX_FACTS))
 
 
-def _optimality(finding: Optimality, unit: Unit) -> str:
-    best = "shortest" if unit == "steps" else "cheapest"
-    if finding.cost <= finding.lower:
-        return f"The plan is optimal: no plan is {'shorter' if unit == 'steps' else 'cheaper'}."
-    verb = _VERBS[unit]
-    upper = _amount(finding.upper, unit)
-    least = "at most " if finding.lower <= 1 else f"{number(finding.lower)} to "
-    span = upper if finding.lower == finding.upper else least + upper
-    verdict = "is not optimal" if finding.upper < finding.cost else "may be optimal"
-    return f"The plan {verdict}: it {verb} {_amount(finding.cost, unit)}, and a {best} plan {verb} {span}."
+def _optimality(wording: Wording, rating: Optimality) -> str:
+    """The plan beside the best one known, and the steps that it does not need."""
+    say, metric = wording.say, wording.task.problem.metric
+    if rating.cost == rating.best:
+        key = "optimal" if rating.proved else "unbeaten"
+    else:
+        key = "above-optimum" if rating.proved else "beaten"
+    if metric is None:
+        cost, best = (say("words.steps", count=count) for count in (rating.cost, rating.best))
+        sentence = say(f"feedback.{key}-steps", cost=cost, best=best)
+    else:
+        sentence = say(
+            f"feedback.{key}-cost", metric=wording.expression(metric.amount), cost=rating.cost, best=rating.best
+        )
+    needless = say(
+        "feedback.needless", count=len(rating.needless), steps=wording.language.step_numbers(rating.needless)
+    )
+    return wording.language.paragraph([sentence, needless if rating.needless else ""])
 
 
 def _amount(value: float, unit: Unit) -> str:

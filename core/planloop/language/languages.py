@@ -5,12 +5,14 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 from planloop.language import chinese, english
 from planloop.planning import LanguageCode
 
 CATALOGUES = Path(__file__).with_name("catalogue")
+_MAX_NUMBERS = 8
 _PLACEHOLDER = re.compile(r"\{(\{\w+\})\}|\{([a-z_]\w*)\}")
 
 
@@ -48,6 +50,16 @@ class Language:
         """At most `limit` of the items, and then how many were left out."""
         more = len(items) - limit
         return [*items[:limit], self.say("words.more", count=more)] if more > 0 else list(items)
+
+    def step_numbers(self, numbers: Sequence[int]) -> str:
+        """Ascending numbers with their runs joined, as in "2 to 7, 9 and 10". A long list is cut short."""
+        runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda at: at[1] - at[0])]
+        items: list[list[int]] = []
+        for run in runs:
+            items += [run] if len(run) > 2 else [[number] for number in run]
+        words = [self.say("feedback.range", first=run[0], last=run[-1]) if run[1:] else str(run[0]) for run in items]
+        more = sum(map(len, items[_MAX_NUMBERS:]))
+        return self.listing([*words[:_MAX_NUMBERS], *([self.say("words.more", count=more)] if more else [])])
 
     def paragraph(self, sentences: Iterable[str]) -> str:
         return self.space.join(filter(None, sentences))

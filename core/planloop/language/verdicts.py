@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from planloop.language.conditions import OPPOSITE_COMPARISONS
 from planloop.language.wording import Wording
 from planloop.planning import (
+    Amount,
     Atom,
     Comparison,
     Formula,
@@ -25,6 +26,7 @@ from planloop.validation import (
     ConflictingUpdates,
     Destroyed,
     DivisionByZero,
+    Exhausted,
     Failure,
     Fault,
     Interference,
@@ -111,7 +113,7 @@ def describe_simultaneous(wording: Wording, validation: Validation) -> list[str]
     ]
 
 
-def describe_cause(wording: Wording, cause: Cause | TooLate) -> str:
+def describe_cause(wording: Wording, cause: Cause | TooLate | Exhausted) -> str:
     condition = quoted(wording, cause.condition)
     match cause:
         case Destroyed(Not(fact), step) if step:
@@ -123,6 +125,8 @@ def describe_cause(wording: Wording, cause: Cause | TooLate) -> str:
             return wording.say(key, condition=condition, ways=_ways(wording, providers))
         case NeverHolds():
             return wording.say("feedback.never-holds", condition=condition)
+        case Exhausted(_, fact):
+            return wording.say("feedback.exhausted", fact=wording.fact(fact))
         case Shortfall():
             return _shortfall(wording, cause)
         case TooLate(_, supply):
@@ -234,7 +238,7 @@ def _timing_clause(wording: Wording, fault: TimingFault, state: State | None, li
         case WrongDuration(given, constraint, bound):
             if given is None or constraint is None or bound is None:
                 return say("feedback.no-duration" if given is None else "feedback.bad-duration", given=given)
-            wanted = say(f"feedback.{constraint.operator}", amount=bound)
+            wanted = _wanted(wording, constraint.operator, bound, constraint.right)
             return say("feedback.wrong-duration", wanted=wanted, given=given)
         case Interference(first, second, subject):
             one, other = describe_happening(wording, first), describe_happening(wording, second)
@@ -286,12 +290,18 @@ def _missed_bound(wording: Wording, unmet: Unmet) -> str | None:
                 amount = calculate(other, {}, values)
             except UndefinedAmountError:
                 return None
-            wanted = wording.say(f"feedback.{relation}", amount=tidy(amount))
-            if not isinstance(other, int | float):
-                key = "feedback.namely-pddl" if wording.style == "pddl" else "feedback.namely"
-                wanted = wording.say(key, wanted=wanted, source=wording.expression(other))
+            wanted = _wanted(wording, relation, tidy(amount), other)
             return wording.say("feedback.bound", term=wording.expression(term), wanted=wanted, value=values[term])
     return None
+
+
+def _wanted(wording: Wording, relation: str, value: float, source: Amount) -> str:
+    """Such as "at most 40 (the firewood)"."""
+    wanted = wording.say(f"feedback.{relation}", amount=value)
+    if isinstance(source, int | float):
+        return wanted
+    key = "feedback.namely-pddl" if wording.style == "pddl" else "feedback.namely"
+    return wording.say(key, wanted=wanted, source=wording.expression(source))
 
 
 def _reason(wording: Wording, unmet: Unmet, state: State | None) -> Atom | None:

@@ -58,6 +58,8 @@ def _follow(
         match each:
             case GoalLost(reached):
                 return plan[:reached]
+            case Edit(kind="move"):
+                return _moved(plan, each, chance)
             case Edit(kind, step):
                 return _edited(task, plan, kind, step, turn, chance)
     for each in evidence:
@@ -78,6 +80,14 @@ def _steps_to_keep(evidence: Iterable[object]) -> Iterator[int]:
                 yield step - 1
             case Revisit(_, earlier):
                 yield earlier
+
+
+def _moved(plan: tuple[Step, ...], told: Edit, chance: random.Random) -> tuple[Step, ...]:
+    """It was told which steps to move and in which direction, but not how far."""
+    run, first = plan[told.step - 1 : told.step - 1 + told.count], told.step - 1
+    rest = plan[:first] + plan[first + told.count :]
+    place = chance.randrange(first) if told.start < told.step else chance.randint(first + 1, len(rest))
+    return rest[:place] + run + rest[place:]
 
 
 def _edited(

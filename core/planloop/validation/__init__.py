@@ -1,6 +1,15 @@
 """Plan to verdict, trace and causes."""
 
-from planloop.validation.causes import Cause, Destroyed, NeverHeld, NeverHolds, TooLate, find_causes, late_supplies
+from planloop.validation.causes import (
+    Cause,
+    Destroyed,
+    Exhausted,
+    NeverHeld,
+    NeverHolds,
+    TooLate,
+    find_causes,
+    late_supplies,
+)
 from planloop.validation.cycles import revisits
 from planloop.validation.links import CausalLink, causal_links
 from planloop.validation.separation import separated
@@ -40,6 +49,7 @@ __all__ = [
     "ConflictingUpdates",
     "Destroyed",
     "DivisionByZero",
+    "Exhausted",
     "Failure",
     "Fault",
     "Interference",

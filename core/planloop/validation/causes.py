@@ -6,6 +6,7 @@ from typing import ClassVar, TypeAlias
 from planloop.planning import (
     DURATION,
     Add,
+    Atom,
     Delete,
     Formula,
     Happening,
@@ -61,6 +62,17 @@ class TooLate:
 
     condition: Formula
     supply: Happening
+
+
+@dataclass(frozen=True)
+class Exhausted:
+    """A step lacks the static `condition` that would lead on from the `fact`, and so does every step of its action.
+
+    With (fuel plane level0) and no level below it, the trouble is the fuel, and not (next level0 level0).
+    """
+
+    condition: Formula
+    fact: Atom
 
 
 def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:

@@ -138,5 +138,5 @@ def _view_plan(task: Task, plan: Plan, _text: str, analysis: Analysis) -> tuple[
     wording, validation = wording_of(task, "words"), validate(task, plan)
     data = view_trace(wording, validation, [cause for cause in analysis.causes if isinstance(cause, Shortfall)])
     data |= view_analysis(wording, analysis) | view_reasons(wording, validation, analysis)
-    data |= {"timeline": view_timeline(wording, validation), "repair": view_repair(wording, plan, analysis)}
+    data |= {"timeline": view_timeline(wording, validation), "repair": view_repair(wording, validation, analysis)}
     return data, validation

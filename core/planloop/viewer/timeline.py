@@ -7,7 +7,7 @@ from planloop.language import Wording
 from planloop.language.english import number
 from planloop.language.verdicts import describe_happening
 from planloop.planning import Atom, Happening
-from planloop.validation import BrokenInvariant, Failure, Interference, Validation
+from planloop.validation import BrokenInvariant, Failure, Interference, Validation, late_supplies
 from planloop.viewer.data import Data, Numbering
 
 
@@ -18,22 +18,27 @@ def view_timeline(wording: Wording, validation: Validation) -> Data | None:
         return None
     objects: Numbering[str] = Numbering()
     uses = [[objects.number(name) for name in step.args if name in task.objects] for step in schedule]
-    span = max(max(step.time or 0, 0) + max(step.duration or 0, 0) for step in schedule)
+    ends = max(max(step.time or 0, 0) + max(step.duration or 0, 0) for step in schedule)
+    broken = _broken(wording, validation, validation.failures[0], ends) if validation.failures else None
     return {
-        "span": span,
+        "span": max(ends, (broken and broken["comes"]) or 0),
         "uses": uses,
         "objects": [{"text": wording.object(name), "type": task.objects[name][0]} for name in objects.entries()],
         "untimed": validation.sequenced,
-        "note": f"The plan ends at {number(span)}.",
-        "broken": _broken(wording, validation, validation.failures[0], span) if validation.failures else None,
+        "note": f"The plan ends at {number(ends)}.",
+        "broken": broken,
     }
 
 
 def _broken(wording: Wording, validation: Validation, failure: Failure, span: float) -> Data | None:
-    """When the broken condition was `needed`, and when it `held` while the plan ran. `by` is what made it false."""
+    """When the broken condition was `needed`, when it `held` while the plan ran, and when it `comes`, if too late.
+
+    `by` is the happening that made it false.
+    """
     fault, time = failure.fault, failure.time or 0
     needed, held = (time, time), []
     by: Happening | None = None
+    supply: Happening | None = None
     if isinstance(fault, Interference):
         subject = fault.subject
         text = wording.fact(subject) if isinstance(subject, Atom) else wording.expression(subject)
@@ -53,6 +58,11 @@ def _broken(wording: Wording, validation: Validation, failure: Failure, span: fl
         ending = (
             f"{describe_happening(wording, by)} made it false at {number(by.time)}" if by else "it has not held so far"
         )
+        supply = next(
+            (each.supply for each in late_supplies(wording.task, validation) if each.condition == condition), None
+        )
+        if supply:
+            ending = f"it comes only at {number(supply.time)}, with {describe_happening(wording, supply)}"
         note = f"Step {failure.number} needs it {when}; {ending}."
     else:
         return None
@@ -63,4 +73,5 @@ def _broken(wording: Wording, validation: Validation, failure: Failure, span: fl
         "needed": needed,
         "held": held,
         "by": by and {"step": by.step, "time": by.time},
+        "comes": supply and supply.time,
     }

@@ -24,7 +24,7 @@ from planloop.planning import (
     locate_effect,
     substitute,
 )
-from planloop.validation import BrokenInvariant, Shortfall, Validation, check_form
+from planloop.validation import BrokenInvariant, Shortfall, Validation, WrongDuration, check_form
 from planloop.viewer.data import Data, Numbering
 
 _GROUP_BOUNDARY = re.compile(r"(?=<g[ >])|(?<=</g>)")
@@ -124,7 +124,7 @@ def _happenings(wording: Wording, validation: Validation, index: _Index) -> list
         if step is not None and check_form(task, step):
             data["needs"] = None
         elif step is not None:
-            unmet = list(dict.fromkeys(each.condition for each in validation.unmet_preconditions)) if failed else []
+            unmet = _unmet(validation) if failed else []
             data["needs"] = index.conditions(step, dict.fromkeys([*unmet, *_needs(task, step, part)]))
             data["unmet"] = list(map(index.facts.number, unmet))
             if part == "start":
@@ -141,6 +141,14 @@ def _happenings(wording: Wording, validation: Validation, index: _Index) -> list
             failing = Happening(failure.time or 0, failure.number, "instant", None)
         views.append(view(failing, Change(), failed=True, during=during))
     return views + [view(happening, Change()) for happening in later]
+
+
+def _unmet(validation: Validation) -> list[Formula]:
+    """The conditions that the failing step lacks, which may be one on its duration."""
+    fault = validation.failures[0].fault
+    if isinstance(fault, WrongDuration) and fault.given is not None and fault.constraint is not None:
+        return [fault.constraint]
+    return list(dict.fromkeys(each.condition for each in validation.unmet_preconditions))
 
 
 def _needs(task: Task, step: Step, part: str) -> list[Formula]:

@@ -1,10 +1,12 @@
 """How a round ended and why: its chip, its banner, and the steps that its causes and findings point to."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from planloop.diagnosis import (
     Analysis,
+    Blame,
     Detour,
     Finding,
     GoalLost,
@@ -15,11 +17,13 @@ from planloop.diagnosis import (
     Revisit,
     blamed_causes,
     blamed_steps,
+    repeatedly_broken_rules,
 )
 from planloop.language import SLIPS, Wording, describe_cause, describe_finding, describe_simultaneous, describe_verdict
+from planloop.language.feedback import describe_broken_rule
 from planloop.loop import Category, Iteration
 from planloop.reading import reading_notes
-from planloop.validation import Cause, Destroyed, TooLate, Validation
+from planloop.validation import Destroyed, TooLate, Validation
 from planloop.viewer.data import Data, Tone
 
 _ENDINGS: dict[Category, tuple[Tone, str, str | None]] = {
@@ -36,7 +40,7 @@ _ENDINGS: dict[Category, tuple[Tone, str, str | None]] = {
 
 _MAX_CONDITIONS = 3
 _MAX_MARKED_STEPS = 6
-"""A longer stretch is marked only where it begins."""
+"""A longer detour is marked only where it begins."""
 
 
 class _Reason(NamedTuple):
@@ -45,7 +49,7 @@ class _Reason(NamedTuple):
     text: str
     mark: str = "dot"
     label: str = ""
-    steps: range = range(0)
+    steps: Sequence[int] = ()
     tab: str | None = None
 
     def view(self) -> Data:
@@ -74,7 +78,10 @@ def view_verdict(iteration: Iteration, plan: Data) -> Data:
         "settled": iteration.settles_task,
         "flagged": iteration.disputed,
         "repair": plan["repair"] if judged else None,
-        "repairWanted": failed and solvable is not False and not (plan["repair"] and "trace" in plan["repair"]),
+        "repairWanted": failed
+        and not iteration.plan.reading.doubtful
+        and solvable is not False
+        and not (plan["repair"] and "trace" in plan["repair"]),
         "reasons": [remark.view() for remark in _remarks(iteration)] + (plan["reasons"] if judged else []),
     }
 
@@ -105,9 +112,19 @@ def view_reasons(wording: Wording, validation: Validation, analysis: Analysis) -
     findings = [_finding(wording, finding, blamed) for finding in analysis.findings]
     fatal = [reason for reason in findings if reason.mark == "dead-end"]
     reasons = [_Reason(text, "flag") for text in describe_simultaneous(wording, validation)[:1]] + fatal
-    reasons += [_finding(wording, each, blamed) for each in analysis.findings if isinstance(each, Optimality)]
-    if validation.valid:
-        reasons += [reason for reason in findings if reason.mark == "detour"][:1]
+    rules = repeatedly_broken_rules(wording.task, validation)
+    broken = [_Reason(describe_broken_rule(wording, rule), "flag", "breaks a rule", rule.steps) for rule in rules]
+    reasons += broken[:1]
+    needless = []
+    if rating := analysis.optimality:
+        needless = [
+            _Reason("The plan is valid without the steps so marked.", "deleted", "not needed", (number,))
+            for number in rating.needless
+        ]
+        if rating.cheaper is None:
+            reasons.append(_Reason(describe_finding(wording, rating)))
+        elif not needless:
+            reasons += [reason for reason in findings if reason.mark == "detour"][:1]
     suspects = [reason.steps[0] for reason in (*fatal, *causes) if reason.steps] + sorted(blamed)
     earlier = (step for step in suspects if step < (validation.failed_step or len(validation.plan) + 1))
     return {
@@ -116,19 +133,20 @@ def view_reasons(wording: Wording, validation: Validation, analysis: Analysis) -
         "findings": [reason.view() for reason in (*causes, *findings)],
         "whyFailed": [reason.view() for reason in causes],
         "causeStep": None if validation.valid else next(earlier, None),
-        "marks": _marks([*fatal, *causes, *findings]),
+        "marks": _marks([*fatal, *needless, *causes, *broken, *findings]),
     }
 
 
 def _marks(reasons: list[_Reason]) -> dict[str, list[Data]]:
     marks = defaultdict(list)
     for reason in dict.fromkeys(reasons):
-        for step in reason.steps if len(reason.steps) <= _MAX_MARKED_STEPS else reason.steps[:1]:
+        long_detour = reason.mark == "detour" and len(reason.steps) > _MAX_MARKED_STEPS
+        for step in reason.steps[:1] if long_detour else reason.steps:
             marks[str(step)].append({"kind": reason.mark, "label": reason.label, "text": reason.text})
     return dict(marks)
 
 
-def _cause(wording: Wording, cause: Cause | TooLate, blamed: frozenset[int]) -> _Reason:
+def _cause(wording: Wording, cause: Blame, blamed: frozenset[int]) -> _Reason:
     step = cause.step if isinstance(cause, Destroyed) else cause.supply.step if isinstance(cause, TooLate) else None
     steps = range(step, step + 1) if step and step in blamed else range(0)
     return _Reason(describe_cause(wording, cause), "cause", "cause", steps)

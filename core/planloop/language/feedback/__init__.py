@@ -2,7 +2,8 @@
 
 from planloop.language.feedback.explanation import SLIPS, Explanation, explain
 from planloop.language.feedback.hints import Hint, ToldDistances
-from planloop.language.feedback.writing import MAX_WORDS, told_hints, write_feedback, write_retry
+from planloop.language.feedback.rules import describe_broken_rule, describe_rule
+from planloop.language.feedback.writing import MAX_WORDS, told_hints, write_feedback, write_improvement, write_retry
 
 __all__ = [
     "MAX_WORDS",
@@ -10,8 +11,11 @@ __all__ = [
     "Explanation",
     "Hint",
     "ToldDistances",
+    "describe_broken_rule",
+    "describe_rule",
     "explain",
     "told_hints",
     "write_feedback",
+    "write_improvement",
     "write_retry",
 ]

@@ -1,8 +1,7 @@
 """Why a plan fails, for a person or a program: its smallest repair, its slip, and a sentence or two."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
-from itertools import groupby
 from typing import get_args
 
 from planloop.diagnosis import (
@@ -13,12 +12,16 @@ from planloop.diagnosis import (
     Slip,
     analyse,
     find_repair,
+    repeatedly_broken_rules,
     solvability,
 )
 from planloop.grounding.budget import Budget
 from planloop.language.choices import Strategy, Style, check_strategy, uses_search
+from planloop.language.feedback.edits import describe_edits, describe_mend
+from planloop.language.feedback.rules import describe_broken_rule
 from planloop.language.feedback.writing import write_feedback
-from planloop.language.verdicts import describe_verdict, quoted_step
+from planloop.language.findings import describe_finding
+from planloop.language.verdicts import describe_verdict
 from planloop.language.wording import wording_of
 from planloop.planning import Plan, Task
 from planloop.search import search_of
@@ -26,7 +29,6 @@ from planloop.validation import validate
 
 SLIPS: Mapping[Slip, str] = {slip: slip.replace("-", " ") for slip in get_args(Slip)}
 
-_MAX_EDITS = 3
 _MAX_CONDITIONS = 3
 
 
@@ -70,31 +72,35 @@ class Explanation:
 
     @property
     def summary(self) -> str:
-        """The failure, what holds instead, and the repair."""
+        """The failure, what holds instead, the rules that are broken, and the repair; or how good the plan is."""
         verdict = describe_verdict(self._wording, self.validation, instead=True, limit=_MAX_CONDITIONS)
         if self.plan.kind == "impossible":
             answer = {True: "wrong", False: "right", None: "unconfirmed"}[self._is_solvable()]
             return self._wording.language.paragraph([verdict, self._wording.say(f"feedback.claim-{answer}")])
-        return self._wording.language.paragraph([verdict, self.repair_summary])
+        if self.validation.valid and (rating := self.analysis.optimality):
+            return self._wording.language.paragraph([verdict, describe_finding(self._wording, rating)])
+        return self._wording.language.paragraph([verdict, *self.rule_summaries, self.repair_summary])
+
+    @property
+    def rule_summaries(self) -> list[str]:
+        """For each rule that several steps break, the rule and those steps."""
+        rules = repeatedly_broken_rules(self.task, self.validation)
+        return [describe_broken_rule(self._wording, rule) for rule in rules]
 
     @property
     def repair_summary(self) -> str:
-        """One sentence on the repair; "" where there is no slip."""
+        """A sentence on the repair, and if that is not small, one on the mend; "" where there is nothing to repair."""
         say, edits = self._wording.say, self.edits
         if self.slip is None:
-            return ""
-        if not edits:
-            return say("feedback.repair-impossible" if self._is_solvable() is False else "feedback.repair-none")
+            return say("feedback.doubtful") if self.plan.reading.doubtful and not self.validation.valid else ""
         if self.slip == "no-small-repair":
-            return say("feedback.repair-large-smallest" if self.smallest else "feedback.repair-large", count=len(edits))
+            mend = self.analysis.mend
+            local = describe_mend(self._wording, self.validation, mend) if mend else ""
+            return self._wording.language.paragraph([self._no_small_repair(), local])
         if self.slip == "no-gap" and len(edits) > 1:
             return say("feedback.repair-gaps", count=len(edits))
-        groups = [list(group) for _, group in groupby(edits, key=lambda edit: (edit.kind, edit.step))]
-        shown = [self._describe(group) for group in groups[:_MAX_EDITS]]
-        if rest := sum(map(len, groups[_MAX_EDITS:])):
-            shown.append(say("feedback.more-edits", count=rest))
         key = "feedback.repair-smallest" if self.smallest else "feedback.repair-found"
-        return say(key, count=len(edits), edits=say("feedback.semicolon").join(shown))
+        return say(key, count=len(edits), edits=describe_edits(self._wording, self.plan, edits))
 
     def feedback(self, strategy: Strategy = "cause") -> str:
         """What a model would be told about the plan under the strategy."""
@@ -117,28 +123,17 @@ class Explanation:
             return self._analysis.repair, self._analysis.slip
         return find_repair(search_of(self.task), self.validation, Budget.of_work(ANALYSIS_SECONDS))
 
+    def _no_small_repair(self) -> str:
+        if self.edits:
+            key = "repair-large-smallest" if self.smallest else "repair-large"
+        else:
+            key = "repair-impossible" if self._is_solvable() is False else "repair-none"
+        return self._wording.say(f"feedback.{key}", count=len(self.edits))
+
     def _is_solvable(self) -> bool | None:
         if self._analysis is not None:
             return self._analysis.distances[0].reachable
         return solvability(search_of(self.task), ANALYSIS_SECONDS, repeatable=True)[0].reachable
-
-    def _describe(self, edits: Sequence[Edit]) -> str:
-        """One edit, or several insertions at one place."""
-        edit, language = edits[0], self._wording.language
-        steps = [quoted_step(self._wording, each.new, timed=True) for each in edits if each.new]
-        kind: str = edit.kind
-        if kind == "insert" and self.task.temporal:
-            kind = "add"
-        elif edit.step > len(self.plan):
-            kind = "append"
-        return language.say(
-            f"feedback.edit-{kind}",
-            step=edit.step,
-            following=edit.step + 1,
-            new=language.listing(language.capped(steps, _MAX_EDITS)),
-            time=edit.new and edit.new.time,
-            duration=edit.new and edit.new.duration,
-        )
 
 
 def explain(task: Task, plan: Plan, *, style: Style = "words", analysis: Analysis | None = None) -> Explanation:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from planloop.diagnosis import (
     Analysis,
+    Blame,
     Detour,
     Edit,
     Finding,
@@ -16,9 +17,10 @@ from planloop.diagnosis import (
     Revisit,
     blamed_causes,
     blamed_steps,
-    first_slip,
+    likely_edits,
     truth_flips,
 )
+from planloop.language.feedback.edits import hint_at_edit
 from planloop.language.findings import (
     describe_finding,
     describe_heading,
@@ -30,9 +32,9 @@ from planloop.language.findings import (
 )
 from planloop.language.verdicts import describe_cause
 from planloop.language.wording import Wording
-from planloop.planning import Formula, Step, conjuncts
+from planloop.planning import Formula, conjuncts
 from planloop.search import Reachability
-from planloop.validation import BrokenInvariant, Cause, Failure, TooLate, Validation
+from planloop.validation import BrokenInvariant, Failure, Validation
 
 _MAX_OF_A_PART = 2
 
@@ -43,7 +45,7 @@ class ToldDistances(NamedTuple):
     by_state: Mapping[int, Reachability]
 
 
-Evidence: TypeAlias = Failure | Cause | TooLate | Finding | Edit | ToldDistances
+Evidence: TypeAlias = Failure | Blame | Finding | Edit | ToldDistances
 
 
 class Hint(NamedTuple):
@@ -90,28 +92,12 @@ def _blame(wording: Wording, validation: Validation, analysis: Analysis) -> Iter
 
 
 def _first_edit(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
-    first = _first_edit_of(analysis)
-    if first and analysis.repair:
-        slip = first_slip(wording.task, validation, analysis.repair.edits)
-        how: str = first.kind
-        if first.kind == "insert" and wording.task.temporal:
-            how = "add"
-        elif slip == "wrong-order" and first.kind != "swap":
-            how = "fetch" if first.kind == "insert" else "move"
-        elif first.kind == "replace":
-            how = _what_is_replaced(validation.plan[first.step - 1], first)
-        elif slip == "stops-early":
-            how = "append"
-        words = wording.say(
-            f"feedback.first-{how}", step=first.step, following=first.step + 1, time=first.new and first.new.time
-        )
-        yield Hint(wording.say("feedback.first-edit", how=words), replace(first, new=None))
-
-
-def _what_is_replaced(old: Step, edit: Edit) -> str:
-    if edit.new is None or edit.new.action != old.action:
-        return "action"
-    return "object" if edit.new.args != old.args else "resize"
+    for edit in likely_edits(analysis)[:1]:
+        source = "mend" if analysis.mend else "smallest" if analysis.repair and analysis.repair.smallest else "small"
+        text = wording.say(f"feedback.starts-{source}", how=hint_at_edit(wording, validation.plan, edit))
+        # Of a move, only the direction is told.
+        told = replace(edit, new=None, to=edit.to and (1 if edit.start < edit.step else len(validation.plan) + 1))
+        yield Hint(text, told)
 
 
 def _distance(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
@@ -156,20 +142,15 @@ def _heading(wording: Wording, validation: Validation, analysis: Analysis) -> It
 def _landmarks(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
     """Only the next few: those that wait for no other, and that have not been named already.
 
-    They are no help from a state that the smallest repair avoids.
+    They are no help from a state that the likely edits avoid.
     """
-    avoided = (first := _first_edit_of(analysis)) is not None and first.step <= validation.ran
+    avoided = any(edit.start <= validation.ran for edit in likely_edits(analysis))
     if analysis.distances and not avoided and analysis.distances[-1].reachable is not False:
         named = {*conjuncts(wording.task.goal), *(each.part for each in validation.unmet_preconditions)}
         ahead = [each for each in analysis.landmarks if each.outstanding and each.fact not in named]
         ready = [each for each in ahead if not any(analysis.landmarks[index].outstanding for index in each.after)]
         if text := describe_landmarks(wording, ready[:_MAX_OF_A_PART], validation.ran):
             yield Hint(text)
-
-
-def _first_edit_of(analysis: Analysis) -> Edit | None:
-    """Only of a repair that is proved to be smallest: any other may change steps that were right."""
-    return analysis.repair.edits[0] if analysis.repair and analysis.repair.smallest else None
 
 
 def _says_something(entry: Reachability) -> bool:

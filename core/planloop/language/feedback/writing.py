@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from planloop.diagnosis import Analysis, Unsolvable
+from planloop.diagnosis import Analysis, Detour, Unsolvable, repeatedly_broken_rules
 from planloop.errors import InputError
 from planloop.language.choices import STRATEGIES, Strategy, Style, parts_of, reveals
 from planloop.language.feedback.hints import HINTS, Hint
+from planloop.language.feedback.rules import describe_broken_rule
 from planloop.language.findings import describe_finding
 from planloop.language.verdicts import MAX_CONDITIONS, describe_failure, describe_verdict, unmet_listing
 from planloop.language.wording import Wording, wording_of
@@ -59,6 +60,36 @@ def write_feedback(
     return "\n".join([*lines, wording.say("feedback.ask-again")])
 
 
+def write_improvement(
+    task: Task,
+    strategy: Strategy,
+    style: Style,
+    validation: Validation,
+    analysis: Analysis,
+    *,
+    repeats: int | None = None,
+) -> str:
+    """The next user turn after a valid plan, where a better one is known; "" under `none`."""
+    wording, parts, rating = wording_of(task, style), parts_of(strategy), analysis.optimality
+    if strategy == "none" or rating is None or rating.cheaper is None:
+        return ""
+    metric = task.problem.metric
+    unit = "steps" if metric is None else "cost"
+    lines = [describe_verdict(wording, validation), wording.say(f"feedback.improvable-{unit}")]
+    if "distance" in parts:
+        name = metric and wording.expression(metric.amount)
+        lines.append(wording.say(f"feedback.best-{unit}", best=rating.best, metric=name))
+    if rating.needless and ("detours" in parts or "first-edit" in parts):
+        steps = wording.language.step_numbers(rating.needless)
+        lines.append(wording.say("feedback.needless", count=len(rating.needless), steps=steps))
+    if "detours" in parts:
+        detours = [each for each in analysis.findings if isinstance(each, Detour) and each.last not in rating.needless]
+        lines += (describe_finding(wording, each) for each in detours[:2])
+    if repeats is not None:
+        lines.append(wording.say("feedback.repeated", attempt=repeats))
+    return "\n".join([*lines, wording.say("feedback.ask-better")])
+
+
 def write_retry(task: Task, reason: Literal["truncated", "unreadable"], style: Style) -> str:
     """The next user turn after an answer that held no whole plan."""
     wording = wording_of(task, style)
@@ -75,6 +106,10 @@ def told_hints(wording: Wording, strategy: Strategy, validation: Validation, ana
     if "failure" in parts or "instead" in parts:
         text = _fitted(lambda limit: describe_verdict(wording, validation, "instead" in parts, limit), _FAILURE_WORDS)
         told.append(Hint(text, next(iter(validation.failures), None)))
+    if "rules" in parts and validation.failures:
+        for rule in repeatedly_broken_rules(wording.task, validation):
+            if count_words(text := describe_broken_rule(wording, rule)) <= _room(told):
+                told.append(Hint(text))
     if "later-failures" in parts and validation.failures:
         told += _later_failures(wording, validation, _room(told))
     searched = [HINTS[part] for part in parts if part in HINTS]

@@ -1,0 +1,59 @@
+"""Where a plan has no small repair, a few edits that at least get it past its first failure."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from planloop.diagnosis.alignment import EditSearch
+from planloop.diagnosis.edits import ALWAYS_SMALL, aligned, repair_by
+from planloop.diagnosis.moves import exchanges
+from planloop.diagnosis.records import Edit, Mend
+from planloop.diagnosis.repair import simulators
+from planloop.diagnosis.schedules import schedule_mends
+from planloop.grounding.budget import Budget, OutOfTimeError
+from planloop.planning import Plan
+from planloop.search import TaskSearch
+from planloop.validation import Validation, validate
+
+_WIDTH, _REACH = 40, 4
+_MAX_CHECKED = 3
+
+
+def find_mend(search: TaskSearch, validation: Validation, budget: Budget) -> Mend | None:
+    """If every step runs already, the edits reach more of the goal. They never lead into a proved dead end."""
+    task, steps, failed, checked = search.task, validation.plan.steps, validation.failed_step, 0
+    if task.temporal:
+        return next(schedule_mends(task, validation, budget), None)
+    for edits in _candidates(search, validation, budget):
+        trial = validate(task, Plan(repair_by(steps, edits).steps))
+        numbers = {line.new: line.old for line in aligned(steps, edits) if line.new}
+        fails_at = numbers[trial.failed_step] if trial.failed_step else None
+        if trial.feasible or (failed and fails_at and fails_at > failed):
+            after_the_edits = trial.states[min((failed or len(steps)) + len(edits), trial.ran)]
+            if search.distances([after_the_edits], budget.share(0.5), exact=False)[0].reachable is not False:
+                return Mend(tuple(edits), fails_at)
+            checked += 1
+        if checked == _MAX_CHECKED or budget.spent():
+            break
+        budget.charge(50 * len(steps))
+    return None
+
+
+def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Sequence[Edit]]:
+    """Edits after which fewer conditions fail in the whole plan, by the sum of the edits and of those conditions.
+
+    Removing the failing step always gets past it. This count shows whether later steps would miss it.
+    """
+    steps, found = validation.plan.steps, []
+    simulator = simulators(search, budget)(steps)
+    flaws = simulator.flaws(0, simulator.initial)
+    with suppress(OutOfTimeError):
+        simulator.budget = budget.share(0.4)
+        found += EditSearch(simulator, steps).ways_to(validation.failed_step or len(steps) + 1, _WIDTH, _REACH)
+    with suppress(OutOfTimeError):
+        simulator.budget = budget.share(0.4)
+        for each in exchanges(simulator, len(steps)):
+            if each.flaws < flaws:
+                move = each.edit(range(1, len(steps) + 1))
+                found.append((each.flaws, (Edit("swap", move.step) if each.stop == each.start + 2 else move,)))
+    found.sort(key=lambda way: way[0] + len(way[1]))
+    return (edits for left, edits in found if left < flaws and len(edits) <= ALWAYS_SMALL)

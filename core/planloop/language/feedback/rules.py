@@ -1,0 +1,44 @@
+"""A rule of the domain that a plan breaks, in the words in which the prompt states it."""
+
+from planloop.diagnosis import BrokenRule
+from planloop.language.conditions import clause
+from planloop.language.vocabulary import Scope
+from planloop.language.wording import Wording
+from planloop.planning import DURATION, Action, Atom, Step, conjuncts
+from planloop.structure import structure_of
+
+
+def describe_rule(wording: Wording, rule: BrokenRule) -> str:
+    """Such as "I can pick up a block only if my hand is empty." """
+    action, say = wording.task.domain.actions[rule.action], wording.say
+    names = tuple(parameter.name for parameter in action.parameters)
+    swapped = list(rule.swapped or ())
+    if wording.style == "pddl":
+        step, condition = str(Step(action.name, names)), str(rule.condition)
+    else:
+        scope = _scope(wording, action, rule)
+        step = wording.vocabulary.instruct(action.name, names, scope, first=True)
+        condition = clause(wording.vocabulary, rule.condition, scope) if rule.condition else ""
+        swapped = [scope.names[name].later for name in swapped]
+    if swapped:
+        return say("feedback.rule-swapped", action=step, names=wording.language.listing(swapped))
+    if wording.style == "pddl":
+        return say("feedback.rule-pddl", action=step, condition=condition)
+    lasting = rule.condition in list(conjuncts(action.invariant))
+    return say("feedback.rule-throughout" if lasting else "feedback.rule", action=step, condition=condition)
+
+
+def describe_broken_rule(wording: Wording, rule: BrokenRule) -> str:
+    """The rule, and the steps that break it."""
+    key = "feedback.steps-swap" if rule.swapped else "feedback.steps-break"
+    breach = wording.say(key, count=len(rule.steps), steps=wording.language.step_numbers(rule.steps))
+    return wording.language.paragraph([describe_rule(wording, rule), breach])
+
+
+def _scope(wording: Wording, action: Action, rule: BrokenRule) -> Scope:
+    """A rule about a type gets letters, or it would read "only if the truck is a truck"."""
+    vocabulary = wording.vocabulary
+    nouns = {each.name: vocabulary.kinds.of_parameter(each, action) for each in action.parameters}
+    if isinstance(rule.condition, Atom) and rule.condition.predicate in structure_of(wording.task).type_predicates:
+        return vocabulary.scope.with_letters(list(nouns.items()))
+    return vocabulary.scope.with_parameters(nouns).calling(DURATION.function, "", wording.say("prompt.its-duration"))
