@@ -6,8 +6,15 @@ from itertools import combinations, takewhile
 
 from planloop.planning import EQUALS, Formula, Plan, Step, Task, conjuncts, substitute
 from planloop.structure import structure_of
-from planloop.validation import BrokenInvariant, Failure, UnmetPrecondition, Validation, WrongDuration, validate
-from planloop.validation.steps import is_well_formed
+from planloop.validation import (
+    BrokenInvariant,
+    Failure,
+    UnmetPrecondition,
+    Validation,
+    WrongDuration,
+    is_well_formed,
+    validate,
+)
 
 _MAX_PARAMETERS = 6
 """Of an action whose arguments are tried in another order."""

@@ -33,7 +33,7 @@ def repair_schedule(task: Task, validation: Validation, budget: Budget) -> tuple
     if (spaced := separated(task, validation)) is not None:
         return _repair(validation.schedule, _Draft(validate(task, spaced), given.numbers)), "no-gap"
     mended = (
-        _by_one_edit(task, given, budget.share(0.35))
+        _by_one_edit(task, given, budget.share(0.6))
         or _by_two_edits(task, given, budget.share(0.7))
         or _by_retiming(task, given, budget)
     )
