@@ -33,7 +33,7 @@ function restoreFocus(dialog) {
     scope.querySelector(dialog ? "button[kind=primary]:enabled" : ".st-key-undo-change button");
   const holder = place.holders.find((node) => scope.contains(node));
   if (successor) successor.focus({ preventScroll: true });
-  else if (holder && !dialog) focusBox(holder);
+  else if (dialog ?? holder) focusBox(dialog ?? holder);
 }
 
 function followPage() {

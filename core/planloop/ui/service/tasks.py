@@ -211,11 +211,8 @@ class Tasks:
 
         Of several problems each becomes a task, and the first is returned. `on_note` is told of odd encodings.
         """
-        notes = [f"Uploaded {files[0][0] if len(files) == 1 else f'{len(files)} files'}"]
-        texts, *others = sort_task_files(files, into, self._storage.hosting.upload_bytes, notes.append)
-        for remark in notes[1:]:
-            on_note(remark)
-        note = ". ".join(each.removesuffix(".") for each in notes)
+        texts, *others = sort_task_files(files, into, self._storage.hosting.upload_bytes, on_note)
+        note = f"Uploaded {files[0][0] if len(files) == 1 else f'{len(files)} files'}"
         beside = document.texts if belongs_beside(document, texts) else {}
         if others or not (beside and replaces_parts(document, texts)):
             return [self.create({**beside, **each}, note) for each in reversed([texts, *others])][-1]
