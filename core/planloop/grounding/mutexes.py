@@ -7,23 +7,32 @@ from planloop.grounding.ground_task import GroundTask, bits, union
 class Mutexes:
     """Grows the pairs that might hold together, from one state, until no step gives a new one.
 
-    Any other pair is proved mutex. To be safe it keeps too many: negative conditions and derived facts are ignored,
-    and a conditional effect always adds and never deletes.
+    Any other pair is proved mutex. Where a condition needs a fact to be false, its absence is paired too, as number
+    `size` + its own. To be safe it keeps too many pairs: derived facts are ignored, and a conditional effect may always
+    happen but takes nothing away.
     """
 
     def __init__(self, task: GroundTask, state: int, budget: Budget) -> None:
         self._basic = task.facts & ~task.derived
-        self._reached = state & self._basic
-        self._partners = [self._reached if self._reached >> fact & 1 else 0 for fact in range(task.size)]
+        negated = union(operator.forbids for operator in task.operators) & self._basic
+
+        def literals(true: int, false: int) -> int:
+            return true & self._basic | (false & negated) << task.size
+
+        self._reached = literals(state, ~state)
+        count = task.size + negated.bit_length()
+        self._partners = [self._reached if self._reached >> fact & 1 else 0 for fact in range(count)]
         steps = []
-        for operator in budget.paced(task.operators, each=4):
-            needs = operator.needs & self._basic
-            adds = operator.adds | union(effect.adds for effect in operator.conditional)
-            steps.append((needs, bits(needs), adds, bits(adds), ~operator.deletes))
+        for operator in budget.paced(task.operators, each=5):
+            needs = literals(operator.needs, operator.forbids)
+            gone = operator.deletes | union(effect.deletes for effect in operator.conditional)
+            come = operator.adds | union(effect.adds for effect in operator.conditional)
+            adds = literals(come, gone & ~operator.adds)
+            steps.append((needs, bits(needs), adds, bits(adds), ~literals(operator.deletes, operator.adds)))
         growing = True
         while growing:
             growing = False
-            for needs, needed, adds, added, spared in budget.paced(steps, 64, 3 + task.size / 200):
+            for needs, needed, adds, added, spared in budget.paced(steps, 64, 3 + count / 200):
                 compatible = self._compatible_with(needed)
                 if compatible & needs == needs:
                     self._reached |= adds

@@ -89,7 +89,7 @@ def _takes_time(task: Task, action: Action) -> bool:
 
 def _ignoring(task: Task, names: Iterable[str]) -> Task:
     """The task without its metric, and without any condition or effect on these predicates and functions."""
-    ignored = _with_dependents(task, set(names))
+    ignored = with_dependents(task, names)
 
     def condition(formula: Formula) -> Formula:
         return And(tuple(part for part in conjuncts(formula) if not _reads(part, ignored)))
@@ -122,19 +122,19 @@ def _ignoring(task: Task, names: Iterable[str]) -> Task:
     return replace(task, domain=replace(task.domain, actions=actions, axioms=axioms), problem=problem)
 
 
-def _with_dependents(task: Task, ignored: set[str]) -> set[str]:
-    """What is derived or computed from something ignored must be ignored too."""
-    size = -1
-    while size < len(ignored):
-        size = len(ignored)
-        ignored |= {axiom.predicate for axiom in task.domain.axioms if _reads(axiom.body, ignored)}
+def with_dependents(task: Task, names: Iterable[str]) -> set[str]:
+    """These predicates and functions, and all that a rule or an effect works out from them."""
+    found, size = set(names), -1
+    while size < len(found):
+        size = len(found)
+        found |= {axiom.predicate for axiom in task.domain.axioms if _reads(axiom.body, found)}
         for action in task.domain.actions.values():
             for effect, context in simple_effects(action.all_effects):
                 whens = (outer for outer in context if isinstance(outer, When))
-                computed = not isinstance(effect, Add | Delete) and _reads_any(effect.amount, ignored)
-                if computed or any(_reads(And((w.at_start, w.over_all, w.condition)), ignored) for w in whens):
-                    ignored.add(_target(effect))
-    return ignored
+                computed = not isinstance(effect, Add | Delete) and _reads_any(effect.amount, found)
+                if computed or any(_reads(And((w.at_start, w.over_all, w.condition)), found) for w in whens):
+                    found.add(_target(effect))
+    return found
 
 
 def _reads(condition: Formula, names: set[str]) -> bool:

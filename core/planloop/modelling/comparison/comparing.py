@@ -1,0 +1,111 @@
+"""The verdict on a task beside its reference: the same, with a proof; different, with a witness; or unknown."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from planloop.modelling.sentences import listed
+
+from planloop.grounding import Budget, OutOfTimeError
+from planloop.language import language_of
+from planloop.modelling.comparison.differences import Difference, describe_differences, say
+from planloop.modelling.comparison.matching import Matching, match_symbols, shared_names
+from planloop.modelling.comparison.parts import Extents, Part, parts_of
+from planloop.modelling.comparison.product import Product, has_product
+from planloop.modelling.comparison.renaming import in_names_of
+from planloop.modelling.comparison.witnesses import WitnessSearch
+from planloop.planning import TOTAL_COST, Formula, Plan, Task, comparisons
+from planloop.validation import Validation, validate
+
+_LEAST_AGREEMENT = 0.5
+"""Below this, a guess at which name is which is too poor for a witness to show anything."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`same` is True with a proof, False with a `witness`, and None if neither was found.
+
+    The witness runs, or reaches the goal, only in the one that `works_in` names. `differences` are those between the
+    texts, and are empty if none matters. `matched` gives the task's name for each of the reference's that is another.
+    """
+
+    same: bool | None
+    summary: str
+    witness: Plan | None = None
+    works_in: Literal["task", "reference"] | None = None
+    differences: tuple[Difference, ...] = ()
+    matched: Mapping[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+def compare(
+    task: Task, reference: Task, seconds: float = 10, cancel: threading.Event | None = None, *, repeatable: bool = False
+) -> Comparison:
+    """Whether the two allow the same steps and have the same plans. A `repeatable` answer counts work, not time."""
+    budget = (Budget.of_work if repeatable else Budget.of)(seconds, cancel)
+    try:
+        matching = match_symbols(task, reference, budget.share(0.7))
+    except OutOfTimeError:
+        matching = Matching(shared_names(task, reference), agreement=0)
+    renamed = [(old, new) for old, new in matching.pairs.items() if old.place is None and old.name != new.name]
+    matched = {old.name: new.name for old, new in renamed}
+    tasks, extents = [task, in_names_of(task, reference, matching.pairs)], Extents()
+    parts = [parts_of(each, extents) for each in tasks]
+    differing = parts[0].keys() ^ parts[1].keys()
+    if not differing:
+        return Comparison(True, say(task, "same-but-names" if matched else "same"), matched=matched)
+    product = Product(tasks, parts, extents) if all(map(has_product, tasks)) else None
+    search = WitnessSearch(tasks, product)
+    search.run(budget)
+    if product and search.exhausted and not _numbers_may_differ(tasks, differing, product):
+        return Comparison(True, say(task, "same-meaning"), matched=matched)
+    guessed = any(old.kind in ("action", "object") for old, _ in renamed) or matching.agreement == 0
+    if search.witness is None or (guessed and matching.agreement < _LEAST_AGREEMENT):
+        differences, _ = describe_differences(tasks, parts, extents, None)
+        why = "unknown-names" if search.witness is not None else "unknown-numbers" if search.exhausted else "unknown"
+        summary = _paragraph(task, say(task, why), *(each.summary for each in differences[:1]))
+        return Comparison(None, summary, differences=tuple(differences), matched=matched)
+    ours, theirs = (validate(each, search.witness) for each in tasks)
+    failed, worked = sorted((ours, theirs), key=lambda each: (each.feasible, each.valid))
+    differences, explained = describe_differences(tasks, parts, extents, failed)
+    outcome = _outcome(task, failed, worked, fails_in="yours" if failed is ours else "reference")
+    used = {name for step in search.witness for name in (step.action, *step.args)}
+    taken = [say(task, "pair", ours=new.name, theirs=old.name) for old, new in renamed if new.name in used]
+    summary = _paragraph(
+        task,
+        differences[0].summary if explained else "",
+        say(task, "so" if explained else "plainly", outcome=outcome),
+        say(task, "taking", pairs=listed(task, taken)) if taken else "",
+    )
+    works_in: Literal["task", "reference"] = "reference" if failed is ours else "task"
+    return Comparison(False, summary, search.witness, works_in, tuple(differences), matched)
+
+
+def _numbers_may_differ(tasks: Sequence[Task], differing: set[Part], product: Product) -> bool:
+    """The product sees neither costs nor that a function has no value, so its proof leaves such differences open."""
+    if product.doubled and not all(each.classical for each in tasks):
+        return True
+    functions = {TOTAL_COST, *tasks[0].domain.functions, *tasks[1].domain.functions}
+    if not functions.isdisjoint(product.doubled):
+        return True
+    return any(
+        part.role == "metric" or (isinstance(part.form, Formula) and any(comparisons(part.form))) for part in differing
+    )
+
+
+def _outcome(task: Task, failed: Validation, worked: Validation, fails_in: str) -> str:
+    """Such as "this plan works in the reference, and fails in yours at step 3"."""
+    sides = {"there": say(task, fails_in), "here": say(task, "reference" if fails_in == "yours" else "yours")}
+    if not failed.plan.steps:
+        return say(task, "goal-at-start", **sides)
+    if failed.feasible:
+        return say(task, "goal-alone", **sides, count=len(failed.plan))
+    key = "plan-alone" if worked.valid else "steps-alone"
+    return say(task, key, **sides, step=failed.failed_step, count=len(failed.plan))
+
+
+def _paragraph(task: Task, *sentences: str) -> str:
+    return language_of(task.phrases.language).paragraph(sentences)

@@ -1,0 +1,159 @@
+"""Where the two texts differ, in sentences. The difference that explains the witness comes first."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from planloop.modelling.sentences import listed
+
+from planloop.language import language_of
+from planloop.modelling.comparison.parts import Extents, Part, names_read, subject_of
+from planloop.planning import (
+    Action,
+    Add,
+    Atom,
+    Axiom,
+    Delete,
+    Effect,
+    Formula,
+    Location,
+    Task,
+    bracketed,
+    function_terms,
+    literals,
+    simple_effects,
+)
+from planloop.validation import UnknownAction, UnknownObject, Validation, WrongArity, WrongDuration, WrongType
+
+_DIRECT, _LIKELY, _UNRELATED = range(3)
+"""How closely a difference bears on the failure of the witness."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One way in which the task's text departs from the reference's. `line` is in the task's `file`."""
+
+    summary: str
+    file: Literal["domain", "problem"]
+    line: int
+
+
+def say(task: Task, key: str, /, **values: object) -> str:
+    return language_of(task.phrases.language).say(f"comparison.{key}", **values)
+
+
+def describe_differences(
+    tasks: Sequence[Task], parts: Sequence[Collection[Part]], extents: Extents, failed: Validation | None
+) -> tuple[list[Difference], bool]:
+    """The differences, and whether the first explains why the witness `failed` in one of the two tasks."""
+    task = tasks[0]
+    found = [*_of_objects(tasks, failed), *_of_parameters(tasks, parts, extents, failed)]
+    for extra, missing in _grouped(parts, failed):
+        if [_text(part) for part in extra] != [_text(part) for part in missing]:
+            found.append((min(_bearing(part, failed) for part in extra + missing), _of_parts(task, extra, missing)))
+    found.sort(key=lambda each: each[0])
+    return list(dict.fromkeys(difference for _, difference in found)), bool(found) and found[0][0] != _UNRELATED
+
+
+def _grouped(parts: Sequence[Collection[Part]], failed: Validation | None) -> list[list[list[Part]]]:
+    """The parts that only the task has, beside those that only the reference has in the same place and subject."""
+    groups: dict[tuple[str, ...], list[list[Part]]] = {}
+    unlike = {part.owner for part in set(parts[0]).symmetric_difference(parts[1]) if part.role == "action"}
+    for side, (own, other) in enumerate((parts, parts[::-1])):
+        for part in sorted((each for each in own if each not in other), key=lambda each: _bearing(each, failed)):
+            if part.role == "action" or (part.role != "parameter" and part.owner not in unlike):
+                groups.setdefault((part.owner, part.role, subject_of(part)), [[], []])[side].append(part)
+    return list(groups.values())
+
+
+def _of_parts(task: Task, extra: list[Part], missing: list[Part]) -> Difference:
+    first = (extra or missing)[0]
+    key = f"{first.role}-{'instead' if extra and missing else 'extra' if extra else 'missing'}"
+    ours, theirs = (listed(task, dict.fromkeys(map(_text, some))) for some in (extra, missing))
+    if key == "effect-missing" and len(missing) == 1 and isinstance(first.written, Add | Delete):
+        key, theirs = f"{'add' if isinstance(first.written, Add) else 'delete'}-missing", str(first.written.atom)
+        theirs = bracketed(first.time, theirs) if first.time else theirs
+    if first.role == "action":
+        return _difference(task, key, first.owner, None, action=first.owner, ours=ours, theirs=theirs)
+    keywords = {"effect": [":effect"], "condition": [":precondition", ":condition"], "duration": [":duration"]}
+    items = [*(_written_items(first) if extra else ()), *keywords.get(first.role, ())]
+    place = next(filter(None, (task.locations.find(first.owner, item) for item in items)), None)
+    return _difference(task, key, first.owner, place, action=first.owner, ours=ours, theirs=theirs)
+
+
+def _of_objects(tasks: Sequence[Task], failed: Validation | None) -> Iterator[tuple[int, Difference]]:
+    task, fault = tasks[0], failed.failures[0].fault if failed and failed.failures else None
+    for key, own, other in (("object-extra", *tasks), ("object-missing", *tasks[::-1])):
+        if names := [name for name in own.objects if name not in other.objects]:
+            bearing = _DIRECT if isinstance(fault, UnknownObject) and fault.name in names else _UNRELATED
+            place = task.locations.find(":objects", names[0]) or task.locations.find(":constants", names[0])
+            yield bearing, _difference(task, key, ":objects", place, names=listed(task, names), count=len(names))
+
+
+def _of_parameters(
+    tasks: Sequence[Task], parts: Sequence[Collection[Part]], extents: Extents, failed: Validation | None
+) -> Iterator[tuple[int, Difference]]:
+    """A wrongly typed object shows in many parameters. It is told of one: that of the failing step, or the first."""
+    task, common = tasks[0], tasks[0].objects.keys() & tasks[1].objects.keys()
+    theirs = {(part.owner, part.form.name): part for part in parts[1] if part.role == "parameter"}
+    ours = [part for part in parts[0] if part.role == "parameter" and (part.owner, part.form.name) in theirs]
+    told = set()
+    for part in sorted(ours, key=lambda each: _bearing(each, failed)):
+        own, other = (extents.objects(each.form.types) & common for each in (part, theirs[part.owner, part.form.name]))
+        for key, names in (("parameter-extra", own - other), ("parameter-missing", other - own)):
+            if names and (key, names) not in told:
+                told.add((key, names))
+                values = {"action": part.owner, "parameter": part.written, "names": listed(task, sorted(names), "or")}
+                place = task.locations.find(part.owner, part.written)
+                yield _bearing(part, failed), _difference(task, key, part.owner, place, **values)
+
+
+def _bearing(part: Part, failed: Validation | None) -> int:
+    if failed is None:
+        return _UNRELATED
+    failure = next(iter(failed.failures), None)
+    at_failure = part.owner == (failure.step.action if failure else ":goal")
+    unmet = [each.part for each in (failed.unmet_preconditions if failure else failed.unmet_goals)]
+    if failure and not unmet:
+        kinds = {"action": (UnknownAction, WrongArity), "parameter": (WrongType,), "duration": (WrongDuration,)}
+        if part.role in kinds:
+            return _DIRECT if at_failure and isinstance(failure.fault, kinds[part.role]) else _UNRELATED
+    if subject_of(part) not in (name for condition in unmet for name in names_read(condition)):
+        return _UNRELATED
+    facts = [atom for condition in unmet for atom, _ in literals(condition)]
+    if part.form in facts or (at_failure and part.role in ("condition", "goal")):
+        return _DIRECT
+    ran = [step.action for step in failed.plan.steps[: None if failed.timeline or not failure else failure.number - 1]]
+    is_fact = isinstance(part.form, Atom)
+    gives = (
+        (part.role == "effect" and part.owner in ran) or part.role == "rule" or (part.role == "init" and not is_fact)
+    )
+    return _LIKELY if gives else _UNRELATED
+
+
+def _text(part: Part) -> str:
+    written = part.written
+    if isinstance(written, Action):
+        return bracketed(":durative-action" if written.durative else ":action", written.name, *written.parameters)
+    if isinstance(written, Axiom):
+        return bracketed(":derived", written.head, written.body)
+    return bracketed(part.time, written) if part.time else str(written)
+
+
+def _written_items(part: Part) -> list[object]:
+    """What the part may be filed under in the source map: itself, or something inside it."""
+    written = part.written
+    if isinstance(written, Effect):
+        return [written, *(effect for effect, _ in simple_effects([written]))]
+    if isinstance(written, Formula):
+        return [written, *(atom for atom, _ in literals(written)), *function_terms(written)]
+    return [written]
+
+
+def _difference(task: Task, key: str, owner: str, place: Location | None, /, **values: object) -> Difference:
+    """Without a place of its own, it has that of its action or section, or else the file's first line."""
+    place = place or task.locations.find(owner)
+    if place:
+        return Difference(say(task, key, line=place.line, **values), place.file, place.line)
+    in_problem = owner in (":objects", ":init", ":goal", ":metric")
+    return Difference(say(task, key, line=1, **values), "problem" if in_problem else "domain", 1)

@@ -1,0 +1,240 @@
+"""Which of the reference's symbols is which of the task's.
+
+A name that both have means the same. The others are told apart by *colour refinement*: a symbol's colour sums up the
+statements that it is in, and so the colours of its neighbours. Where the tasks are isomorphic, that finds the pairs.
+Where they are not, the likest symbols are paired, which is a guess.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import product
+from random import Random
+from typing import NamedTuple, TypeAlias
+from zlib import crc32
+
+from planloop.grounding import Budget
+from planloop.modelling.comparison.statements import Statement, Symbol, signatures, statements_of
+from planloop.planning import Task
+
+Pairs: TypeAlias = dict[Symbol, Symbol]
+"""For a symbol of the reference, that of the task."""
+_Colours: TypeAlias = Mapping[Symbol, int]
+
+_GUESSES = 3
+_DEPTH = 3
+"""How far from a symbol its likeness to another is judged."""
+
+
+class Matching(NamedTuple):
+    """`agreement` is the share of the statements about actions that are alike in both tasks, under these pairs."""
+
+    pairs: Pairs
+    agreement: float = 1
+
+
+class _Side(NamedTuple):
+    """One task. A symbol's `sort` is all that it must share with its partner: its kind, and its number of arguments."""
+
+    sorts: _Colours
+    statements: Sequence[Statement]
+
+
+def shared_names(task: Task, reference: Task) -> Pairs:
+    """The symbols that both have, and their arguments where those too have the same names in the same order."""
+    ours, pairs = signatures(task), {}
+    for symbol, parameters in signatures(reference).items():
+        if symbol in ours:
+            pairs[symbol] = symbol
+            if [each.name for each in parameters] == [each.name for each in ours[symbol]]:
+                pairs |= {argument: argument for argument in _arguments(symbol, len(parameters))}
+    return pairs
+
+
+def match_symbols(task: Task, reference: Task, budget: Budget) -> Matching:
+    """Raises `OutOfTimeError`."""
+    matcher, shared = _Matcher(_side(reference), _side(task), budget), shared_names(task, reference)
+    if not all(matcher.unpaired(shared)):
+        return Matching(shared)
+    if pairs := matcher.isomorphism(matcher.colours(shared)):
+        return Matching(pairs)
+    shared |= _spelled_alike(*matcher.unpaired(shared))
+    guesses = [matcher.guess(dict(shared), Random(seed)) for seed in range(_GUESSES)]
+    best = min(guesses, key=lambda pairs: len(matcher.unlike(pairs)))
+    about_actions = [each for side in matcher.sides for each in side.statements if _is_about_action(each)]
+    unlike = sum(map(_is_about_action, matcher.unlike(best)))
+    return Matching(best, 1 - unlike / max(len(about_actions), 1))
+
+
+class _Matcher:
+    """Lists with two entries have the reference's first, and then the task's."""
+
+    def __init__(self, theirs: _Side, ours: _Side, budget: Budget) -> None:
+        self.sides, self._budget = [theirs, ours], budget
+
+    def unpaired(self, pairs: Pairs) -> list[list[Symbol]]:
+        paired = pairs.keys(), set(pairs.values())
+        return [[s for s in side.sorts if s not in done] for side, done in zip(self.sides, paired, strict=True)]
+
+    def colours(self, pairs: Pairs) -> list[_Colours]:
+        """Each pair has a negative colour of its own, and any other symbol that of its sort."""
+        numbered = ({symbol: -2 - n for n, symbol in enumerate(some)} for some in (pairs, pairs.values()))
+        return [{**side.sorts, **own} for side, own in zip(self.sides, numbered, strict=True)]
+
+    def unlike(self, pairs: Pairs) -> list[Statement]:
+        """The statements that only one of the two tasks makes."""
+        theirs, ours = self._by_colour(self.colours(pairs))
+        return [
+            each for one, other in ((theirs, ours), (ours, theirs)) for key, each in one.items() if key not in other
+        ]
+
+    def isomorphism(self, colours: list[_Colours]) -> Pairs | None:
+        """Pairs of like colour under which both tasks make the same statements, if there are any."""
+        classes = _classes(colours)
+        while all(len(theirs) == len(ours) for theirs, ours in classes.values()):
+            colours = [_refined(each, traits) for each, traits in zip(colours, self._traits(colours), strict=True)]
+            count, classes = len(classes), _classes(colours)
+            if len(classes) == count and all(len(theirs) == len(ours) for theirs, ours in classes.values()):
+                return self._settle_ties(colours, classes)
+        return None
+
+    def _settle_ties(self, colours: list[_Colours], classes: Mapping[int, list[list[Symbol]]]) -> Pairs | None:
+        """Pairs the symbols of each colour in order. Where that goes wrong, one of them tries each partner in turn."""
+        pairs = {symbol: partner for both in classes.values() for symbol, partner in zip(*both, strict=True)}
+        if not (unlike := self.unlike(pairs)):
+            return pairs
+        tied = (classes[colours[0][s]] for s in unlike[0].symbols if s in colours[0])
+        theirs, ours = max(tied, key=lambda both: len(both[0]), default=([], []))
+        if len(ours) < 2:
+            return None
+        for partner in ours:
+            own = hash((len(classes), colours[1][partner]))
+            if found := self.isomorphism([{**colours[0], theirs[0]: own}, {**colours[1], partner: own}]):
+                return found
+        return None
+
+    def guess(self, pairs: Pairs, random: Random) -> Pairs:
+        """First the domain's symbols, and then the objects, which may still fit exactly."""
+        self._pair_likest(pairs, random, objects=False)
+        # A kind of statement that one task never makes, such as facts of an extra predicate, cannot tell objects apart.
+        colours = self.colours(pairs)
+        both = set.intersection(*map(set, self._by_colour(colours)))
+        theirs, ours = (
+            _Side(side.sorts, [each for each in side.statements if _colour_of(each, known) in both])
+            for side, known in zip(self.sides, colours, strict=True)
+        )
+        # What is still unpaired in the domain has no partner, and takes no part.
+        kept = [
+            {symbol: colour for symbol, colour in known.items() if symbol.kind == "object" or colour < 0}
+            for known in colours
+        ]
+        pairs |= _Matcher(theirs, ours, self._budget).isomorphism([*kept]) or {}
+        self._pair_likest(pairs, random, objects=True)
+        return pairs
+
+    def _pair_likest(self, pairs: Pairs, random: Random, *, objects: bool) -> None:
+        """Pairs those that are clearly each other's likest, or else the one likest pair, until none is left."""
+        while likeness := self._likeness(pairs, objects):
+            rows: defaultdict[tuple[int, Symbol], list[float]] = defaultdict(list)
+            for pair, score in likeness.items():
+                for key in enumerate(pair):
+                    rows[key].append(score)
+            best = max(likeness.values())
+            sole_best = {key: max(row) for key, row in rows.items() if row.count(max(row)) == 1}
+            clear = [
+                pair
+                for pair, score in likeness.items()
+                if score > 0.8 * best and all(sole_best.get(key) == score for key in enumerate(pair))
+            ]
+            tied = [pair for pair, score in likeness.items() if score == best]
+            pairs.update(clear or [random.choice(tied)])
+
+    def _likeness(self, pairs: Pairs, objects: bool) -> dict[tuple[Symbol, Symbol], float]:
+        """For each pair that could be made, the share of their traits that they have in common. Names break ties."""
+        free = [[s for s in some if (s.kind == "object") == objects] for some in self.unpaired(pairs)]
+        colours = self.colours(pairs)
+        possible = [
+            (one, other)
+            for one, other in product(*free)
+            if colours[0][one] == colours[1][other] and (one.place is None or pairs.get(one.owner) == other.owner)
+        ]
+        if not possible:
+            return {}
+        traits: list[dict[Symbol, Counter[int]]] = [defaultdict(Counter), defaultdict(Counter)]
+        unsettled = [set(some) for some in self.unpaired(pairs)]
+        for _ in range(_DEPTH):
+            for side, found in enumerate(self._traits(colours)):
+                for symbol in free[side]:
+                    traits[side][symbol].update(found[symbol])
+                colours[side] = _refined(colours[side], {symbol: found[symbol] for symbol in unsettled[side]})
+        likeness = {}
+        for one, other in self._budget.paced(possible, each=15):
+            if common := (traits[0][one] & traits[1][other]).total():
+                every = traits[0][one].total() + traits[1][other].total() - common
+                likeness[one, other] = common / every + _name_likeness(one, other) / 1000
+        return likeness
+
+    def _traits(self, colours: list[_Colours]) -> list[Mapping[Symbol, list[int]]]:
+        """For each symbol, a number for each place that it has in a statement, which sums up that statement."""
+        traits: list[Mapping[Symbol, list[int]]] = []
+        for side, colour in zip(self.sides, colours, strict=True):
+            found = defaultdict(list)
+            for label, links in self._budget.paced(side.statements, each=8):
+                coloured = [hash(tuple([colour.get(symbol, 0) for symbol in link])) for link in links]
+                whole = hash((label, *sorted(coloured)))
+                for link, link_colour in zip(links, coloured, strict=True):
+                    for position, symbol in enumerate(link):
+                        found[symbol].append(hash((whole, link_colour, position)))
+            traits.append(found)
+        return traits
+
+    def _by_colour(self, colours: list[_Colours]) -> list[dict[int, Statement]]:
+        return [
+            {_colour_of(each, colour): each for each in self._budget.paced(side.statements, each=4)}
+            for side, colour in zip(self.sides, colours, strict=True)
+        ]
+
+
+def _side(task: Task) -> _Side:
+    sorts = {}
+    for symbol, parameters in signatures(task).items():
+        sort = crc32(f"{symbol.kind} {len(parameters)}".encode())
+        sorts |= {symbol: sort} | dict.fromkeys(_arguments(symbol, len(parameters)), sort + 1)
+    return _Side(sorts, statements_of(task))
+
+
+def _arguments(symbol: Symbol, count: int) -> list[Symbol]:
+    return [symbol._replace(place=place) for place in range(count)]
+
+
+def _colour_of(statement: Statement, colours: _Colours) -> int:
+    links = (hash(tuple([colours.get(symbol, 0) for symbol in link])) for link in statement.links)
+    return hash((statement.label, *sorted(links)))
+
+
+def _refined(colours: _Colours, traits: Mapping[Symbol, list[int]]) -> _Colours:
+    return {s: hash((colour, *sorted(traits[s]))) if s in traits else colour for s, colour in colours.items()}
+
+
+def _classes(colours: Iterable[_Colours]) -> dict[int, list[list[Symbol]]]:
+    """For each colour, the symbols of each task that have it."""
+    classes: dict[int, list[list[Symbol]]] = defaultdict(lambda: [[], []])
+    for side, some in enumerate(colours):
+        for symbol, colour in some.items():
+            classes[colour][side].append(symbol)
+    return dict(classes)
+
+
+def _spelled_alike(theirs: Iterable[Symbol], ours: Iterable[Symbol]) -> Pairs:
+    """Such as pick-up and pickup."""
+    spellings = [{(s.kind, re.sub("[-_]", "", s.name)): s for s in some if s.place is None} for some in (theirs, ours)]
+    return {symbol: spellings[1][key] for key, symbol in spellings[0].items() if key in spellings[1]}
+
+
+def _name_likeness(one: Symbol, other: Symbol) -> float:
+    return SequenceMatcher(None, one.name, other.name).quick_ratio() if one.place is None else one.place == other.place
+
+
+def _is_about_action(statement: Statement) -> bool:
+    return any(symbol.kind == "action" for symbol in statement.symbols)

@@ -1,0 +1,114 @@
+"""Rewriting a task in other names, and with the arguments of its predicates and actions in another order."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any, TypeAlias, TypeVar
+
+from planloop.modelling.comparison.matching import Pairs
+from planloop.modelling.comparison.statements import Symbol, signatures
+from planloop.planning import (
+    Action,
+    Atom,
+    Axiom,
+    Binding,
+    Exists,
+    Forall,
+    ForEach,
+    FunctionTerm,
+    Parameter,
+    SourceMap,
+    Task,
+)
+
+Types: TypeAlias = tuple[str, ...]
+_Item = TypeVar("_Item")
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """New `names`, and for each symbol whose arguments move, the old places in their new order.
+
+    Where `types` is given, it retypes each quantified variable, and those are named by how deep they stand.
+    """
+
+    names: Mapping[Symbol, str] = field(default_factory=dict)
+    orders: Mapping[Symbol, tuple[int, ...]] = field(default_factory=dict)
+    types: Callable[[Types], Types] | None = None
+
+    def name(self, symbol: Symbol) -> str:
+        return self.names.get(symbol, symbol.name)
+
+    def ordered(self, symbol: Symbol, arguments: tuple[_Item, ...]) -> tuple[_Item, ...]:
+        return tuple(arguments[place] for place in self.orders.get(symbol, range(len(arguments))))
+
+    def rewrite(self, item: Any, binding: Binding) -> Any:
+        """Any formula, effect or amount, or a tuple of them. The `binding` renames its free variables."""
+        if isinstance(item, Atom | FunctionTerm):
+            symbol = Symbol("predicate" if isinstance(item, Atom) else "function", item[0])
+            args = tuple([binding.get(arg) or self.name(Symbol("object", arg)) for arg in item.args])
+            return type(item)(self.name(symbol), self.ordered(symbol, args))
+        if isinstance(item, Exists | Forall | ForEach):
+            variables, inner = [], dict(binding)
+            for variable in item.variables:
+                name = "?q" if self.types else variable.name
+                while name in inner.values():
+                    name += "q"
+                # A variable that this one hides keeps its name taken, under a key that no term can have.
+                inner[f" {len(inner)}"] = inner[variable.name] = name
+                variables.append(Parameter(name, self.types(variable.types) if self.types else variable.types))
+            body = item.effects if isinstance(item, ForEach) else item.body
+            return type(item)(tuple(variables), self.rewrite(body, inner))
+        if is_dataclass(item) and not isinstance(item, type | Parameter):
+            return replace(
+                item, **{each.name: self.rewrite(getattr(item, each.name), binding) for each in fields(item)}
+            )
+        return tuple(self.rewrite(each, binding) for each in item) if isinstance(item, tuple) else item
+
+
+def in_names_of(task: Task, reference: Task, pairs: Pairs) -> Task:
+    """The reference, in the task's names as far as they are paired. Its types keep theirs."""
+    renaming, domain, problem = _renaming(reference, pairs), reference.domain, reference.problem
+
+    def declared(kind: Any, declarations: Mapping[str, tuple[Any, ...]]) -> dict[str, tuple[Any, ...]]:
+        symbols = ((Symbol(kind, name), entry) for name, entry in declarations.items())
+        return {renaming.name(symbol): renaming.ordered(symbol, entry) for symbol, entry in symbols}
+
+    actions = [_renamed_action(task, action, renaming) for action in domain.actions.values()]
+    domain = replace(
+        domain,
+        constants=declared("object", domain.constants),
+        predicates=declared("predicate", domain.predicates),
+        functions=declared("function", domain.functions),
+        actions={action.name: action for action in actions},
+        axioms=tuple(_renamed_axiom(axiom, renaming) for axiom in domain.axioms),
+    )
+    values = {renaming.rewrite(term, {}): value for term, value in problem.values.items()}
+    problem = replace(renaming.rewrite(problem, {}), objects=declared("object", problem.objects), values=values)
+    return replace(reference, domain=domain, problem=problem, locations=SourceMap())
+
+
+def _renaming(reference: Task, pairs: Pairs) -> Renaming:
+    orders = {}
+    for symbol, parameters in signatures(reference).items():
+        partners = [pairs.get(symbol._replace(place=place)) for place in range(len(parameters))]
+        new_places = [partner.place for partner in partners if partner and partner.owner == pairs.get(symbol)]
+        if parameters and set(new_places) == set(range(len(parameters))):
+            orders[symbol] = tuple(map(new_places.index, range(len(parameters))))
+    return Renaming({symbol: partner.name for symbol, partner in pairs.items() if symbol.place is None}, orders)
+
+
+def _renamed_action(task: Task, action: Action, renaming: Renaming) -> Action:
+    """Its parameters get the names that they have in the task, so that the two can be read side by side."""
+    symbol = Symbol("action", action.name)
+    name, parameters = renaming.name(symbol), renaming.ordered(symbol, action.parameters)
+    ours = task.domain.actions[name].parameters if name in task.domain.actions else ()
+    models = ours if len(ours) == len(parameters) else parameters
+    binding = {parameter.name: model.name for parameter, model in zip(parameters, models, strict=True)}
+    renamed: Action = renaming.rewrite(action, binding)
+    return replace(renamed, name=name, parameters=tuple(replace(each, name=binding[each.name]) for each in parameters))
+
+
+def _renamed_axiom(axiom: Axiom, renaming: Renaming) -> Axiom:
+    symbol, unchanged = Symbol("predicate", axiom.predicate), {each.name: each.name for each in axiom.parameters}
+    body = renaming.rewrite(axiom.body, unchanged)
+    return Axiom(renaming.name(symbol), renaming.ordered(symbol, axiom.parameters), body)
