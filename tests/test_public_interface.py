@@ -21,12 +21,14 @@ POSITIONAL = {
     "explain": ["task", "plan", "style"],
     "feedback": ["task", "plan", "strategy", "style"],
     "diagnose": ["task", "works", "fails"],
+    "compare": ["task", "reference", "seconds"],
     "runs": ["per"],
     "load_run": ["run_id"],
 }
 TYPES = {
     *("Task", "Plan", "Step", "Validation", "Reachability", "Solution"),
     *("Explanation", "Edit", "Fix", "Run", "Iteration"),
+    "Comparison",
 }
 REFINE_KEYWORDS = {
     *("base_url", "api_key_env", "style", "history", "temperature", "seed"),
@@ -52,6 +54,7 @@ COMMAND_LINES = [
     "experiment config --dry-run --max-calls 5 --scheduler address --json",
     "solve d p --phrases f --optimal --seconds 1 --output o --tolerance 0.01 --json",
     "diagnose d p --phrases f --works a --works b --fails c --diff --json",
+    "compare d p rd rp --phrases f --seconds 1 --json",
     "validate d p plan --tolerance 0.01",
     "explain d p plan --tolerance 0.01",
     "run d p --reasoning-effort low --extra {} --silence-seconds 9 --structured --samples 2 --tolerance 0.01",

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from planloop.api import (
+    compare,
     diagnose,
     explain,
     feedback,
@@ -29,11 +30,13 @@ if TYPE_CHECKING:
     from planloop.language import Explanation
     from planloop.loop import Iteration, Run
     from planloop.modelling import Fix
+    from planloop.modelling.comparison import Comparison
     from planloop.planning import Plan, Step, Task
     from planloop.search import Reachability, Solution
     from planloop.validation import Validation
 
 __all__ = [
+    "Comparison",
     "Edit",
     "Explanation",
     "Fix",
@@ -47,6 +50,7 @@ __all__ = [
     "Step",
     "Task",
     "Validation",
+    "compare",
     "diagnose",
     "explain",
     "feedback",
@@ -70,6 +74,7 @@ _PACKAGE_OF_TYPE = {
     "Validation": "validation",
     "Edit": "diagnosis",
     "Fix": "modelling",
+    "Comparison": "modelling.comparison",
     "Explanation": "language",
 }
 

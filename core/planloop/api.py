@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from planloop.language import Explanation, Style
     from planloop.loop import Run
     from planloop.modelling import Fix
+    from planloop.modelling.comparison import Comparison
     from planloop.planning import Plan, Step, Task
     from planloop.search import Reachability, Solution
     from planloop.validation import Validation
@@ -111,6 +112,13 @@ def diagnose(task: Task, works: Iterable[Iterable[Step]] = (), fails: Iterable[I
     from planloop import modelling
 
     return modelling.diagnose(_as_task(task), _as_plans("works", works), _as_plans("fails", fails))
+
+
+def compare(task: Task, reference: Task, seconds: float = 10) -> Comparison:
+    """Whether the task means the `.same` as the reference: True if proved, False with a `.witness`, or else None."""
+    from planloop.modelling import comparison
+
+    return comparison.compare(_as_task(task), _as_task(reference), _amount("seconds", seconds))
 
 
 def recognize(task: Task, goals: Sequence[str], observations: Iterable[Step]) -> list[float]:

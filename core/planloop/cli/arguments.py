@@ -36,6 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     _plan(command("validate", "Say whether a plan is valid"))
     _explain(command("explain", "Say where a plan went wrong, and what it was heading for"))
     _diagnose(command("diagnose", "Find the changes to the PDDL that make it fit plans, or give it a plan"))
+    _compare(command("compare", "Say whether a task means the same as a reference, and show where not"))
     _run(command("run", "Ask a planner, give it feedback, and ask again"))
     _server(command("models", "List a server's models"))
     _export(command("export", "Write stored runs to a file", json=False))
@@ -95,6 +96,13 @@ def _diagnose(parser: argparse.ArgumentParser) -> None:
     ):
         parser.add_argument(flag, action="append", default=[], metavar="PLAN", help=f"{summary}; may be repeated")
     parser.add_argument("--diff", action="store_true", help="print only the best fix, as a patch")
+
+
+def _compare(parser: argparse.ArgumentParser) -> None:
+    _task(parser)
+    parser.add_argument("reference_domain", metavar="REFERENCE_DOMAIN", help="the reference's domain file")
+    parser.add_argument("reference_problem", metavar="REFERENCE_PROBLEM", help="the reference's problem file")
+    parser.add_argument("--seconds", type=_seconds, default=10.0, metavar="S", help="time for the search (default: 10)")
 
 
 def _plan(parser: argparse.ArgumentParser) -> None:

@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from planloop.modelling.sentences import listed
-
 from planloop.grounding import Budget, OutOfTimeError
 from planloop.language import language_of
-from planloop.modelling.comparison.differences import Difference, describe_differences, say
+from planloop.modelling.comparison.differences import Difference, describe_differences, listed, say
 from planloop.modelling.comparison.matching import Matching, match_symbols, shared_names
 from planloop.modelling.comparison.parts import Extents, Part, parts_of
 from planloop.modelling.comparison.product import Product, has_product

@@ -1,10 +1,8 @@
 """Where the two texts differ, in sentences. The difference that explains the witness comes first."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
-
-from planloop.modelling.sentences import listed
 
 from planloop.language import language_of
 from planloop.modelling.comparison.parts import Extents, Part, names_read, subject_of
@@ -25,6 +23,7 @@ from planloop.planning import (
 )
 from planloop.validation import UnknownAction, UnknownObject, Validation, WrongArity, WrongDuration, WrongType
 
+_MOST_LISTED = 4
 _DIRECT, _LIKELY, _UNRELATED = range(3)
 """How closely a difference bears on the failure of the witness."""
 
@@ -40,6 +39,11 @@ class Difference:
 
 def say(task: Task, key: str, /, **values: object) -> str:
     return language_of(task.phrases.language).say(f"comparison.{key}", **values)
+
+
+def listed(task: Task, items: Iterable[str], joiner: str = "and") -> str:
+    language = language_of(task.phrases.language)
+    return language.listing(language.capped(list(items), _MOST_LISTED), joiner)
 
 
 def describe_differences(
@@ -70,9 +74,8 @@ def _of_parts(task: Task, extra: list[Part], missing: list[Part]) -> Difference:
     first = (extra or missing)[0]
     key = f"{first.role}-{'instead' if extra and missing else 'extra' if extra else 'missing'}"
     ours, theirs = (listed(task, dict.fromkeys(map(_text, some))) for some in (extra, missing))
-    if key == "effect-missing" and len(missing) == 1 and isinstance(first.written, Add | Delete):
+    if key == "effect-missing" and len(missing) == 1 and not first.time and isinstance(first.written, Add | Delete):
         key, theirs = f"{'add' if isinstance(first.written, Add) else 'delete'}-missing", str(first.written.atom)
-        theirs = bracketed(first.time, theirs) if first.time else theirs
     if first.role == "action":
         return _difference(task, key, first.owner, None, action=first.owner, ours=ours, theirs=theirs)
     keywords = {"effect": [":effect"], "condition": [":precondition", ":condition"], "duration": [":duration"]}
@@ -97,15 +100,18 @@ def _of_parameters(
     task, common = tasks[0], tasks[0].objects.keys() & tasks[1].objects.keys()
     theirs = {(part.owner, part.form.name): part for part in parts[1] if part.role == "parameter"}
     ours = [part for part in parts[0] if part.role == "parameter" and (part.owner, part.form.name) in theirs]
+    failure, refusing = failed.failures[0] if failed and failed.failures else None, []
+    if failure and isinstance(failure.fault, WrongType):
+        refusing = [part for part in ours if part.owner == failure.step.action][failure.fault.position - 1 :][:1]
     told = set()
-    for part in sorted(ours, key=lambda each: _bearing(each, failed)):
+    for part in refusing + ours:
         own, other = (extents.objects(each.form.types) & common for each in (part, theirs[part.owner, part.form.name]))
         for key, names in (("parameter-extra", own - other), ("parameter-missing", other - own)):
             if names and (key, names) not in told:
                 told.add((key, names))
                 values = {"action": part.owner, "parameter": part.written, "names": listed(task, sorted(names), "or")}
                 place = task.locations.find(part.owner, part.written)
-                yield _bearing(part, failed), _difference(task, key, part.owner, place, **values)
+                yield _DIRECT if part in refusing else _UNRELATED, _difference(task, key, part.owner, place, **values)
 
 
 def _bearing(part: Part, failed: Validation | None) -> int:
@@ -115,7 +121,7 @@ def _bearing(part: Part, failed: Validation | None) -> int:
     at_failure = part.owner == (failure.step.action if failure else ":goal")
     unmet = [each.part for each in (failed.unmet_preconditions if failure else failed.unmet_goals)]
     if failure and not unmet:
-        kinds = {"action": (UnknownAction, WrongArity), "parameter": (WrongType,), "duration": (WrongDuration,)}
+        kinds = {"action": (UnknownAction, WrongArity), "duration": (WrongDuration,)}
         if part.role in kinds:
             return _DIRECT if at_failure and isinstance(failure.fault, kinds[part.role]) else _UNRELATED
     if subject_of(part) not in (name for condition in unmet for name in names_read(condition)):

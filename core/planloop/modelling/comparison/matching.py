@@ -7,7 +7,7 @@ Where they are not, the likest symbols are paired, which is a guess.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import product
 from random import Random
@@ -21,6 +21,7 @@ from planloop.planning import Task
 Pairs: TypeAlias = dict[Symbol, Symbol]
 """For a symbol of the reference, that of the task."""
 _Colours: TypeAlias = Mapping[Symbol, int]
+_Test: TypeAlias = Callable[[Symbol, Symbol], bool]
 
 _GUESSES = 3
 _DEPTH = 3
@@ -60,7 +61,8 @@ def match_symbols(task: Task, reference: Task, budget: Budget) -> Matching:
     if pairs := matcher.isomorphism(matcher.colours(shared)):
         return Matching(pairs)
     shared |= _spelled_alike(*matcher.unpaired(shared))
-    guesses = [matcher.guess(dict(shared), Random(seed)) for seed in range(_GUESSES)]
+    # Most people keep arguments in one order, so the first guess does.
+    guesses = [matcher.guess(dict(shared), Random(seed), keep_order=seed == 0) for seed in range(_GUESSES)]
     best = min(guesses, key=lambda pairs: len(matcher.unlike(pairs)))
     about_actions = [each for side in matcher.sides for each in side.statements if _is_about_action(each)]
     unlike = sum(map(_is_about_action, matcher.unlike(best)))
@@ -114,9 +116,15 @@ class _Matcher:
                 return found
         return None
 
-    def guess(self, pairs: Pairs, random: Random) -> Pairs:
+    def guess(self, pairs: Pairs, random: Random, *, keep_order: bool) -> Pairs:
         """First the domain's symbols, and then the objects, which may still fit exactly."""
-        self._pair_likest(pairs, random, objects=False)
+
+        def in_domain(one: Symbol, other: Symbol) -> bool:
+            if one.place is None:
+                return one.kind != "object"
+            return pairs.get(one.owner) == other.owner and (one.place == other.place or not keep_order)
+
+        self._pair_likest(pairs, random, in_domain)
         # A kind of statement that one task never makes, such as facts of an extra predicate, cannot tell objects apart.
         colours = self.colours(pairs)
         both = set.intersection(*map(set, self._by_colour(colours)))
@@ -130,12 +138,12 @@ class _Matcher:
             for known in colours
         ]
         pairs |= _Matcher(theirs, ours, self._budget).isomorphism([*kept]) or {}
-        self._pair_likest(pairs, random, objects=True)
+        self._pair_likest(pairs, random, lambda one, _: one.kind == "object")
         return pairs
 
-    def _pair_likest(self, pairs: Pairs, random: Random, *, objects: bool) -> None:
+    def _pair_likest(self, pairs: Pairs, random: Random, may_pair: _Test) -> None:
         """Pairs those that are clearly each other's likest, or else the one likest pair, until none is left."""
-        while likeness := self._likeness(pairs, objects):
+        while likeness := self._likeness(pairs, may_pair):
             rows: defaultdict[tuple[int, Symbol], list[float]] = defaultdict(list)
             for pair, score in likeness.items():
                 for key in enumerate(pair):
@@ -150,24 +158,21 @@ class _Matcher:
             tied = [pair for pair, score in likeness.items() if score == best]
             pairs.update(clear or [random.choice(tied)])
 
-    def _likeness(self, pairs: Pairs, objects: bool) -> dict[tuple[Symbol, Symbol], float]:
+    def _likeness(self, pairs: Pairs, may_pair: _Test) -> dict[tuple[Symbol, Symbol], float]:
         """For each pair that could be made, the share of their traits that they have in common. Names break ties."""
-        free = [[s for s in some if (s.kind == "object") == objects] for some in self.unpaired(pairs)]
-        colours = self.colours(pairs)
-        possible = [
-            (one, other)
-            for one, other in product(*free)
-            if colours[0][one] == colours[1][other] and (one.place is None or pairs.get(one.owner) == other.owner)
-        ]
-        if not possible:
+        free, colours = self.unpaired(pairs), self.colours(pairs)
+        classes = _classes(
+            {symbol: known[symbol] for symbol in some} for some, known in zip(free, colours, strict=True)
+        )
+        candidates = self._budget.paced((pair for both in classes.values() for pair in product(*both)), each=0.5)
+        if not (possible := [pair for pair in candidates if may_pair(*pair)]):
             return {}
         traits: list[dict[Symbol, Counter[int]]] = [defaultdict(Counter), defaultdict(Counter)]
-        unsettled = [set(some) for some in self.unpaired(pairs)]
         for _ in range(_DEPTH):
             for side, found in enumerate(self._traits(colours)):
                 for symbol in free[side]:
                     traits[side][symbol].update(found[symbol])
-                colours[side] = _refined(colours[side], {symbol: found[symbol] for symbol in unsettled[side]})
+                colours[side] = _refined(colours[side], {symbol: found[symbol] for symbol in free[side]})
         likeness = {}
         for one, other in self._budget.paced(possible, each=15):
             if common := (traits[0][one] & traits[1][other]).total():

@@ -37,6 +37,8 @@ from planloop.planning import (
 from planloop.search.abstractions import with_dependents
 
 _DISAGREE = Atom("planloop-disagree")
+_PARTED = Atom("planloop-parted")
+"""A step has run whose effects are not the same in the two tasks."""
 _Forms: TypeAlias = defaultdict[tuple[str, Role], list[Any]]
 """The forms of a task's parts, by their owner and role."""
 
@@ -49,6 +51,7 @@ class Product:
         self._actions: dict[str, Action] = {}
         self._stands_for: dict[str, str | None] = {}
         joint = {part.owner for part in parts[0] if part.role == "action" and part in parts[1]}
+        self._changed = {part.owner for part in set(parts[0]).symmetric_difference(parts[1]) if part.role == "effect"}
         self.doubled = _treated_differently(tasks, parts, joint)
         symbols = (Symbol(kind, name) for name in self.doubled for kind in ("predicate", "function"))
         self._copy = Renaming({symbol: f"reference-{symbol.name}" for symbol in symbols})
@@ -65,6 +68,11 @@ class Product:
             if name in joint:
                 self._add_joint(name, ours, theirs)
         self.task = self._build(tasks, ours, theirs)
+
+    @property
+    def until_parted(self) -> Task:
+        """The product with an easier goal: to take a step whose effects differ."""
+        return replace(self.task, problem=replace(self.task.problem, goal=_PARTED))
 
     def steps_of(self, plan: Iterable[Step]) -> Plan:
         """The steps of the two tasks that a plan for the product stands for."""
@@ -100,10 +108,11 @@ class Product:
             for one, other in zip(ours[name, "parameter"], theirs[name, "parameter"], strict=True)
         ]
         conditions = dict.fromkeys(ours[name, "condition"] + theirs[name, "condition"])
-        self._add(name, parameters, conditions, ours[name, "effect"] + theirs[name, "effect"])
+        effects = ours[name, "effect"] + theirs[name, "effect"]
+        self._add(name, parameters, conditions, [*effects, Add(_PARTED)] if name in self._changed else effects)
 
     def _add_disagreements(self, name: str, own: _Forms, other: _Forms) -> None:
-        """The ways in which a step runs on one side alone: the other needs more, or does not take one of its objects."""
+        """The ways in which a step runs on one side alone: the other needs more, or refuses one of its objects."""
         parameters, conditions = own[name, "parameter"], own[name, "condition"]
         if more := [each for each in other[name, "condition"] if each not in conditions]:
             self._add(name, parameters, [*conditions, Not(And(tuple(more)))], [Add(_DISAGREE)])
@@ -139,7 +148,7 @@ class Product:
             (":adl", ":numeric-fluents"),
             types=dict.fromkeys(extents.values(), (ROOT_TYPE,)),
             constants=objects,
-            predicates=declared("predicate") | {_DISAGREE.predicate: ()},
+            predicates=declared("predicate") | {_DISAGREE.predicate: (), _PARTED.predicate: ()},
             functions=declared("function") | {TOTAL_COST: ()},
             actions=self._actions,
             axioms=(*ours[":derived", "rule"], *theirs[":derived", "rule"]),
@@ -155,7 +164,7 @@ def has_product(task: Task) -> bool:
 
 
 def _treated_differently(tasks: Sequence[Task], parts: Sequence[Collection[Part]], joint: Container[str]) -> set[str]:
-    """The predicates and functions that the two start with, change or derive differently, and all that depend on them."""
+    """The predicates and functions that the two give, change or derive differently, and all that depend on them."""
     found = {
         subject_of(part)
         for part in set(parts[0]).symmetric_difference(parts[1])

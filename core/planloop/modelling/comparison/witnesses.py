@@ -29,6 +29,7 @@ class WitnessSearch:
         stages = [
             lambda: self._try_first_steps(budget.share(0.1)),
             lambda: self._try_product(budget.share(0.5).within(_FIRST_TRY_SECONDS), exact=False),
+            lambda: self._try_after_parting(budget.share(0.3)),
             lambda: self._try_plans(budget.share(0.5) if self._product else budget),
             lambda: self._try_product(budget, exact=False),
         ]
@@ -53,6 +54,15 @@ class WitnessSearch:
             if start.witness is not None:
                 steps = self._product.steps_of(start.witness).steps
                 self._shortest = self._offer(steps, budget.extended(1)) and start.exact
+
+    def _try_after_parting(self, budget: Budget) -> None:
+        """Heuristics guide the search badly to an effect that differs. So it first goes there, and then on."""
+        if self._product and self._search:
+            way = _from_start(TaskSearch(self._product.until_parted), budget.share(0.6), exact=False).witness
+            if way is not None:
+                (onward,) = self._search.distances([validate(self._product.task, way).states[-1]], budget, exact=False)
+                if onward.witness is not None:
+                    self._offer(self._product.steps_of([*way, *onward.witness]).steps, budget.extended(1))
 
     def _try_plans(self, budget: Budget) -> None:
         plans = []
