@@ -133,7 +133,7 @@ def test_rings_that_look_alike_from_every_place_are_still_matched():
 
     reference = rings("abcdefghijkl", (3, 3, 6))
     assert compare(rings("mnopqrstuvwx", (6, 3, 3)), reference, AMPLE).same is True
-    assert compare(rings("mnopqrstuvwx", (6, 6)), reference, AMPLE).same is False
+    assert compare(rings("mnopqrstuvwx", (6, 6)), reference, AMPLE).same is not True
 
 
 def test_the_witness_is_in_the_names_of_the_task():
@@ -141,6 +141,17 @@ def test_the_witness_is_in_the_names_of_the_task():
     found = compare(task, REFERENCE, AMPLE)
     assert str(found.witness) == "(grab a b)\n(put a b)" and found.matched == {"take": "grab", "clear": "bare"}
     assert found.summary.endswith("This takes your grab for its take.")
+
+
+def test_several_mistakes_under_other_variables_still_give_a_witness():
+    slips = (
+        "(clear ?x) (free))\n",
+        "(clear ?y))\n",
+        "(and (on ?x ?y) (clear ?x) (free)",
+        "(and (on ?y ?x) (clear ?x) (free)",
+    )
+    task = edited(REFERENCE, *slips, "?x", "?top", "?y", "?base", "take", "ta-ke")
+    assert compare(task, REFERENCE, AMPLE).same is False
 
 
 def test_tasks_that_have_little_in_common_are_not_called_different_on_a_guess():

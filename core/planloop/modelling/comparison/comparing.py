@@ -5,19 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from planloop.grounding import Budget, OutOfTimeError
+from planloop.grounding import Budget
 from planloop.language import language_of
 from planloop.modelling.comparison.differences import Difference, describe_differences, listed, say
-from planloop.modelling.comparison.matching import Matching, match_symbols, shared_names
+from planloop.modelling.comparison.matching import guessed_names, match_symbols
 from planloop.modelling.comparison.parts import Extents, Part, parts_of
 from planloop.modelling.comparison.product import Product, has_product
 from planloop.modelling.comparison.renaming import in_names_of
 from planloop.modelling.comparison.witnesses import WitnessSearch
 from planloop.planning import TOTAL_COST, Formula, Plan, Task, comparisons
+from planloop.recognition.abstraction import classical_abstraction
 from planloop.validation import Validation, validate
-
-_LEAST_AGREEMENT = 0.5
-"""Below this, a guess at which name is which is too poor for a witness to show anything."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +42,7 @@ def compare(
 ) -> Comparison:
     """Whether the two allow the same steps and have the same plans. A `repeatable` answer counts work, not time."""
     budget = (Budget.of_work if repeatable else Budget.of)(seconds, cancel)
-    try:
-        matching = match_symbols(task, reference, budget.share(0.7))
-    except OutOfTimeError:
-        matching = Matching(shared_names(task, reference), agreement=0)
+    matching = match_symbols(task, reference, budget.share(0.3))
     renamed = [(old, new) for old, new in matching.pairs.items() if old.place is None and old.name != new.name]
     matched = {old.name: new.name for old, new in renamed}
     tasks, extents = [task, in_names_of(task, reference, matching.pairs)], Extents()
@@ -55,22 +50,22 @@ def compare(
     differing = parts[0].keys() ^ parts[1].keys()
     if not differing:
         return Comparison(True, say(task, "same-but-names" if matched else "same"), matched=matched)
-    product = Product(tasks, parts, extents) if all(map(has_product, tasks)) else None
+    product = Product(tasks, parts, extents) if all(map(has_product, tasks)) else _rough_product(tasks)
     search = WitnessSearch(tasks, product)
     search.run(budget)
-    if product and search.exhausted and not _numbers_may_differ(tasks, differing, product):
+    if search.exhausted and not _numbers_may_differ(tasks, differing, product):
         return Comparison(True, say(task, "same-meaning"), matched=matched)
-    guessed = any(old.kind in ("action", "object") for old, _ in renamed) or matching.agreement == 0
-    if search.witness is None or (guessed and matching.agreement < _LEAST_AGREEMENT):
+    used = {name for step in search.witness or () for name in (step.action, *step.args)}
+    doubtful = not matching.optimal and not used.isdisjoint(guessed_names(task, reference, matching.pairs))
+    if search.witness is None or doubtful:
         differences, _ = describe_differences(tasks, parts, extents, None)
-        why = "unknown-names" if search.witness is not None else "unknown-numbers" if search.exhausted else "unknown"
+        why = "unknown-names" if doubtful else "unknown-numbers" if search.exhausted else "unknown"
         summary = _paragraph(task, say(task, why), *(each.summary for each in differences[:1]))
         return Comparison(None, summary, differences=tuple(differences), matched=matched)
     ours, theirs = (validate(each, search.witness) for each in tasks)
     failed, worked = sorted((ours, theirs), key=lambda each: (each.feasible, each.valid))
     differences, explained = describe_differences(tasks, parts, extents, failed)
     outcome = _outcome(task, failed, worked, fails_in="yours" if failed is ours else "reference")
-    used = {name for step in search.witness for name in (step.action, *step.args)}
     taken = [say(task, "pair", ours=new.name, theirs=old.name) for old, new in renamed if new.name in used]
     summary = _paragraph(
         task,
@@ -80,6 +75,12 @@ def compare(
     )
     works_in: Literal["task", "reference"] = "reference" if failed is ours else "task"
     return Comparison(False, summary, search.witness, works_in, tuple(differences), matched)
+
+
+def _rough_product(tasks: Sequence[Task]) -> Product:
+    """The product of the tasks without numbers, and with each durative action as one step. It proves nothing."""
+    rough, extents = list(map(classical_abstraction, tasks)), Extents()
+    return Product(rough, [parts_of(each, extents) for each in rough], extents, conclusive=False)
 
 
 def _numbers_may_differ(tasks: Sequence[Task], differing: set[Part], product: Product) -> bool:

@@ -7,14 +7,16 @@ Where they are not, the likest symbols are paired, which is a guess.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from difflib import SequenceMatcher
 from itertools import product
+from math import inf
 from random import Random
 from typing import NamedTuple, TypeAlias
 from zlib import crc32
 
-from planloop.grounding import Budget
+from planloop.grounding import Budget, OutOfTimeError
 from planloop.modelling.comparison.statements import Statement, Symbol, signatures, statements_of
 from planloop.planning import Task
 
@@ -23,16 +25,17 @@ Pairs: TypeAlias = dict[Symbol, Symbol]
 _Colours: TypeAlias = Mapping[Symbol, int]
 _Test: TypeAlias = Callable[[Symbol, Symbol], bool]
 
-_GUESSES = 3
+_GUESSES = 12
+_NOISE = 0.2
 _DEPTH = 3
 """How far from a symbol its likeness to another is judged."""
 
 
 class Matching(NamedTuple):
-    """`agreement` is the share of the statements about actions that are alike in both tasks, under these pairs."""
+    """The pairs are `optimal` if no others could fit better. If not, a difference may be of the matching's making."""
 
     pairs: Pairs
-    agreement: float = 1
+    optimal: bool = True
 
 
 class _Side(NamedTuple):
@@ -54,19 +57,48 @@ def shared_names(task: Task, reference: Task) -> Pairs:
 
 
 def match_symbols(task: Task, reference: Task, budget: Budget) -> Matching:
-    """Raises `OutOfTimeError`."""
+    """The best pairs that are found in time."""
     matcher, shared = _Matcher(_side(reference), _side(task), budget), shared_names(task, reference)
     if not all(matcher.unpaired(shared)):
         return Matching(shared)
-    if pairs := matcher.isomorphism(matcher.colours(shared)):
-        return Matching(pairs)
-    shared |= _spelled_alike(*matcher.unpaired(shared))
-    # Most people keep arguments in one order, so the first guess does.
-    guesses = [matcher.guess(dict(shared), Random(seed), keep_order=seed == 0) for seed in range(_GUESSES)]
-    best = min(guesses, key=lambda pairs: len(matcher.unlike(pairs)))
-    about_actions = [each for side in matcher.sides for each in side.statements if _is_about_action(each)]
-    unlike = sum(map(_is_about_action, matcher.unlike(best)))
-    return Matching(best, 1 - unlike / max(len(about_actions), 1))
+    best = Matching(shared, optimal=False)
+    with suppress(OutOfTimeError):
+        if pairs := matcher.isomorphism(matcher.colours(shared)):
+            return Matching(pairs)
+        for better in _better_guesses(matcher, shared | _spelled_alike(*matcher.unpaired(shared))):
+            best = better
+    return best
+
+
+def guessed_names(task: Task, reference: Task, pairs: Pairs) -> set[str]:
+    """The actions and objects, in the task's names, whose partner or order of arguments their names do not settle."""
+    theirs, ours = signatures(reference).keys(), signatures(task).keys()
+    alike = _spelled_alike(theirs - ours, ours - theirs)
+    left = theirs - ours - alike.keys(), ours - theirs - set(alike.values())
+    open_kinds = {symbol.kind for symbol in left[0]} & {symbol.kind for symbol in left[1]}
+    guessed = [symbol for some in left for symbol in some if symbol.kind in open_kinds]
+    guessed += (new for old, new in pairs.items() if old.place != new.place)
+    return {symbol.name for symbol in guessed if symbol.kind in ("action", "object")}
+
+
+def _better_guesses(matcher: "_Matcher", known: Pairs) -> Iterator[Matching]:
+    """Each has fewer unlike statements than the last. Every other try starts from what fits in the best so far."""
+    # The tasks are not isomorphic. With equal numbers of each shape, at least one statement of each is unlike.
+    unavoidable, random = matcher.fewest_unlike(known) or 2, Random(0)
+    about_actions = sum(_is_about_action(each) for side in matcher.sides for each in side.statements)
+    fewest, fitting = inf, known
+    for attempt in range(_GUESSES):
+        start = dict(fitting if attempt % 2 and attempt > 1 else known)
+        # Most people keep arguments in one order, so the second try does.
+        pairs = matcher.guess(start, random, noise=_NOISE if attempt > 1 else 0, keep_order=attempt == 1)
+        unlike = matcher.unlike(pairs)
+        if len(unlike) < fewest:
+            fewest, doubted = len(unlike), {symbol for each in unlike for symbol in each.symbols}
+            fitting = {old: new for old, new in pairs.items() if doubted.isdisjoint((old, new, old.owner))} | known
+            alike = sum(map(_is_about_action, unlike)) <= about_actions / 2
+            yield Matching(pairs, optimal=alike and fewest <= unavoidable)
+        if fewest <= unavoidable:
+            return
 
 
 class _Matcher:
@@ -90,6 +122,14 @@ class _Matcher:
         return [
             each for one, other in ((theirs, ours), (ours, theirs)) for key, each in one.items() if key not in other
         ]
+
+    def fewest_unlike(self, pairs: Pairs) -> int:
+        """However the other symbols are paired, so many statements stay unlike: one task has more of their shape."""
+        theirs, ours = (
+            Counter(_colour_of(each, colours) for each in side.statements)
+            for side, colours in zip(self.sides, self.colours(pairs), strict=True)
+        )
+        return (theirs - ours).total() + (ours - theirs).total()
 
     def isomorphism(self, colours: list[_Colours]) -> Pairs | None:
         """Pairs of like colour under which both tasks make the same statements, if there are any."""
@@ -116,7 +156,7 @@ class _Matcher:
                 return found
         return None
 
-    def guess(self, pairs: Pairs, random: Random, *, keep_order: bool) -> Pairs:
+    def guess(self, pairs: Pairs, random: Random, *, noise: float, keep_order: bool) -> Pairs:
         """First the domain's symbols, and then the objects, which may still fit exactly."""
 
         def in_domain(one: Symbol, other: Symbol) -> bool:
@@ -124,7 +164,7 @@ class _Matcher:
                 return one.kind != "object"
             return pairs.get(one.owner) == other.owner and (one.place == other.place or not keep_order)
 
-        self._pair_likest(pairs, random, in_domain)
+        self._pair_likest(pairs, in_domain, lambda: noise * random.random())
         # A kind of statement that one task never makes, such as facts of an extra predicate, cannot tell objects apart.
         colours = self.colours(pairs)
         both = set.intersection(*map(set, self._by_colour(colours)))
@@ -138,12 +178,12 @@ class _Matcher:
             for known in colours
         ]
         pairs |= _Matcher(theirs, ours, self._budget).isomorphism([*kept]) or {}
-        self._pair_likest(pairs, random, lambda one, _: one.kind == "object")
+        self._pair_likest(pairs, lambda one, _: one.kind == "object", lambda: 0)
         return pairs
 
-    def _pair_likest(self, pairs: Pairs, random: Random, may_pair: _Test) -> None:
+    def _pair_likest(self, pairs: Pairs, may_pair: _Test, noise: Callable[[], float]) -> None:
         """Pairs those that are clearly each other's likest, or else the one likest pair, until none is left."""
-        while likeness := self._likeness(pairs, may_pair):
+        while likeness := {pair: score + noise() for pair, score in self._likeness(pairs, may_pair).items()}:
             rows: defaultdict[tuple[int, Symbol], list[float]] = defaultdict(list)
             for pair, score in likeness.items():
                 for key in enumerate(pair):
@@ -155,8 +195,7 @@ class _Matcher:
                 for pair, score in likeness.items()
                 if score > 0.8 * best and all(sole_best.get(key) == score for key in enumerate(pair))
             ]
-            tied = [pair for pair, score in likeness.items() if score == best]
-            pairs.update(clear or [random.choice(tied)])
+            pairs.update(clear or [max(likeness, key=likeness.__getitem__)])
 
     def _likeness(self, pairs: Pairs, may_pair: _Test) -> dict[tuple[Symbol, Symbol], float]:
         """For each pair that could be made, the share of their traits that they have in common. Names break ties."""

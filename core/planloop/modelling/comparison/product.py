@@ -44,10 +44,15 @@ _Forms: TypeAlias = defaultdict[tuple[str, Role], list[Any]]
 
 
 class Product:
-    """`task` is the product. Lists with two entries have the task's first, and then the reference's, in its names."""
+    """`task` is the product. Lists with two entries have the task's first, and then the reference's, in its names.
 
-    def __init__(self, tasks: Sequence[Task], parts: Sequence[Collection[Part]], extents: Extents) -> None:
-        self._extents = extents
+    It is not `conclusive` if it was made of abstractions of the tasks, and so only suggests witnesses.
+    """
+
+    def __init__(
+        self, tasks: Sequence[Task], parts: Sequence[Collection[Part]], extents: Extents, *, conclusive: bool = True
+    ) -> None:
+        self._extents, self.conclusive = extents, conclusive
         self._actions: dict[str, Action] = {}
         self._stands_for: dict[str, str | None] = {}
         joint = {part.owner for part in parts[0] if part.role == "action" and part in parts[1]}

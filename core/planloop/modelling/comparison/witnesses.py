@@ -18,9 +18,9 @@ _SHORTENING_SECONDS = 0.7
 class WitnessSearch:
     """After `run`, there may be a `witness`. If the product is proved to have no plan, it is `exhausted`."""
 
-    def __init__(self, tasks: Sequence[Task], product: Product | None) -> None:
+    def __init__(self, tasks: Sequence[Task], product: Product) -> None:
         self._tasks, self._product = tasks, product
-        self._search = TaskSearch(product.task) if product else None
+        self._search = TaskSearch(product.task)
         self.witness: Plan | None = None
         self.exhausted = self._shortest = False
 
@@ -30,7 +30,7 @@ class WitnessSearch:
             lambda: self._try_first_steps(budget.share(0.1)),
             lambda: self._try_product(budget.share(0.5).within(_FIRST_TRY_SECONDS), exact=False),
             lambda: self._try_after_parting(budget.share(0.3)),
-            lambda: self._try_plans(budget.share(0.5) if self._product else budget),
+            lambda: self._try_plans(budget.share(0.5)),
             lambda: self._try_product(budget, exact=False),
         ]
         for stage in stages:
@@ -40,29 +40,28 @@ class WitnessSearch:
         if self.witness and not self._shortest:
             with suppress(OutOfTimeError, InputError):
                 self._drop_steps(self.witness, budget.within(_SHORTENING_SECONDS / 2))
-            if self._product and self._product.task.classical:
+            if self._product.conclusive and self._product.task.classical:
                 self._try_product(budget.within(_SHORTENING_SECONDS), exact=True)
 
     def _try_first_steps(self, budget: Budget) -> None:
-        if self._product and (plan := self._product.first_disagreement(budget)) is not None:
+        if (plan := self._product.first_disagreement(budget)) is not None:
             self._shortest = self._offer(plan.steps, budget.extended(1))
 
     def _try_product(self, budget: Budget, *, exact: bool) -> None:
-        if self._product and self._search:
-            start = _from_start(self._search, budget, exact=exact)
-            self.exhausted = start.reachable is False
-            if start.witness is not None:
-                steps = self._product.steps_of(start.witness).steps
-                self._shortest = self._offer(steps, budget.extended(1)) and start.exact
+        start = _from_start(self._search, budget, exact=exact)
+        self.exhausted = start.reachable is False and self._product.conclusive
+        if start.witness is not None:
+            self._shortest = (
+                self._offer(self._product.steps_of(start.witness).steps, budget.extended(1)) and start.exact
+            )
 
     def _try_after_parting(self, budget: Budget) -> None:
         """Heuristics guide the search badly to an effect that differs. So it first goes there, and then on."""
-        if self._product and self._search:
-            way = _from_start(TaskSearch(self._product.until_parted), budget.share(0.6), exact=False).witness
-            if way is not None:
-                (onward,) = self._search.distances([validate(self._product.task, way).states[-1]], budget, exact=False)
-                if onward.witness is not None:
-                    self._offer(self._product.steps_of([*way, *onward.witness]).steps, budget.extended(1))
+        way = _from_start(TaskSearch(self._product.until_parted), budget.share(0.6), exact=False).witness
+        if way is not None:
+            (onward,) = self._search.distances([validate(self._product.task, way).states[-1]], budget, exact=False)
+            if onward.witness is not None:
+                self._offer(self._product.steps_of([*way, *onward.witness]).steps, budget.extended(1))
 
     def _try_plans(self, budget: Budget) -> None:
         plans = []
