@@ -34,7 +34,7 @@ def main(options: Namespace) -> Status:
         if found.differences:
             say("\nWhere the texts differ:")
         for difference in found.differences[:_SHOWN]:
-            say(f"  {getattr(options, difference.file)}:{difference.line}: {difference.summary}")
+            say(f"  {getattr(options, difference.file)}:{difference.line}: {difference.fault}")
         if len(found.differences) > _SHOWN:
             say(f"  --json lists {len(found.differences) - _SHOWN} more.")
     return Status.DONE if found.same else Status.UNSOLVED

@@ -30,9 +30,13 @@ _DIRECT, _LIKELY, _UNRELATED = range(3)
 
 @dataclass(frozen=True)
 class Difference:
-    """One way in which the task's text departs from the reference's. `line` is in the task's `file`."""
+    """One way in which the task's text departs from the reference's. `line` is in the task's `file`.
+
+    `summary` is a whole sentence: the `fault`, and then its line.
+    """
 
     summary: str
+    fault: str
     file: Literal["domain", "problem"]
     line: int
 
@@ -86,7 +90,7 @@ def _of_parts(task: Task, extra: list[Part], missing: list[Part]) -> Difference:
 
 def _of_objects(tasks: Sequence[Task], failed: Validation | None) -> Iterator[tuple[int, Difference]]:
     task, fault = tasks[0], failed.failures[0].fault if failed and failed.failures else None
-    for key, own, other in (("object-extra", *tasks), ("object-missing", *tasks[::-1])):
+    for key, own, other in (("object-extra", task, tasks[1]), ("object-missing", tasks[1], task)):
         if names := [name for name in own.objects if name not in other.objects]:
             bearing = _DIRECT if isinstance(fault, UnknownObject) and fault.name in names else _UNRELATED
             place = task.locations.find(":objects", names[0]) or task.locations.find(":constants", names[0])
@@ -158,8 +162,7 @@ def _written_items(part: Part) -> list[object]:
 
 def _difference(task: Task, key: str, owner: str, place: Location | None, /, **values: object) -> Difference:
     """Without a place of its own, it has that of its action or section, or else the file's first line."""
-    place = place or task.locations.find(owner)
-    if place:
-        return Difference(say(task, key, line=place.line, **values), place.file, place.line)
-    in_problem = owner in (":objects", ":init", ":goal", ":metric")
-    return Difference(say(task, key, line=1, **values), "problem" if in_problem else "domain", 1)
+    place, fault = place or task.locations.find(owner), say(task, key, **values)
+    in_problem = place.file == "problem" if place else owner in (":objects", ":init", ":goal", ":metric")
+    line = place.line if place else 1
+    return Difference(say(task, "at-line", fault=fault, line=line), fault, "problem" if in_problem else "domain", line)

@@ -241,7 +241,7 @@ class _Matcher:
 
 
 def _side(task: Task) -> _Side:
-    sorts = {}
+    sorts: dict[Symbol, int] = {}
     for symbol, parameters in signatures(task).items():
         sort = crc32(f"{symbol.kind} {len(parameters)}".encode())
         sorts |= {symbol: sort} | dict.fromkeys(_arguments(symbol, len(parameters)), sort + 1)

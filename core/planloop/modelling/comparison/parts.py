@@ -1,7 +1,7 @@
 """A task taken apart into single conditions, effects and facts, in a normal form. Tasks with equal parts are equal."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
@@ -86,7 +86,7 @@ def parts_of(task: Task, extents: Extents) -> dict[Part, None]:
 
 class _PartMaker:
     def __init__(self, task: Task, extents: Extents) -> None:
-        self._type_of = lambda types: extents.type_of(task.objects_of(types))
+        self._type_of: Callable[[Types], Types] = lambda types: extents.type_of(task.objects_of(types))
         self._renaming = Renaming(types=self._type_of)
 
     def of_action(self, action: Action) -> Iterator[Part]:

@@ -1,6 +1,6 @@
 """The search for a witness: steps that run, or reach the goal, in only one of two tasks. The validator checks each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ class WitnessSearch:
 
     def run(self, budget: Budget) -> None:
         """Most differences show within a few steps. One that lies deep often shows in a plan for one of the tasks."""
-        stages = [
+        stages: list[Callable[[], None]] = [
             lambda: self._try_first_steps(budget.share(0.1)),
             lambda: self._try_product(budget.share(0.5).within(_FIRST_TRY_SECONDS), exact=False),
             lambda: self._try_after_parting(budget.share(0.3)),
