@@ -33,10 +33,10 @@ from planloop.modelling import (
     solvable_fixes,
 )
 from planloop.modelling.candidates import variants
-from planloop.modelling.fixes import Fix, Proposal, proposals, written
+from planloop.modelling.fixes import Fix, proposals, written
 from planloop.modelling.numbers import numeric_variants
 from planloop.modelling.patches import INIT, Patch, PatchSite, atom_of, conditions_of, effect_sites
-from planloop.modelling.ranking import WEIGHTS
+from planloop.modelling.ranking import WEIGHTS, Proposal
 from planloop.parsing import load_task, parse_task
 from planloop.parsing.lint import lint
 from planloop.planning import EQUALS, Add, Comparison, Delete, EffectError, Plan, Task, Update, World, conjuncts
@@ -129,7 +129,7 @@ def plant(family: str, truth: Task, plan: Plan, count: int, seed: int, numbers: 
         if len({(each.site, each.old) for each in patches}) == count:
             evidence, made = (
                 Evidence(works=(plan,), fails=tuple(fails)),
-                written(truth, Proposal(tuple(patches), truth, ())),
+                written(truth, Proposal(tuple(patches), truth)),
             )
             if made and discrepancy(made[1], evidence):
                 yield PlantedSlip(family, kind, truth, made[1], evidence)
@@ -176,7 +176,9 @@ def cross_validated(slips: Sequence[PlantedSlip]) -> list[int | None]:
     for slip in slips:
         found = discrepancy(slip.task, slip.evidence)
         fitting = proposals(slip.task, slip.evidence, found, Budget.of(60))[0] if found else []
-        sizes = np.array([[each.cues[0].sizes[name] for name in WEIGHTS] for each in fitting]).reshape(-1, len(WEIGHTS))
+        sizes = np.array([[each.judgements[0].sizes.get(name, 0) for name in WEIGHTS] for each in fitting]).reshape(
+            -1, len(WEIGHTS)
+        )
         tables.append((sizes, np.array([meaning(each.task) == meaning(slip.truth) for each in fitting], dtype=bool)))
     families = sorted({slip.family for slip in slips})
     folds = [families.index(slip.family) % _FOLDS for slip in slips]

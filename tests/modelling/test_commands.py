@@ -54,7 +54,7 @@ def test_with_no_evidence_it_says_why_there_is_no_plan(planloop):
     [
         ((), 0, "The task has a plan."),
         (("--works", "plan.txt"), 0, "already fits"),
-        (("--works", "plan.txt", "--fails", "plan.txt"), 1, "No small change to the PDDL was found"),
+        (("--works", "plan.txt", "--fails", "plan.txt"), 1, "No likely change to the PDDL was found"),
         (("--works", "missing.txt"), 2, ""),
     ],
 )

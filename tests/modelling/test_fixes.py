@@ -8,8 +8,9 @@ import pytest
 from planloop.errors import InputError
 from planloop.modelling import Evidence, caution, diagnose, discrepancy, find_fixes
 from planloop.modelling.candidates import variants
-from planloop.modelling.fixes import Proposal, written
+from planloop.modelling.fixes import written
 from planloop.modelling.patches import conditions_of, effect_sites
+from planloop.modelling.ranking import Proposal
 from planloop.parsing import parse_task
 from planloop.planning import Plan
 from planloop.validation import validate
@@ -134,12 +135,14 @@ def test_what_loading_takes_unloading_gives_back(written):
 
 
 def test_a_fix_says_its_line_and_what_speaks_for_or_against_it():
-    first, *others = fixes_for(SUSSMAN, [FORGETS_CLEAR])
+    first = fixes_for(SUSSMAN, [FORGETS_CLEAR])[0]
     assert first.domain_text.splitlines()[first.changes[0].line - 1].strip() == FORGETS_CLEAR[0]
     assert first.summary.endswith(f"(domain, line {first.changes[0].line}).")
     assert "exactly one of (clear ?x), (holding ?x) and (on _ ?x) holds for each ?x" in first.reason
     assert "mirrors stack" in first.reason
-    assert "should exclude it" in next(fix.reason for fix in others if "Add (clear a) to :init" in fix.summary)
+    task = slipped(SUSSMAN)
+    doubtful = find_fixes(task, Evidence.should_work(plan_of(task, "(pick-up a)"), 1))
+    assert "against an invariant" in next(fix.reason for fix in doubtful if "Add (clear a) to :init" in fix.summary)
 
 
 def test_dropping_the_condition_that_failed_comes_last():
@@ -171,8 +174,8 @@ def test_one_step_is_evidence_enough():
 
 def test_fixes_to_a_sound_domain_come_with_a_caution():
     task = slipped(SUSSMAN)
-    assert "speaks for" in caution(find_fixes(task, Evidence.should_work(plan_of(task, "(pick-up a)"), 1)))
-    assert caution(fixes_for(SUSSMAN, [FORGETS_CLEAR])) == ""
+    assert "speaks for" in caution(task, find_fixes(task, Evidence.should_work(plan_of(task, "(pick-up a)"), 1)))
+    assert caution(task, fixes_for(SUSSMAN, [FORGETS_CLEAR])) == ""
 
 
 def test_a_task_that_fits_needs_no_fix():
@@ -207,7 +210,7 @@ def test_in_a_random_task_a_slip_that_stops_a_walk_is_mended(seed):
         leaves += [(site, effect) for site, effects in effect_sites(action) for effect in effects]
     slips = [patch for site, leaf in leaves for patch in variants(task, site, leaf) if patch.new]
     chance.shuffle(slips)
-    spoilt = (written(task, Proposal((slip,), task, ())) for slip in slips if discrepancy(slip.applied(task), evidence))
+    spoilt = (written(task, Proposal((slip,), task)) for slip in slips if discrepancy(slip.applied(task), evidence))
     broken = next((made[1] for made in spoilt if made and discrepancy(made[1], evidence)), None)
     fixes = find_fixes(broken, evidence) if broken else []
     assert bool(fixes) == bool(broken)

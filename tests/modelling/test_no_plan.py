@@ -61,7 +61,7 @@ def test_the_chain_leads_from_the_goal_to_what_is_missing_line_by_line():
             r"exclude each other: \(on a b\) and \(on b a\).",
             "Remove (on a b) from the goal",
         ),
-        ("fuel/05-unsolvable", [], "these never hold together.", "to :init"),
+        ("fuel/05-unsolvable", [], r"never hold together: .*\(pump mill\), .* no action adds.", "Add (pump mill)"),
     ],
 )
 def test_the_reason_and_the_first_fix(name, slips, ending, fix):
@@ -81,7 +81,7 @@ def test_the_reason_and_the_first_fix(name, slips, ending, fix):
         (
             BAKERY,
             [("(at start (hot ?oven)) ", "")],
-            "(hot oven1), which is not in :init",
+            "(hot oven1), but :init has no hot facts at all",
             "the at start effect of fire",
         ),
     ],
@@ -134,7 +134,7 @@ def test_a_broken_invariant_comes_with_a_plan_that_shows_it(name, slip, outcome,
 def test_an_action_that_needs_two_rival_facts_can_never_run():
     task = slipped(SUSSMAN, ("(and (holding ?x) (clear ?y))", "(and (holding ?x) (clear ?y) (handempty))"))
     causes = [each.cause for each in deep_warnings(task)]
-    assert any(re.match(r"'stack' can never run.*\(handempty\), which never hold together", cause) for cause in causes)
+    assert any(re.match(r"'stack' can never run.*\(handempty\) and .* never hold together", cause) for cause in causes)
 
 
 @pytest.mark.parametrize("name", [name for name in bundled_problems() if "/02" in name])
@@ -144,7 +144,7 @@ def test_a_sound_task_draws_no_deep_warning(name):
 
 def test_a_goal_out_of_reach_is_warned_of_on_its_line():
     task = slipped(GRIPPER, ("(at ball1 kitchen) ", ""))
-    (warning,) = deep_warnings(task)
+    warning, _ = deep_warnings(task)
     assert warning.cause.startswith("The task has no plan. The goal needs (at ball1 hall)")
     assert warning.cause.endswith(":init has none for ball1.")
     assert "(at ball1 hall)" in task.source.problem.splitlines()[warning.line - 1]

@@ -3,8 +3,8 @@
 import pytest
 
 from planloop.errors import InputError
-from planloop.parsing import check, parse_goal
-from planloop.planning import TaskSource
+from planloop.parsing import check, parse_goal, parse_task
+from planloop.planning import Atom, TaskSource, World
 from tests.support.pddl import DOMAIN, PROBLEM, task_of
 
 WALK = "(and (at ?from) (door ?from ?to))"
@@ -146,3 +146,42 @@ def test_a_goal_on_its_own(text):
 def test_a_bad_goal(text):
     with pytest.raises(InputError, match=r"goal:1:\d+: error"):
         parse_goal(task_of(), text)
+
+
+def test_a_problem_is_told_the_domains_names_and_not_to_change_the_domain():
+    (predicate,) = checked(("(lit desk)", "(switched-on desk)"))
+    assert "Did you mean 'lit', which takes these arguments?" in predicate.cause
+    assert "(door ?" in predicate.cause
+    (kind,) = checked(("(:objects", "(:objects tom - cat"))
+    assert "The domain's types are" in kind.cause
+    assert "Add it" not in predicate.cause + kind.cause
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("(?from ?to - room)", "(?from ?to - (or room lamp))", "(either TYPE"),
+        ("(:action walk", "(define (action walk)", "no 'define' of its own"),
+    ],
+)
+def test_a_habit_from_another_language_gets_one_error_that_names_it(old, new, words):
+    (diagnostic,) = checked((old, new))
+    assert (diagnostic.severity, words in diagnostic.cause) == ("error", True)
+
+
+def test_a_type_of_ones_own_called_object_is_one_error_except_in_a_stored_run():
+    source = TaskSource(
+        """(define (domain d) (:requirements :typing) (:types box object - item) (:predicates (held ?i - item))
+          (:action take :parameters (?o - object) :effect (held ?o)))""",
+        "(define (problem p) (:domain d) (:objects cup - object) (:init) (:goal (held cup)))",
+    )
+    (diagnostic,) = check(source)
+    assert (diagnostic.severity, diagnostic.line, "Rename your own type" in diagnostic.cause) == ("error", 1, True)
+    assert list(parse_task(source, stored=True).objects) == ["cup"]
+
+
+def test_a_variable_twice_in_the_head_of_a_rule_is_an_equality():
+    domain = """(define (domain d) (:requirements :adl :derived-predicates) (:predicates (same ?a ?b) (p))
+      (:derived (same ?x ?x) (and)) (:action a :parameters (?x) :precondition (same ?x ?x) :effect (p)))"""
+    world = World(task_of(domain, "(define (problem p) (:domain d) (:objects a b) (:init) (:goal (p)))"))
+    assert [world.holds(Atom("same", ("a", other))) for other in "ab"] == [True, False]

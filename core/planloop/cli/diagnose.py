@@ -15,6 +15,7 @@ from planloop.modelling import (
     discrepancy,
     explain_no_plan,
     find_fixes,
+    is_plainly_unsolvable,
     solvable_fixes,
 )
 from planloop.parsing import decode, load_task, read_text
@@ -23,14 +24,14 @@ from planloop.reading import read_plan
 from planloop.search import solve
 
 _SHOWN = 3
-_NO_FIX = "No small change to the PDDL was found that would put that right."
+_NO_FIX = "No likely change to the PDDL was found that would put that right."
 
 
 def main(options: Namespace) -> Status:
     task = load_task(options.domain, options.problem, options.phrases)
     names = (options.domain, options.problem)
-    warnings = task.warnings + deep_warnings(task, names)
     evidence = Evidence(works=_plans(task, options.works), fails=_plans(task, options.fails))
+    warnings = task.warnings + deep_warnings(task, names, reason=bool(evidence.plans))
     sound, message, why, fixes = _with_evidence(task, evidence) if evidence.plans else _without_evidence(task)
     if options.json:
         listed = [
@@ -54,10 +55,10 @@ def main(options: Namespace) -> Status:
                 "diagnostics": diagnostics_data(warnings),
             }
         )
+    elif options.diff and fixes:
+        say(fixes[0].diff(names).removesuffix("\n"))
     elif options.diff:
-        say(fixes[0].diff(names).removesuffix("\n")) if fixes else remark(
-            f"{message} {'' if sound else _NO_FIX}".strip()
-        )
+        remark(message if sound else f"{message} {_NO_FIX}")
     else:
         remark_on(warnings)
         say(message)
@@ -66,7 +67,7 @@ def main(options: Namespace) -> Status:
         for number, fix in enumerate(fixes[:_SHOWN], start=1):
             say(f"\n{number}. {fix.summary}" + (f"\n   {fix.reason}" if fix.reason else ""))
             say(textwrap.indent(fix.diff(names, context=1).split("\n", 2)[2].rstrip(), "   "))
-        if doubt := caution(fixes):
+        if doubt := caution(task, fixes):
             say(f"\n{doubt}")
         if len(fixes) > _SHOWN:
             say(f"\n--json lists {len(fixes) - _SHOWN} more.")
@@ -81,12 +82,11 @@ def _plans(task: Task, paths: list[str]) -> tuple[Plan, ...]:
 
 def _with_evidence(task: Task, evidence: Evidence) -> tuple[bool | None, str, NoPlan | None, list[Fix]]:
     fixes, found = find_fixes(task, evidence), discrepancy(task, evidence)
-    return found is None, str(found) if found else "The task already fits all the evidence.", None, fixes
+    return found is None, found.describe(task) if found else "The task already fits all the evidence.", None, fixes
 
 
 def _without_evidence(task: Task) -> tuple[bool | None, str, NoPlan | None, list[Fix]]:
-    solution = solve(task)
-    if solution.solvable is False:
+    if is_plainly_unsolvable(task) or (solution := solve(task)).solvable is False:
         return False, "The task has no plan.", explain_no_plan(task), solvable_fixes(task)
     advice = "To find a slip, give plans with --works or --fails."
     return solution.solvable, f"{'The task has a plan.' if solution.solvable else solution.summary} {advice}", None, []

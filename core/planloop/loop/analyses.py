@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 @lru_cache(maxsize=64)
 def task_of(source: TaskSource) -> Task:
     """The task that a stored run was about."""
-    return parse_task(source)
+    return parse_task(source, stored=True)
 
 
 def analysis_of(task: Task, run: Run, plan: Plan, effort: float = 1, cancel: threading.Event | None = None) -> Analysis:

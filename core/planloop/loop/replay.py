@@ -82,7 +82,7 @@ def _mismatch(recorded: Run, task: Task, settings: Settings) -> str | None:
 def _is_about(run: Run, task: Task) -> bool:
     """Comments, layout and phrases make no other task."""
     try:
-        theirs = parse_task(replace(run.task, phrases=""))
+        theirs = parse_task(replace(run.task, phrases=""), stored=True)
     except InputError:
         return False
     same_domain = domain_text(theirs.domain) == domain_text(task.domain)

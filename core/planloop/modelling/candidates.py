@@ -5,17 +5,27 @@ of an earlier step on a fact that the condition reads. So only those patches are
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations, islice, product
+from operator import contains
 from typing import TypeAlias
 
 from planloop.modelling.evidence import Discrepancy
+from planloop.modelling.initial import mendings
 from planloop.modelling.patches import (
+    CONDITION_PARTS,
+    CONSTANTS,
+    EFFECT_PARTS,
     GOAL,
     INIT,
+    OBJECTS,
+    PARAMETERS,
+    Change,
     Leaf,
     Patch,
     PatchKind,
     PatchSite,
+    Rewrite,
     atom_of,
     condition_leaves,
     condition_sites,
@@ -34,12 +44,17 @@ from planloop.planning import (
     Parameter,
     Step,
     Task,
+    Update,
     When,
     World,
+    bound_amount,
+    conjuncts,
     is_variable,
     literals,
     supertypes,
 )
+from planloop.structure import schema_of, structure_of
+from planloop.validation import WrongType
 
 Want: TypeAlias = tuple[Atom, bool]
 """A fact, in which a variable stands for any object, and the truth value that would help."""
@@ -47,12 +62,17 @@ Want: TypeAlias = tuple[Atom, bool]
 Uses: TypeAlias = Mapping[str, Sequence[Binding]]
 """For each action, the ways in which it was used. A variable that is left out may have any value."""
 
+_MAX_RENAMED = 60
 _MAX_TUPLES = 5000
 """The choices of arguments that are tried for one predicate at one site."""
 
 
-def candidates(task: Task, found: Discrepancy) -> Iterator[Patch]:
-    """Every patch of a literal that might remove the discrepancy."""
+def candidates(task: Task, found: Discrepancy) -> Iterator[Change]:
+    """Every change of a literal or a type that might remove the discrepancy."""
+    if found.step and isinstance(fault := found.fault, WrongType):
+        parameter = task.domain.actions[found.step.action].parameters[fault.position - 1]
+        yield from type_patches(task, found.step.action, parameter, fault.name)
+        return
     uses, wants = uses_of(task, found.earlier), wants_of(task, found.condition, found.wanted)
     binding = task.domain.actions[found.step.action].bind(found.step.args) if found.step else {}
     yield from condition_patches(task, found.step.action if found.step else GOAL, wants, binding)
@@ -62,6 +82,9 @@ def candidates(task: Task, found: Discrepancy) -> Iterator[Patch]:
         yield from effect_patches(task, want, uses)
     for want in wants:
         yield from initial_patches(task, want)
+    yield from mendings(task)
+    for name in dict.fromkeys([*uses, found.step.action] if found.step else uses):
+        yield from rewrites(task, task.domain.actions[name])
 
 
 def uses_of(task: Task, steps: Iterable[Step]) -> Uses:
@@ -83,39 +106,116 @@ def wants_of(task: Task, condition: Formula, wanted: bool) -> list[Want]:
 
 
 def _behind(task: Task, predicate: str, value: bool) -> Iterator[Want]:
+    """The literals by which a rule or a conditional effect gives the predicate this value."""
     for axiom in task.domain.axioms:
         if axiom.predicate == predicate:
             yield from literals(axiom.body, value)
-    for action in task.domain.actions.values():
-        for site, effects in effect_sites(action):
-            for effect in effects if isinstance(site.within, When) else ():
-                if isinstance(effect, Add | Delete) and effect.atom.predicate == predicate:
-                    yield from literals(site.within.condition, isinstance(effect, Add) == value)  # type: ignore[union-attr]
+    for adds in (True, False):
+        pattern = Atom(predicate, ("?",) * len(task.domain.predicates.get(predicate, ())))
+        for schema, _ in structure_of(task).achievers(pattern, adds):
+            # These are the conditions of the `when` around the effect.
+            own = set(literals(schema.action.all_conditions, adds == value))
+            yield from (want for want in literals(schema.condition, adds == value) if want not in own)
 
 
-def initial_patches(task: Task, want: Want) -> Iterator[Patch]:
+def initial_patches(task: Task, want: Want) -> Iterator[Change]:
     """Adds the fact, removes it, or makes it out of one that is nearly the same."""
     fact, value = want
     if not _is_basic(task, fact.predicate):
         return
-    site, listed = PatchSite(INIT), [each for each in task.problem.init if each.predicate == fact.predicate]
+    site, listed = PatchSite(INIT), structure_of(task).initial[fact.predicate]
     if not value:
         for each in listed:
             if _may_be(each, fact):
                 yield Patch("superfluous", site, each, None)
                 yield from (patch for patch in variants(task, site, each) if patch.kind == "swapped-arguments")
         return
-    slots = zip(fact.args, task.domain.predicates[fact.predicate], strict=True)
-    choices = [[name for name in task.objects_of(slot.types) if is_variable(arg) or name == arg] for arg, slot in slots]
+    choices = [
+        [name for name in structure_of(task).objects_fitting(fact.predicate, place) if is_variable(arg) or name == arg]
+        for place, arg in enumerate(fact.args)
+    ]
     for args in islice(product(*choices), _MAX_TUPLES // 10):
         if (new := Atom(fact.predicate, args)) not in listed:
             yield Patch("missing-initial-fact", site, None, new)
-    for each in listed if fact not in listed and all(choices) and not any(map(is_variable, fact.args)) else ():
-        differing = [place for place, arg in enumerate(each.args) if arg != fact.args[place]]
-        if len(differing) == 1:
-            yield Patch("wrong-object", site, each, fact)
-        elif len(differing) == 2 and sorted(each.args) == sorted(fact.args):
-            yield Patch("swapped-arguments", site, each, fact)
+    if fact not in listed and all(choices) and not any(map(is_variable, fact.args)):
+        for each in task.problem.init:
+            if kind := _slip_between(each, fact):
+                yield Patch(kind, site, each, fact)
+    if not listed:
+        yield from _renamings(task, fact.predicate)
+
+
+def _slip_between(written: Atom, meant: Atom) -> PatchKind | None:
+    if written.predicate != meant.predicate:
+        return "wrong-predicate" if written.args == meant.args else None
+    differing = sum(one != other for one, other in zip(written.args, meant.args, strict=True))
+    if differing == 2 and sorted(written.args) == sorted(meant.args):
+        return "swapped-arguments"
+    return "wrong-object" if differing == 1 else None
+
+
+def _renamings(task: Task, predicate: str) -> Iterator[Rewrite]:
+    """For a predicate with no facts: all those of another become its own, as (connected a b) becomes (road a b)."""
+    choices = [
+        structure_of(task).objects_fitting(predicate, at) for at in range(len(task.domain.predicates[predicate]))
+    ]
+    for facts in structure_of(task).initial.values():
+        fits = (len(fact.args) == len(choices) and all(map(contains, choices, fact.args)) for fact in facts)
+        if 1 < len(facts) <= _MAX_RENAMED and all(fits):
+            patches = (Patch("wrong-predicate", PatchSite(INIT), fact, Atom(predicate, fact.args)) for fact in facts)
+            yield Rewrite("wrong-predicate", tuple(patches))
+
+
+def type_patches(task: Task, action: str, parameter: Parameter, name: str) -> list[Patch]:
+    """Lets the object stand for the parameter, by giving it that type or the parameter a wider one."""
+    domain, declared = task.domain, task.objects[name]
+    site = PatchSite(OBJECTS if name in task.problem.objects else CONSTANTS)
+    patches = [Patch("wrong-type", site, Parameter(name, declared), Parameter(name, parameter.types[:1]))]
+    shared = sorted(supertypes(domain, declared) & supertypes(domain, parameter.types))
+    wider = Parameter(parameter.name, (max(shared, key=lambda kind: len(supertypes(domain, [kind]))),))
+    slots = (
+        [
+            slot
+            for atom in schema_of(domain.actions[action]).merged.atoms
+            for term, slot in zip(atom.args, domain.predicates.get(atom.predicate, ()), strict=False)
+            if term == parameter.name
+        ]
+        if action in domain.actions and parameter in domain.actions[action].parameters
+        else None
+    )
+    if slots is not None and all(supertypes(domain, wider.types) & {*slot.types} for slot in slots):
+        patches.append(Patch("wrong-type", PatchSite(action, PARAMETERS), parameter, wider))
+    return patches if wider.types == declared or not task.objects_of(parameter.types) else patches[::-1]
+
+
+def rewrites(task: Task, action: Action) -> Iterator[Rewrite]:
+    """Two variables exchanged throughout the action's effect, and each literal moved to another of its times."""
+    sites = [(site, effects) for site, effects in effect_sites(action) if site.within is None]
+    for one, other in combinations(action.parameters, 2):
+        exchanged = {one.name: other.name, other.name: one.name}
+        patches = [
+            Patch("wrong-variable", site, effect, new)
+            for site, effects in sites
+            for effect in effects
+            if (new := _renamed(effect, exchanged)) not in effects
+        ]
+        if one.types == other.types and len(patches) > 1:
+            yield Rewrite("exchanged-variables", tuple(patches), (one.name, other.name))
+    if action.durative:
+        leaves: list[tuple[PatchSite, Leaf]] = [(site, effect) for site, effects in sites for effect in effects]
+        required = set[object](conjuncts(action.all_conditions))
+        leaves += [each for each in conditions_of(task, action.name) if each[1] in required]
+        for site, leaf in leaves:
+            for part in EFFECT_PARTS if site.part in EFFECT_PARTS else CONDITION_PARTS:
+                if part != site.part:
+                    there = Patch("wrong-time", replace(site, part=part), None, leaf)
+                    yield Rewrite("wrong-time", (Patch("wrong-time", site, leaf, None), there))
+
+
+def _renamed(effect: Add | Delete | Update, names: Binding) -> Add | Delete | Update:
+    if isinstance(effect, Update):
+        return Update(effect.operator, effect.target.bound(names), bound_amount(effect.amount, names))
+    return type(effect)(effect.atom.bound(names))
 
 
 def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:
@@ -123,11 +223,9 @@ def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:
     fact, value = want
     helpful = Add if value else Delete
 
-    def touches(leaf: Leaf | None, bindings: Sequence[Binding]) -> bool:
-        atom = atom_of(leaf) if leaf else None
-        return atom is not None and any(_may_be(atom.bound(binding), fact) for binding in bindings)
-
-    for name, bindings in uses.items() if _is_basic(task, fact.predicate) else ():
+    if not _is_basic(task, fact.predicate):
+        return
+    for name, bindings in uses.items():
         for site, effects in effect_sites(task.domain.actions[name]):
             for atom in dict.fromkeys(atom for binding in bindings for atom in _liftings(task, site, fact, binding)):
                 if helpful(atom) not in effects and _belongs(site, atom):
@@ -135,13 +233,18 @@ def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:
             for effect in effects:
                 if not isinstance(effect, Add | Delete) or effect.atom.predicate != fact.predicate:
                     continue
-                harms = not isinstance(effect, helpful) and touches(effect, bindings)
+                harms = not isinstance(effect, helpful) and _touches(effect, fact, bindings)
                 for patch in variants(task, site, effect):
-                    if harms or (isinstance(patch.new, helpful) and touches(patch.new, bindings)):
+                    if harms or (isinstance(patch.new, helpful) and _touches(patch.new, fact, bindings)):
                         yield patch
-            if isinstance(site.within, When) and any(touches(effect, bindings) for effect in effects):
+            if isinstance(site.within, When) and any(_touches(effect, fact, bindings) for effect in effects):
                 for inner, leaf in condition_leaves(site, site.within.condition):
                     yield from variants(task, inner, leaf)
+
+
+def _touches(leaf: Leaf, fact: Atom, bindings: Sequence[Binding]) -> bool:
+    atom = atom_of(leaf)
+    return atom is not None and any(_may_be(atom.bound(binding), fact) for binding in bindings)
 
 
 def condition_patches(task: Task, owner: str, wants: Sequence[Want], binding: Binding) -> Iterator[Patch]:
@@ -152,7 +255,11 @@ def condition_patches(task: Task, owner: str, wants: Sequence[Want], binding: Bi
 
 
 def _further_conditions(task: Task, action: Action, binding: Binding, world: World) -> Iterator[Patch]:
-    """Each literal over the action's parameters that is false for the step."""
+    """Each literal over the action's parameters that is false for the step, and each narrower type that it lacks."""
+    for parameter, kind in product(action.parameters, task.domain.types):
+        objects = task.objects_of((kind,))
+        if objects and binding[parameter.name] not in objects and supertypes(task.domain, [kind]) & {*parameter.types}:
+            yield Patch("wrong-type", PatchSite(action.name, PARAMETERS), parameter, Parameter(parameter.name, (kind,)))
     for site in condition_sites(action)[:2]:
         for predicate, slots in task.domain.predicates.items():
             for args in islice(product(*(terms_for(task, site, slot) for slot in slots)), _MAX_TUPLES):
@@ -169,7 +276,8 @@ def variants(task: Task, site: PatchSite, leaf: Leaf) -> Iterator[Patch]:
     atom = atom_of(leaf)
     if atom is None:
         return
-    if site.owner != INIT:
+    # To negate a goal would fit any plan that misses it.
+    if site.owner != INIT and (site.owner != GOAL or leaf is not atom):
         opposites: dict[type, Leaf] = {Add: Delete(atom), Delete: Add(atom), Atom: Not(atom), Not: atom}
         yield Patch("wrong-sign", site, leaf, opposites[type(leaf)])
     slots = task.domain.predicates.get(atom.predicate, (Parameter("?a"), Parameter("?b")))
@@ -225,6 +333,7 @@ def _belongs(site: PatchSite, atom: Atom) -> bool:
 
 
 def _may_be(atom: Atom, fact: Atom) -> bool:
+    """Whether the two can be one fact, if a variable in either stands for any object."""
     return atom.predicate == fact.predicate and all(
         one == other or is_variable(one) or is_variable(other) for one, other in zip(atom.args, fact.args, strict=True)
     )

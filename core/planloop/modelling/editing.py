@@ -9,12 +9,15 @@ from typing import Any, Literal
 
 from planloop.modelling.patches import EFFECT_PARTS, GOAL, INIT, TIMES, Leaf, Patch, PatchSite
 from planloop.parsing.files import normalized
-from planloop.planning import Comparison, Location, Task, TaskSource
+from planloop.parsing.symbols import type_text
+from planloop.planning import Comparison, Location, Parameter, Task, TaskSource
 
 _WIDTH = 80
 _WORD = re.compile(r"[^\s()]+")
 _TOKEN = re.compile(r"[()]|[^\s()]+")
 _COMMENT = re.compile(r";[^\n]*")
+_TIME_BEFORE = re.compile(r"\(\s*(at\s+start|at\s+end|over\s+all)\s*\Z", re.IGNORECASE)
+_TYPE_AFTER = re.compile(r"\s*-\s*(\([^()]*\)|[^\s()]+)")
 _REST_OF_LINE = re.compile(r"[ \t]*(?=\n)")
 
 
@@ -41,11 +44,15 @@ class TextEdit:
 def edit_for(task: Task, patch: Patch) -> TextEdit | None:
     """None if the place cannot be found in the task's source."""
     site = patch.site
+    if isinstance(patch.old, Parameter) and isinstance(patch.new, Parameter):
+        place = task.locations.find(site.owner, patch.old.name)
+        old, new = type_text(patch.old.types), type_text(patch.new.types)
+        return _text_at(task, place).retyping(place, old, new) if place else None
     section = _section(task, site)
     region = section or task.locations.find(site.owner)
     if region is None:
         return None
-    text = _Text(region.file, normalized(getattr(task.source, region.file)))
+    text = _text_at(task, region)
     new = text.spelt(str(patch.new))
     if patch.old is not None:
         place = _place(task, site, patch.old, region, text)
@@ -63,6 +70,21 @@ def edit_for(task: Task, patch: Patch) -> TextEdit | None:
     if sibling and (place := _place(task, site, sibling, region, text)):
         return text.beside(place.start, place.end, new)
     return None if site.within else text.appending(section.start, section.end, new)
+
+
+def retiming(task: Task, patch: Patch, part: str) -> TextEdit | None:
+    """Gives the patch's old leaf the time of another part. None if its `at start` is around other leaves too."""
+    region = _section(task, patch.site)
+    if region is None or patch.old is None:
+        return None
+    text = _text_at(task, region)
+    place = _place(task, patch.site, patch.old, region, text)
+    time = _TIME_BEFORE.search(text.plain, region.start, place.start) if place else None
+    return TextEdit(region.file, time.start(1), time.end(1), TIMES[part]) if time else None
+
+
+def _text_at(task: Task, place: Location) -> "_Text":
+    return _Text(place.file, normalized(getattr(task.source, place.file)))
 
 
 def _section(task: Task, site: PatchSite) -> Location | None:
@@ -126,7 +148,10 @@ class _Text:
         """Where each bracket that is open at the offset begins, the outermost first."""
         opened = []
         for bracket in re.compile("[()]").finditer(self.plain, since, offset):
-            opened.append(bracket.start()) if bracket[0] == "(" else opened and opened.pop()
+            if bracket[0] == "(":
+                opened.append(bracket.start())
+            elif opened:
+                opened.pop()
         return opened
 
     def closing(self, start: int) -> int:
@@ -146,6 +171,16 @@ class _Text:
             kept = [was[0] if was[0].lower() == word.lower() else word for was, word in zip(old, words, strict=True)]
             new = "".join(word + gap for word, gap in zip(kept, [*gaps, ""], strict=True))
         return TextEdit(self._file, place.start, place.end, new)
+
+    def retyping(self, name: Location, old: str, new: str) -> TextEdit:
+        """Gives one name of a typed list a new type. Those before it on the list keep the old one."""
+        before = _TOKEN.findall(self.plain, self.around(name.start)[-1], name.start)
+        is_first = before[-1][0] in "():-" or before[-2] == "-"
+        own_type = _TYPE_AFTER.match(self.plain, name.end)
+        if is_first and own_type:
+            return TextEdit(self._file, *own_type.span(1), self.spelt(new))
+        text = f"{'' if is_first else f'- {self.spelt(old)} '}{name.text} - {self.spelt(new)}"
+        return TextEdit(self._file, name.start, own_type.end() if own_type else name.end, text)
 
     def removing(self, place: Location) -> TextEdit:
         start, end = place.start, place.end

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from planloop.errors import InputError
+from planloop.modelling.sentences import listed, say
 from planloop.planning import Formula, Plan, Step, Task, World, substitute
-from planloop.validation import Validation, check_form, validate
+from planloop.validation import Fault, Validation, WrongType, check_form, validate
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,17 @@ class Evidence:
         return self.works + self.runs + self.fails
 
     def check(self, task: Task) -> None:
-        """Raises `InputError` if no change to a literal could make the task fit."""
+        """Raises `InputError` if no change to a literal or a type could make the task fit."""
         for kind, plans in (("work", self.works + self.runs), ("fail", self.fails)):
             for place, plan in enumerate(plans, start=1):
                 which = f"plan {place} that should {kind}" if len(plans) > 1 else f"the plan that should {kind}"
                 if plan.kind != "steps" or (kind == "fail" and not plan.steps):
                     raise InputError(f"No steps were found in {which}.")
                 for number, step in enumerate(plan, start=1):
-                    if check_form(task, step, suggest=False):
+                    if not isinstance(check_form(task, step, suggest=False), WrongType | None):
                         raise InputError(
-                            f"Step {number} of {which}, {step}, is no action of this task with objects of the right "
-                            "types. Correct the step, or the declarations, first."
+                            f"Step {number} of {which}, {step}, is no action of this task with its objects. "
+                            "Correct the step, or the declarations, first."
                         )
 
 
@@ -70,13 +71,20 @@ class Discrepancy:
     validation: Validation
     progress: tuple[int, int, int]
 
-    def __str__(self) -> str:
+    @property
+    def fault(self) -> Fault | None:
+        return self.validation.failures[0].fault if self.validation.failures else None
+
+    def describe(self, task: Task) -> str:
+        values = {"number": self.validation.failed_step, "step": self.step, "condition": self.condition}
         if self.step is None:
-            return f"The plan should be valid, but at its end {self.condition} does not hold."
+            return say(task, "should-be-valid", **values)
         if not self.wanted:
-            return f"Step {len(self.validation.plan)}, {self.step}, should be impossible, but it can run."
-        why = f": it needs {self.condition}" if self.validation.unmet_preconditions else ""
-        return f"Step {self.validation.failed_step}, {self.step}, should work, but it cannot run{why}."
+            return say(task, "should-fail", number=len(self.validation.plan), step=self.step)
+        if isinstance(fault := self.fault, WrongType):
+            wanted, declared = (listed(task, types, "or") for types in (fault.expected, task.objects[fault.name]))
+            return say(task, "should-fit", name=fault.name, type=wanted, declared=declared, **values)
+        return say(task, "should-work-needs" if getattr(fault, "unmet", ()) else "should-work", **values)
 
     def world(self, task: Task) -> World:
         """The state in which the step is tried."""
@@ -96,10 +104,13 @@ def _discrepancies(task: Task, evidence: Evidence) -> Iterator[Discrepancy]:
         if should_fail and failed == len(plan):
             continue
         if failed is not None:
-            step, unmet = plan[failed - 1], getattr(validation.failures[0].fault, "unmet", ())
+            step, fault = plan[failed - 1], validation.failures[0].fault
+            unmet = getattr(fault, "unmet", ())
             condition = unmet[0].part if unmet else _conditions_of(task, step)
             earlier = plan.steps if task.temporal else plan.steps[: failed - 1]
-            yield Discrepancy(step, condition, True, earlier, validation, (place, validation.ran, -len(unmet)))
+            # A step's types are checked first, from left to right.
+            lacking = 1000 - fault.position if isinstance(fault, WrongType) else len(unmet)
+            yield Discrepancy(step, condition, True, earlier, validation, (place, validation.ran, -lacking))
         elif should_fail:
             condition = _conditions_of(task, plan[-1])
             yield Discrepancy(plan[-1], condition, False, plan.steps[:-1], validation, (place, validation.ran, 0))

@@ -4,17 +4,18 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
-from typing import Literal, NamedTuple
+from itertools import chain, groupby, islice
+from typing import Literal
 
 from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError
 from planloop.modelling.candidates import candidates
-from planloop.modelling.editing import edit_for
+from planloop.modelling.editing import edit_for, retiming
 from planloop.modelling.evidence import Discrepancy, Evidence, discrepancy
 from planloop.modelling.numbers import numeric_candidates
-from planloop.modelling.patches import GOAL, Patch, PatchKind
-from planloop.modelling.ranking import Cues, Ranker
+from planloop.modelling.patches import GOAL, Change, Patch, PatchKind
+from planloop.modelling.ranking import Proposal, Ranker
+from planloop.modelling.sentences import describe_change, joined, say
 from planloop.parsing import parse_task
 from planloop.planning import Task, TaskSource, World
 from planloop.search import Reachability, TaskSearch
@@ -26,7 +27,9 @@ SECONDS = 20
 
 _MAX_CANDIDATES = 3000
 _MAX_RANKED = 600
-_FIRST_OF_TWO = 10
+_TRIED_FURTHER = (10, 1, 1, 1, 1)
+"""Of the changes that get further but not far enough: how many are tried with a second, how many with a third, …"""
+_FAR_BEHIND = 6
 _SOLVED_ENOUGH = 3
 _HOPE_MET, _LEFT_UNSOLVABLE = 3, -8
 """Log odds for a fix under which the whole of the person's plan is valid, and for one under which none is."""
@@ -50,14 +53,11 @@ class Fix:
     """
 
     changes: tuple[LineChange, ...]
+    summary: str
     reason: str
     score: float
     source: TaskSource = field(repr=False)
     original: TaskSource = field(repr=False)
-
-    @property
-    def summary(self) -> str:
-        return " ".join(f"{change.summary} ({change.file}, line {change.line})." for change in self.changes)
 
     @property
     def domain_text(self) -> str:
@@ -80,26 +80,9 @@ class Fix:
         return "".join(lines)
 
 
-def caution(fixes: Sequence[Fix]) -> str:
-    """A warning, if even the best of the fixes makes the model less regular than it is."""
-    if fixes and fixes[0].score < 0:
-        return "Little in the rest of the PDDL speaks for these changes, so check that one is what you meant."
-    return ""
-
-
-class Proposal(NamedTuple):
-    """Patches, in the order in which they apply, and the task that they lead to."""
-
-    patches: tuple[Patch, ...]
-    task: Task
-    cues: tuple[Cues, ...]
-    bonus: float = 0
-
-    @property
-    def rank(self) -> tuple[int, float]:
-        """Lower is better. Dropping the condition that failed always fits, and so explains nothing."""
-        dropped = sum(patch.drops_condition for patch in self.patches)
-        return dropped, -round(sum(cues.score for cues in self.cues) + self.bonus, 6)
+def caution(task: Task, fixes: Sequence[Fix]) -> str:
+    """A warning, if even the best of the fixes makes the PDDL less regular than it is."""
+    return say(task, "caution") if fixes and fixes[0].score < 0 else ""
 
 
 def find_fixes(task: Task, evidence: Evidence) -> list[Fix]:
@@ -109,40 +92,57 @@ def find_fixes(task: Task, evidence: Evidence) -> list[Fix]:
     if found is None:
         return []
     budget = Budget.of(SECONDS)
-    fitting, advancing = proposals(task, evidence, found, budget)
-    # A second slip is looked for only where no single one explains the evidence well.
-    if all(proposal.rank > (0, 0) for proposal in fitting):
-        fitting += _pairs(evidence, advancing, budget, hold_back=any(not each.rank[0] for each in fitting))
+    fitting = _fitting(Proposal((), task), evidence, found, budget)
     if not evidence.works:
         fitting = list(_weighed_by_search(fitting, evidence, budget))
-    fixes = (written(task, proposal) for proposal in sorted(fitting, key=lambda proposal: proposal.rank))
+    # Once a good fix is known, those that little speaks for are nonsense. That a condition is too much remains.
+    least = min(0, max((proposal.score for proposal in fitting), default=0) - _FAR_BEHIND)
+    offered = [each for each in fitting if each.score >= least or (each.rank[0] and each.changes[0].site.owner != GOAL)]
+    fixes = (written(task, proposal) for proposal in distinct(sorted(offered, key=lambda proposal: proposal.rank)))
     checked = (fix for fix, fixed in filter(None, fixes) if discrepancy(fixed, evidence) is None)
-    return list(islice(distinct(checked), MAX_FIXES))
+    return list(islice(checked, MAX_FIXES))
+
+
+def _fitting(done: Proposal, evidence: Evidence, found: Discrepancy, budget: Budget, depth: int = 0) -> list[Proposal]:
+    """The proposals that begin with `done` and fit. A further slip is sought only where no one change does well."""
+    fitting, advancing = proposals(done.task, evidence, found, budget)
+    undone = {patch.new for change in done.changes for patch in change.patches} - {None}
+    fitting = [each for each in fitting if undone.isdisjoint(patch.old for patch in each.changes[0].patches)]
+    if depth < len(_TRIED_FURTHER) and all(proposal.rank > (0, 0) for proposal in fitting):
+        # If one change fits at all, several must each make the PDDL more regular to compete with it.
+        competing = any(not proposal.rank[0] for proposal in fitting)
+        for first in sorted(advancing, key=lambda proposal: proposal.rank)[: _TRIED_FURTHER[depth]]:
+            left = discrepancy(first.task, evidence)
+            if left is None or budget.spent() or (competing and first.rank >= (0, 0)):
+                break
+            longer = _fitting(first, evidence, left, budget, depth + 1)
+            fitting += [each for each in longer if not competing or all(one.score > 0 for one in each.judgements)]
+    return [done + proposal for proposal in fitting]
 
 
 def proposals(
     task: Task, evidence: Evidence, found: Discrepancy, budget: Budget
 ) -> tuple[list[Proposal], Iterator[Proposal]]:
-    """The single patches that fit all the evidence, and those that only get further with it."""
+    """The single changes that fit all the evidence, and those that only get further with it."""
     fitting, advancing = [], []
     numeric = numeric_candidates(task, evidence, found) if task.domain.functions else ()
-    patches = dict.fromkeys(islice(chain(numeric, candidates(task, found)), _MAX_CANDIDATES))
+    changes = dict.fromkeys(islice(chain(numeric, candidates(task, found)), _MAX_CANDIDATES))
     with suppress(OutOfTimeError):
-        for patch in budget.share(0.6).paced(patches, 1):
+        for change in budget.share(0.6).paced(changes, 1):
             with suppress(InputError):
-                after = patch.applied(task)
+                after = change.applied(task)
                 if (left := discrepancy(after, evidence)) is None:
-                    fitting.append((patch, after))
+                    fitting.append((change, after))
                 elif left.progress > found.progress:
-                    advancing.append((patch, after))
+                    advancing.append((change, after))
     # Where nothing says when an action works, nearly any new precondition fits, and must not crowd out the rest.
     fitting.sort(key=lambda each: each[0].kind == "missing-precondition")
-    ranker = Ranker(task, evidence)
+    ranker = Ranker(task)
 
-    def ranked(patched: Sequence[tuple[Patch, Task]]) -> Iterator[Proposal]:
-        for number, (patch, after) in enumerate(patched[:_MAX_RANKED]):
+    def ranked(patched: Sequence[tuple[Change, Task]]) -> Iterator[Proposal]:
+        for number, (change, after) in enumerate(patched[:_MAX_RANKED]):
             if number < MAX_FIXES or not budget.spent():
-                yield Proposal((patch,), after, (ranker.cues(patch, after),))
+                yield ranker.propose(change, after)
 
     return list(ranked(fitting)), ranked(advancing)
 
@@ -152,13 +152,13 @@ def _weighed_by_search(fitting: Iterable[Proposal], evidence: Evidence, budget: 
     budget, solved = budget.within(SECONDS / 5), 0
     for proposal in sorted(fitting, key=lambda proposal: proposal.rank):
         if evidence.hoped and validate(proposal.task, evidence.hoped).valid:
-            yield proposal._replace(bonus=_HOPE_MET)
+            yield replace(proposal, bonus=_HOPE_MET)
         elif solved < _SOLVED_ENOUGH and not budget.spent():
             reachable = quick_search(proposal.task, 0.3).reachable
             solved += reachable is not False
-            yield proposal._replace(bonus=_LEFT_UNSOLVABLE * (reachable is False))
+            yield replace(proposal, bonus=_LEFT_UNSOLVABLE * (reachable is False))
         else:
-            yield proposal._replace(bonus=_LEFT_UNSOLVABLE / 2)
+            yield replace(proposal, bonus=_LEFT_UNSOLVABLE / 2)
 
 
 def quick_search(task: Task, seconds: float = 1) -> Reachability:
@@ -167,48 +167,60 @@ def quick_search(task: Task, seconds: float = 1) -> Reachability:
     return TaskSearch(task).distances([start], Budget.of_work(seconds), exact=False, witnesses=True)[0]
 
 
-def _pairs(evidence: Evidence, advancing: Iterable[Proposal], budget: Budget, hold_back: bool) -> Iterator[Proposal]:
-    """Pairs of patches of which neither fits alone. If `hold_back`, only those in which each makes the model better."""
-    for first in sorted(advancing, key=lambda proposal: proposal.rank)[:_FIRST_OF_TWO]:
-        found = discrepancy(first.task, evidence)
-        if found is None or budget.spent() or (hold_back and first.rank >= (0, 0)):
-            break
-        for second in proposals(first.task, evidence, found, budget)[0]:
-            redone = second.patches[0].old is not None and second.patches[0].old == first.patches[0].new
-            if not redone and not (hold_back and second.rank >= (0, 0)):
-                yield Proposal(first.patches + second.patches, second.task, first.cues + second.cues)
-
-
 def written(task: Task, proposal: Proposal) -> tuple[Fix, Task] | None:
     """The proposal made in the task's texts, and the task that those then give. None if it cannot be written."""
-    changes: list[LineChange] = []
+    made: list[LineChange] = []
     fixed = task
-    for patch in proposal.patches:
-        if (edit := edit_for(fixed, patch)) is None:
-            return None
-        source, line = edit.applied(fixed.source), edit.line(fixed.source)
-        grown = getattr(source, edit.file).count("\n") - getattr(fixed.source, edit.file).count("\n")
-        changes = [
-            replace(each, line=each.line + grown) if each.file == edit.file and each.line >= line else each
-            for each in changes
-        ]
-        changes.append(LineChange(patch.kind, edit.file, line, patch.describe(task)))
-        try:
-            fixed = parse_task(source)
-        except InputError:
-            return None
-    reason = " ".join(dict.fromkeys(filter(None, (cues.reason for cues in proposal.cues))))
+    for change in proposal.changes:
+        for patches in _sentences(change):
+            moved = change.kind == "wrong-time" and retiming(fixed, patches[0], patches[1].site.part)
+            for patch in patches[:1] if moved else patches:
+                if (edit := moved or edit_for(fixed, patch)) is None:
+                    return None
+                source, line = edit.applied(fixed.source), edit.line(fixed.source)
+                grown = getattr(source, edit.file).count("\n") - getattr(fixed.source, edit.file).count("\n")
+                made = [
+                    replace(each, line=each.line + grown) if each.file == edit.file and each.line >= line else each
+                    for each in made
+                ]
+                if patch is patches[0]:
+                    kind = patch.kind if change.kind == "broken-invariant" else change.kind
+                    made.append(LineChange(kind, edit.file, line, describe_change(task, change, patches)))
+                try:
+                    fixed = parse_task(source)
+                except InputError:
+                    return None
+    summaries = (say(task, f"on-{each.file}-line", change=each.summary, line=each.line) for each in made)
+    return Fix(
+        tuple(made), joined(task, summaries), _reason(task, proposal), proposal.score, fixed.source, task.source
+    ), fixed
+
+
+def _sentences(change: Change) -> list[list[Patch]]:
+    """The change's patches, in runs that one sentence can describe."""
+    if change.kind in ("wrong-time", "exchanged-variables"):
+        return [list(change.patches)]
+    return [list(run) for _, run in groupby(change.patches, key=lambda patch: (patch.kind, patch.site))]
+
+
+def _reason(task: Task, proposal: Proposal) -> str:
+    if proposal.rank[0] and proposal.score < 0:
+        return say(
+            task, "drops-goal" if any(each.site.owner == GOAL for each in proposal.changes) else "drops-condition"
+        )
+    reasons = [judgement.reason for judgement in proposal.judgements]
     if proposal.bonus == _LEFT_UNSOLVABLE:
-        reason = f"{reason.partition(' But ')[0] or 'It fits.'} But the task then has no plan."
-    if proposal.rank[0]:
-        goal = any(patch.site.owner == GOAL for patch in proposal.patches)
-        reason = "This gives up a part of the goal." if goal else "This only drops a condition that fails."
-    return Fix(tuple(changes), reason, -proposal.rank[1], fixed.source, task.source), fixed
+        reasons.append(say(task, "then-no-plan"))
+    return joined(task, dict.fromkeys(reasons))
 
 
-def distinct(fixes: Iterable[Fix]) -> Iterator[Fix]:
+def distinct(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
+    """Of those that take out and put in the same things, in whatever order, only the first."""
     seen = set()
-    for fix in fixes:
-        if (summaries := frozenset(change.summary for change in fix.changes)) not in seen:
-            seen.add(summaries)
-            yield fix
+    for proposal in proposals:
+        patches = [patch for change in proposal.changes for patch in change.patches]
+        edits = {(each.site, "out", each.old) for each in patches if each.old}
+        edits |= {(each.site, "in", each.new) for each in patches if each.new}
+        if frozenset(edits) not in seen:
+            seen.add(frozenset(edits))
+            yield proposal

@@ -119,8 +119,9 @@ def update_patches(task: Task, action: Action, functions: Collection[str]) -> It
             # An amount about the same objects as the target is most often its capacity.
             filling = isinstance(amount, FunctionTerm) and amount.args == target.args
             operators = ("assign", "increase", "decrease") if filling else ("decrease", "increase", "assign")
-            for operator in operators if target not in function_terms(amount) else ():
-                yield Patch("missing-update", site, None, Update(operator, target, amount))  # type: ignore[arg-type]
+            if target not in function_terms(amount):
+                for operator in operators:
+                    yield Patch("missing-update", site, None, Update(operator, target, amount))  # type: ignore[arg-type]
 
 
 def _guards(task: Task, action: Action) -> Iterator[Patch]:
@@ -149,7 +150,8 @@ def numeric_variants(task: Task, site: PatchSite, leaf: Comparison | Update) -> 
     for side in sides:
         for kind, amount in _other_terms(task, site, getattr(leaf, side)):
             yield Patch(kind, site, leaf, replace(leaf, **{side: amount}))  # type: ignore[arg-type]
-    for amount in _amounts(task, task.domain.actions[site.owner], site) if site.owner != GOAL else ():
+    amounts = [] if site.owner == GOAL else _amounts(task, task.domain.actions[site.owner], site)
+    for amount in amounts:
         if all(amount != getattr(leaf, side) for side in sides):
             yield Patch("wrong-number", site, leaf, replace(leaf, **{sides[1]: amount}))  # type: ignore[arg-type]
     yield Patch("superfluous", site, leaf, None)

@@ -1,298 +1,207 @@
-"""What can ever be true in a task, and what stands in the way of a fact that cannot."""
+"""The graph from a goal that never holds, through the steps that would give it, to what those steps lack."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
 from heapq import heappop, heappush
-from itertools import combinations, count, islice
+from itertools import count, islice
 from math import inf
 
-from planloop.grounding import Budget, OutOfTimeError, TooLargeError
-from planloop.grounding.ground_task import Term
-from planloop.modelling.balances import Balance
-from planloop.modelling.candidates import Want
-from planloop.modelling.evidence import Evidence
-from planloop.modelling.flattening import FlatAction, flatten
-from planloop.modelling.ranking import Ranker
-from planloop.planning import (
-    EQUALS,
-    ROOT_TYPE,
-    Action,
-    Add,
-    And,
-    Atom,
-    Binding,
-    Effect,
-    ForEach,
-    Formula,
-    Not,
-    Parameter,
-    Step,
-    Task,
-    When,
-    World,
-    conjuncts,
-    is_variable,
-    simple_effects,
-)
-from planloop.search.grounded import Grounded
+from planloop.grounding import OutOfTimeError
+from planloop.modelling.initial import Group, empty_groups, pattern_behind
+from planloop.modelling.reach import ANY, OF_TYPE, Attempt, Blocker, Need, Reach
+from planloop.planning import EQUALS, ROOT_TYPE, Atom, Task, supertypes
+from planloop.structure import invariants_of, structure_of
 
-_MAX_MATCHES = 200
-_MAX_WANTS = 60
-_MAX_DEPTH = 12
-_CIRCULAR, _UNEXPLORED, _ROUNDABOUT, _FIXED, _MISTYPED = 3, 8, 20, 50, 500
-"""How odd each end of a chain is, where a changing fact that nothing adds is 1. Only their order matters much."""
-
-
-@dataclass(frozen=True)
-class BlockedStep:
-    """A step, and those of its conditions that never hold. Each is given as written in the action, and ground."""
-
-    step: Step
-    blockers: tuple[tuple[Formula, Want], ...]
-    needs: tuple[Atom, ...]
-
-    @property
-    def repeats(self) -> bool:
-        return len(set(self.step.args)) < len(self.step.args)
-
-
-class Reach:
-    """The literals of a classical task that might hold. Whatever it rules out is proved never to."""
-
-    def __init__(self, task: Task, budget: Budget) -> None:
-        """Raises `OutOfTimeError` or `TooLargeError`."""
-        self.task, self.grounded = task, Grounded(task, budget)
-        self._start, self._budget = World(task), budget
-        self._numbers = {atom: number for number, atom in enumerate(self.grounded.vocabulary.atoms)}
-        whole, relaxation = self.grounded.whole, self.grounded.relaxation(budget)
-        self._costs = relaxation.explore(relaxation.holding(whole.initial), relaxation.unit_costs, additive=False).of
-        self._mutexes = None
-        with suppress(OutOfTimeError, TooLargeError):
-            self._mutexes = self.grounded.mutexes(budget.share(0.5))
-
-    def can_run(self, action: str) -> bool:
-        relaxation = self.grounded.relaxation(self._budget)
-        return any(
-            all(self._costs[literal] < inf for literal in relaxation.literals(Term(operator.needs, operator.forbids)))
-            and (self._mutexes is None or self._mutexes.allow(operator.needs))
-            for operator in self.grounded.whole.operators
-            if operator.step.action == action
-        )
-
-    def allows(self, want: Want) -> bool:
-        fact, value = want
-        if self._start.holds(fact) == value or (fact.predicate in self.task.derived_predicates and not value):
-            return True
-        if fact not in self._numbers:
-            return False
-        cost = self._costs[self._numbers[fact] + (0 if value else self.grounded.whole.size)]
-        return cost < inf and (not value or self.allows_together([fact]))
-
-    def allows_together(self, facts: Sequence[Atom]) -> bool:
-        return self._mutexes is None or self._mutexes.allow(self.grounded.vocabulary.set_of(facts))
-
-    def rivals(self, attempt: BlockedStep) -> tuple[Atom, Atom] | None:
-        """Two of the step's conditions that never hold together."""
-        return next((pair for pair in combinations(attempt.needs, 2) if not self.allows_together(pair)), None)
-
-    def achievers(self, want: Want) -> list[BlockedStep]:
-        """Some of the steps whose effect is the literal, those with the least in their way first."""
-        fact, value = want
-        attempts: list[BlockedStep] = []
-        for action in self.task.domain.actions.values():
-            quantified = (each for _, context in simple_effects(action.effects) for each in context)
-            variables = {v.name: v for each in quantified if isinstance(each, ForEach) for v in each.variables}
-            variables |= {parameter.name: parameter for parameter in action.parameters}
-            for flat in flatten(action):
-                for atom in flat.adds if value else flat.deletes:
-                    if (binding := self._unified(atom, fact, variables)) is not None:
-                        attempts += self.attempts(action, flat, binding, tuple(variables.values()))
-        return sorted(dict.fromkeys(attempts), key=self.distance)
-
-    def empty_type(self, want: Want) -> tuple[str, str] | None:
-        """An action whose effect is the literal, and a type of its parameters that no object has."""
-        fact, value = want
-        for name, action in self.task.domain.actions.items():
-            atoms = [atom for flat in flatten(action) for atom in (flat.adds if value else flat.deletes)]
-            if any(atom.predicate == fact.predicate for atom in atoms):
-                for parameter in action.parameters:
-                    if not self.task.objects_of(parameter.types):
-                        return name, " or ".join(parameter.types)
-        return None
-
-    def attempts(
-        self, action: Action, flat: FlatAction, binding: Binding, variables: tuple[Parameter, ...]
-    ) -> Iterator[BlockedStep]:
-        """The steps that extend the binding and lack at most one unchanging fact; or else any that extend it."""
-        conditions: list[tuple[Formula, Want]] = [(atom, (atom, True)) for atom in flat.needs]
-        conditions += [(Not(atom), (atom, False)) for atom in flat.forbids]
-        mentioned = {term for _, (atom, _) in conditions for term in atom.args}
-        free = tuple(v for v in variables if v.name not in binding and (v in action.parameters or v.name in mentioned))
-        fixed = [written for written, (atom, _) in conditions if self._is_fixed(atom)]
-        nearly = [fixed, *([each for each in fixed if each is not left_out] for left_out in fixed)]
-        typed: list[Formula] = [each for each in fixed if isinstance(each, Atom) and len(each.args) == 1]
-        found = False
-        for number, kept in enumerate([*nearly, typed, []]):
-            if found and number >= len(nearly):
-                return
-            self._start.renew_budget()
-            matches = islice(self._start.matches(free, And(tuple(kept)), binding), _MAX_MATCHES)
-            for match in self._budget.paced(matches, each=40):
-                ground = [(written, (atom.bound(match), value)) for written, (atom, value) in conditions]
-                step, found = Step(action.name, tuple(match[each.name] for each in action.parameters)), True
-                blockers = tuple((written, want) for written, want in ground if not self.allows(want))
-                yield BlockedStep(step, blockers, tuple(atom for _, (atom, value) in ground if value))
-
-    def distance(self, attempt: BlockedStep) -> float:
-        """How much is in the step's way. "Move A onto A" counts as a little further."""
-        return sum(self.oddness(fact) for _, (fact, _) in attempt.blockers) + 0.75 * attempt.repeats
-
-    def oddness(self, fact: Atom) -> float:
-        """How unlikely a fact is to be missing by mistake: most fixed facts are meant to be false."""
-        return _MISTYPED if self.is_type(fact) or fact.predicate == EQUALS else _FIXED if self._is_fixed(fact) else 1
-
-    def is_type(self, fact: Atom) -> bool:
-        """Whether the fact stands for a type, which is one that the object lacks while it has another."""
-        if len(fact.args) != 1 or not self._is_fixed(fact) or self.task.objects.get(fact.args[0]) != (ROOT_TYPE,):
-            return False
-        return any(each.args == fact.args and self._is_fixed(each) for each in self.task.problem.init)
-
-    def _is_fixed(self, atom: Atom) -> bool:
-        return atom.predicate == EQUALS or atom.predicate in self.task.static_predicates
-
-    def _unified(self, atom: Atom, fact: Atom, variables: dict[str, Parameter]) -> Binding | None:
-        if atom.predicate != fact.predicate:
-            return None
-        binding = {term: name for term, name in zip(atom.args, fact.args, strict=True) if is_variable(term)}
-        fits = all(name in self.task.objects_of(variables[term].types) for term, name in binding.items())
-        return binding if fits and atom.bound(binding) == fact else None
+# What each end of a chain costs: the less likely it is to be the slip, the more. Only their order matters much.
+_LIKELY, _PLAUSIBLE, _POSSIBLE, _CIRCLE, _UNLIKELY, _ABSURD = 2, 5, 10, 20, 50, 500
+_MAX_NEEDS = 100
+_ROUNDS = 30
 
 
 class Obstacles:
-    """The graph from literals that never hold, through the steps that would give them, to what those lack.
+    """For each need that is never met, some `attempts` to meet it. A need costs as much as its likeliest explanation.
 
-    Each literal costs as much as the least odd set of assumptions that would make it reachable, as in h-add.
+    A need that no step meets is a *root*: the chain of reasons ends there.
     """
 
-    def __init__(self, reach: Reach, roots: Sequence[Want]) -> None:
-        self.reach = reach
-        self.attempts: dict[Want, list[BlockedStep]] = {}
-        self.ways: dict[Want, int] = {}
-        waiting = [(0.0, number, want) for number, want in enumerate(roots)]
-        order = count(len(waiting))
+    def __init__(self, reach: Reach) -> None:
+        self.reach, self.task = reach, reach.task
+        self.goal = reach.goal_attempts()
+        self.attempts: dict[Need, list[Attempt]] = {}
+        self._costs: dict[Need, float] = {}
         with suppress(OutOfTimeError):
-            while waiting and len(self.attempts) < _MAX_WANTS:
-                far, _, want = heappop(waiting)
-                if want not in self.attempts:
-                    found = reach.achievers(want)
-                    self.attempts[want], self.ways[want] = _varied(found), len(found)
-                    for attempt in self.attempts[want]:
-                        for _, blocker in attempt.blockers:
-                            heappush(waiting, (far + reach.distance(attempt), next(order), blocker))
-        self._ranker = Ranker(reach.task, Evidence())
-        self._costs = {want: self._first_cost(want) for want in self.attempts}
-        for _ in range(_MAX_DEPTH):
-            for want, found in reversed(self.attempts.items()):
-                self._costs[want] = min([self._costs[want], *(self._through(want, each) for each in found)])
+            self._explore()
+        for _ in range(_ROUNDS):
+            for need, attempts in reversed(self.attempts.items()):
+                self._costs[need] = min([self.cost(need), *(self._cost_through(each, need) for each in attempts)])
 
-    def cost(self, want: Want) -> float:
-        if want not in self._costs:
-            self._costs[want] = self._oddness(want) + (0 if self.is_root(want) else _UNEXPLORED)
-        return self._costs[want]
+    def _explore(self) -> None:
+        """Works back from the goal, along the attempts that lack least first."""
+        order = count()
+        waiting = [(0.0, next(order), blocker.need) for attempt in self.goal for blocker in attempt.blockers[:10]]
+        while waiting and len(self.attempts) < _MAX_NEEDS:
+            far, _, need = heappop(waiting)
+            if need not in self.attempts and not self.is_root(need):
+                self.attempts[need] = self.likeliest(self.reach.achievers(need), need)
+                for attempt in self.attempts[need]:
+                    for blocker in attempt.blockers:
+                        heappush(waiting, (far + self._distance(attempt), next(order), blocker.need))
 
-    def is_root(self, want: Want) -> bool:
-        """Whether no step at all gives the literal."""
-        return self.ways.get(want) == 0 or want[0].predicate in self.reach.task.static_predicates
+    def likeliest(self, attempts: Iterable[Attempt], need: Need | None = None) -> list[Attempt]:
+        """A few of each of the first kinds of attempt. Those of one action that lack the same conditions are a kind."""
+        kinds: dict[object, list[Attempt]] = {}
+        for attempt in sorted(self._generalised(list(dict.fromkeys(attempts)), need), key=self._distance):
+            kinds.setdefault((attempt.owner, *(each.written for each in attempt.blockers)), []).append(attempt)
+        return [attempt for alike in islice(kinds.values(), 8) for attempt in alike[:3]]
 
-    def mistyped(self, want: Want) -> tuple[BlockedStep, Formula, Atom] | None:
-        """If every step that gives the literal is for another type of object: one, its test, and the fact tested."""
-        tests = [
-            [
-                (each, test, fact)
-                for test, (fact, _) in each.blockers
-                if self.reach.is_type(fact) and fact.args[0] in want[0].args
-            ]
-            for each in self.attempts.get(want, ())
-        ]
-        return min(tests, key=len)[0] if tests and all(tests) else None
+    def _generalised(self, attempts: list[Attempt], need: Need | None) -> Iterator[Attempt]:
+        """Where a missing fact is only one of several that would serve, it is not blamed: it gets `ANY` in it.
 
-    def empty_group(self, want: Want) -> tuple[Balance, tuple[str, ...]] | None:
-        """A group of the fact's, with its key, that starts empty, though actions only trade one member for another."""
-        fact, value = want
-        for balance in self._ranker.balances_of(fact) if value else ():
-            filled = balance.keys(self.reach.task.problem.init)
-            for key in balance.keys([fact]):
-                if balance.exact and key not in filled and (filled or not key):
-                    return balance, key
-        return None
+        To reach c, a step from a lacks (road a c). But others lack (road d c), or have (road b c): that is (road ? c).
+        """
+        given = {*need.fact.args, *(need.beside or need.fact).args} if need else set()
+        serious = [each for each in attempts if not each.repeats] or attempts
+        steps = Counter(each.owner for each in serious)
+        lacking = Counter((each.owner, blocker.need) for each in serious for blocker in set(each.blockers))
+        mistyped: dict[object, set[Need]] = {}
+        for each in serious:
+            for blocker in each.blockers:
+                mistyped.setdefault((blocker.written, len(each.blockers)), set()).add(blocker.need)
+        for attempt in attempts:
+            blockers = []
+            for blocker in attempt.blockers:
+                fact, value, beside = blocker.need
+                if fact.predicate == OF_TYPE:
+                    if len(mistyped.get((blocker.written, len(attempt.blockers)), ())) > 1:
+                        blocker = blocker._replace(need=Need(Atom(OF_TYPE, (ANY, *fact.args[1:]))))
+                elif value and not beside and fact.predicate in self.reach.never_added - {EQUALS}:
+                    chosen = set(attempt.step.args) - given
+                    if lacking[attempt.owner, blocker.need] < steps[attempt.owner] and not self._is_expected(fact):
+                        args = tuple(ANY if name in chosen else name for name in fact.args)
+                        blocker = blocker._replace(need=Need(Atom(fact.predicate, args)))
+                blockers.append(blocker)
+            yield attempt._replace(blockers=tuple(blockers))
 
-    def best(self, want: Want, seen: Container[Want]) -> BlockedStep:
-        """The step with the least in its way. Where all lead round in circles, one that closes its circle soon."""
+    def is_root(self, need: Need) -> bool:
+        if need.beside:
+            return invariants_of(self.task).exclusive(need.fact, need.beside) or self.attempts.get(need) == []
+        unchanging = self.reach.never_added if need.value else self.task.static_predicates | {EQUALS}
+        return need.fact.predicate in unchanging or self.attempts.get(need) == []
 
-        def merit(attempt: BlockedStep) -> tuple[float, bool, bool]:
-            cost = self._through(want, attempt)
-            closes = any(each in seen for _, each in attempt.blockers)
-            return _ROUNDABOUT if _ROUNDABOUT <= cost < _FIXED else cost, attempt.repeats, not closes
+    def is_explained(self, pair: Need) -> bool:
+        """Whether something that is likely to be missing keeps two facts from holding together."""
+        return not self.is_root(pair) and self.cost(pair) < _CIRCLE
 
-        return min(self.attempts[want], key=merit)
+    def is_for_other_types(self, need: Need) -> bool:
+        """Whether each step that would meet the need takes another type than one of the need's objects has."""
+        facts = ([each.need.fact for each in attempt.blockers] for attempt in self.attempts[need])
+        return all(any(f.predicate == OF_TYPE and f.args[0] in need.fact.args for f in lacking) for lacking in facts)
 
-    def _first_cost(self, want: Want) -> float:
-        """Before any step is followed. Going round in circles is a better explanation than an odd fixed fact."""
-        if self.mistyped(want) or self.empty_group(want):
-            return _CIRCULAR
-        if not self.attempts[want]:
-            return self._oddness(want)
-        plain = (all(self.reach.oddness(fact) == 1 for _, (fact, _) in each.blockers) for each in self.attempts[want])
-        return _ROUNDABOUT if any(plain) else inf
+    def is_likely(self, root: Need) -> bool:
+        return self.root_cost(root) <= _POSSIBLE
 
-    def _oddness(self, want: Want) -> float:
-        """A fixed fact is less odd if another implies it, as a road implies the way back."""
-        fact, value = want
-        oddness = self.reach.oddness(fact)
-        completes = value and oddness == _FIXED and self._ranker.initial_cues(fact).gain("implied") > 2
-        return _UNEXPLORED if completes else oddness
+    def mistyped(self, need: Need) -> list[str]:
+        """The objects that may have been meant to be of the needed type. Those that are named after it come first."""
+        name, *wanted = need.fact.args
+        if name != ANY:
+            return [name]
+        above = supertypes(self.task.domain, wanted) - {*wanted}
+        found = [each for each, types in self.task.objects.items() if above.issuperset(types)]
+        return sorted(found, key=lambda each: wanted[0] not in each)
 
-    def _through(self, want: Want, attempt: BlockedStep) -> float:
-        """A step that needs what it gives, or conditions that exclude each other, is an explanation too."""
-        repeats = attempt.repeats
-        costs = [_CIRCULAR if each == want and not repeats else self.cost(each) for _, each in attempt.blockers]
-        again = any(fact.predicate == want[0].predicate and fact != want[0] for _, (fact, _) in attempt.blockers)
-        return 0.25 + (sum(costs) if costs else _CIRCULAR) + 2 * repeats + again
+    def empty_group(self, need: Need) -> Group | None:
+        """A group of the needed fact's that starts empty, though actions only trade one of its facts for another."""
+        groups = empty_groups(self.task) if need.value and not need.beside else []
+        return next(((invariant, key) for invariant, key in groups if invariant.key(need.fact) == key), None)
+
+    def best(self, need: Need | None, seen: Container[Need] = ()) -> Attempt:
+        """The attempt with the least in its way, at the need or the goal. Of circles, one that closes soon."""
+
+        def merit(attempt: Attempt) -> tuple[float, bool, bool]:
+            cost = self._cost_through(attempt, need)
+            closes = any(blocker.need in seen for blocker in attempt.blockers)
+            return _CIRCLE if _CIRCLE <= cost < _CIRCLE + _POSSIBLE else cost, attempt.repeats, not closes
+
+        return min(self.attempts[need] if need else self.goal, key=merit)
+
+    def roots(self) -> Iterator[tuple[Attempt, Blocker]]:
+        """What the best attempts lack in the end."""
+        attempts, seen = [self.best(None)], set()
+        for attempt in attempts:
+            for blocker in attempt.blockers:
+                if blocker.need not in seen and not self.empty_group(blocker.need):
+                    seen.add(blocker.need)
+                    if self.is_root(blocker.need):
+                        yield attempt, blocker
+                    elif blocker.need in self.attempts:
+                        attempts.append(self.best(blocker.need))
+
+    def cost(self, need: Need) -> float:
+        if need not in self._costs:
+            self._costs[need] = self._own_cost(need)
+        return self._costs[need]
+
+    def _own_cost(self, need: Need) -> float:
+        """Before any step is followed. Going round in a circle is a better reason than an arbitrary missing fact."""
+        if self.empty_group(need):
+            return _LIKELY
+        if need.beside:
+            return _PLAUSIBLE if invariants_of(self.task).exclusive(need.fact, need.beside) else _CIRCLE
+        if self.is_root(need):
+            return self.root_cost(need)
+        if need not in self.attempts:
+            return _CIRCLE
+        if self.is_for_other_types(need):
+            return min(_POSSIBLE, *(self._distance(attempt) for attempt in self.attempts[need]))
+        circling = (not any(self.is_root(each.need) for each in attempt.blockers) for attempt in self.attempts[need])
+        return _CIRCLE if any(circling) else inf
+
+    def root_cost(self, need: Need) -> float:
+        """Most static facts that :init lacks are meant to be false."""
+        fact, structure = need.fact, structure_of(self.task)
+        if fact.predicate == OF_TYPE:
+            name, *types = fact.args
+            parameters = (each for action in self.task.domain.actions.values() for each in action.parameters)
+            is_idle = name != ANY and not any(name in self.task.objects_of(each.types) for each in parameters)
+            return _LIKELY if is_idle or not self.task.objects_of(tuple(types)) else _UNLIKELY + _POSSIBLE
+        if fact.predicate == EQUALS:
+            return _ABSURD
+        if not need.value:
+            return _POSSIBLE + _PLAUSIBLE if fact.predicate in self.task.static_predicates else _LIKELY
+        if fact.predicate not in self.reach.never_added or not structure.initial[fact.predicate]:
+            return _LIKELY
+        if self._is_expected(fact):
+            return _PLAUSIBLE
+        if fact.predicate in structure.type_predicates and _has_other_type(self.task, fact):
+            return _ABSURD
+        return _UNLIKELY if ANY in fact.args else _POSSIBLE
+
+    def _is_expected(self, fact: Atom) -> bool:
+        pattern = pattern_behind(self.task, fact) if fact.predicate in self.task.domain.predicates else None
+        return pattern is not None and pattern.strength > 0.5 - 0.2 * (pattern.beside.predicate == fact.predicate)
+
+    def _distance(self, attempt: Attempt) -> float:
+        """A first guess at the cost, before the graph is known."""
+        costs = (self.root_cost(each.need) if self.is_root(each.need) else 1 for each in attempt.blockers)
+        return sum(costs) + _LIKELY * attempt.repeats
+
+    def _cost_through(self, attempt: Attempt, need: Need | None) -> float:
+        """The attempt's own roots add up. Its other blockers tend to share their cause, so the dearest counts."""
+        roots: list[float] = []
+        others = [0.0]
+        for blocker in attempt.blockers:
+            if blocker.need == need:
+                # A step that needs what it gives is a likely slip.
+                roots.append(_CIRCLE if attempt.repeats or blocker.need.beside else _PLAUSIBLE)
+            else:
+                (roots if self.is_root(blocker.need) else others).append(self.cost(blocker.need))
+        if not attempt.blockers:
+            return _PLAUSIBLE + _CIRCLE * attempt.repeats
+        return sum(roots) + max(others) + 0.1 * len(attempt.blockers) + _CIRCLE * attempt.repeats
 
 
-def _varied(attempts: Sequence[BlockedStep]) -> list[BlockedStep]:
-    """A few of each of the first kinds of attempt: those of one action that lack the same conditions are alike."""
-    kinds: dict[tuple[object, ...], list[BlockedStep]] = {}
-    for attempt in attempts:
-        kinds.setdefault((attempt.step.action, *(written for written, _ in attempt.blockers)), []).append(attempt)
-    return [attempt for alike in islice(kinds.values(), 8) for attempt in alike[:3]]
-
-
-def classical_relaxation(task: Task) -> Task:
-    """The task if it is classical. Otherwise one without numbers, time or deletes, which can do all that it can."""
-    if task.classical:
-        return task
-
-    def facts(condition: Formula) -> And:
-        return And(tuple(part for part in conjuncts(condition) if isinstance(part, Atom)))
-
-    def adds(effects: Sequence[Effect]) -> tuple[Effect, ...]:
-        kept: list[Effect] = []
-        for effect in effects:
-            if isinstance(effect, When):
-                kept.append(When(facts(effect.condition), adds(effect.effects)))
-            elif isinstance(effect, ForEach):
-                kept.append(ForEach(effect.variables, adds(effect.effects)))
-            elif isinstance(effect, Add):
-                kept.append(effect)
-        return tuple(kept)
-
-    actions = {}
-    for name, action in task.domain.actions.items():
-        later = When(facts(And((action.invariant, action.end_condition))), adds(action.end_effects))
-        actions[name] = Action(name, action.parameters, facts(action.precondition), (*adds(action.effects), later))
-    axioms = tuple(replace(axiom, body=facts(axiom.body)) for axiom in task.domain.axioms)
-    timed = (literal.effect.atom for literal in task.problem.timed if isinstance(literal.effect, Add))
-    problem = replace(task.problem, init=(*task.problem.init, *timed), goal=facts(task.goal), metric=None, timed=())
-    return replace(task, domain=replace(task.domain, actions=actions, axioms=axioms, requirements=()), problem=problem)
+def _has_other_type(task: Task, fact: Atom) -> bool:
+    """Whether the fact is like (truck box1), where (package box1) holds and the domain is untyped."""
+    name = fact.args[0]
+    return name == ANY or (task.objects[name] == (ROOT_TYPE,) and bool(structure_of(task).object_types[name]))

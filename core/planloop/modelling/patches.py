@@ -26,7 +26,8 @@ from planloop.planning import (
     When,
 )
 
-INIT, GOAL = ":init", ":goal"
+INIT, GOAL, OBJECTS, CONSTANTS = ":init", ":goal", ":objects", ":constants"
+PARAMETERS = "parameters"
 CONDITION_PARTS = ("precondition", "invariant", "end_condition")
 EFFECT_PARTS = ("effects", "end_effects")
 TIMES = {
@@ -38,8 +39,8 @@ TIMES = {
 }
 """When each part of a durative action applies."""
 
-Leaf: TypeAlias = Atom | Not | Comparison | Add | Delete | Update
-"""A literal, a comparison or a simple effect. In `:init`, a value is the comparison `(= TERM NUMBER)`."""
+Leaf: TypeAlias = Atom | Not | Comparison | Add | Delete | Update | Parameter
+"""A literal, a comparison, a simple effect, or a name with its type. In `:init`, a value is `(= TERM NUMBER)`."""
 
 PatchKind: TypeAlias = Literal[
     "missing-add",
@@ -54,13 +55,18 @@ PatchKind: TypeAlias = Literal[
     "wrong-sign",
     "wrong-operator",
     "wrong-number",
+    "wrong-predicate",
+    "wrong-type",
+    "wrong-time",
+    "exchanged-variables",
+    "broken-invariant",
     "superfluous",
 ]
 
 
 @dataclass(frozen=True)
 class PatchSite:
-    """A list of leaves. `owner` is an action's name, `INIT` or `GOAL`, and `part` is a field of the action.
+    """A list of leaves. `owner` is an action's name or a section's keyword, and `part` is a field of the action.
 
     `within` is the conditional or universal effect that holds the list, if any.
     """
@@ -81,20 +87,12 @@ class Patch:
     new: Leaf | None
 
     @property
+    def patches(self) -> tuple["Patch", ...]:
+        return (self,)
+
+    @property
     def drops_condition(self) -> bool:
         return self.new is None and self.site.owner != INIT and not isinstance(self.old, Add | Delete | Update)
-
-    def describe(self, task: Task) -> str:
-        """An instruction, without its full stop."""
-        where = {INIT: ":init", GOAL: "the goal"}.get(self.site.owner, "")
-        if action := task.domain.actions.get(self.site.owner):
-            kind = "effect" if self.site.part in EFFECT_PARTS else "condition" if action.durative else "precondition"
-            where = f"the {f'{TIMES[self.site.part]} ' if action.durative else ''}{kind} of {action.name}"
-        if self.site.within is not None:
-            where = f"the {'when' if isinstance(self.site.within, When) else 'forall'} in {where}"
-        if self.old is None:
-            return f"Add {self.new} to {where}"
-        return f"Change {self.old} to {self.new} in {where}" if self.new else f"Remove {self.old} from {where}"
 
     def applied(self, task: Task) -> Task:
         """The changed task. Its source is still that of the old one."""
@@ -102,6 +100,11 @@ class Patch:
             return replace(task, problem=replace(task.problem, goal=self._in_formula(task.goal) or And()))
         if self.site.owner == INIT:
             return replace(task, problem=replace(task.problem, **self._in_init(task)))
+        if isinstance(self.new, Parameter) and self.site.owner in (OBJECTS, CONSTANTS):
+            retyped = {self.new.name: self.new.types}
+            if self.site.owner == OBJECTS:
+                return replace(task, problem=replace(task.problem, objects={**task.problem.objects, **retyped}))
+            return replace(task, domain=replace(task.domain, constants={**task.domain.constants, **retyped}))
         action = self._in_action(task.domain.actions[self.site.owner])
         return replace(task, domain=replace(task.domain, actions={**task.domain.actions, action.name: action}))
 
@@ -113,8 +116,10 @@ class Patch:
 
     def _in_action(self, action: Action) -> Action:
         before = getattr(action, self.site.part)
-        if self.site.part in EFFECT_PARTS:
-            after: Any = self._in_effects(before, self.site.within is None)
+        if self.site.part == PARAMETERS:
+            after: Any = tuple(self.new if each == self.old else each for each in before)
+        elif self.site.part in EFFECT_PARTS:
+            after = self._in_effects(before, self.site.within is None)
         elif self.old is None:
             after = And((*(before.parts if isinstance(before, And) else (before,)), self.new))  # type: ignore[arg-type]
         else:
@@ -131,11 +136,12 @@ class Patch:
             if isinstance(inner, When) and effect == self.site.within:
                 inner = replace(inner, condition=self._in_formula(inner.condition) or And())
             changed.append(inner)
-        changed += [self.new] if here and self.old is None else []
+        if here and self.old is None:
+            changed.append(self.new)
         return tuple(filter(None, changed))
 
     def _in_formula(self, formula: Formula) -> Any:
-        if is_leaf(formula):
+        if isinstance(formula.part if isinstance(formula, Not) else formula, Atom | Comparison):
             return self.new if formula == self.old else formula
         match formula:
             case And(parts) | Or(parts):
@@ -148,12 +154,33 @@ class Patch:
                 return Not(self._in_formula(part) or And())
 
 
-def is_leaf(formula: Formula) -> bool:
-    return isinstance(formula.part if isinstance(formula, Not) else formula, Atom | Comparison)
+@dataclass(frozen=True)
+class Rewrite:
+    """Several patches that mend one slip, such as two `variables` exchanged throughout an effect."""
+
+    kind: PatchKind
+    patches: tuple[Patch, ...]
+    variables: tuple[str, ...] = ()
+
+    @property
+    def drops_condition(self) -> bool:
+        return self.site.owner == GOAL
+
+    @property
+    def site(self) -> PatchSite:
+        return self.patches[0].site
+
+    def applied(self, task: Task) -> Task:
+        for patch in self.patches:
+            task = patch.applied(task)
+        return task
 
 
-def atom_of(leaf: Leaf) -> Atom | None:
-    """None for a leaf about numbers."""
+Change: TypeAlias = Patch | Rewrite
+
+
+def atom_of(leaf: Leaf | None) -> Atom | None:
+    """None unless the leaf is a literal or an effect on a fact."""
     inner = leaf.atom if isinstance(leaf, Add | Delete) else leaf.part if isinstance(leaf, Not) else leaf
     return inner if isinstance(inner, Atom) else None
 

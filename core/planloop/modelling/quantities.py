@@ -1,4 +1,4 @@
-"""What is regular about a model's numbers: changes are kept in bounds, are given back, and every function is read."""
+"""What is regular about a task's numbers: changes are kept in bounds, are given back, and every function is read."""
 
 from collections.abc import Iterable, Iterator
 
@@ -22,13 +22,8 @@ def updates_of(action: Action) -> list[Update]:
     return [effect for effect, _ in simple_effects(action.all_effects) if isinstance(effect, Update)]
 
 
-def is_bounded(action: Action, update: Update) -> bool:
-    """Whether a condition limits the target on the side to which the update moves it."""
-    return any(True for _ in _bounds(action, update))
-
-
 def is_checked(action: Action, update: Update) -> bool:
-    """Whether such a condition also leaves room for the amount, as (>= (fuel) (distance)) does."""
+    """Whether a condition leaves room for the update, as (>= (fuel) (distance)) does for burning that much fuel."""
     needed = set(_signed(update.amount, -1))
     if update.operator == "assign":
         needed = {(part, -sign) for part, sign in needed}
@@ -50,7 +45,7 @@ def unread_functions(task: Task) -> list[str]:
 
 
 def _bounds(action: Action, update: Update) -> Iterator[set[tuple[Amount, int]]]:
-    """The slack of each comparison that the update uses up. An assignment is taken to fill."""
+    """The slack of each comparison that the update brings nearer to failing. An assignment counts as a rise."""
     moved = (update.target, -_DIRECTIONS.get(update.operator, 1))
     return (slack for slack in map(_slack, comparisons(action.all_conditions)) if moved in slack)
 

@@ -1,104 +1,157 @@
-"""The fixes that give a plan to a task that has none. With no evidence to fit, search is the test of each."""
+"""The fixes that give a plan to a task that has none.
+
+Almost any task can be given a plan by some change, such as a road from the start to the goal. So a change is offered
+only if something else speaks for it too: it makes the PDDL more regular, or it is the one fact that would do.
+"""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 
-from planloop.grounding import Budget, OutOfTimeError
-from planloop.modelling.balances import balances
 from planloop.modelling.candidates import (
     Uses,
-    condition_patches,
     effect_patches,
     initial_patches,
+    rewrites,
+    type_patches,
     variants,
 )
 from planloop.modelling.evidence import Evidence
-from planloop.modelling.fixes import Fix, Proposal, distinct, find_fixes, quick_search, written
-from planloop.modelling.flattening import flatten
-from planloop.modelling.no_plan import NoPlan, explain_no_plan, literal_goals, literal_of, obstacles_of
-from planloop.modelling.patches import GOAL, Patch, conditions_of
-from planloop.modelling.ranking import Ranker
-from planloop.planning import (
-    Atom,
-    Plan,
-    Task,
-    conjuncts,
-)
+from planloop.modelling.fixes import Fix, distinct, find_fixes, quick_search, written
+from planloop.modelling.initial import clashing_goals, empty_groups, mendings
+from planloop.modelling.no_plan import explain_no_plan, obstacles_of
+from planloop.modelling.obstacles import Obstacles
+from planloop.modelling.patches import GOAL, INIT, PARAMETERS, Change, Patch, PatchSite, Rewrite, conditions_of
+from planloop.modelling.ranking import WEIGHTS, Proposal, Ranker
+from planloop.modelling.reach import ANY, OF_TYPE
+from planloop.modelling.sentences import joined, say
+from planloop.planning import Atom, Formula, Parameter, Plan, Task, conjuncts
 from planloop.validation import validate
 
 MAX_FIXES = 3
-SECONDS = 20
 
-_MAX_RANKED = 2500
-_MAX_SEARCHES = 60
-_FAR_BEHIND = 6
-"""A patch whose log odds are this much below those of a fix that works is not worth a search."""
+_MAX_RANKED = 1500
+_MAX_SEARCHES = 12
+_MAX_SLIPS = 5
+_PLAUSIBLE, _FORCED, _FAR_BEHIND = 0.75, 1, 3
+"""Log odds: the least that is offered, those of the one change that would do, and how far a fix may trail the best."""
 
 
 def solvable_fixes(task: Task) -> list[Fix]:
     """The best small changes after which search finds a plan, for a task that is known to have none."""
-    budget, why = Budget.of(SECONDS), explain_no_plan(task)
+    why = explain_no_plan(task)
     if why.nearly and (fixes := find_fixes(task, Evidence(works=(why.nearly,)))):
-        return [_with_plan(fix, len(why.nearly)) for fix in fixes[:MAX_FIXES]]
-    ranker, ranked = Ranker(task, Evidence()), []
-    with suppress(OutOfTimeError):
-        for patch in budget.share(0.4).paced(islice(dict.fromkeys(_suspects(task, why)), _MAX_RANKED), 8):
-            after = patch.applied(task)
-            ranked.append(Proposal((patch,), after, (ranker.cues(patch, after),)))
-    return list(islice(distinct(_solving(task, sorted(ranked, key=lambda each: each.rank), why, budget)), MAX_FIXES))
+        return [_with_plan(task, fix, len(why.nearly)) for fix in fixes[:MAX_FIXES]]
+    done = Proposal((), task)
+    for _ in range(_MAX_SLIPS):
+        steps = list(distinct(sorted(_proposals(done.task, why.goals), key=lambda proposal: -proposal.score)))
+        if fixes := list(islice(_solving(task, [done + step for step in steps]), MAX_FIXES)):
+            return fixes
+        # No change is enough alone. There may be several slips, so the surest change is made, and more are sought.
+        sure = next((step for step in steps[:MAX_FIXES] if _is_sure(step, done.task)), None)
+        if sure is None:
+            break
+        done += sure
+    return []
 
 
-def _solving(task: Task, ranked: Sequence[Proposal], why: NoPlan, budget: Budget) -> Iterator[Fix]:
-    """The proposals under which search finds a plan. The likeliest get longer, and little is spent after a success."""
-    # Where goals exclude each other, giving one up is a real answer, and comes before a doubtful change to the domain.
-    given_up = [each for each in ranked if why.kind == "goals" and each.rank[0] and each.patches[0].site.owner == GOAL]
-    likely = [each for each in ranked[:_MAX_SEARCHES] if each.rank < (0, 0)]
-    worst = (2, 0.0)
-    for number, proposal in enumerate([*likely, *given_up, *ranked[len(likely) : _MAX_SEARCHES]]):
-        if budget.spent():
+def _is_sure(step: Proposal, task: Task) -> bool:
+    """Whether it mends an invariant, or much speaks for it and it brings more facts within reach."""
+    if step.changes[0].kind == "broken-invariant":
+        return True
+    if step.score < _FAR_BEHIND and not step.bonus:
+        return False
+    before, after = obstacles_of(task), obstacles_of(step.task)
+    return before is not None and after is not None and after.reach.size > before.reach.size
+
+
+def _solving(task: Task, ranked: Sequence[Proposal]) -> Iterator[Fix]:
+    """The proposals under which search finds a plan. The likeliest get longest."""
+    best = None
+    for number, proposal in enumerate(ranked[:_MAX_SEARCHES]):
+        if best is not None and proposal.score < best - _FAR_BEHIND:
             return
-        if proposal.rank < worst or proposal in given_up:
-            steps = quick_search(proposal.task, 5 if number < 2 else 1).witness
-            if steps and (made := written(task, proposal)) and validate(made[1], Plan(tuple(steps))).valid:
-                worst = min(worst, (0, 0 if proposal.rank[0] else proposal.rank[1] + _FAR_BEHIND))
-                budget = budget.within(SECONDS / 6)
-                yield _with_plan(made[0], len(steps))
+        steps = quick_search(proposal.task, 5 if number < 2 else 1).witness
+        if steps and (made := written(task, proposal)) and validate(made[1], Plan(tuple(steps))).valid:
+            best = proposal.score if best is None else best
+            yield _with_plan(task, made[0], len(steps))
 
 
-def _with_plan(fix: Fix, length: int) -> Fix:
-    return replace(fix, reason=f"{fix.reason} There is then a plan of {length} step{'s' * (length != 1)}.".strip())
+def _with_plan(task: Task, fix: Fix, length: int) -> Fix:
+    return replace(fix, reason=joined(task, [fix.reason, say(task, "then-a-plan", count=length)]))
 
 
-def _suspects(task: Task, why: NoPlan) -> Iterator[Patch]:
-    """The patches that bear on what is missing; and, unless that is a fact that nothing gives, all the others."""
+def _proposals(task: Task, lost: Sequence[Formula]) -> Iterator[Proposal]:
+    ranker, obstacles = Ranker(task), obstacles_of(task)
+    wanted = set(_goal_effects(obstacles)) if obstacles else set()
+    for change in islice(dict.fromkeys(chain(mendings(task), _suspects(task, obstacles))), _MAX_RANKED):
+        # Any action could be made to add the goal. So a new effect needs more to speak for it, unless none adds it yet.
+        least = -_PLAUSIBLE if change in wanted else 3 * _PLAUSIBLE if change.kind == "missing-add" else _PLAUSIBLE
+        if (proposal := ranker.propose(change)).score >= least:
+            yield proposal
+    yield from (Proposal((patch,), patch.applied(task), bonus=_FORCED) for patch in _circular_goals(lost))
+    for change in _forced(obstacles) if obstacles else ():
+        proposal = ranker.propose(change)
+        sizes = proposal.judgements[0].sizes
+        if all(WEIGHTS[name] * sizes.get(name, 0) > -1 for name in ("group", "implied")):
+            yield Proposal((change,), proposal.task, bonus=_FORCED)
+
+
+def _goal_effects(obstacles: Obstacles) -> Iterator[Patch]:
+    """The changes to an effect that would give a goal which no step gives."""
+    anywhere: Uses = {name: [{}] for name in obstacles.task.domain.actions}
+    for need, _, _ in obstacles.best(None).blockers[:MAX_FIXES]:
+        if obstacles.is_root(need) or (need in obstacles.attempts and obstacles.is_for_other_types(need)):
+            yield from effect_patches(obstacles.task, (need.fact, need.value), anywhere)
+
+
+def _forced(obstacles: Obstacles) -> Iterator[Change]:
+    """All that the chain of reasons ends in, if none is one choice among many. A goal is not simply made true."""
+    choices = []
+    for attempt, (need, written_as, _) in obstacles.roots():
+        likely, definite = obstacles.is_likely(need), ANY not in need.fact.args
+        patches: list[Patch] = []
+        if isinstance(written_as, Parameter) and (likely or definite):
+            for name in obstacles.mistyped(need):
+                found = type_patches(obstacles.task, attempt.owner, written_as, name)
+                patches += [patch for patch in found if likely or patch.site.part != PARAMETERS]
+        elif likely and definite and need.value and not need.beside and attempt.owner != GOAL:
+            patches.append(Patch("missing-initial-fact", PatchSite(INIT), None, need.fact))
+        choices.append(patches)
+    for chosen in islice(product(*choices), MAX_FIXES):
+        if chosen:
+            yield Rewrite(chosen[0].kind, tuple(dict.fromkeys(chosen)))
+
+
+def _circular_goals(goals: Sequence[Formula]) -> list[Patch]:
+    """The removal of each, if they contradict each other by a circle, as (on a b) and (on b a) do."""
+    facts = [goal for goal in goals if isinstance(goal, Atom) and len(goal.args) == 2]
+    alike = len(facts) == len(goals) and len({fact.predicate for fact in facts}) == 1
+    if alike and {fact.args[0] for fact in facts} == {fact.args[1] for fact in facts}:
+        return [Patch("superfluous", PatchSite(GOAL), fact, None) for fact in facts]
+    return []
+
+
+def _suspects(task: Task, obstacles: Obstacles | None) -> Iterator[Change]:
+    """The changes that bear on what is missing, and then all the others to the actions."""
     anywhere: Uses = {name: [{}] for name in task.domain.actions}
-    goals = literal_goals(why.goals)
-    yield from condition_patches(task, GOAL, goals, {})
-    graph = obstacles_of(task).attempts if why.kind == "chain" else {}
-    for want, attempts in graph.items():
-        yield from effect_patches(task, want, anywhere)
-        yield from initial_patches(task, want) if literal_of(want) not in conjuncts(task.goal) else ()
-        for attempt in attempts:
-            binding = task.domain.actions[attempt.step.action].bind(attempt.step.args)
-            yield from condition_patches(task, attempt.step.action, [each for _, each in attempt.blockers], binding)
-    yield from _gaps(task)
-    if not graph or not all(attempt.blockers for attempts in graph.values() for attempt in attempts):
-        for name in task.domain.actions:
-            yield from chain.from_iterable(variants(task, site, leaf) for site, leaf in conditions_of(task, name))
-        for predicate, slots in task.domain.predicates.items():
-            for value in (True, False):
-                yield from effect_patches(task, (Atom(predicate, ("?",) * len(slots)), value), anywhere)
-
-
-def _gaps(task: Task) -> Iterator[Patch]:
-    """The initial facts that would fill a group in which the actions keep exactly one, but which starts empty."""
-    flats = [flat for action in task.domain.actions.values() for flat in flatten(action)]
+    for goal in dict.fromkeys(chain(*clashing_goals(task.goal, task))):
+        if isinstance(goal, Atom):
+            yield from (each for each in variants(task, PatchSite(GOAL), goal) if each.kind == "swapped-arguments")
+    for invariant, key in empty_groups(task):
+        for part in invariant.parts:
+            yield from initial_patches(task, (part.atom(key, ANY), True))
+    goals = set(conjuncts(task.goal))
+    attempts = [*obstacles.goal, *chain(*obstacles.attempts.values())] if obstacles else []
+    for need in dict.fromkeys(blocker.need for attempt in attempts for blocker in attempt.blockers):
+        if need.fact.predicate != OF_TYPE and not need.beside:
+            yield from effect_patches(task, (need.fact, need.value), anywhere)
+            if need.literal not in goals:
+                yield from initial_patches(task, (need.fact, need.value))
+    for name, action in task.domain.actions.items():
+        yield from rewrites(task, action)
+        for site, leaf in conditions_of(task, name):
+            yield from variants(task, site, leaf)
     for predicate, slots in task.domain.predicates.items():
-        pattern = Atom(predicate, ("?",) * len(slots))
-        groups = [(each, each.keys(task.problem.init)) for each in balances(flats, task.problem.init, pattern)]
-        for patch in initial_patches(task, (pattern, True)) if groups else ():
-            added = [patch.new] if isinstance(patch.new, Atom) else []
-            if all(filled.keys().isdisjoint(each.keys(added)) for each, filled in groups):
-                yield patch
+        for value in (True, False):
+            yield from effect_patches(task, (Atom(predicate, (ANY,) * len(slots)), value), anywhere)

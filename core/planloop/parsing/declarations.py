@@ -12,7 +12,7 @@ from planloop.parsing.keywords import not_supported
 from planloop.parsing.report import Report, quoted
 from planloop.parsing.symbols import SymbolTable, Types, type_text
 from planloop.parsing.syntax import Node, subtrees, words
-from planloop.planning import ROOT_TYPE, Parameter, Spans
+from planloop.planning import EQUALS, ROOT_TYPE, Atom, Parameter, Spans
 
 _Signature: TypeAlias = tuple[str, str] | None
 """The kind and the name of the predicate or function whose parameters these are."""
@@ -44,8 +44,9 @@ def _typed(typed_list: Node, symbols: SymbolTable, signature: _Signature = None)
         yield from ((name, types) for name in names)
 
 
-def read_types(sections: Iterable[Node], report: Report) -> dict[str, Types]:
+def read_types(sections: Iterable[Node], symbols: SymbolTable) -> dict[str, Types]:
     """A type that is declared twice has both parents. One that is only named as a parent is a kind of object."""
+    report = symbols.report
     parents: dict[str, dict[str, None]] = {}
     mentions: dict[str, int] = {}
     for names, kinds in (run for section in sections for run in _runs(subtrees(section)[0])):
@@ -59,7 +60,7 @@ def read_types(sections: Iterable[Node], report: Report) -> dict[str, Types]:
         for name in names:
             if name.text == ROOT_TYPE:
                 if types != (ROOT_TYPE,):
-                    report.warn(name.offset, "'object' is the type of everything, so its parent is ignored.")
+                    symbols.own_object = name.offset
             elif parents.get(name.text, {}).keys() >= set(types):
                 report.warn(name.offset, f"The type {quoted(name.text)} is declared twice. Remove one.")
             else:
@@ -93,6 +94,20 @@ def read_objects(sections: Iterable[Node], symbols: SymbolTable, constants: Mapp
                 symbols.report.warn(name.offset, f"{quoted(name.text)} {fault}{outcome}. Remove one declaration.")
             objects[name.text] = tuple(dict.fromkeys(objects[name.text] + types)) if name.text in objects else types
     return objects
+
+
+def read_head(typed_list: Node, symbols: SymbolTable) -> tuple[tuple[Parameter, ...], list[Atom]]:
+    """A rule's variables, and the equalities that it states by repeating one, as (same ?x ?x) does."""
+    variables: list[Parameter] = []
+    equalities = []
+    for name, types in _typed(typed_list, symbols):
+        fresh = name.text
+        while any(fresh == variable.name for variable in variables):
+            fresh += "-again"
+        if fresh != name.text:
+            equalities.append(Atom(EQUALS, (name.text, fresh)))
+        variables.append(Parameter(fresh, types))
+    return tuple(variables), equalities
 
 
 def read_variables(typed_list: Node, symbols: SymbolTable, signature: _Signature = None) -> tuple[Parameter, ...]:

@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from planloop.parsing.fences import unfenced
-from planloop.parsing.groups import Group, Word, read_groups
+from planloop.parsing.groups import Group, Word, defines_action, read_groups
 from planloop.parsing.keywords import DOMAIN_SECTIONS, PROBLEM_SECTIONS, UNSUPPORTED_SECTIONS, not_supported
 from planloop.parsing.limits import MAX_FILE_BYTES
 from planloop.parsing.report import Report, quoted
 from planloop.planning import SourceText
 
 _DEFINE = re.compile(r"\(\s*define\b", re.IGNORECASE)
+_ACTION_FORM = (
+    "An action has no 'define' of its own. Inside the domain, write "
+    "(:action NAME :parameters (…) :precondition (…) :effect (…))."
+)
 _SECTIONS = {"domain": DOMAIN_SECTIONS, "problem": PROBLEM_SECTIONS}
 
 
@@ -59,7 +63,8 @@ def read_definitions(report: Report) -> dict[str, Definition]:
 def _kind(define: Group, report: Report) -> str | None:
     title = define.items[1] if len(define.items) > 1 else define
     if not isinstance(title, Group) or title.head not in _SECTIONS:
-        report.error(title.offset, "Expected (domain NAME) or (problem NAME) after 'define'.")
+        usual = "Expected (domain NAME) or (problem NAME) after 'define'."
+        report.error(title.offset, _ACTION_FORM if defines_action(define) else usual)
         return None
     if not title.damaged and (len(title.items) != 2 or not title.word(1)):
         report.error(title.offset, f"A {title.head} has one name, without spaces: write ({title.head} NAME).")
@@ -68,18 +73,20 @@ def _kind(define: Group, report: Report) -> str | None:
 
 def _definition(define: Group, kind: str, report: Report) -> Definition:
     sections: dict[str, list[Group]] = {keyword: [] for keyword in _SECTIONS[kind]}
-    complete = in_step = True
+    complete = after_section = True
     for previous, item in zip(define.items[1:], define.items[2:], strict=False):
         if isinstance(item, Group) and item.head in sections:
             sections[item.head].append(item)
-            in_step = True
+            after_section = True
             continue
         complete = False
         if isinstance(item, Group) and item.head in UNSUPPORTED_SECTIONS:
             report.error(item.offset, not_supported(UNSUPPORTED_SECTIONS[item.head]))
-        elif in_step or (isinstance(item, Group) and item.head.startswith(":")):
+        elif isinstance(item, Group) and defines_action(item):
+            report.error(item.offset, _ACTION_FORM)
+        elif after_section or (isinstance(item, Group) and item.head.startswith(":")):
             _report_stray(item, previous, kind, report)
-            in_step = False
+            after_section = False
     return Definition(report.file, define.offset, define.groups[0].word(1), sections, complete)
 
 

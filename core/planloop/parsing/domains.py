@@ -5,7 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from planloop.parsing.bodies import BodyReader, scope_of
-from planloop.parsing.declarations import declared_spans, read_objects, read_signatures, read_types, read_variables
+from planloop.parsing.declarations import (
+    declared_spans,
+    read_head,
+    read_objects,
+    read_signatures,
+    read_types,
+    read_variables,
+)
 from planloop.parsing.definitions import Definition
 from planloop.parsing.durative import read_durative_action
 from planloop.parsing.groups import Group
@@ -14,7 +21,7 @@ from planloop.parsing.report import Report, counted, quoted
 from planloop.parsing.requirements import check_requirements, read_requirements
 from planloop.parsing.symbols import SymbolTable
 from planloop.parsing.syntax import Node, end_of, offset_of, parse, subtrees, words
-from planloop.planning import TOTAL_COST, Action, And, Axiom, Domain, Parameter, SourceText, Spans, stratify
+from planloop.planning import TOTAL_COST, Action, And, Atom, Axiom, Domain, SourceText, Spans, stratify
 
 
 @dataclass(frozen=True)
@@ -61,6 +68,8 @@ def read_domain(definition: Definition, report: Report) -> DomainReading:
                 report.add("warning" if same else "error", section.items[1].offset, cause)
             actions.setdefault(action.name, action)
             spans.setdefault(action.name, reader.spans)
+    if symbols.own_object is not None and "type" not in symbols.unsure:
+        report.warn(symbols.own_object, "'object' is the type of everything, so its parent is ignored.")
     for offset, cause in symbols.mistyped.values():
         report.warn(offset, cause)
     domain = replace(symbols.domain, actions=actions, axioms=axioms)
@@ -77,7 +86,7 @@ def read_domain(definition: Definition, report: Report) -> DomainReading:
 def _declare(definition: Definition, symbols: SymbolTable) -> None:
     report = symbols.report
     requirements = read_requirements(definition.sections[":requirements"], report)
-    types = read_types(declarations(definition, ":types", "type", symbols), report)
+    types = read_types(declarations(definition, ":types", "type", symbols), symbols)
     if types:
         symbols.uses(":typing", definition.sections[":types"][0].offset)
     symbols.domain = Domain(definition.name, requirements, types)
@@ -93,12 +102,12 @@ def _read_axioms(definition: Definition, symbols: SymbolTable) -> tuple[tuple[Ax
     report, sections = symbols.report, definition.sections[":derived"]
     predicates = dict(symbols.domain.predicates)
     symbols.domain = replace(symbols.domain, predicates=predicates)
-    rules: list[tuple[str, tuple[Parameter, ...], Node, Group]] = []
+    rules: list[tuple[Axiom, list[Atom], Node, Group]] = []
     for section in sections:
         symbols.uses(":derived-predicates", section.offset)
         if tree := symbols.parse(section):
             head, body = subtrees(tree)
-            (name,), parameters = words(head), read_variables(subtrees(head)[0], symbols)
+            (name,), (parameters, equalities) = words(head), read_head(subtrees(head)[0], symbols)
             if name.text not in predicates and "predicate" not in symbols.unsure:
                 fix = report.did_you_mean(name.text, predicates, "Add it there.")
                 report.warn(name.offset, f"The derived predicate {quoted(name.text)} is not in :predicates. {fix}")
@@ -106,17 +115,16 @@ def _read_axioms(definition: Definition, symbols: SymbolTable) -> tuple[tuple[Ax
             if arity != len(parameters):
                 cause = f"{quoted(name.text)} is declared with {counted(arity, 'argument')}, not {len(parameters)}."
                 report.error(name.offset, f"{cause} Make the rule and :predicates agree.")
-            rules.append((name.text, parameters, body, section))
-    reader = BodyReader(symbols, mismatch="warning")
-    axioms = tuple(
-        reader.note(
-            Axiom(name, variables, reader.condition(body, scope_of(variables))), section.offset, section.end + 1
-        )
-        for name, variables, body, section in rules
-    )
-    if stratify(axioms) is None:
-        _report_negative_cycle(axioms, [offset_of(body) for _, _, body, _ in rules], report)
-    return axioms, reader.spans
+            rules.append((Axiom(name.text, parameters, And()), equalities, body, section))
+    # The bodies are read last, as they may use a predicate that only a later rule declares.
+    reader, axioms = BodyReader(symbols, mismatch="warning"), []
+    for rule, equalities, body, section in rules:
+        condition = reader.condition(body, scope_of(rule.parameters))
+        axiom = replace(rule, body=And((*equalities, condition)) if equalities else condition)
+        axioms.append(reader.note(axiom, section.offset, section.end + 1))
+    if stratify(tuple(axioms)) is None:
+        _report_negative_cycle(tuple(axioms), [offset_of(body) for _, _, body, _ in rules], report)
+    return tuple(axioms), reader.spans
 
 
 def _report_negative_cycle(axioms: tuple[Axiom, ...], offsets: list[int], report: Report) -> None:

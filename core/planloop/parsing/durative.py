@@ -183,7 +183,8 @@ class _TimedReader:
 
     def _conjoined(self, group: Group) -> Iterator[Group]:
         if group.head != "and":
-            yield from [group] * bool(group.items)
+            if group.items:
+                yield group
             return
         for item in group.items[1:]:
             if isinstance(item, Word):

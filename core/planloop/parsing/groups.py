@@ -93,6 +93,7 @@ _TOKEN = re.compile(rf"[()]|;[^\n]*|-(?=[^\W\d])|\??[^{_BLANK}();?]+|\?")
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _PARTS = frozenset((*ACTION_PARTS, *DURATIVE_PARTS))
 _ANCHORS = _PARTS | {*DOMAIN_SECTIONS, *PROBLEM_SECTIONS, "define"}
+_NOT_A_TITLE = re.compile(r"\s*\(\s*:?(durative-)?action\b", re.IGNORECASE)
 _MOST_GROUPS = {"not": 1, ":goal": 1} | dict.fromkeys(("imply", "exists", "forall", "when", *RELATIONS, *UPDATES), 2)
 _LISTS = frozenset(("and", "or", "define", "oneof", "preference"))
 _TOO_DEEP = (
@@ -124,7 +125,7 @@ def read_groups(text: str, report: Report) -> Group | None:
                 _report_surplus(top, match.start(), report)
         elif token[0] != ";":
             token = intern(token.lower())
-            if token in _ANCHORS:
+            if token in _ANCHORS and not (token == "define" and _NOT_A_TITLE.match(text, match.end())):
                 _realign(stack, token, report)
                 items = stack[-1].items
             items.append(new_word((token, match.start())))
@@ -132,9 +133,17 @@ def read_groups(text: str, report: Report) -> Group | None:
     return top
 
 
+def defines_action(group: Group) -> bool:
+    """Whether it is (define (action NAME) …), which is not PDDL."""
+    return group.head == "define" and any(
+        each.head.endswith("action") for each in group.items[1:2] if isinstance(each, Group)
+    )
+
+
 def _realign(stack: list[Group], keyword: str, report: Report) -> None:
+    """Closes or reopens brackets until the keyword stands at its proper depth."""
     if keyword in _PARTS:
-        if len(stack) > 1 and stack[1].head == "define" and stack[-1].items:
+        if len(stack) > 1 and stack[1].head == "define" and not defines_action(stack[1]) and stack[-1].items:
             _move_to_depth(stack, 2, keyword, report)
     elif len(stack) > 1 and not stack[-1].items and (keyword != "define" or len(stack) == 3):
         opened = stack.pop()
@@ -182,7 +191,7 @@ def _close_down_to(stack: list[Group], depth: int, event: str, report: Report) -
 
 
 def _overfull(suspect: Group) -> Iterator[Group]:
-    """The groups that hold more than they can. One that lacks its ")" takes its neighbours in, and its parent's ")"."""
+    """The groups with too much in them, such as a `not` with two parts. One of them is likely to lack its ")"."""
     for group in suspect.walk():
         inner = [each for each in group.groups if each.head != "either"]
         if most := 1 if group.time or group.timed_literal else _MOST_GROUPS.get(group.head):

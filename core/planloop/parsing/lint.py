@@ -7,6 +7,7 @@ from itertools import chain, combinations, islice, product
 from typing import TypeAlias
 
 from planloop.parsing.report import quoted
+from planloop.parsing.symbols import type_text
 from planloop.planning import (
     EQUALS,
     TOTAL_COST,
@@ -37,12 +38,10 @@ from planloop.planning import (
     supertypes,
 )
 from planloop.planning.formulas import free_variables
+from planloop.structure import Achiever, schema_of, structure_of
 
 _Remark: TypeAlias = tuple[str, Hashable, str]
 """An owner and an item, as `SourceMap` takes them, and the warning."""
-
-_Pattern: TypeAlias = tuple[str | tuple[str, ...], ...]
-"""For each argument of an effect, its object or the types of its variable."""
 
 _MAX_TYPES = 500
 _MAX_PAIRED = 50
@@ -61,11 +60,25 @@ def lint(task: Task, *, has_problem: bool = True) -> Iterator[tuple[Location, st
 
 def _action_flaws(task: Task, action: Action) -> Iterator[_Remark]:
     moments = [(action.precondition, action.effects)]
-    moments += [(action.invariant, ()), (action.end_condition, action.end_effects)] if action.durative else []
+    if action.durative:
+        moments += [(action.invariant, ()), (action.end_condition, action.end_effects)]
     for condition, effects in moments:
         parts = list(conjuncts(condition))
         for item, cause in chain(_contradictions(parts), _effect_flaws(task, action, parts, effects)):
             yield action.name, item, f"{quoted(action.name)} {cause}"
+    schema, name = schema_of(action), quoted(action.name)
+    for atom in schema.lost_at_start:
+        cause = (
+            f"{name} needs {quoted(atom)} over all, but deletes it at its start. Need it at start, or delete it at end."
+        )
+        yield action.name, Delete(atom), cause
+    if len(schema.atoms) > _MAX_PAIRED:
+        return
+    for move in schema.moves:
+        if move.added in schema.needs and move.deleted not in schema.needs and move.added not in schema.deletes:
+            added, deleted = quoted(move.added), quoted(move.deleted)
+            cause = f"{name} adds {added}, which it needs already, and deletes {deleted}, which it does not need."
+            yield action.name, Add(move.added), f"{cause} Are {move.target} and {move.origin} exchanged?"
 
 
 def _contradictions(parts: Sequence[Formula]) -> Iterator[tuple[Hashable, str]]:
@@ -133,12 +146,9 @@ def _possible_clashes(task: Task, action: Action, effects: Sequence[Add | Delete
 
 @lru_cache(maxsize=1)
 def _really_deleted(task: Task) -> set[str]:
-    """The predicates that are somewhere deleted for good. To delete and add any other at once is an idiom: a lock."""
-    found = set()
-    for action in task.domain.actions.values():
-        effects = {effect for effect, _ in simple_effects(action.all_effects)}
-        found |= {each.atom.predicate for each in effects if isinstance(each, Delete) and Add(each.atom) not in effects}
-    return found
+    """The predicates that are somewhere deleted for good. One that is only ever deleted and added at once is a lock."""
+    schemas = (schema.merged for schema in structure_of(task).schemas.values())
+    return {atom.predicate for schema in schemas for atom in set(schema.deletes) - set(schema.adds)}
 
 
 def _opposites(atom: Atom) -> list[Atom]:
@@ -168,8 +178,8 @@ def _unused(task: Task) -> Iterator[_Remark]:
     effects = [each for action in domain.actions.values() for each in simple_effects(action.all_effects)]
     used = {atom.predicate for atom, _ in literals(conditions)} | task.derived_predicates
     used |= {effect.atom.predicate for effect, _ in effects if isinstance(effect, Add | Delete)}
-    for name in domain.predicates if domain.actions else ():
-        if name not in used:
+    for name in domain.predicates:
+        if domain.actions and name not in used:
             yield ":predicates", name, f"No action, rule or goal uses the predicate {quoted(name)}. Use or remove it."
     lists = [*domain.predicates.values(), *domain.functions.values()]
     lists += [action.parameters for action in domain.actions.values()] + [rule.parameters for rule in domain.axioms]
@@ -210,40 +220,26 @@ def _terms_read(item: Formula | Effect) -> Iterable[FunctionTerm]:
 
 
 def _lost_goals(task: Task) -> Iterator[_Remark]:
-    ground, lifted = _changes(task)
-    initial = set(task.problem.init)
+    initial, timed = set(task.problem.init), {literal.effect for literal in task.problem.timed}
     for literal in conjuncts(task.goal):
         atom, wanted = (literal.part, False) if isinstance(literal, Not) else (literal, True)
         if not isinstance(atom, Atom) or atom.predicate == EQUALS or atom.predicate in task.derived_predicates:
             continue
-        if (atom in initial) == wanted or (atom, wanted) in ground:
+        if (atom in initial) == wanted or (Add(atom) if wanted else Delete(atom)) in timed:
             continue
-        if not any(_fits(task, atom, pattern) for pattern in lifted.get((atom.predicate, wanted), ())):
-            reason = "is not in :init, and no action adds it" if wanted else "is in :init, and no action deletes it"
-            yield ":goal", atom, f"The goal can never be reached: {quoted(atom)} {reason}."
+        state, verb = ("is not in :init", "adds") if wanted else ("is in :init", "deletes")
+        reason = f"no action {verb} it"
+        for achiever in structure_of(task).achievers(atom, wanted):
+            if not (misfit := _misfit(task, achiever)):
+                break
+            reason = f"{quoted(achiever.schema.name)} {verb} it only for {misfit}"
+        else:
+            yield ":goal", atom, f"The goal can never be reached: {quoted(atom)} {state}, and {reason}."
 
 
-def _changes(task: Task) -> tuple[set[tuple[Atom, bool]], dict[tuple[str, bool], set[_Pattern]]]:
-    """What effects add (True) and delete (False): the facts that they name outright, and the patterns of the rest."""
-    ground: set[tuple[Atom, bool]] = set()
-    lifted: dict[tuple[str, bool], set[_Pattern]] = {}
-    timed = Action("", effects=tuple(literal.effect for literal in task.problem.timed))
-    for action in (*task.domain.actions.values(), timed):
-        parameters = {parameter.name: parameter.types for parameter in action.parameters}
-        for effect, context in simple_effects(action.all_effects):
-            if not isinstance(effect, Add | Delete):
-                continue
-            quantified = {v.name: v.types for outer in context if isinstance(outer, ForEach) for v in outer.variables}
-            pattern = tuple(quantified.get(arg) or parameters.get(arg, arg) for arg in effect.atom.args)
-            if pattern == effect.atom.args:
-                ground.add((effect.atom, isinstance(effect, Add)))
-            else:
-                lifted.setdefault((effect.atom.predicate, isinstance(effect, Add)), set()).add(pattern)
-    return ground, lifted
-
-
-def _fits(task: Task, fact: Atom, pattern: _Pattern) -> bool:
-    return all(
-        arg == slot if isinstance(slot, str) else arg in task.objects_of(slot)
-        for arg, slot in zip(fact.args, pattern, strict=True)
-    )
+def _misfit(task: Task, achiever: Achiever) -> str:
+    """Which of the achiever's objects is not of its variable's type, if any."""
+    for variable, name in achiever.binding.items():
+        if name not in task.objects_of(types := achiever.schema.variables[variable].types):
+            return f"the type {quoted(type_text(types))}, but {quoted(name)} is {quoted(type_text(task.objects[name]))}"
+    return ""

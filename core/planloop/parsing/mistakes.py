@@ -37,7 +37,12 @@ def explain(word: Word, around: list[Group], rule: str, expected: Container[str]
     group = around[-1]
     if feature := _unsupported(word, group):
         report.error(word.offset if word.text in UNSUPPORTED_WORDS else group.offset, not_supported(feature))
-    elif cause := _untimely(word, around) or _misplaced(word, around, rule) or _slip(word, group, expected, report):
+    elif (
+        cause := _untimely(word, around)
+        or _type_choice(around)
+        or _misplaced(word, around, rule)
+        or _slip(word, group, expected, report)
+    ):
         report.error(word.offset, cause)
     elif word.text == "(" and group.head not in _FORMS and NAME.fullmatch(group.head):
         fix = report.did_you_mean(group.head, _CONNECTIVES, f"Is the ')' of {quoted('(' + group.head)} missing?")
@@ -80,8 +85,14 @@ def _untimely(word: Word, around: list[Group]) -> str | None:
     return None
 
 
+def _type_choice(around: list[Group]) -> str | None:
+    if len(around) > 1 and around[-1].head == "or" and around[-2].word(around[-2].items.index(around[-1]) - 1) == "-":
+        return "A choice of types is written with 'either': (either TYPE TYPE …)."
+    return None
+
+
 def _misplaced(word: Word, around: list[Group], rule: str) -> str | None:
-    """An operator is taken for a predicate where the grammar has no use for it, and fails at its first bracket."""
+    """An operator where it is not allowed, such as `or` in an effect. The grammar takes it for a predicate."""
     head = around[-1].head
     if head not in RELATIONS and (word.text != "(" or head not in _CONNECTIVES):
         return None

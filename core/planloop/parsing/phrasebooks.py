@@ -42,7 +42,8 @@ def phrasebook_text(phrases: Phrasebook) -> str:
     for table in _TABLES:
         entries: Mapping[str, str] = getattr(phrases, table)
         lines = [f"{_key(name)} = {_string(phrase)}\n" for name, phrase in entries.items()]
-        tables += [f"[{table}]\n{''.join(lines)}"] if lines else []
+        if lines:
+            tables.append(f"[{table}]\n{''.join(lines)}")
     return "\n".join(tables)
 
 

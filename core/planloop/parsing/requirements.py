@@ -35,11 +35,7 @@ _IMPLIED = {
     ":domain-axioms": (":derived-predicates",),
 }
 _OTHERS = (
-    *(
-        ":strips",
-        ":object-fluents",
-        ":continuous-effects",
-    ),
+    *(":strips", ":object-fluents", ":continuous-effects"),
     *(":preferences", ":constraints", ":non-deterministic", ":probabilistic-effects"),
 )
 _KNOWN = (*_PURPOSES, *_IMPLIED, *_OTHERS)

@@ -1,11 +1,13 @@
 """The symbol table: the names that a task declares, and the checks on each use of one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from planloop.parsing.groups import Group, Word
+from planloop.parsing.limits import MAX_DIAGNOSTICS
 from planloop.parsing.report import Report, Severity, counted, quoted
 from planloop.parsing.syntax import Node, parse
 from planloop.planning import DURATION, ROOT_TYPE, Domain, Parameter, bracketed, is_variable, supertypes
@@ -14,6 +16,11 @@ Types = tuple[str, ...]
 Scope = Mapping[str, Types]
 """The variables that are bound, with their types."""
 
+Signatures = Mapping[str, tuple[Parameter, ...]]
+
+OWN_OBJECT_TYPE = "'object' is PDDL's type of everything, so it can have no parent. Rename your own type."
+
+_MAX_LISTED, _MAX_COMPARED = 20, 200
 _OTHER_KIND = {
     "predicate": "is a function, so it is not true or false. Compare it, or in :init write (= (FUNCTION …) NUMBER).",
     "function": "is a predicate, so it has no value. For a number, declare it in :functions.",
@@ -24,13 +31,22 @@ def type_text(types: Types) -> str:
     return types[0] if len(types) == 1 else bracketed("either", *types)
 
 
+def _declared(kind: str, names: Collection[str]) -> str:
+    shown = [name[:100] for name in islice(names, _MAX_LISTED)]
+    if len(names) > _MAX_LISTED:
+        shown.append("…")
+    return f"The domain's {kind}s are {', '.join(shown)}." if names else f"The domain has no {kind}s."
+
+
 @dataclass
 class SymbolTable:
     """The declared names, against which each use is checked.
 
     `unsure` holds the kinds of name whose declarations had errors: an unknown one of them is not reported again.
-    `borrowed` is None in a problem. In a domain it collects the objects that are used without being constants.
+    `borrowed` is None in a problem. In a domain it collects the objects that actions name although they are not
+    constants, and so must be borrowed from the problem.
     `mistyped` has the predicates and functions with a type that seems misspelt, each with its offset and the cause.
+    `own_object` is where `:types` gives `object` a parent. That is an error once something is declared to be one.
     """
 
     report: Report
@@ -40,7 +56,12 @@ class SymbolTable:
     borrowed: dict[str, tuple[int, str]] | None = None
     features: dict[str, int] = field(default_factory=dict)
     mistyped: dict[tuple[str, str], tuple[int, str]] = field(default_factory=dict)
+    own_object: int | None = None
     _fits: dict[tuple[Types, Types], tuple[bool, bool]] = field(default_factory=dict)
+
+    @property
+    def in_problem(self) -> bool:
+        return self.borrowed is None
 
     def uses(self, requirement: str, offset: int) -> None:
         self.features.setdefault(requirement, offset)
@@ -56,10 +77,17 @@ class SymbolTable:
         return bare, bare | {DURATION.function}
 
     def check_type(self, word: Word, signature: tuple[str, str] | None) -> None:
-        """In the `signature` of a predicate or function, an undeclared type is a fault only as a near miss in use."""
+        """An undeclared type is an error, but in the `signature` of a predicate or function only a warning.
+
+        Even there it is an error if it is close to a declared type and the predicate or function is then used.
+        """
+        if word.text == ROOT_TYPE and self.own_object is not None:
+            self.report.error(self.own_object, OWN_OBJECT_TYPE)
+            self.unsure.add("type")
         if word.text != ROOT_TYPE and word.text not in self.domain.types and "type" not in self.unsure:
             guess = self.report.did_you_mean(word.text, chain([ROOT_TYPE], self.domain.types))
-            cause = f"The type {quoted(word.text)} is not declared. {guess or 'Add it to :types.'}"
+            usual = _declared("type", self.domain.types) if self.in_problem else "Add it to :types."
+            cause = f"The type {quoted(word.text)} is not declared. {guess or usual}"
             if signature and guess and signature not in self.mistyped:
                 self.mistyped[signature] = word.offset, cause
             else:
@@ -78,8 +106,8 @@ class SymbolTable:
         if parameters is None:
             if confused:
                 self.report.error(name.offset, f"{quoted(name.text)} {_OTHER_KIND[kind]}")
-            elif kind not in self.unsure:
-                fix = self.report.did_you_mean(name.text, declared, f"Add it to :{kind}s.")
+            elif kind not in self.unsure and self.report.errors <= MAX_DIAGNOSTICS:
+                fix = self._instead_of(kind, name.text, found, declared)
                 self.report.error(name.offset, f"The {kind} {quoted(name.text)} is not declared. {fix}")
         elif len(parameters) != len(args):
             self.report.error(
@@ -92,6 +120,24 @@ class SymbolTable:
                 if types and types != parameter.types:
                     self._check_fit(name.text, arg, types, parameter, mismatch)
 
+    def _instead_of(self, kind: str, name: str, args: Sequence[Types | None], declared: Signatures) -> str:
+        """What to do about an undeclared name. A problem must use the domain's, so it is told what those are."""
+        fitting = [
+            other
+            for other, slots in islice(declared.items(), _MAX_COMPARED)
+            if len(slots) == len(args)
+            and all(not given or self._compare(given, slot.types)[1] for given, slot in zip(args, slots, strict=True))
+        ]
+        guess = self.report.did_you_mean(name, fitting) or self.report.did_you_mean(name, declared)
+        if not self.in_problem:
+            return guess or f"Add it to :{kind}s."
+        nearest = get_close_matches(name[:100], fitting, n=1, cutoff=0)
+        if nearest and not guess:
+            guess = f"Did you mean {quoted(nearest[0])}, which takes these arguments?"
+        listed = islice(declared.items(), _MAX_LISTED + 1)
+        signatures = [bracketed(other, *(slot.name for slot in slots)) for other, slots in listed]
+        return f"{guess} {_declared(kind, signatures)}".strip()
+
     def types_of(self, term: Word, scope: Scope) -> Types | None:
         """The declared types of a variable or object; None, with a diagnostic, if it has no declaration."""
         types = self.objects.get(term.text) or scope.get(term.text)
@@ -102,7 +148,7 @@ class SymbolTable:
             if term.text[1:] in self.objects:
                 fix = f"Did you mean the object {quoted(term.text[1:])}?"
             else:
-                where = "Name an object" if self.borrowed is None else "Add it to the parameters"
+                where = "Name an object" if self.in_problem else "Add it to the parameters"
                 fix = self.report.did_you_mean(term.text, scope, f"{where}, or bind it with forall or exists.")
             self.report.error(term.offset, f"The variable {shown} is not bound. {fix}")
         elif "object" not in self.unsure and term.text not in (self.borrowed or ()):

@@ -15,7 +15,7 @@ from planloop.parsing.lint import lint
 from planloop.parsing.phrasebooks import read_phrasebook
 from planloop.parsing.problems import read_problem
 from planloop.parsing.report import Report, quoted
-from planloop.parsing.symbols import SymbolTable
+from planloop.parsing.symbols import OWN_OBJECT_TYPE, SymbolTable
 from planloop.planning import TOLERANCE, Domain, Formula, Problem, SourceMap, SourceText, Spans, Task, TaskSource
 from planloop.planning.locations import Part
 
@@ -33,15 +33,16 @@ class _Contents:
     diagnostics: tuple[Diagnostic, ...]
 
 
-def parse_task(source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES) -> Task:
+def parse_task(source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES, *, stored: bool = False) -> Task:
     """The task, with its warnings. Raises `InputError` with every diagnostic if any is an error.
 
     The two PDDL texts may be swapped, or one may hold both definitions. `names` are the files' names in diagnostics.
+    The task of a `stored` run may have a type of its own called `object`, which earlier releases let pass.
     """
     if not 1e-6 <= source.tolerance <= 1e6:
         raise InputError(f"The tolerance must be from 0.000001 to 1000000; {source.tolerance:g} is not.")
     task, diagnostics = _read(source, names, needs_problem=True)
-    if task is None or _has_errors(diagnostics):
+    if task is None or _has_errors(each for each in diagnostics if not (stored and each.cause == OWN_OBJECT_TYPE)):
         raise InputError.of(diagnostics)
     return replace(task, warnings=diagnostics)
 

@@ -2,7 +2,7 @@
 
 from planloop.structure.analysis import Achiever, Slot, Structure, structure_of, unify
 from planloop.structure.groups import FactPattern, Invariant, Key, MutexGroup
-from planloop.structure.invariants import Invariants, conserved_with, invariants_of
+from planloop.structure.invariants import Invariants, conserved, invariants_of
 from planloop.structure.schemas import Move, Schema, schema_of
 
 __all__ = [
@@ -16,7 +16,7 @@ __all__ = [
     "Schema",
     "Slot",
     "Structure",
-    "conserved_with",
+    "conserved",
     "invariants_of",
     "schema_of",
     "structure_of",

@@ -56,6 +56,16 @@ class Structure:
         static = self.task.static_predicates
         return frozenset(name for name in static if [slot.types for slot in declared[name]] == [(ROOT_TYPE,)])
 
+    @cached_property
+    def object_types(self) -> Mapping[str, set[str]]:
+        """Each object's declared types; or, if it has none, the type predicates that hold of it."""
+        found = {name: set(types) - {ROOT_TYPE} for name, types in self.task.objects.items()}
+        for predicate in self.type_predicates:
+            for (name,) in (fact.args for fact in self.initial[predicate]):
+                if self.task.objects[name] == (ROOT_TYPE,):
+                    found[name].add(predicate)
+        return found
+
     def types_of(self, schema: Schema, variable: str) -> tuple[str, ...]:
         """The variable's declared types; or, if it has none, the type predicates that the action needs of it."""
         declared = schema.variables[variable].types
@@ -79,6 +89,12 @@ class Structure:
         tests = [atom.predicate for atom in self.static_needs(schema) if atom.args == (term,)]
         typed = self.task.objects_of(schema.variables[term].types)
         return [name for name in typed if all(Atom(test, (name,)) in self._initial_set for test in tests)]
+
+    def objects_fitting(self, predicate: str, place: int) -> list[str]:
+        """The objects of this argument's type, declared or inferred."""
+        declared = self.task.domain.predicates[predicate][place].types
+        inferred = set(self.types_at(predicate, place)) & self.type_predicates - {predicate, *declared}
+        return [name for name in self.task.objects_of(declared) if inferred <= self.object_types[name]]
 
     def objects_at(self, predicate: str, place: int) -> set[str]:
         """The objects that can stand in this argument: those in `:init`, and those that actions can bring there."""

@@ -74,10 +74,11 @@ class ActionEffects:
                 if is_variable(term):
                     allowance.spend(len(facts) / 20)
                     self._objects[term] &= {fact.args[place] for fact in facts}
-        if all(self._objects.values()):
-            self._flatten(action.effects, FactEffect(Atom(""), self._precondition, (), at_end=False), {})
-            at_end = FactEffect(Atom(""), tuple(conjuncts(action.end_condition)), (), at_end=True)
-            self._flatten(action.end_effects, at_end, {})
+        self.dead = not all(self._objects.values())
+        """Some parameter has no object in this problem, so the action can never run."""
+        self._flatten(action.effects, FactEffect(Atom(""), self._precondition, (), at_end=False), {})
+        at_end = FactEffect(Atom(""), tuple(conjuncts(action.end_condition)), (), at_end=True)
+        self._flatten(action.end_effects, at_end, {})
 
     def objects(self, term: str) -> frozenset[str]:
         return self._objects[term.rstrip("'")] if is_variable(term) else frozenset([term])
@@ -92,10 +93,10 @@ class ActionEffects:
             if all(invariant.key(atom) != key for atom in removed):
                 yield add
 
-    def extensions(self, invariant: Invariant, add: FactEffect) -> Iterator[Invariant]:
-        """The candidate with one more predicate, whose delete effect would balance the add."""
-        key = invariant.key(add.atom) or ()
-        for atom in self._consumed(add):
+    def extensions(self, invariant: Invariant, effect: FactEffect) -> Iterator[Invariant]:
+        """The candidate with one more predicate, whose delete would balance this add, or whose add this delete."""
+        key = invariant.key(effect.atom) or ()
+        for atom in self._consumed(effect) if effect in self.adds else (add.atom for add in self.adds):
             if invariant.key(atom) is None and len(atom.args) <= len(key) + 1:
                 for places in permutations(range(len(atom.args)), len(key)) if len(key) < 5 else ():
                     if tuple(atom.args[place] for place in places) == key:

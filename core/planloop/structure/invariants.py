@@ -33,16 +33,10 @@ class _Candidate(NamedTuple):
 
 
 class Invariants:
-    """A task's proved mutex `groups`, and the invariants that hold whatever the initial state.
+    """A task's proved mutex groups. `schemas` are the invariants that every action keeps for all objects."""
 
-    No step raises the number of true facts in a group of one of the `schemas`. For those that are `conserved`, no step
-    lowers it either: the actions only ever trade one of its facts for another.
-    """
-
-    def __init__(
-        self, schemas: Iterable[Invariant], conserved: Iterable[Invariant], groups: Iterable[MutexGroup]
-    ) -> None:
-        self.schemas, self.conserved, self.groups = tuple(schemas), tuple(conserved), tuple(groups)
+    def __init__(self, schemas: Iterable[Invariant], groups: Iterable[MutexGroup]) -> None:
+        self.schemas, self.groups = tuple(schemas), tuple(groups)
         self._by_key: dict[Invariant, dict[Key | None, MutexGroup]] = {}
         for group in self.groups:
             self._by_key.setdefault(group.invariant, {})[group.objects] = group
@@ -69,7 +63,7 @@ class Invariants:
 
 @lru_cache(maxsize=32)
 def invariants_of(task: Task) -> Invariants:
-    candidates = _candidates(task, task.domain.predicates, MAX_WORK)
+    candidates = _candidates(task, task.domain.predicates, MAX_WORK, conserving=False)
     groups: dict[Key, list[MutexGroup]] = {}
     for invariant, rising, falling in candidates:
         facts = (fact for predicate in invariant.predicates for fact in structure_of(task).initial[predicate])
@@ -82,38 +76,39 @@ def invariants_of(task: Task) -> Invariants:
         for group in rivals
         if not any(set(group.invariant.parts) < set(rival.invariant.parts) for rival in rivals)
     )
-    return Invariants([each.invariant for each in candidates if not each.rising], _conserved(candidates), widest)
+    return Invariants([each.invariant for each in candidates if not each.rising], widest)
 
 
-def conserved_with(task: Task, predicate: str) -> list[Invariant]:
-    """The conserved invariants that have this predicate. For one predicate, this is quicker than `invariants_of`."""
-    deleters = structure_of(task).achievers(Atom(predicate, ("?",) * len(task.domain.predicates[predicate])), False)
-    # Synthesis goes from an add to the delete that balances it, so what replaces the predicate is a seed too.
-    seeds = [predicate, *(atom.predicate for each in deleters for atom in each.schema.adds)]
-    found = _conserved(_candidates(task, dict.fromkeys(seeds), MAX_WORK / 50))
-    return [invariant for invariant in found if predicate in invariant.predicates]
+def conserved(task: Task, predicate: str | None = None) -> list[Invariant]:
+    """The invariants of which each action only trades one fact for another, even an action that cannot run here.
 
-
-def _conserved(candidates: Iterable[_Candidate]) -> list[Invariant]:
-    return [each.invariant for each in candidates if not each.rising and not each.falling]
+    They show what the domain's author meant. Finding those with one `predicate` is quicker than finding all.
+    """
+    seeds, work = ([predicate], MAX_WORK / 50) if predicate else (list(task.domain.predicates), MAX_WORK / 3)
+    found = (
+        each.invariant for each in _candidates(task, seeds, work, conserving=True) if not each.rising + each.falling
+    )
+    deleted = {atom.predicate for schema in structure_of(task).parts for atom in schema.deletes}
+    return [invariant for invariant in found if not deleted.isdisjoint(invariant.predicates)]
 
 
 def _among(key: Key, keys: _Keys) -> bool:
     return any(all(name in objects for name, objects in zip(key, entry, strict=True)) for entry in keys)
 
 
-def _candidates(task: Task, seeds: Iterable[str], work: float) -> list[_Candidate]:
+def _candidates(task: Task, seeds: Iterable[str], work: float, *, conserving: bool) -> list[_Candidate]:
     """Those that grow from these predicates within so much work, less the groups that have only one fact."""
     found = []
     with suppress(WorkLimitError):
-        for candidate in islice(_synthesis(task, seeds, Allowance(work)), MAX_CANDIDATES):
+        for candidate in islice(_synthesis(task, seeds, Allowance(work), conserving), MAX_CANDIDATES):
             first, *others = candidate.invariant.parts
             if others or len(first.places) < first.arity:
                 found.append(candidate)
     return found
 
 
-def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance) -> Iterator[_Candidate]:
+def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance, conserving: bool) -> Iterator[_Candidate]:
+    """If `conserving`, a candidate also grows to make up for its deletes, and actions that cannot run count too."""
     structure = structure_of(task)
     effects_of = cache(lambda name: ActionEffects(structure, task.domain.actions[name], allowance))
     changers: dict[str, list[str]] = {}
@@ -133,19 +128,20 @@ def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance) -> Iterat
     while waiting:
         invariant = waiting.popleft()
         names = dict.fromkeys(name for predicate in invariant.predicates for name in changers[predicate])
-        actions = [action for action in map(effects_of, names) if action.adds or action.deletes]
+        actions = [action for action in map(effects_of, names) if conserving or not action.dead]
         if not actions:
             continue
         allowance.spend(sum(len(structure.initial[predicate]) for predicate in invariant.predicates))
         allowance.spend(sum(10 + 3 * len(action.adds + action.deletes) for action in actions))
         unbalanced = [(action, add) for action in actions for add in action.unbalanced(invariant)]
-        extensions = (list(action.extensions(invariant, add)) for action, add in unbalanced)
+        falling = [(action, delete) for action in actions for delete in action.uncompensated(invariant)]
+        to_balance = unbalanced or (falling if conserving else [])
+        extensions = (list(action.extensions(invariant, effect)) for action, effect in to_balance)
         for extended in next(filter(None, extensions), []):
             if extended not in seen and all(predicate in changers for predicate in extended.predicates):
                 seen.add(extended)
                 waiting.append(extended)
         rising = unbalanced + [(action, add) for action in actions for add in action.too_heavy(invariant)]
-        falling = [(action, delete) for action in actions for delete in action.uncompensated(invariant)]
         yield _Candidate(invariant, _keys(invariant, rising), _keys(invariant, falling))
 
 

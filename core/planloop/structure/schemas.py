@@ -13,6 +13,7 @@ from planloop.planning import (
     Delete,
     Effect,
     ForEach,
+    Formula,
     Not,
     Parameter,
     When,
@@ -42,8 +43,10 @@ class Schema:
     """What an action needs to be true, forbids, adds and deletes. A durative action's times are taken together.
 
     `needs` and `forbids` have the conditions that must all hold, equalities included. Those inside an `or`, an
-    `imply` or a quantifier are left out. Each `when` or `forall` effect is a schema of its own in `conditional`, with
-    the action's conditions as well as its own, and with the variables that it has `quantified`.
+    `imply` or a quantifier are only in the whole `condition`.
+
+    Each `when` or `forall` effect is a schema of its own in `conditional`, with the action's conditions as well as its
+    own, and with the variables that it has `quantified`.
     """
 
     action: Action = field(repr=False)
@@ -53,6 +56,7 @@ class Schema:
     deletes: tuple[Atom, ...]
     quantified: tuple[Parameter, ...] = ()
     conditional: tuple["Schema", ...] = ()
+    condition: Formula = field(default=And(), repr=False)
 
     @property
     def name(self) -> str:
@@ -93,6 +97,14 @@ class Schema:
                     moves.append(Move(deleted, added, differing[0]))
         return tuple(moves)
 
+    @property
+    def lost_at_start(self) -> list[Atom]:
+        """What a durative action needs throughout, and yet deletes at its start."""
+        effects = self.action.effects
+        added = {effect.atom.predicate for effect, _ in simple_effects(effects) if isinstance(effect, Add)}
+        needed = (part for part in conjuncts(self.action.invariant) if isinstance(part, Atom))
+        return [atom for atom in needed if Delete(atom) in effects and atom.predicate not in added]
+
     @cached_property
     def inverse(self) -> "Schema":
         """What an action would look like that undoes this one's plain effects."""
@@ -122,4 +134,5 @@ def _part(action: Action, context: tuple[When | ForEach, ...], effects: list[Eff
         adds=tuple(effect.atom for effect in effects if isinstance(effect, Add)),
         deletes=tuple(effect.atom for effect in effects if isinstance(effect, Delete)),
         quantified=tuple(variable for outer in context if isinstance(outer, ForEach) for variable in outer.variables),
+        condition=And(tuple(conditions)),
     )

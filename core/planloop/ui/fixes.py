@@ -111,8 +111,8 @@ def _offer_solvable(visitor: Visitor, task: Task, linked: bool) -> Fix | None:
     if fixes:
         text.caption("Each of these changes to the PDDL would give the task a plan. The likeliest comes first.")
     else:
-        text.caption("No small change to the PDDL was found that would give the task a plan.")
-    return _offer(fixes, "no-plan")
+        text.caption("No likely change to the PDDL was found that would give the task a plan.")
+    return _offer(task, fixes, "no-plan")
 
 
 def _offer_fitting(visitor: Visitor, document: TaskDocument, stated: Evidence) -> Fix | None:
@@ -121,7 +121,7 @@ def _offer_fitting(visitor: Visitor, document: TaskDocument, stated: Evidence) -
     if (found := discrepancy(task, stated)) is None:
         text.notice("success", "The task already agrees with that.")
         return None
-    st.html(f'<p class="pl-paragraph pl-fix">{with_code(str(found))}</p>')
+    st.html(f'<p class="pl-paragraph pl-fix">{with_code(found.describe(task))}</p>')
     settled = [each for each in _settled(document) if discrepancy(task, each) is None]
     evidence = sum(settled, stated)
     fixes = _once(visitor, "fixes", (task, evidence), lambda: find_fixes(task, evidence))
@@ -132,8 +132,8 @@ def _offer_fitting(visitor: Visitor, document: TaskDocument, stated: Evidence) -
             f"Each of these changes to the PDDL would put that right{kept}. The likeliest comes first.{copied}"
         )
     else:
-        text.notice("warning", "No small change to the PDDL was found that would put that right.")
-    return _offer(fixes, "evidence")
+        text.notice("warning", "No likely change to the PDDL was found that would put that right.")
+    return _offer(task, fixes, "evidence")
 
 
 def _apply(visitor: Visitor, inquiry: _Inquiry, fix: Fix) -> None:
@@ -171,7 +171,7 @@ def _checked_again(task: Task, evidence: Evidence | None) -> str:
     if evidence is None:
         return f"Checked again. {solve(task).summary}"
     if found := discrepancy(task, evidence):
-        return f"Checked again, and it is not enough. {found}"
+        return f"Checked again, and it is not enough. {found.describe(task)}"
     if evidence.works:
         return "Checked again: the plan is valid."
     said = f"Checked again: step {len(evidence.plans[0])} {'cannot run' if evidence.fails else 'runs'}"
@@ -195,9 +195,9 @@ def _once(visitor: Visitor, name: str, question: object, answer: Callable[[], _A
     return known[name][1]
 
 
-def _offer(fixes: list[Fix], key: str) -> Fix | None:
+def _offer(task: Task, fixes: list[Fix], key: str) -> Fix | None:
     """Lists the fixes, and returns the one that was just chosen."""
-    if doubt := caution(fixes):
+    if doubt := caution(task, fixes):
         text.notice("info", doubt)
     chosen = None
     listed = st.container()
@@ -212,6 +212,4 @@ def _offer(fixes: list[Fix], key: str) -> Fix | None:
 
 
 def _done(fix: Fix) -> str:
-    """The fix's summary in the past tense."""
-    past = {"Add": "Added", "Change": "Changed", "Remove": "Removed"}
-    return " ".join(f"{past[verb]} {rest}." for verb, rest in (each.summary.split(" ", 1) for each in fix.changes))
+    return f"Applied: {'; '.join(change.summary for change in fix.changes)}."

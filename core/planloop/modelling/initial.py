@@ -1,0 +1,255 @@
+"""What is wrong with an initial state or a goal, judged by the domain's invariants and with no search.
+
+The actions of Blocksworld only ever trade (clear b) for (on _ b) or (holding b). So the author meant exactly one of
+these to hold for each block, and a block with two of them in :init, or with none, is a slip.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import combinations, product
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, Rewrite
+from planloop.modelling.sentences import say
+from planloop.planning import Atom, Formula, Not, Task, conjuncts, literals
+from planloop.structure import Invariant, Key, Schema, conserved, structure_of
+
+Group: TypeAlias = tuple[Invariant, Key]
+
+_Item = TypeVar("_Item")
+_MOST_FAULTS = 40
+"""With more than this, the initial state follows some other rule."""
+
+
+def facts_by_group(task: Task, invariant: Invariant) -> dict[Key, list[Atom]]:
+    groups: dict[Key, list[Atom]] = {}
+    for predicate in invariant.predicates:
+        for fact in structure_of(task).initial[predicate]:
+            groups.setdefault(invariant.key(fact) or (), []).append(fact)
+    return groups
+
+
+def holds_at_start(task: Task, invariant: Invariant) -> bool:
+    return all(len(facts) == 1 for facts in facts_by_group(task, invariant).values())
+
+
+@lru_cache(maxsize=16)
+def intended_invariants(task: Task) -> list[Invariant]:
+    """The conserved invariants of whose groups :init mostly has one fact. Others count things, such as free cells."""
+    invariants, intended = conserved(task), []
+    for invariant in invariants:
+        groups = facts_by_group(task, invariant).values()
+        crowded = [facts for facts in groups if len(facts) > 1]
+        others = [other for other in invariants if other != invariant]
+        # A lone group of two facts is a slip, unless each is the one fact of some other group.
+        lone_pair = [len(facts) for facts in crowded] == [2] and not all(_groups_of(others, f) for f in crowded[0])
+        if 2 * len(crowded) <= len(groups) or lone_pair:
+            intended.append(invariant)
+    return intended
+
+
+def crowded_groups(task: Task) -> list[tuple[Invariant, list[Atom]]]:
+    """The facts of :init that should exclude each other."""
+    found = ((each, facts) for each in intended_invariants(task) for facts in facts_by_group(task, each).values())
+    return [(invariant, facts) for invariant, facts in found if len(facts) > 1]
+
+
+@lru_cache(maxsize=16)
+def empty_groups(task: Task) -> list[Group]:
+    """The groups that actions work on, but of which :init has no fact. No step can ever give them one."""
+    empty: list[Group] = []
+    for invariant in intended_invariants(task):
+        filled = facts_by_group(task, invariant)
+        keys: list[Key] = [()] if not invariant.parts[0].places else []
+        if len(invariant.parts[0].places) == 1:
+            keys = [(name,) for name in _subjects(task, invariant, {key[0] for key in filled})]
+        empty += [(invariant, key) for key in keys if key not in filled]
+    return empty
+
+
+def _subjects(task: Task, invariant: Invariant, placed: set[str]) -> list[str]:
+    """The objects that the invariant is about. Where nothing gives their type, they are known by where they stand."""
+    structure = structure_of(task)
+    facts = [*task.problem.init, *(atom for atom, _ in literals(task.goal))]
+    found: set[str] = set()
+    for schema in structure.parts:
+        for term in {key[0] for key in map(invariant.key, schema.deletes) if key}:
+            objects = _possible_objects(task, schema, term)
+            if term in schema.variables and not structure.types_of(schema, term):
+                slots = _slots(schema.atoms, {term}) | _slots(facts, placed)
+                objects &= {name for f in facts for at, name in enumerate(f.args) if (f.predicate, at) in slots}
+            found |= objects
+    return [name for name in task.objects if name in found]
+
+
+def _possible_objects(task: Task, schema: Schema, term: str) -> set[str]:
+    """Those that static relations allow too: a wall with no way to it need not be clear."""
+    structure = structure_of(task)
+    objects = set(structure.objects_for(schema, term))
+    for predicate, place in _slots(structure.static_needs(schema), {term}):
+        objects &= {fact.args[place] for fact in structure.initial[predicate]}
+    return objects
+
+
+def _slots(atoms: Iterable[Atom], terms: set[str]) -> set[tuple[str, int]]:
+    return {(atom.predicate, place) for atom in atoms for place, term in enumerate(atom.args) if term in terms}
+
+
+def _groups_of(invariants: Iterable[Invariant], fact: Atom) -> set[Group]:
+    return {(invariant, key) for invariant in invariants if (key := invariant.key(fact)) is not None}
+
+
+def _mended_states(task: Task) -> Iterator[tuple[Patch, ...]]:
+    """Ways to leave each group with one fact, the likeliest first.
+
+    If a has no place and b is neither clear nor covered, then (on a b) mends both. It comes first where a and b are
+    the only such pair, and otherwise (ontable a) and (clear b) do.
+    """
+    if len(crowded_groups(task)) + len(empty_groups(task)) > _MOST_FAULTS:
+        return
+    invariants = intended_invariants(task)
+    clashes = [pair for _, facts in crowded_groups(task) for pair in combinations(facts, 2)]
+    crowded = {group for pair in clashes for group in _groups_of(invariants, pair[0]) & _groups_of(invariants, pair[1])}
+    removed = _fewest_to_remove(clashes, lambda fact: len(_groups_of(invariants, fact) - crowded))
+    gaps = dict.fromkeys(empty_groups(task))
+    gaps |= {group: None for fact in removed for group in sorted(_groups_of(invariants, fact) - crowded, key=str)}
+    fillers = {
+        fact: groups
+        for gap in gaps
+        for fact in _members(task, gap)
+        if (groups := _groups_of(invariants, fact)) <= gaps.keys() and fact not in removed
+    }
+    pairings = [fact for fact, groups in fillers.items() if len({key for _, key in groups if key}) > 1]
+    alone = [one for one in pairings if sum(bool(fillers[one] & fillers[other]) for other in pairings) == 1]
+    singles = _plainest(task, {fact: groups for fact, groups in fillers.items() if fact not in pairings})
+    for preferred in (alone, [], pairings):
+        added: list[Atom] = []
+        for fact in preferred + singles:
+            if all(fillers[fact].isdisjoint(fillers[other]) for other in added):
+                added.append(fact)
+        removals = (Patch("superfluous", PatchSite(INIT), fact, None) for fact in removed)
+        yield *removals, *(Patch("missing-initial-fact", PatchSite(INIT), None, fact) for fact in added)
+
+
+def _members(task: Task, group: Group) -> Iterator[Atom]:
+    invariant, key = group
+    for part in invariant.parts:
+        choices = [structure_of(task).objects_fitting(part.predicate, place) for place in range(part.arity)]
+        for place, name in zip(part.places, key, strict=True):
+            choices[place] = [name] if name in choices[place] else []
+        for args in product(*choices):
+            if len(set(args)) == len(args):
+                yield Atom(part.predicate, args)
+
+
+def _plainest(task: Task, fillers: dict[Atom, set[Group]]) -> list[Atom]:
+    """For each group, its fact of the predicate that :init uses most. Where a truck stands cannot be guessed."""
+    initial, chosen = structure_of(task).initial, []
+    needed = {atom.predicate for schema in structure_of(task).parts for atom in schema.needs}
+    for group in dict.fromkeys(group for groups in fillers.values() for group in sorted(groups, key=str)):
+        facts = [fact for fact, groups in fillers.items() if group in groups]
+        most = max(len(initial[fact.predicate]) for fact in facts)
+        likeliest = [fact for fact in facts if len(initial[fact.predicate]) == most]
+        # Giving a parcel that has no place the fact (delivered parcel) would not be a mending.
+        if len(likeliest) == 1 and (most or likeliest[0].predicate in needed):
+            chosen += likeliest
+    return chosen
+
+
+def clashing_goals(whole: Formula, task: Task) -> list[tuple[Formula, Formula]]:
+    """The pairs of goals that contradict each other, or an invariant."""
+    goals = dict.fromkeys(conjuncts(whole))
+    clashes: list[tuple[Formula, Formula]] = [(goal, Not(goal)) for goal in goals if Not(goal) in goals]
+    for invariant in intended_invariants(task):
+        groups: dict[Key, list[Formula]] = {}
+        for goal in goals:
+            if isinstance(goal, Atom) and (key := invariant.key(goal)) is not None:
+                groups.setdefault(key, []).append(goal)
+        clashes += [pair for facts in groups.values() for pair in combinations(facts[:_MOST_FAULTS], 2)]
+    return list(dict.fromkeys(clashes))
+
+
+def mendings(task: Task) -> Iterator[Rewrite]:
+    """Changes that leave :init with one fact in each group, and one that removes goals until none clash."""
+    removed = _fewest_to_remove(clashing_goals(task.goal, task), lambda _: 0)
+    goals = tuple(Patch("superfluous", PatchSite(GOAL), each, None) for each in removed if isinstance(each, Atom | Not))
+    for patches in dict.fromkeys([*_mended_states(task), goals]):
+        if patches:
+            yield Rewrite("broken-invariant", patches)
+
+
+def _fewest_to_remove(clashes: list[tuple[_Item, _Item]], harm: Callable[[_Item], int]) -> list[_Item]:
+    """One of each pair: that which is in most clashes, does least harm by going, and says least."""
+    removed = []
+    while clashes:
+        counts = Counter(item for pair in clashes for item in reversed(pair))
+        removed.append(worst := min(counts, key=lambda item: (-counts[item], harm(item), str(item).count(" "))))
+        clashes = [pair for pair in clashes if worst not in pair]
+    return removed
+
+
+class Pattern(NamedTuple):
+    """Of the `total` other facts like `beside`, so many are `matched` by one like the fact in question."""
+
+    beside: Atom
+    matched: int
+    total: int
+    strength: float
+
+    def describe(self, task: Task) -> str:
+        values = {"matched": self.matched, "total": self.total, "predicate": self.beside.predicate}
+        return say(task, "implied", fact=self.beside, **values) if self.matched > 1 else ""
+
+
+def pattern_behind(task: Task, fact: Atom) -> Pattern | None:
+    """The fact of :init about the same objects that says most for this one, or against it.
+
+    (road a b) speaks for (road b a) if other roads go both ways, and against it if they do not.
+    """
+    initial, patterns = structure_of(task).initial, []
+    for beside in _facts_by_objects(task).get(tuple(sorted(fact.args)), ()) if fact.args else ():
+        if beside != fact:
+            order = [beside.args.index(name) for name in fact.args]
+            rows = [each.args for each in initial[beside.predicate] if each not in (beside, fact)]
+            present = {each.args for each in initial[fact.predicate]}
+            matched = sum(tuple(row[place] for place in order) in present for row in rows)
+            against = len(rows) - matched if beside.predicate == fact.predicate else 0
+            patterns.append(Pattern(beside, matched, len(rows), (matched - against) / (len(rows) + 0.5)))
+    return max(patterns, key=lambda pattern: (pattern.strength < 0, pattern.strength), default=None)
+
+
+@lru_cache(maxsize=4)
+def _facts_by_objects(task: Task) -> dict[tuple[str, ...], list[Atom]]:
+    facts: dict[tuple[str, ...], list[Atom]] = {}
+    for fact in task.problem.init:
+        facts.setdefault(tuple(sorted(fact.args)), []).append(fact)
+    return facts
+
+
+def closes_circle(task: Task, fact: Atom) -> bool:
+    """Whether the fact would bend an order such as (next n0 n1) (next n1 n2) into a circle."""
+    rows = [each.args for each in structure_of(task).initial[fact.predicate] if each != fact]
+    return len(fact.args) == 2 and _has_circle([*rows, fact.args]) and not _has_circle(rows)
+
+
+def _has_circle(pairs: Iterable[tuple[str, ...]]) -> bool:
+    order = TopologicalSorter[str]()
+    for pair in pairs:
+        order.add(*pair)
+    try:
+        order.prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def one_way_facts(task: Task) -> Iterator[Atom]:
+    """The one fact of a static relation whose reverse is missing, where all the others go both ways."""
+    for predicate, facts in structure_of(task).initial.items():
+        if predicate in task.static_predicates and len(facts) > 2 and len(facts[0].args) == 2:
+            rows = {fact.args for fact in facts}
+            lone = [fact for fact in facts if fact.args[::-1] not in rows]
+            if len(lone) == 1 and sum(first != second for first, second in rows) > 2:
+                yield lone[0]

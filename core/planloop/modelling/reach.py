@@ -1,0 +1,219 @@
+"""What can ever hold in a task, and which conditions stand in the way of a step. All that is ruled out is proved."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, combinations, islice, product
+from math import inf
+from typing import NamedTuple
+
+from planloop.grounding import Budget, OutOfTimeError, TooLargeError
+from planloop.grounding.ground_task import Term
+from planloop.modelling.patches import GOAL
+from planloop.modelling.relaxation import classical_relaxation
+from planloop.planning import (
+    EQUALS,
+    Action,
+    Add,
+    And,
+    Atom,
+    Binding,
+    Exists,
+    Forall,
+    Formula,
+    Imply,
+    Not,
+    Or,
+    Step,
+    Task,
+    World,
+    negate,
+    supertypes,
+)
+from planloop.planning.formulas import free_variables
+from planloop.search.grounded import Grounded
+from planloop.structure import Schema, invariants_of, schema_of, structure_of, unify
+
+RULE = ":derived"
+ANY = "?"
+"""In a need, stands for whichever object: a step to the goal would do with any fact (road ? goal)."""
+OF_TYPE = "-"
+"""The predicate of a need such as (- big-oven kiln): that an object be of a type."""
+
+_MAX_MATCHES = 200
+_MAX_WAYS = 3
+
+
+class Need(NamedTuple):
+    """That a fact have this truth value; and, if there is a fact `beside` it, that the two hold together."""
+
+    fact: Atom
+    value: bool = True
+    beside: Atom | None = None
+
+    @property
+    def literal(self) -> Atom | Not:
+        return self.fact if self.value else Not(self.fact)
+
+
+class Blocker(NamedTuple):
+    """A need that is never met, and the condition or parameter in which it is `written`.
+
+    If it is `optional`, an `or` or an `exists` has alternatives to it, which are never met either.
+    """
+
+    need: Need
+    written: Hashable
+    optional: bool = False
+
+
+class Attempt(NamedTuple):
+    """A step, a rule or the goal, with what stands in its way. `owner` is the action's name, `RULE` or `GOAL`."""
+
+    owner: str
+    step: Step
+    blockers: tuple[Blocker, ...]
+
+    @property
+    def repeats(self) -> bool:
+        """Whether it is like "move a onto a", which is seldom meant."""
+        return len(set(self.step.args)) < len(self.step.args)
+
+
+class Reach:
+    """The literals, and the pairs of facts, that might hold in a task. Numbers and time are taken to be no obstacle."""
+
+    def __init__(self, task: Task, budget: Budget) -> None:
+        """Raises `OutOfTimeError` or `TooLargeError`."""
+        self.task, self.relaxed, self._budget = task, classical_relaxation(task), budget
+        self.grounded = Grounded(self.relaxed, budget)
+        self._structure = structure_of(self.relaxed)
+        self._start, self._lenient = World(self.relaxed), World(_with_subtypes(self.relaxed))
+        self._numbers = {atom: number for number, atom in enumerate(self.grounded.vocabulary.atoms)}
+        whole, relaxation = self.grounded.whole, self.grounded.relaxation(budget)
+        self._costs = relaxation.explore(relaxation.holding(whole.initial), relaxation.unit_costs, additive=False).of
+        self.size = sum(cost < inf for cost in self._costs)
+        """How many literals might hold."""
+        self._mutexes = None
+        with suppress(OutOfTimeError, TooLargeError):
+            self._mutexes = self.grounded.mutexes(budget.share(0.5))
+        added = {atom.predicate for schema in self._structure.parts for atom in schema.adds}
+        self.never_added = {EQUALS, OF_TYPE, *task.domain.predicates} - added - task.derived_predicates
+
+    def can_run(self, action: str) -> bool:
+        relaxation = self.grounded.relaxation(self._budget)
+        return any(
+            all(self._costs[literal] < inf for literal in relaxation.literals(Term(operator.needs, operator.forbids)))
+            and (self._mutexes is None or self._mutexes.allow(operator.needs))
+            for operator in self.grounded.whole.operators
+            if operator.step.action == action
+        )
+
+    def allows(self, fact: Atom, value: bool) -> bool:
+        if self._start.holds(fact) == value or (fact.predicate in self.task.derived_predicates and not value):
+            return True
+        if fact not in self._numbers:
+            return False
+        cost = self._costs[self._numbers[fact] + (0 if value else self.grounded.whole.size)]
+        return cost < inf and (not value or self._together(fact))
+
+    def _together(self, *facts: Atom) -> bool:
+        numbers = {self._numbers[fact] for fact in facts if fact in self._numbers}
+        return self._mutexes is None or self._mutexes.allow(sum(1 << number for number in numbers))
+
+    def goal_attempts(self) -> list[Attempt]:
+        """The ways to meet the goal. If they all have blockers, that proves that there is no plan."""
+        return list(self._attempts_with(GOAL, schema_of(Action(GOAL, precondition=self.relaxed.goal)), {}, None))
+
+    def achievers(self, need: Need) -> Iterator[Attempt]:
+        """Some of the steps and rules that would meet the need. For a pair, they add one fact and leave the other."""
+        sides = [(need.fact, need.beside), (need.beside, need.fact)] if need.beside else [(need.fact, None)]
+        for fact, kept in sides:
+            for schema, binding in self._structure.achievers(fact, need.value):
+                yield from self.attempts(schema, binding, kept)
+        for axiom in self.relaxed.domain.axioms:
+            if (head := unify(axiom.head, need.fact)) is not None and need.value and not need.beside:
+                rule = schema_of(Action(axiom.predicate, axiom.parameters, axiom.body, (Add(axiom.head),)))
+                yield from self._attempts_with(RULE, rule, head, None)
+
+    def attempts(self, schema: Schema, binding: Binding, kept: Atom | None = None) -> Iterator[Attempt]:
+        """The steps that extend the binding and lack at most one fact that nothing adds; or else any that extend it."""
+        used = free_variables(schema.condition) | {parameter.name for parameter in schema.action.parameters}
+        free = tuple(each for name, each in schema.variables.items() if name in used and name not in binding)
+        for variable in free:
+            if not self._lenient.task.objects_of(variable.types):
+                lacking = Blocker(Need(Atom(OF_TYPE, (ANY, *variable.types))), variable)
+                yield Attempt(schema.name, Step(schema.name, ()), (lacking,))
+                return
+        fixed: list[Formula] = [atom for atom in schema.needs if atom.predicate in self.never_added]
+        unchanging = self.relaxed.static_predicates | {EQUALS}
+        fixed += [Not(atom) for atom in schema.forbids if atom.predicate in unchanging]
+        nearly = [fixed, *([each for each in fixed if each is not left_out] for left_out in fixed)]
+        typing: list[Formula] = [each for each in fixed if isinstance(each, Atom) and len(each.args) == 1]
+        found = False
+        for number, conditions in enumerate([*nearly, typing, []]):
+            if found and number >= len(nearly):
+                return
+            self._lenient.renew_budget()
+            matches = islice(self._lenient.matches(free, And(tuple(conditions)), binding), _MAX_MATCHES)
+            for match in self._budget.paced(matches, each=60):
+                found = True
+                yield from self._attempts_with(schema.name, schema, dict(match), kept)
+
+    def _attempts_with(self, owner: str, schema: Schema, binding: Binding, kept: Atom | None) -> Iterator[Attempt]:
+        step = Step(schema.name, tuple(binding[parameter.name] for parameter in schema.action.parameters))
+        needs = [atom.bound(binding) for atom in schema.needs]
+        if kept and kept not in (atom.bound(binding) for atom in schema.adds):
+            deletes = (atom.bound(binding) for atom in schema.deletes)
+            if kept in deletes or any(invariants_of(self.task).exclusive(kept, fact) for fact in needs):
+                return
+            needs.append(kept)
+        mistyped = tuple(
+            Blocker(Need(Atom(OF_TYPE, (binding[name], *variable.types))), variable)
+            for name, variable in schema.variables.items()
+            if name in binding and binding[name] not in self.task.objects_of(variable.types)
+        )
+        for way in self._ways(schema.condition, binding) or [()]:
+            yield Attempt(owner, step, mistyped + way or self._rivals(needs))
+
+    def _rivals(self, facts: Sequence[Atom]) -> tuple[Blocker, ...]:
+        """The first two of the facts that never hold together."""
+        for one, other in self._budget.paced(combinations(() if self._together(*facts) else facts, 2)):
+            if not self._together(one, other):
+                return (Blocker(Need(min(one, other), True, max(one, other)), ":precondition"),)
+        return ()
+
+    def _ways(self, condition: Formula, binding: Binding) -> list[tuple[Blocker, ...]]:
+        """A few ways to make the condition true, each as what it lacks. Those that lack least come first."""
+        match condition:
+            case (Atom() as atom) | Not(Atom() as atom):
+                need = Need(atom.bound(binding), condition is atom)
+                return [()] if self.allows(need.fact, need.value) else [(Blocker(need, condition),)]
+            case Not(part):
+                return self._ways(negate(part), binding)
+            case Imply(premise, conclusion):
+                return self._ways(Or((conclusion, negate(premise))), binding)
+            case And(parts) | Or(parts):
+                each = [self._ways(part, binding) for part in parts]
+            case Forall(variables, body) | Exists(variables, body):
+                choices = self._budget.paced(self._start.matches(variables, And(), binding), each=20)
+                each = [self._ways(body, dict(choice)) for choice in choices]
+            case _:
+                return [()]
+        if isinstance(condition, And | Forall):
+            return [tuple(chain(*ways)) for ways in islice(product(*each), _MAX_WAYS)]
+        if any(() in ways for ways in each):
+            return [()]
+        ways = sorted(chain(*each), key=lambda way: sum(1 + (b.need.fact[0] in self.never_added) for b in way))
+        return [tuple(b._replace(optional=b.optional or len(each) > 1) for b in way) for way in ways[:_MAX_WAYS]]
+
+
+def _with_subtypes(task: Task) -> Task:
+    """The task in which an object declared as equipment is a kiln as well, in case that was meant."""
+    ancestors = {kind: supertypes(task.domain, [kind]) for kind in task.domain.types}
+    widened = {
+        types: (*types, *(kind for kind, above in ancestors.items() if not above.isdisjoint(types)))
+        for types in set(task.objects.values())
+    }
+    objects = {name: widened[types] for name, types in task.objects.items()}
+    return replace(task, problem=replace(task.problem, objects=objects))
