@@ -58,11 +58,12 @@ class Classes:
         with self._database.writing() as connection:
             connection.execute(query, (json.dumps(asdict(table)), owner, task_id, table.id))
 
-    def names(self, owner: str, task_id: str) -> dict[str, str]:
-        """The names of a task's tables by their ids, the latest first."""
-        query = "SELECT id, name FROM classes WHERE owner = ? AND task = ? ORDER BY rowid DESC"
+    def names(self, owner: str, task_id: str, kind: str = "") -> dict[str, str]:
+        """The names of a task's tables of this kind, or of any, by their ids. The latest comes first."""
+        query = """SELECT id, name FROM classes WHERE owner = ? AND task = ?
+                   AND ? IN ('', json_extract(marks, '$.kind')) ORDER BY rowid DESC"""
         with self._database.reading() as connection:
-            return dict(connection.execute(query, (owner, task_id)).fetchall())
+            return dict(connection.execute(query, (owner, task_id, kind)).fetchall())
 
     def load(self, owner: str, task_id: str, table_id: str) -> ClassTable | None:
         query = "SELECT marks FROM classes WHERE owner = ? AND task = ? AND id = ?"

@@ -74,10 +74,10 @@ def mark_again(visitor: Visitor, document: TaskDocument, scheme: Scheme, table: 
     return _start(visitor, document, scheme, table, contents_of(visitor, document, table))
 
 
-def table_names(visitor: Visitor, document: TaskDocument) -> dict[str, str]:
+def table_names(visitor: Visitor, document: TaskDocument, kind: str = "") -> dict[str, str]:
     """The names of the task's tables by their ids, the latest first. The frame reports a store that does not open."""
     with suppress(StoreError):
-        return visitor.store.classes.names(visitor.owner, document.id)
+        return visitor.store.classes.names(visitor.owner, document.id, kind)
     return {}
 
 

@@ -139,7 +139,7 @@ class Tasks:
         copy = self.create(document.texts, note, name=name, example=document.example, task_id=task_id)
         # What was typed or uploaded beside the task goes along with it.
         drafts = self._storage.drafts(self._owner)
-        beside = {f"{kind}:{copy.id}": drafts.get(f"{kind}:{document.id}") for kind in ("plan", "goals")}
+        beside = {f"{kind}:{copy.id}": drafts.get(f"{kind}:{document.id}") for kind in ("plan", "goals", "reference")}
         self._storage.save_drafts(
             self._owner, {key: text for key, text in beside.items() if text and key not in drafts}
         )

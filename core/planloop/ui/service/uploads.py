@@ -48,7 +48,7 @@ def sort_task_files(
             continue
         text = _text_of(name, data, on_note)
         fallback = named or (into if len(uploads) == 1 and name in loose else None)
-        found = {named: text} if named in ("template", "example") else _parts_of(name, text)
+        found = {named: text} if named in ("template", "example") else parts_of(name, text)
         if not (found := found or ({fallback: text} if fallback else {})) and name in loose:
             raise InputError(f"{name} is not a PDDL domain, a PDDL problem or a phrasebook. Nothing was changed.")
         if "problem" in found:
@@ -130,7 +130,8 @@ def _text_of(name: str, data: bytes, on_note: OnNote) -> str:
     return text
 
 
-def _parts_of(name: str, text: str) -> dict[str, str]:
+def parts_of(name: str, text: str) -> dict[str, str]:
+    """The parts of a task that a file holds, told by its contents."""
     definitions = _definitions(text)
     if not definitions:
         if name.lower().endswith(".toml") or _PHRASE_TABLE.search(text):

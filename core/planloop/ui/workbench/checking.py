@@ -37,7 +37,7 @@ def show_checking(visitor: Visitor, document: TaskDocument, task: Task | None) -
     if clicked and task:
         with faults, text.errors_shown():
             _check(visitor, task, visitor.drafts.get(draft), run_title(document))
-    show_tables(visitor, document, {PLANS: partial(_check_file, visitor, document)})
+    show_tables(visitor, document, PLANS, partial(_check_file, visitor, document))
 
 
 def check_files(visitor: Visitor, document: TaskDocument, uploads: Sequence[tuple[str, bytes]]) -> None:

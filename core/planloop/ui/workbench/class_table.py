@@ -1,6 +1,6 @@
 """The teacher's table on the page, with its download and the way to mark it again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from itertools import zip_longest
 
@@ -30,15 +30,16 @@ def has_tables(visitor: Visitor, document: TaskDocument) -> bool:
     return bool(table_names(visitor, document) or visitor.site.jobs.find(MARKING, visitor.owner, document.id))
 
 
-def show_tables(visitor: Visitor, document: TaskDocument, kinds: Mapping[Scheme, Opener]) -> None:
-    """Shows the task's table that the address names, or else its latest."""
+def show_tables(visitor: Visitor, document: TaskDocument, scheme: Scheme, open_file: Opener) -> None:
+    """Shows the task's table that the address names, or else its latest of the scheme's kind."""
     job = visitor.site.jobs.find(MARKING, visitor.owner, document.id)
+    job = job if job and job.state.kind == scheme.kind else None
     if job and not job.finished:
         follow_job(job, "Checking")
         return
     if job and job.error:
         text.notice("error", job.error)
-    names = table_names(visitor, document)
+    names = table_names(visitor, document, scheme.kind)
     if job and job.error and job.state.id not in names:
         names = {job.state.id: job.state.name} | names
     if not names:
@@ -53,12 +54,11 @@ def show_tables(visitor: Visitor, document: TaskDocument, kinds: Mapping[Scheme,
     # Marks that the store failed to take are still with their job.
     unsaved = job.state if job and job.error and job.state.id == table_id else None
     if table := unsaved or visitor.store.classes.load(visitor.owner, document.id, table_id):
-        scheme = next(each for each in kinds if each.kind == table.kind)
         with row:
             _show_tools(visitor, document, table)
         _show_standing(visitor, document, scheme, table)
         if (index := _show_rows(table, is_stale(table, document))) is not None:
-            kinds[scheme](table.files[index], contents_of(visitor, document, table)[index])
+            open_file(table.files[index], contents_of(visitor, document, table)[index])
 
 
 def _show_tools(visitor: Visitor, document: TaskDocument, table: ClassTable) -> None:

@@ -12,6 +12,7 @@ from planloop.ui.session import copy_id
 from planloop.ui.task_picker import current_task, follow_change, offer_undo, pick_task, show_task
 from planloop.ui.workbench.asking import show_asking
 from planloop.ui.workbench.checking import check_files, show_checking
+from planloop.ui.workbench.comparing import show_comparing
 from planloop.ui.workbench.preview import known_warnings, search_for_warnings, show_preview
 from planloop.ui.workbench.solving import solve_button
 from planloop.ui.workbench.task_menu import offer_return, task_menu
@@ -22,6 +23,7 @@ _VIEWS = {
     "prompt": ("Prompt", show_wording),
     "check": ("Check a plan", show_checking),
     "ask": ("Ask a model", show_asking),
+    "compare": ("Compare", show_comparing),
 }
 
 

@@ -1,0 +1,173 @@
+"""A task's reference, and the marking of a class's PDDL against the teacher's task."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import PurePosixPath
+from threading import Event
+from typing import Literal
+
+from planloop.diagnosis import solvability
+from planloop.errors import InputError
+from planloop.modelling.comparison import compare
+from planloop.parsing import OnNote, decode, parse_task
+from planloop.planning import TaskSource
+from planloop.search import TaskSearch
+from planloop.store import Mark, TaskDocument, stable_id
+from planloop.ui.service.hosting import Hosting, NotAllowedError
+from planloop.ui.service.marking import Marker, Scheme, class_files
+from planloop.ui.service.uploads import parts_of, sort_task_files
+from planloop.ui.service.visitor import Visitor
+
+_PARTS = ("domain", "problem")
+_PART_WORD = re.compile(r"domain|problem|(?<![a-z])(dom|prob|d|p)(?![a-z])", re.IGNORECASE)
+_YES_NO = {True: "yes", False: "no", None: "unknown"}
+_VERDICTS: dict[bool | None, tuple[str, Literal["good", "bad", "unsure"]]] = {
+    True: ("same", "good"),
+    False: ("different", "bad"),
+    None: ("unknown", "unsure"),
+}
+
+_File = tuple[str, dict[str, str]]
+"""A file's path and its texts by their part of a task; or, under "error", why it has none."""
+
+
+def reference_of(visitor: Visitor, document: TaskDocument) -> TaskDocument | None:
+    """Another task, as it is now. Raises `InputError` if that has been erased."""
+    if not (reference_id := visitor.drafts.get(f"reference:{document.id}")):
+        return None
+    try:
+        return visitor.tasks.open(reference_id)
+    except InputError:
+        raise InputError("This task's reference has been erased. Choose another.") from None
+
+
+def set_reference(visitor: Visitor, document: TaskDocument, reference_id: str) -> None:
+    visitor.drafts.save(**{f"reference:{document.id}": reference_id})
+
+
+def upload_reference(
+    visitor: Visitor, document: TaskDocument, uploads: Sequence[tuple[str, bytes]], on_note: OnNote
+) -> None:
+    """The files become a task of their own. A lone domain or problem takes the other part from the document."""
+    texts, *others = sort_task_files(uploads, "", visitor.hosting.upload_bytes, on_note)
+    if others or not texts.keys() & _PARTS:
+        raise InputError("A reference is one domain and one problem. Nothing was changed.")
+    texts = {part: texts.get(part, document.texts[part]) for part in _PARTS}
+    name = f"Reference for {document.name}"
+    set_reference(visitor, document, visitor.tasks.create(texts, "Uploaded as a reference", name=name).id)
+
+
+def submissions(visitor: Visitor, uploads: Sequence[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
+    """One entry for each student: a name, and their texts as JSON. A student's own zip counts as a folder."""
+    folders: dict[str, list[_File]] = {}
+    for path, content in class_files(visitor, uploads):
+        for file in _read(visitor, path, content):
+            folders.setdefault(str(PurePosixPath(file[0]).parent), []).append(file)
+    rows = (row for folder, files in folders.items() for row in _by_student(folder, files))
+    return [(name, json.dumps(texts).encode()) for name, texts in rows]
+
+
+def open_submission(visitor: Visitor, document: TaskDocument, name: str, content: bytes) -> TaskDocument:
+    """The submission as a task whose reference is the teacher's. Opening it again finds the same task."""
+    handed_in = json.loads(content)
+    if "error" in handed_in:
+        raise InputError(handed_in["error"])
+    texts = {part: handed_in.get(part, document.texts[part]) for part in _PARTS}
+    task_id = stable_id(document.id, name, texts)[:12]
+    opened = visitor.tasks.create(texts, f"Handed in for {document.name}", name=name, task_id=task_id)
+    set_reference(visitor, opened, document.id)
+    return opened
+
+
+def _read(visitor: Visitor, path: str, content: bytes) -> list[_File]:
+    try:
+        if path.lower().endswith(".zip"):
+            members = class_files(visitor, [(path, content)])
+            return [_as_text(f"{path[: -len('.zip')]}/{name}", data) for name, data in members]
+    except InputError as error:
+        return [(path, {"error": str(error)})]
+    return [_as_text(path, content)]
+
+
+def _as_text(path: str, content: bytes) -> _File:
+    name = PurePosixPath(path).name
+    try:
+        text = decode(content, name, lambda _: None)
+    except InputError as error:
+        return path, {"error": str(error)}
+    texts = {part: found for part, found in parts_of(name, text).items() if part in _PARTS}
+    # A file that is empty or badly broken must not be replaced by the teacher's, so its name decides.
+    if not texts and name.lower().endswith(".pddl") and not re.search("plan|solution", name.lower()):
+        texts = {"problem" if re.search(r"prob|(?<![a-z])p\d*(?![a-z])", name[:-5].lower()) else "domain": text}
+    return path, texts or {"error": f"{name} is not a PDDL domain or problem."}
+
+
+def _by_student(folder: str, files: list[_File]) -> list[_File]:
+    """A folder is one student's. If it holds more, the names tell: ann-domain.pddl goes with ann-problem.pddl."""
+    keys: list[Callable[[str], str]] = [
+        lambda stem: _PART_WORD.sub("", stem).strip("-_. ").lower(),
+        # Course platforms put the student's name first, and then numbers that differ from file to file.
+        lambda stem: stem.partition("_")[0].lower(),
+    ]
+    if folder != "." or (len(files) == 2 and not any("error" in texts for _, texts in files)):
+        keys.insert(0, lambda _: "")
+    return min((list(_rows(folder, files, key)) for key in keys), key=len)
+
+
+def _rows(folder: str, files: list[_File], key: Callable[[str], str]) -> Iterator[_File]:
+    """Files with one key make one row. Where they cannot, each has its own, and problems take the only domain."""
+    groups: dict[str, list[_File]] = {}
+    for file in files:
+        groups.setdefault(key(PurePosixPath(file[0]).stem), []).append(file)
+    for name, group in groups.items():
+        domains, problems = ([file for file in group if part in file[1]] for part in _PARTS)
+        if len(domains) <= 1 and len(problems) <= 1:
+            label = str(PurePosixPath(folder, name)) if len(group) > 1 or not name else "."
+            texts = {part: text for _, some in domains + problems for part, text in some.items()}
+            yield group[0][0] if label == "." else label, texts or group[0][1]
+        elif len(domains) == 1:
+            yield from ((path, domains[0][1] | texts) for path, texts in problems)
+        else:
+            yield from group
+
+
+def _prepare(visitor: Visitor, document: TaskDocument, _: Event) -> Marker:
+    return Marker(partial(_mark, visitor.hosting, document))
+
+
+MODELS = Scheme("submissions", "the same as this task", _prepare)
+
+
+def _mark(hosting: Hosting, document: TaskDocument, content: bytes) -> Mark:
+    """Both searches count work, so a mark does not depend on how busy the machine was."""
+    handed_in = json.loads(content)
+    record = {"Handed in": " and ".join(part for part in _PARTS if part in handed_in), "Loads": "no"}
+    record |= {"Has a plan": "", "Same": "", "First difference": handed_in.get("error", ""), "Witness": ""}
+    if "error" in handed_in:
+        return Mark("unreadable", "unsure", _cells(record), record)
+    domain, problem = (handed_in.get(part, document.texts[part]) for part in _PARTS)
+    try:
+        hosting.check_text(domain, problem)
+        task = parse_task(TaskSource(domain, problem, tolerance=document.source.tolerance))
+    except (InputError, NotAllowedError) as error:
+        record["First difference"] = str(error).partition("\n")[0]
+        return Mark("does not load", "bad", _cells(record), record)
+    record |= {"Loads": "yes", "Has a plan": "unknown", "Same": "unknown"}
+    try:
+        record["Has a plan"] = _YES_NO[solvability(TaskSearch(task), repeatable=True)[0].reachable]
+        found = compare(task, document.task(), repeatable=True)
+    except InputError as error:
+        record["First difference"] = str(error)
+        return Mark(*_VERDICTS[None], _cells(record), record)
+    record |= {"Same": _YES_NO[found.same], "Witness": " ".join(step.line for step in found.witness or ())}
+    record["First difference"] = next((each.summary for each in found.differences), "")
+    return Mark(*_VERDICTS[found.same], _cells(record), record)
+
+
+def _cells(record: dict[str, str]) -> dict[str, str]:
+    """The verdict says whether it loads and is the same."""
+    lone = record["Handed in"] in _PARTS
+    remark = f" Only a {record['Handed in']} was handed in." if lone else ""
+    return {"Has a plan": record["Has a plan"], "First difference": f"{record['First difference']}{remark}".strip()}
