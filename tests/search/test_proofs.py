@@ -1,14 +1,20 @@
 """Nothing calls a task unsolvable that has a valid plan, and the proofs that are sound are still found."""
 
+import re
+from dataclasses import replace
+from itertools import accumulate
+from random import Random
+
 import pytest
 
 from planloop.diagnosis import Unsolvable
 from planloop.grounding import Budget
+from planloop.parsing import parse_task
 from planloop.planning import Plan, World
 from planloop.reading import read_plan
 from planloop.search import kairos, solve
 from planloop.search.abstractions import without_numbers, without_time
-from planloop.search.proofs import classical_search_fails, no_state_is_a_goal
+from planloop.search.proofs import classical_search_fails, misses_a_deadline, no_state_is_a_goal
 from planloop.structure import invariants_of
 from planloop.validation import NeverHolds, validate
 from tests.support.planted import Planted
@@ -74,6 +80,44 @@ def test_a_task_that_has_no_plan_at_any_timing_is_proved_so(domain, init, goal):
     assert solve(written(domain, init, goal), seconds=AMPLE).solvable is False
 
 
+RELAY = f"""{TIMED} (:predicates (open) (at ?p) (road ?p ?q)) (:functions (far ?p ?q))
+    (:durative-action go :parameters (?p ?q) :duration (>= ?duration (far ?p ?q))
+      :condition (and (at start (at ?p)) (at start (road ?p ?q)) (WHEN (open)))
+      :effect (and (at start (not (at ?p))) (at end (at ?q))))"""
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_deadline_is_proved_missed_only_if_no_hurry_meets_it(seed):
+    """The plan is as quick as the tolerance allows, and the window closes just after the plan last needs it."""
+    random, when = Random(seed), ("at start", "over all", "at end")[seed % 3]
+    lengths, opens = [random.randint(2, 9) for _ in range(random.randint(2, 4))], random.randint(1, 3)
+    roads = " ".join(f"(road p{n} p{n + 1}) (= (far p{n} p{n + 1}) {far})" for n, far in enumerate(lengths))
+    starts = list(accumulate((far - 0.0007 for far in lengths), initial=opens + 0.0002))
+    steps = "\n".join(f"{starts[n]:.4f}: (go p{n} p{n + 1}) [{far - 0.0009:.4f}]" for n, far in enumerate(lengths))
+    needed = starts[-2] + 0.0002 if when == "at start" else starts[-1]
+
+    def closing_at(time):
+        init = f"(at p0) {roads} (at {opens} (open)) (at {time:.4f} (not (open)))"
+        return written(RELAY.replace("WHEN", when), init, f"(at p{len(lengths)})", "p0 p1 p2 p3 p4")
+
+    task = closing_at(needed)
+    assert validate(task, read_plan(task, steps)).valid and not misses_a_deadline(task, Budget.of_work(1))
+    assert misses_a_deadline(closing_at(needed - 0.5 if when == "at start" else sum(lengths) - 0.5), Budget.of_work(1))
+
+
+@needs_kairos
+def test_a_shop_that_closes_before_the_loaf_is_baked_is_proved_to():
+    source = bundled("bakery", "opening-time").source
+    early = re.sub(
+        r"\(at [\d.]+ (\(not )?\(shop-open\)",
+        lambda at: f"(at {12 if at[1] else 2} {at[1] or ''}(shop-open)",
+        source.problem,
+    )
+    assert (
+        early != source.problem and solve(parse_task(replace(source, problem=early)), seconds=AMPLE).solvable is False
+    )
+
+
 @needs_kairos
 def test_the_truck_that_runs_out_of_fuel_is_proved_to():
     assert solve(bundled("haulage", "unsolvable"), seconds=AMPLE).solvable is False
@@ -88,6 +132,7 @@ def test_no_abstraction_or_invariant_rules_out_a_planted_plan(seed):
     untimed = without_time(task) if task.temporal else task
     assert not classical_search_fails(without_numbers(untimed), Budget.of_work(0.2))
     assert not no_state_is_a_goal(untimed, Budget.of_work(0.05))
+    assert not misses_a_deadline(task, Budget.of_work(0.2))
     for group in invariants_of(task).groups:
         assert all(sum(fact in group for fact in state) <= 1 for state in validation.states)
 

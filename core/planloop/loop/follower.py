@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from planloop.diagnosis import Detour, Edit, GoalLost, GoalUndone, OutOfOrder, PointOfNoReturn, Revisit
 from planloop.language import reveals, wording_of
 from planloop.language.feedback import Hint, ToldDistances, told_hints
-from planloop.loop.guidance import guide, steps_tried_after
+from planloop.loop.guidance import MOST_STEPS_TO_CHOOSE_FROM, guide, steps_tried_after
 from planloop.loop.planners import PlanningTurn, Turn
 from planloop.loop.records import Origin
 from planloop.models import Completion
@@ -109,7 +109,7 @@ def _walk(
     steps = tuple(Step(step.action, step.args) for step in kept)
     tried = steps_tried_after(kept, turn.run.iterations)
     for _ in range(length):
-        legal = World(task, validate(task, Plan(steps)).states[-1]).applicable_steps()
+        legal = World(task, validate(task, Plan(steps)).states[-1]).applicable_steps(most=MOST_STEPS_TO_CHOOSE_FROM)
         chance.shuffle(legal)
         legal.sort(key=tried.__contains__)
         step = next((step for step in legal if validate(task, Plan((*steps, step))).feasible), None)

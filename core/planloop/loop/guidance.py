@@ -9,6 +9,9 @@ from planloop.planning import Plan, State, Step, Task, World
 from planloop.search import Reachability
 from planloop.validation import validate
 
+MOST_STEPS_TO_CHOOSE_FROM = 5000
+"""Actions with many parameters can give millions of legal steps."""
+
 
 @dataclass(frozen=True)
 class Guidance:
@@ -27,7 +30,7 @@ def guide(task: Task, iterations: Sequence[Iteration]) -> Guidance:
     kept = tuple(Step(step.action, step.args) for step in latest.plan.steps[: latest.to_keep])
     validation = validate(task, Plan(kept))
     state = validation.states[-1]
-    legal = World(task, state).applicable_steps()
+    legal = World(task, state).applicable_steps(most=MOST_STEPS_TO_CHOOSE_FROM)
     taken = steps_tried_after(kept, iterations)
     tried = tuple(step for step in legal if step in taken)
     untried = tuple(step for step in legal if step not in taken)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.planning.axioms import Deriver
@@ -156,12 +157,16 @@ class World(FactBase):
         self._tried, self.undefined = 0, None
         return self._all_hold(compiled.conditions, compiled.action.bind(step.args)) and self.undefined is None
 
-    def applicable_steps(self, spend: Spend | None = None) -> list[Step]:
-        """Every step whose precondition holds, by the domain's order of actions and then by arguments."""
+    def applicable_steps(self, spend: Spend | None = None, most: int | None = None) -> list[Step]:
+        """Every step whose precondition holds, by the domain's order of actions and then by arguments.
+
+        Given `most`, no action has more than its share of that many, though each keeps at least a few.
+        """
+        share = most and max(most // max(len(self.task.domain.actions), 1), 10)
         steps: list[Step] = []
         for action in self.task.domain.actions.values():
             self.renew_budget()
-            matches = self.matches(action.parameters, action.precondition, spend=spend)
+            matches = islice(self.matches(action.parameters, action.precondition, spend=spend), share)
             choices = sorted(tuple(match[parameter.name] for parameter in action.parameters) for match in matches)
             steps.extend(Step(action.name, args) for args in choices)
         return steps if self._classical else list(filter(self.allows, steps))

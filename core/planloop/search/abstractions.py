@@ -28,6 +28,9 @@ from planloop.planning import (
     simple_effects,
 )
 
+TIMED, WAIT = "timed-", "wait-"
+"""How the names begin of the actions that stand for a timed literal, and for a step's duration."""
+
 
 def without_numbers(task: Task) -> Task:
     """A classical task, for one without time."""
@@ -43,15 +46,16 @@ def without_time(task: Task) -> Task:
         for effect, context in simple_effects(action.all_effects)
         if any(isinstance(outer, When) for outer in context)
     )
+    numbers = {literal: number for number, literal in enumerate(task.problem.timed)}
     task = _ignoring(task, [DURATION.function, *conditional])
-    actions = [Action(f"timed-{n}", effects=(literal.effect,)) for n, literal in enumerate(task.problem.timed)]
+    actions = [Action(f"{TIMED}{numbers[literal]}", effects=(literal.effect,)) for literal in task.problem.timed]
     predicates, goal = dict(task.domain.predicates), [task.goal]
     for action in task.domain.actions.values():
         if not action.durative:
             actions.append(replace(action, name=f"take-{action.name}"))
             continue
         variables = tuple(parameter.name for parameter in action.parameters)
-        marks = [Atom(f"planloop-{mark}-{action.name}", variables) for mark in ("running", "several", "held")]
+        marks = [Atom(f"planloop-{mark}-{action.name}", variables) for mark in ("running", "several", "waited", "held")]
         predicates |= {mark.predicate: action.parameters for mark in marks}
         goal.append(Forall(action.parameters, Not(marks[0])) if variables else Not(marks[0]))
         actions += _split(task, action, *marks)
@@ -60,17 +64,18 @@ def without_time(task: Task) -> Task:
     return replace(task, domain=domain, problem=replace(task.problem, goal=And(tuple(goal)), timed=()))
 
 
-def _split(task: Task, action: Action, running: Atom, several: Atom, held: Atom) -> Iterator[Action]:
-    """A start, a moment at which the `over all` condition holds, and an end. Several copies of a step may overlap."""
+def _split(task: Task, action: Action, running: Atom, several: Atom, waited: Atom, held: Atom) -> Iterator[Action]:
+    """A start, a wait, a last moment at which the `over all` condition holds, and an end. Copies may overlap."""
     name, parameters = action.name, action.parameters
     started = (*action.effects, Add(running), When(running, (Add(several),)))
     yield Action(f"start-{name}", parameters, action.precondition, started)
-    may_end = [running, action.end_condition]
+    yield Action(f"{WAIT}{name}", parameters, running, (Add(waited),))
+    may_end = [waited, action.end_condition]
     if action.invariant != And() and _takes_time(task, action):
-        yield Action(f"hold-{name}", parameters, And((running, action.invariant)), (Add(held),))
+        yield Action(f"hold-{name}", parameters, And((waited, action.invariant)), (Add(held),))
         may_end.append(held)
     yield Action(f"one-ends-{name}", parameters, And((*may_end, several)), action.end_effects)
-    ended = (*action.end_effects, Delete(running), Delete(several), Delete(held))
+    ended = (*action.end_effects, *map(Delete, (running, several, waited, held)))
     yield Action(f"last-ends-{name}", parameters, And(tuple(may_end)), ended)
 
 

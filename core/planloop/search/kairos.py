@@ -19,7 +19,7 @@ from planloop.planning import DURATION, And, Arithmetic, Comparison, IncreaseCos
 from planloop.processes import Finished, run_child
 from planloop.search.abstractions import without_numbers, without_time
 from planloop.search.metrics import distance_unit
-from planloop.search.proofs import classical_search_fails, kairos_is_complete, no_state_is_a_goal
+from planloop.search.proofs import classical_search_fails, kairos_is_complete, misses_a_deadline, no_state_is_a_goal
 from planloop.search.records import Reachability
 from planloop.search.scheduling import midpoints
 from planloop.validation import Validation, initial_cost, separated, validate
@@ -90,6 +90,8 @@ def ask_kairos(program: Path, task: Task, budget: Budget, *, improve: bool = Fal
 def _is_proved(program: Path, task: Task, budget: Budget) -> bool:
     """Whether a task in which Kairos has found no plan is sure to have none."""
     if kairos_is_complete(task):
+        return True
+    if task.problem.timed and misses_a_deadline(task, budget.share(0.3)):
         return True
     untimed = without_time(task) if task.temporal else task
     if untimed.classical:

@@ -10,6 +10,7 @@ from math import inf, prod
 
 from planloop.errors import InputError
 from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
+from planloop.grounding.ground_task import bits
 from planloop.planning import (
     Amount,
     Arithmetic,
@@ -23,7 +24,10 @@ from planloop.planning import (
     Update,
     World,
     comparisons,
+    evaluate,
+    function_terms,
 )
+from planloop.search.abstractions import TIMED, WAIT, without_numbers, without_time
 from planloop.search.grounded import Grounded
 
 MAX_STATES = 200_000
@@ -65,6 +69,54 @@ def classical_search_fails(task: Task, budget: Budget) -> bool:
         (start,) = grounded.distances.along([grounded.whole.initial], budget, exact=False)
         return start.reachable is False
     return False
+
+
+def misses_a_deadline(task: Task, budget: Budget) -> bool:
+    """True proves that a timed task has no plan: even if no fact is lost otherwise, a window closes too soon."""
+    with suppress(OutOfTimeError, TooLargeError):
+        grounded = Grounded(without_numbers(without_time(task)), budget)
+        ground, relaxation = grounded.whole, grounded.relaxation(budget)
+        delays = [_least_delay(task, operator.step) for operator in ground.operators]
+        timed = [operator.step.action.startswith(TIMED) for operator in ground.operators]
+        last_added: dict[int, float] = {}
+        for operator, delay, is_timed in zip(ground.operators, delays, timed, strict=True):
+            for fact in bits(operator.adds):
+                last_added[fact] = max(last_added.get(fact, 0), delay if is_timed else inf)
+        # A fact is gone for good once a timed literal deletes it after the last chance of its being added.
+        gone_at = {
+            fact: delay
+            for operator, delay, is_timed in zip(ground.operators, delays, timed, strict=True)
+            for fact in bits(operator.deletes)
+            if is_timed and delay > last_added.get(fact, -inf) + task.tolerance
+        }
+        while gone_at:
+            budget.check(2 * relaxation.work)
+            # With delays as costs, h-max is the earliest time at which each fact can hold.
+            earliest = relaxation.explore(relaxation.holding(ground.initial), [*delays, 0], additive=False).of
+            before = list(delays)
+            for number, needs in enumerate(bits(operator.needs) for operator in ground.operators):
+                ready = max((earliest[fact] for fact in needs), default=0)
+                if any(ready > gone_at.get(fact, inf) + task.tolerance for fact in needs):
+                    delays[number] = inf
+            if delays == before:
+                return any(earliest[literal] == inf for literal in relaxation.literals(ground.goal))
+    return False
+
+
+def _least_delay(task: Task, step: Step) -> float:
+    """For a step of the task without time: a timed literal's time, or a little less than a step's shortest duration."""
+    if step.action.startswith(TIMED):
+        return task.problem.timed[int(step.action.removeprefix(TIMED))].time
+    least = 0.0
+    if step.action.startswith(WAIT):
+        action = task.domain.actions[step.action.removeprefix(WAIT)]
+        for constraint in action.duration or ():
+            if "<" not in constraint.operator and not any(
+                t.function in task.fluents for t in function_terms(constraint)
+            ):
+                with suppress(EffectError):
+                    least = max(least, evaluate(task, constraint.right, action.bind(step.args)) - 2 * task.tolerance)
+    return least
 
 
 def no_state_is_a_goal(task: Task, budget: Budget) -> bool:
