@@ -17,6 +17,7 @@ from planloop.processes import end_child, start_child
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT))
 
+from tests.support.mcp_client import running_tools  # noqa: E402
 from tests.support.protocol import PATIENCE_SECONDS, Client  # noqa: E402
 from tests.support.sussman import RIGHT, WRONG  # noqa: E402
 
@@ -95,6 +96,7 @@ def check_app(programs: Path, run_id: str) -> None:
     try:
         with first_visit(log, run_id) as client:
             require(client.data("stepper")["run"]["id"] == run_id, "the app does not show the run")
+            check_tools(programs, client)
             for title in list(client.pages):
                 client.go_to(title)
                 require(not client.errors, f"the page {title} says {client.errors}\n{log.read_text('utf-8')}")
@@ -107,6 +109,18 @@ def check_app(programs: Path, run_id: str) -> None:
     finally:
         end_child(server)
     require("Traceback" not in log.read_text("utf-8"), log.read_text("utf-8"))
+
+
+def check_tools(programs: Path, client: Client) -> None:
+    """The protocol's own client solves a task through `planloop mcp`, while the app is open on the same store."""
+    sources = client.data("stepper")["run"]["sources"]
+    with running_tools(os.environ["PLANLOOP_HOME"], programs / "planloop") as tools:
+        started = tools.call("start_run", **sources)
+        judged = [tools.call("submit_plan", run=started["run"], plan=plan) for plan in (WRONG, RIGHT)]
+    require([each["valid"] for each in judged] == [False, True], f"the tools said {judged}")
+    client.load(query=started["address"].partition("?")[2])
+    require(len(client.data("stepper")["run"]["rounds"]) == 2, "the app does not show the run of the tools")
+    print("`planloop mcp` solves a task in two rounds, and the app shows them.")
 
 
 def first_visit(log: Path, run_id: str) -> Client:

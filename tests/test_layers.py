@@ -12,7 +12,7 @@ LAYERS = [
     *("errors", "paths", "processes", "queues", "planning", "structure", "models", "parsing", "bundled", "validation"),
     *("grounding", "search"),
     *("recognition", "diagnosis", "language", "reading", "modelling", "loop", "store", "importing", "experiments"),
-    *("pictures", "viewer", "teaching", "ui", "cli", "api", "__main__", "__init__"),
+    *("pictures", "viewer", "teaching", "ui", "tools", "cli", "api", "__main__", "__init__"),
 ]
 IMPORTERS = {
     "openai": {"models"},
@@ -30,6 +30,7 @@ IMPORTERS = {
     "distributed": {"experiments"},
     "graphviz": {"pictures"},
     "pygraphviz": {"pictures"},
+    "mcp": {"tools"},
     "streamlit": {"ui"},
 }
 

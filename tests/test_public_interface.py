@@ -22,6 +22,7 @@ POSITIONAL = {
     "feedback": ["task", "plan", "strategy", "style"],
     "diagnose": ["task", "works", "fails"],
     "compare": ["task", "reference", "seconds"],
+    "experiment": ["config"],
     "runs": ["per"],
     "load_run": ["run_id"],
 }
@@ -29,11 +30,13 @@ TYPES = {
     *("Task", "Plan", "Step", "Validation", "Reachability", "Solution"),
     *("Explanation", "Edit", "Fix", "Run", "Iteration"),
     "Comparison",
+    "ExperimentResult",
 }
 REFINE_KEYWORDS = {
     *("base_url", "api_key_env", "style", "history", "temperature", "seed"),
     *("max_tokens", "goals", "constrain", "even_if_unsolvable"),
     *("reasoning_effort", "extra", "silence_seconds", "structured", "samples", "template", "example", "save"),
+    "until",
 }
 COMMAND_LINES = [
     "",
@@ -62,6 +65,8 @@ COMMAND_LINES = [
     "export all file --where model=m",
     "import log --field answer=response --preview",
     "experiment config --export folder",
+    "run d p --until optimal",
+    "mcp",
 ]
 
 

@@ -69,7 +69,7 @@ function assistance({ run: { assisted }, round: { aids } }) {
   if (!assisted && aids.length === 0) return null;
   const items = aids.map((aid) => el("li", null, aid));
   const explanation = el("div.aids", null, assisted && el("p", null, assisted), el("ul", null, items));
-  const node = menu("aids", assisted ? "assisted" : "constrained", explanation);
+  const node = menu("aids", assisted ? "assisted" : "aided", explanation);
   node.classList.add("label", assisted ? "warn" : "neutral");
   return node;
 }

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from planloop.api import (
     compare,
     diagnose,
+    experiment,
     explain,
     feedback,
     load_run,
@@ -27,6 +28,7 @@ from planloop.errors import InputError, PlanLoopError
 
 if TYPE_CHECKING:
     from planloop.diagnosis import Edit
+    from planloop.experiments import ExperimentResult
     from planloop.language import Explanation
     from planloop.loop import Iteration, Run
     from planloop.modelling import Fix
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Comparison",
     "Edit",
+    "ExperimentResult",
     "Explanation",
     "Fix",
     "InputError",
@@ -52,6 +55,7 @@ __all__ = [
     "Validation",
     "compare",
     "diagnose",
+    "experiment",
     "explain",
     "feedback",
     "load_run",
@@ -76,6 +80,7 @@ _PACKAGE_OF_TYPE = {
     "Fix": "modelling",
     "Comparison": "modelling.comparison",
     "Explanation": "language",
+    "ExperimentResult": "experiments",
 }
 
 if not TYPE_CHECKING:

@@ -13,6 +13,7 @@ from planloop.errors import InputError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from planloop.experiments import ExperimentResult
     from planloop.language import Explanation, Style
     from planloop.loop import Run
     from planloop.modelling import Fix
@@ -153,6 +154,7 @@ def refine(
     silence_seconds: float | None = None,
     structured: bool | None = None,
     samples: int | None = None,
+    until: str | None = None,
     template: str | None = None,
     example: str | None = None,
     save: bool = True,
@@ -160,7 +162,8 @@ def refine(
     """Runs the loop to its end, saving each round in the store unless `save` is False.
 
     `model` may be a function from messages to text, and `feedback` one from an `Explanation` to text. An option left
-    as None takes the model's preset. A failure of a server in mid-run is the outcome "error".
+    as None takes the model's preset. A failure of a server in mid-run is the outcome "error". With `until="optimal"`
+    the loop goes on while a cheaper plan is known; the run's `.best` is its cheapest valid round.
     """
     from planloop.loop import FunctionPlanner, make_settings, name_of, play_new_run
     from planloop.store import Store
@@ -183,6 +186,7 @@ def refine(
         silence_seconds=silence_seconds,
         structured=structured,
         samples=samples,
+        until=until,
         template=template,
         example=example,
     )
@@ -199,6 +203,16 @@ def refine(
         even_if_unsolvable=even_if_unsolvable,
     )
     return _shown_in_notebooks(finished)
+
+
+def experiment(config: str | PathLike[str] | Mapping[str, Any], *, max_calls: int | None = None) -> ExperimentResult:
+    """Runs or resumes an experiment, from a config's file or a dict with the same keys, and reports on it.
+
+    In a dict, a model or a feedback strategy may be a function. `max_calls` replaces the config's cap; 0 only reports.
+    """
+    from planloop.experiments import run_experiment
+
+    return run_experiment(config, max_calls)
 
 
 def runs(per: str = "run") -> DataFrame:

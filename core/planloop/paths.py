@@ -5,6 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
+ADDRESS_FILE = "app-address.txt"
+"""In the data folder while the app is running, so that `planloop mcp` can link to a run."""
+
 
 def data_folder() -> Path:
     """The folder of the store and the drafts. It may not exist yet."""
@@ -21,6 +24,14 @@ def app_folder() -> Path:
     package = Path(__file__).resolve().parent
     bundled = package / "_app"
     return bundled if bundled.is_dir() else package.parent.parent
+
+
+def app_address() -> str:
+    """Where the app on this data folder is served, or else where it usually will be."""
+    try:
+        return (data_folder() / ADDRESS_FILE).read_text("utf-8")
+    except (OSError, ValueError):
+        return "http://localhost:8501/"
 
 
 def _chosen(variable: str) -> Path | None:

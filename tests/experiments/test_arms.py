@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -128,8 +129,13 @@ def tell(why):
         (TELLING, "'!'", False),
     ],
 )
-def test_an_edit_to_a_feedback_function_or_to_what_it_uses_makes_another_arm(tmp_path, telling, ending, is_same):
+def test_an_edit_to_a_feedback_function_makes_another_arm(tmp_path, monkeypatch, telling, ending, is_same):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
     def run_ids(telling, ending):
+        for module in ("telling", "wording"):
+            sys.modules.pop(module, None)
         (tmp_path / "telling.py").write_text(telling)
         (tmp_path / "wording.py").write_text(f"ENDING = {ending}")
         trial = parse_experiment(config(URL, strategies=["none", "telling:tell"]), base=tmp_path, may_import=True)

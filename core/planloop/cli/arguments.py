@@ -42,6 +42,7 @@ def build_parser() -> argparse.ArgumentParser:
     _export(command("export", "Write stored runs to a file", json=False))
     _import(command("import", "Store and analyse logged answers"))
     _experiment(command("experiment", "Run a batch, or resume it, and report on it"))
+    command("mcp", "Serve tools to a chat app, on standard input and output", json=False)
     return parser
 
 
@@ -136,6 +137,7 @@ def _run(parser: argparse.ArgumentParser) -> None:
     strategies = f"{', '.join(STRATEGIES)}, parts joined by +, or module:function"
     add("--feedback", metavar="F", help=f"{strategies} (default: recognizer; guided for local and random)")
     add("--max-iterations", type=int, metavar="N", help="the most rounds (default: 15)")
+    add("--until", choices=("valid", "optimal"), help="optimal goes on while a cheaper plan is known (default: valid)")
     _style(parser, "both; words for local")
     add("--history", choices=("none", "last", "all"), help="earlier attempts to send (default: all; none for guided)")
     add(

@@ -1,6 +1,5 @@
 """`planloop experiment`."""
 
-import sys
 import threading
 from argparse import Namespace
 from contextlib import nullcontext
@@ -15,24 +14,19 @@ from planloop.experiments import (
     Batch,
     ExperimentReport,
     Standing,
-    TextTable,
     Workers,
     build_report,
     cluster_workers,
-    describe_coverage,
     describe_size,
     forecast,
-    group_name,
-    group_tables,
     load_experiment,
+    report_markdown,
 )
 from planloop.store import Store
 
 
 def main(options: Namespace) -> Status:
     experiment = load_experiment(options.config, may_import=True)
-    # A strategy's module may lie beside the config.
-    sys.path.append(str(Path(options.config).absolute().parent))
     if options.max_calls is not None:
         if options.max_calls < 0:
             raise InputError("--max-calls must be 0 or more.")
@@ -59,7 +53,7 @@ def main(options: Namespace) -> Status:
         }
         say_json({"name": experiment.name, **progress, **(asdict(report) if report else {})})
     elif report:
-        _say_report(report)
+        say(report_markdown(report))
     if report and options.export:
         _export(report, Path(options.export))
     return Status.MODEL_FAILED if standing.errors else Status.DONE
@@ -100,18 +94,3 @@ def _export(report: ExperimentReport, folder: Path) -> None:
     for name, data in files.items():
         write_file(folder / name, [data])
     remark(f"Wrote {len(files)} files to {folder}.")
-
-
-def _say_report(report: ExperimentReport) -> None:
-    """As Markdown, which reads well in a terminal too."""
-    say(f"# {report.name}\n\n{describe_coverage(report)}")
-    for group in report.groups:
-        say(f"\n## {group_name(group)}")
-        for table in group_tables(group):
-            say(f"\n### {table.title}\n\n{_markdown(table)}" + (f"\n\n{table.note}" if table.note else ""))
-
-
-def _markdown(table: TextTable) -> str:
-    widths = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
-    rows = [table.header, tuple("-" * width for width in widths), *table.rows]
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from planloop.cli.output import Status, remark, remark_on, say
 from planloop.language import CUSTOM, describe_reveals
-from planloop.loop import Run, Settings, load_strategy, make_settings, play_new_run, run_to_json
+from planloop.loop import Run, Settings, load_function, make_settings, play_new_run, run_to_json
 from planloop.models import Progress, completion_notes
 from planloop.parsing import load_task
 from planloop.reading import reading_notes
@@ -18,7 +18,7 @@ def main(options: Namespace) -> Status:
     choices = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
     strategy = None
     if ":" in (options.feedback or ""):
-        strategy, choices["feedback"] = load_strategy(options.feedback), CUSTOM + options.feedback
+        strategy, choices["feedback"] = load_function(options.feedback), CUSTOM + options.feedback
     settings = make_settings(task=task, **choices)
     store, reported = Store(), 0
     store.check()
@@ -64,8 +64,8 @@ class ProgressLines:
 
 
 def _summarise(run: Run) -> None:
-    if run.solved:
-        say(run.iterations[-1].plan)
+    if run.best and run.best.valid:
+        say(run.best.plan)
     # Comments, so that the output of a solved run is a plan file.
     labels = [
         str(run.origin),

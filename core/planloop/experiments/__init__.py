@@ -6,6 +6,7 @@ from planloop.experiments.config import Experiment, load_experiment, parse_exper
 from planloop.experiments.exports import EXPORTS
 from planloop.experiments.forecast import forecast, most_calls
 from planloop.experiments.report import ExperimentReport, build_report
+from planloop.experiments.results import ExperimentResult, report_markdown, run_experiment
 from planloop.experiments.summary import TextTable, describe_coverage, describe_size, group_name, group_tables
 from planloop.experiments.workers import Workers
 
@@ -14,6 +15,7 @@ __all__ = [
     "Batch",
     "Experiment",
     "ExperimentReport",
+    "ExperimentResult",
     "Standing",
     "TextTable",
     "Workers",
@@ -27,4 +29,6 @@ __all__ = [
     "load_experiment",
     "most_calls",
     "parse_experiment",
+    "report_markdown",
+    "run_experiment",
 ]

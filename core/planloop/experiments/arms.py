@@ -1,20 +1,20 @@
 """An experiment's arms: the ways of asking that it compares, each with its controls."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from planloop.experiments.fingerprints import fingerprint
+from planloop.experiments.functions import OwnFunction
 from planloop.experiments.problems import path_in
-from planloop.experiments.sections import Flag, JsonTable, Number, Text, TomlSection, between, one_of
+from planloop.experiments.sections import Flag, JsonTable, Number, Text, TextOrFunction, TomlSection, between, one_of
 from planloop.language import CUSTOM, STYLES, Strategy, Style, check_strategy, uses_search
-from planloop.loop import HISTORIES, History
+from planloop.loop import HISTORIES, UNTILS, History, Until
 from planloop.loop.settings import MAX_SAMPLES
 from planloop.parsing import read_text
 from planloop.store import stable_id
 
-_AFTER_THE_FIRST_ANSWER = ("history", "samples")
+_AFTER_THE_FIRST_ANSWER = ("history", "samples", "until")
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,7 @@ class Arm:
     """A strategy, with `changes` to the experiment's settings. `controls` are the labels of arms to compare it with.
 
     An arm whose `planner` is not the model is a control that cannot plan. It takes over the model's first answer in
-    the arm that it `shadows`, and gets the same feedback from there on. `code` is the fingerprint of a feedback
-    function, so that an edited function makes another arm.
+    the arm that it `shadows`, and gets the same feedback from there on. `function` is a custom strategy's.
     """
 
     label: str
@@ -32,14 +31,14 @@ class Arm:
     controls: tuple[str, ...] = ()
     planner: Literal["model", "random", "follower"] = "model"
     shadows: "Arm | None" = None
-    code: str = ""
+    function: OwnFunction | None = None
 
     @property
     def key(self) -> str:
         """Its name in the ids of runs and calls: all that shapes its answers, and not its label."""
         own = stable_id(self.feedback, self.changes) if self.changes else self.feedback
-        if self.code:
-            own = stable_id(own, self.code)
+        if self.function:
+            own = stable_id(own, self.function.digest)
         if self.planner == "model":
             return own
         return "random" if (self.planner, own) == ("random", "guided") else f"{self.planner}/{own}"
@@ -62,10 +61,11 @@ class ArmTable(TomlSection):
     """One `[[arms]]` table. Its faults are raised as `ValueError` or `InputError`."""
 
     label: Text
-    feedback: Text
+    feedback: TextOrFunction
     control: Text | None = None
     style: Annotated[Style, one_of(STYLES)] | None = None
     history: Annotated[History, one_of(HISTORIES)] | None = None
+    until: Annotated[Until, one_of(UNTILS)] = "valid"
     template: Text | None = None
     example: Text | None = None
     examples: Annotated[int, between(0, 20)] = 0
@@ -90,15 +90,14 @@ class ArmTable(TomlSection):
         return replace(arm, label=self.label, changes=tuple(sorted(changes.items())), controls=controls)
 
 
-def arm_of(name: str, base: Path, *, may_import: bool) -> Arm:
-    """The arm for a config's name of a strategy, which is checked. Nothing is imported yet."""
-    if ":" not in name:
-        check_strategy(name)
-        return Arm(name, name)
-    if not may_import:
-        raise ValueError(f"{name} is a Python function. Only the command `planloop experiment` runs one.")
-    function = name.removeprefix(CUSTOM)
-    return Arm(name, CUSTOM + function, code=fingerprint(function, base))
+def arm_of(strategy: str | Callable[[Any], str], base: Path, *, may_import: bool) -> Arm:
+    """The arm for a strategy's name, for `module:function`, or for a function itself."""
+    if isinstance(strategy, str) and ":" not in strategy:
+        check_strategy(strategy)
+        return Arm(strategy, strategy)
+    given = strategy.removeprefix(CUSTOM) if isinstance(strategy, str) else strategy
+    function = OwnFunction.of(given, base if may_import else None)
+    return Arm(function.name, CUSTOM + function.name, function=function)
 
 
 def with_controls(arms: Sequence[Arm], *, follow: bool) -> tuple[Arm, ...]:

@@ -13,8 +13,6 @@ from planloop.experiments.forecast import forecast
 from planloop.experiments.jobs import PairedJob, is_played_out, jobs_of
 from planloop.experiments.player import CallLimit, Player
 from planloop.experiments.workers import Workers
-from planloop.language import CUSTOM
-from planloop.loop import load_strategy
 from planloop.store import CallJournal, Store, StoreError
 
 
@@ -84,9 +82,6 @@ class Batch:
         with self._journal.claimed():
             if any(model.model.startswith(PLACEHOLDER) for model in self.experiment.models):
                 raise InputError("The config names no model yet. Replace YOUR-MODEL with one that your server offers.")
-            for arm in self.experiment.arms:
-                if arm.feedback.startswith(CUSTOM):
-                    load_strategy(arm.feedback)
             self.mark_runs()
             jobs, before = self._unfinished(self.experiment.arms), self.standing()
             if not before.capped:

@@ -2,18 +2,19 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import ValidationError, model_validator
+from pydantic import Field, InstanceOf, ValidationError, model_validator
 
 from planloop.errors import InputError
 from planloop.experiments.arms import Arm, ArmTable, arm_of, with_controls
+from planloop.experiments.functions import OwnFunction
 from planloop.experiments.problems import BenchmarkProblem, ProblemSet
 from planloop.experiments.sections import (
     Distinct,
@@ -22,13 +23,14 @@ from planloop.experiments.sections import (
     Number,
     Tables,
     Text,
+    TextOrFunction,
     TomlSection,
     between,
     first_fault,
     one_of,
 )
 from planloop.language import STYLES, Style
-from planloop.loop import HISTORIES, History
+from planloop.loop import HISTORIES, History, names_function
 from planloop.models import OPENAI, implied_url, public_url
 from planloop.parsing import clean_toml, read_text
 
@@ -52,12 +54,16 @@ class ModelChoice(TomlSection):
     structured: Flag = False
     extra: JsonTable = ""
     silence_seconds: Number | None = None
+    function: InstanceOf[OwnFunction] | None = Field(None, exclude=True)
+    """Set by `_with_function`, where the model is a function of the user's."""
 
     @property
     def sampling(self) -> tuple[object, ...]:
         """All that shapes its answers. Stored ids are made of it, so settings that came later count only if set."""
         first = (self.model, self.base_url, self.temperature, self.max_tokens, self.constrain)
         later = (self.reasoning_effort, self.structured, self.extra)
+        if self.function:
+            return self.model, self.function.digest
         return (*first, *later) if any(later) else first
 
     @model_validator(mode="after")
@@ -65,14 +71,21 @@ class ModelChoice(TomlSection):
         kind, _, name = self.model.partition(":")
         if self.model == "random":
             raise ValueError("random needs no entry: it runs by itself, as a control, wherever guided does.")
-        if kind != "local" and self.model != "follower" and not (kind == "openai" and name.strip()):
-            raise ValueError("model must be openai:NAME, local, local:HUB_REPO, local:FILE.gguf or follower.")
+        if (
+            kind != "local"
+            and self.model != "follower"
+            and not (kind == "openai" and name.strip())
+            and not self.function
+        ):
+            raise ValueError(
+                "model must be openai:NAME, local, local:HUB_REPO, local:FILE.gguf, follower or module:function."
+            )
         if self.api_key_env and not re.fullmatch("[A-Z_][A-Z0-9_]*", self.api_key_env):
             raise ValueError("api_key_env must be the name of an environment variable, in capitals, and never a key.")
         if self.base_url and not _is_plain_url(self.base_url):
             raise ValueError("base_url must be an http or https address with no password and no query.")
         if kind != "openai" and (self.base_url or self.api_key_env):
-            raise ValueError("an embedded model takes no base_url or api_key_env. For a server, write openai:NAME.")
+            raise ValueError("an embedded model takes no base_url or api_key_env, nor does a function.")
         return self
 
     def resolved(self, base: Path) -> Self:
@@ -93,7 +106,7 @@ class _ConfigFile(TomlSection):
     version: Annotated[int, between(1)]
     name: Text
     description: Text = ""
-    strategies: Distinct[Text] = ()
+    strategies: Distinct[TextOrFunction] = ()
     styles: Distinct[Annotated[Style, one_of(STYLES)]] = ("both",)
     seeds: Distinct[Annotated[int, between(0)]] = (1,)
     rounds: Annotated[int, between(1, 1000)] = 15
@@ -142,13 +155,13 @@ def load_experiment(path: str | Path, *, may_import: bool = False) -> Experiment
 
 
 def parse_experiment(
-    text: str, name: str = "The config", base: Path = Path(), *, may_import: bool = False
+    text: str | Mapping[str, Any], name: str = "The config", base: Path = Path(), *, may_import: bool = False
 ) -> Experiment:
-    """Raises `InputError` for the first fault. Paths in the config are relative to `base`.
+    """From TOML, or from a dict with the same keys. Raises `InputError` for the first fault.
 
-    Only with `may_import` may a strategy be a Python function: running one runs the code that the config names.
+    Paths are relative to `base`. Only with `may_import` may the config name a Python function, which is then imported.
     """
-    config = _read(text, name)
+    config = _read(text, name, base if may_import else None)
     problems: dict[tuple[str, ...], BenchmarkProblem] = {}
     for number, table in enumerate(config.problems, 1):
         with _located(f"{name}, [[problems]] number {number}"):
@@ -184,16 +197,29 @@ def _located(place: str) -> Iterator[None]:
         raise InputError(f"{place}: {error}") from None
 
 
-def _read(text: str, name: str) -> _ConfigFile:
+def _read(text: str | Mapping[str, Any], name: str, modules: Path | None) -> _ConfigFile:
     try:
-        values = tomllib.loads(clean_toml(text))
-        if isinstance(version := values.get("version"), int) and version > VERSION:
-            raise InputError(f"{name}: version {version} is for a newer PlanLoop. Upgrade to run it.")
+        values = tomllib.loads(clean_toml(text)) if isinstance(text, str) else {"version": VERSION, **text}
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}.") from None
+    if isinstance(version := values.get("version"), int) and version > VERSION:
+        raise InputError(f"{name}: version {version} is for a newer PlanLoop. Upgrade to run it.")
+    if isinstance(values.get("models"), list | tuple):
+        with _located(name):
+            values["models"] = [_with_function(table, modules) for table in values["models"]]
+    try:
         return _ConfigFile.model_validate(values)
     except ValidationError as error:
         raise first_fault(error, name, ("problems", "models", "arms")) from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid TOML: {error}.") from None
+
+
+def _with_function(table: object, modules: Path | None) -> object:
+    """A `[[models]]` table whose model is a function gets it apart from its name."""
+    model = table.get("model") if isinstance(table, dict) else None
+    if isinstance(table, dict) and (callable(model) or (isinstance(model, str) and names_function(model))):
+        function = OwnFunction.of(model, modules)
+        return table | {"model": f"function:{function.name}", "function": function}
+    return table
 
 
 def _is_plain_url(url: str) -> bool:

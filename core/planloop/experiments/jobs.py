@@ -83,6 +83,12 @@ def jobs_of(experiment: Experiment) -> list[PairedJob]:
     return jobs
 
 
+def is_finished(run: Run, rounds: int) -> bool:
+    """As `is_played_out`. A solved run that was still being asked for a cheaper plan can use further rounds."""
+    goes_on = run.solved and run.iterations[-1].feedback is not None
+    return is_played_out("waiting" if goes_on else run.outcome, len(run.iterations), rounds)
+
+
 def is_played_out(outcome: Outcome, played: int, rounds: int) -> bool:
     """Whether a run with this outcome, after `played` rounds, needs no more."""
     if outcome in ("solved", "rightly-impossible", "unsolvable"):

@@ -10,10 +10,9 @@ from typing import Any
 
 from planloop.errors import CancelledError, ModelError
 from planloop.experiments.arms import Arm
-from planloop.experiments.jobs import PairedJob, is_played_out
+from planloop.experiments.jobs import PairedJob, is_finished
 from planloop.experiments.workers import LostCallError, Workers
-from planloop.language import Explanation, Strategy
-from planloop.loop import Driver, Reply, Run, Settings, Work, load_strategy, open_planner, task_of
+from planloop.loop import Driver, Reply, Run, Settings, Work, open_planner, task_of
 from planloop.loop.rounds import answers_needed
 from planloop.planning import Task
 from planloop.store import CallJournal, Store
@@ -80,10 +79,10 @@ class Player:
 
     def _play_arm(self, job: PairedJob, arm: Arm) -> bool:
         run = self.store.load(job.run_id(arm)) or job.new_run(arm)
-        if not is_played_out(run.outcome, len(run.iterations), job.experiment.rounds):
+        if not is_finished(run, job.experiment.rounds):
             run = replace(run, settings=job.settings(arm))
             run = _ArmDriver(self, job, arm, run.settings).play(task_of(run.task), run, stored=True)
-        return is_played_out(run.outcome, len(run.iterations), job.experiment.rounds)
+        return is_finished(run, job.experiment.rounds)
 
 
 class _ArmDriver(Driver):
@@ -93,7 +92,8 @@ class _ArmDriver(Driver):
     recorded_errors = (ModelError, CancelledError)
 
     def __init__(self, player: Player, job: PairedJob, arm: Arm, settings: Settings) -> None:
-        super().__init__(partial(open_planner, settings), strategy=partial(_tell, arm.feedback), cancel=player.cancel)
+        strategy = arm.function.call if arm.function else None
+        super().__init__(partial(open_planner, settings), strategy=strategy, cancel=player.cancel)
         self._player, self._job, self._arm = player, job, arm
 
     def prepare(self) -> None:
@@ -137,8 +137,3 @@ class _ArmDriver(Driver):
                 player.journal.add(call, reply)
                 return reply
         raise CancelledError
-
-
-def _tell(feedback: Strategy, why: Explanation) -> str:
-    """A config's feedback function is imported where it is called, which may be on a cluster."""
-    return load_strategy(feedback)(why)

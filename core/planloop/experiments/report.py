@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from planloop.experiments.arms import Arm
 from planloop.experiments.config import Experiment
-from planloop.experiments.jobs import PairedJob, is_played_out, jobs_of
+from planloop.experiments.jobs import PairedJob, is_finished, jobs_of
 from planloop.experiments.statistics import Estimate, Rate, difference, holm, paired_p_value, rate
 from planloop.grounding.budget import Budget
 from planloop.language import reveals
@@ -190,7 +190,7 @@ def build_report(experiment: Experiment, store: Store) -> ExperimentReport:
         runs = {arm: run for arm in arms if job.run_id(arm) in stored and (run := store.load(job.run_id(arm)))}
         if any(run.outcome in ("unsolvable", "rightly-impossible") for run in runs.values()):
             fates["unsolvable"] += 1
-        elif sum(is_played_out(run.outcome, len(run.iterations), rounds) for run in runs.values()) == len(arms):
+        elif sum(is_finished(run, rounds) for run in runs.values()) == len(arms):
             fates["compared"] += 1
             trials = {arm.label: Trial.of(run, job, arm) for arm, run in runs.items()}
             finished[job.problem.family, job.model.label, job.style][job.problem.identity].append(trials)

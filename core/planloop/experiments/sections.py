@@ -59,6 +59,8 @@ def _as_json(table: object, about: ValidationInfo) -> str:
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True), must_be("some text in quotes", bool)]
+TextOrFunction = Annotated[Text | Callable[[Any], str], must_be("some text in quotes")]
+"""A config that is given from Python may hold a function."""
 Number = Annotated[float, Field(allow_inf_nan=False, ge=0), must_be("a number of at least 0")]
 Flag = Annotated[bool, must_be("true or false")]
 JsonTable = Annotated[str, BeforeValidator(_as_json)]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from planloop.errors import PlanLoopError
 from planloop.experiments.config import ModelChoice
-from planloop.loop import Driver, Planner, Reply, Run, Settings, Work, open_planner, task_of
+from planloop.loop import Driver, FunctionPlanner, Planner, Reply, Run, Settings, Work, open_planner, task_of
 from planloop.loop.rounds import prepare_turn
 from planloop.models import Progress
 from planloop.planning import Task
@@ -53,6 +53,8 @@ class Workers:
         return next(filter(None, self._waits.copy().values()), "")
 
     def _planner(self, model: ModelChoice, structured: bool) -> Planner:
+        if model.function:
+            return FunctionPlanner(model.function.call, model.function.name)
         with self._lock:
             if (model, structured) not in self._planners:
                 settings = Settings(model.model, model.base_url, constrain=model.constrain, structured=structured)

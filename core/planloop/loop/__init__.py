@@ -1,6 +1,6 @@
 """The refinement loop: its driver, its planners, and its records with their JSON form."""
 
-from planloop.loop.analyses import DEEPER, QUICK, lacks_analysis, task_of, with_analyses
+from planloop.loop.analyses import DEEPER, QUICK, lacks_analysis, with_analyses
 from planloop.loop.conversation import Conversation, conversation_of
 from planloop.loop.driver import Driver, Work, play
 from planloop.loop.examples import example_run, list_examples
@@ -21,14 +21,28 @@ from planloop.loop.judging import OwnStrategy, judge_answer
 from planloop.loop.planners import FunctionPlanner, ManualPlanner, ModelPlanner, Planner, Turn, name_of, request_of
 from planloop.loop.presets import make_settings
 from planloop.loop.random_planner import RandomPlanner
-from planloop.loop.records import PERSON, Aid, Category, Fork, Iteration, Logged, Origin, Outcome, Playable, Reply, Run
-from planloop.loop.registry import PLANNERS, is_model, load_strategy, open_planner, origin_of
+from planloop.loop.records import (
+    PERSON,
+    Aid,
+    Category,
+    Fork,
+    Iteration,
+    Logged,
+    Origin,
+    Outcome,
+    Playable,
+    Reply,
+    Run,
+    task_of,
+)
+from planloop.loop.registry import PLANNERS, is_model, load_function, names_function, open_planner, origin_of
 from planloop.loop.replay import ReplayPlanner
 from planloop.loop.rounds import final_outcome
 from planloop.loop.runs import fork_run, new_run, play_new_run, run_of_plan
-from planloop.loop.settings import HISTORIES, History, Settings
+from planloop.loop.settings import BY_TOOLS, HISTORIES, UNTILS, History, Settings, Until
 
 __all__ = [
+    "BY_TOOLS",
     "DEEPER",
     "FORMAT",
     "HISTORIES",
@@ -36,6 +50,7 @@ __all__ = [
     "PERSON",
     "PLANNERS",
     "QUICK",
+    "UNTILS",
     "VERSION",
     "Aid",
     "Category",
@@ -60,6 +75,7 @@ __all__ = [
     "Run",
     "Settings",
     "Turn",
+    "Until",
     "Work",
     "analysis_version",
     "conversation_of",
@@ -71,9 +87,10 @@ __all__ = [
     "judge_answer",
     "lacks_analysis",
     "list_examples",
-    "load_strategy",
+    "load_function",
     "make_settings",
     "name_of",
+    "names_function",
     "new_run",
     "open_planner",
     "origin_of",

@@ -9,13 +9,12 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
 
 from planloop.diagnosis import ANALYSIS_SECONDS, Analysis, analyse
 from planloop.errors import CancelledError
-from planloop.loop.records import NOT_ANALYSED, Run
-from planloop.parsing import parse_goal, parse_task
-from planloop.planning import Plan, Task, TaskSource
+from planloop.loop.records import NOT_ANALYSED, Run, task_of
+from planloop.parsing import parse_goal
+from planloop.planning import Plan, Task
 from planloop.search import search_of
 from planloop.validation import validate
 
@@ -25,12 +24,6 @@ DEEPER = 10
 """The effort when a person asks for more."""
 
 _log = logging.getLogger(__name__)
-
-
-@lru_cache(maxsize=64)
-def task_of(source: TaskSource) -> Task:
-    """The task that a stored run was about."""
-    return parse_task(source, stored=True)
 
 
 def analysis_of(task: Task, run: Run, plan: Plan, effort: float = 1, cancel: threading.Event | None = None) -> Analysis:

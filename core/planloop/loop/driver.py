@@ -14,7 +14,7 @@ from planloop.loop.planners import NoAnswerError, Planner, Turn, ask
 from planloop.loop.records import Playable, Reply, Run
 from planloop.loop.rounds import (
     answers_needed,
-    final_outcome,
+    concluded,
     finish_round,
     is_over,
     judge_round,
@@ -162,7 +162,7 @@ class Driver:
         except CancelledError:
             if not is_over(run):
                 raise
-        yield replace(run, outcome=final_outcome(run))
+        yield concluded(task, run)
 
     def _gather(self, task: Task, run: Run) -> tuple[list[Reply], PlanLoopError | None]:
         """The samples that came before a failure have been paid for, so they still make a round."""

@@ -7,9 +7,10 @@ from typing import TypeAlias
 from planloop.diagnosis import solvability
 from planloop.errors import InputError
 from planloop.language import CUSTOM, describe_claim, describe_verdict, reveals, wording_of, write_guidance
-from planloop.language.feedback import Explanation, write_feedback, write_retry
+from planloop.language.feedback import Explanation, write_feedback, write_improvement, write_retry
 from planloop.loop.analyses import analysis_of, failure_logged
 from planloop.loop.guidance import guide, nearest_state
+from planloop.loop.improving import with_rating
 from planloop.loop.records import Category, Iteration, Run, Verdict
 from planloop.models import Completion, Message
 from planloop.planning import Plan, Span, Step, Task, literals
@@ -73,8 +74,20 @@ def with_feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrat
 
     `strategy` is the function that a custom strategy stands for.
     """
+    if iteration.valid and run.settings.until == "optimal":
+        iteration = with_rating(task, iteration, run.iterations)
+        return replace(iteration, to_keep=0, feedback=_request_for_cheaper(task, run, iteration))
     iteration = replace(iteration, to_keep=nearest_state(iteration.analysis.distances))
     return replace(iteration, feedback=None if iteration.settles_task else _feedback(task, run, iteration, strategy))
+
+
+def _request_for_cheaper(task: Task, run: Run, valid: Iteration) -> str | None:
+    """None if no cheaper plan is known, which ends the run."""
+    rating, settings = valid.analysis.optimality, run.settings
+    if rating is None or rating.cheaper is None:
+        return None
+    validation = validate(task, valid.plan)
+    return write_improvement(task, settings.feedback, settings.style, validation, valid.analysis, repeats=valid.repeats)
 
 
 def _feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrategy | None) -> str:

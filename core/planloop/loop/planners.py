@@ -131,9 +131,9 @@ class FunctionPlanner:
     constrained = False
     context_tokens = None
 
-    def __init__(self, function: Callable[[list[dict[str, str]]], str]) -> None:
+    def __init__(self, function: Callable[[list[dict[str, str]]], str], name: str = "") -> None:
         self._function = function
-        self.origin = Origin("live", name_of(function))
+        self.origin = Origin("live", name or name_of(function))
 
     def answer(self, turn: Turn) -> Completion:
         started = time.monotonic()
@@ -170,7 +170,7 @@ class ManualPlanner:
             return Completion(self._answers.pop(0))
         text = self._ask(turn.request.messages) if self._ask else None
         if text is None:
-            raise NoAnswerError(f"Round {turn.number} is waiting for your answer.", waiting=True)
+            raise NoAnswerError(f"Round {turn.number} is waiting for an answer.", waiting=True)
         return Completion(text)
 
 

@@ -3,11 +3,13 @@
 import uuid
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Literal, Protocol, TypeAlias
 
-from planloop.diagnosis import Analysis
+from planloop.diagnosis import Analysis, is_better
 from planloop.loop.settings import Settings
 from planloop.models import Completion, Message, public_url
+from planloop.parsing import parse_task
 from planloop.planning import Plan, Task, TaskSource
 from planloop.search import Reachability
 
@@ -33,9 +35,9 @@ Outcome: TypeAlias = Literal[
 """How a run stands. "waiting" is for a person's answer. "unsolvable" was proved before any call. "unreadable" and
 "truncated" mean that no round gave a whole plan to judge. "error" is the model's or its server's."""
 
-Aid: TypeAlias = Literal["well-formed", "legal-first-step", "cut", "kept-prefix"]
+Aid: TypeAlias = Literal["well-formed", "legal-first-step", "cut", "kept-prefix", "tried-steps"]
 """Help beyond words: output held to well-formed steps; the first step held to the legal ones; the stream cut at the
-first step that cannot run; steps kept from earlier rounds."""
+first step that cannot run; steps kept from earlier rounds; steps tried out in a simulator before answering."""
 
 NOT_ANALYSED = Analysis((Reachability(),), "none", effort=0)
 """What a round holds until its plan has been analysed."""
@@ -109,7 +111,7 @@ class Exchange(Protocol):
 
 @dataclass(frozen=True)
 class Iteration:
-    """One round. `feedback` is what the next round is told: None once the task is settled, or until it is written.
+    """One round. `feedback` is what the next round is told: None if nothing is left to ask, or until it is written.
 
     Under `guided`, the plan's first `kept` steps come from earlier rounds and have no span in this answer, and the
     next round keeps its first `to_keep`. `repeats` is the earliest round that gave the same plan. `samples` are the
@@ -169,13 +171,17 @@ class Playable:
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Playable):
-    """A task, how it was put to a planner, and each round so far."""
+    """A task, how it was put to a planner, and each round so far.
+
+    `tried_steps` says that the planner has tried steps out since its last answer, which the next round will record.
+    """
 
     task: TaskSource
     domain_name: str
     problem_name: str
     fork: Fork | None = None
     iterations: tuple[Iteration, ...] = ()
+    tried_steps: bool = False
 
     @classmethod
     def of(cls, task: Task, settings: Settings, origin: Origin) -> "Run":
@@ -190,6 +196,23 @@ class Run(Playable):
         return self.outcome == "solved"
 
     @property
+    def best(self) -> Iteration | None:
+        """The run's result: the first round that settled the task, or under `until="optimal"` the cheapest."""
+        best = None
+        for each in self.iterations:
+            if best is None:
+                best = each if each.settles_task else None
+            elif self.settings.until == "optimal" and each.valid:
+                best = each if is_better(task_of(self.task), each.verdict.cost, best.verdict.cost) else best
+        return best
+
+    @property
     def assisted(self) -> bool:
         """Search did much of the work, so the result says little about the planner."""
         return self.settings.feedback == "guided" or any(iteration.kept for iteration in self.iterations)
+
+
+@lru_cache(maxsize=64)
+def task_of(source: TaskSource) -> Task:
+    """The task that a stored run was about."""
+    return parse_task(source, stored=True)

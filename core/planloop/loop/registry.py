@@ -7,9 +7,7 @@ from importlib import import_module
 from typing import Any, cast
 
 from planloop.errors import InputError
-from planloop.language import CUSTOM
 from planloop.loop.follower import FollowerPlanner
-from planloop.loop.judging import OwnStrategy
 from planloop.loop.planners import ManualPlanner, ModelPlanner, Planner, ask_at_console
 from planloop.loop.random_planner import RandomPlanner
 from planloop.loop.records import Origin
@@ -96,16 +94,24 @@ def open_planner(settings: Settings, model: Callable[[], Model] | None = None, *
 
 def origin_of(settings: Settings) -> Origin:
     """Where the answers will come from, known before a model is ready. The first round puts in its own name."""
+    if settings.planner == "function":
+        return Origin("live", settings.model.removeprefix("function:"))
     return (
         Origin("live", settings.model.removeprefix("openai:")) if is_model(settings) else open_planner(settings).origin
     )
 
 
-def load_strategy(name: str) -> OwnStrategy:
-    """The function that `module:function` names. Importing runs code, so only the command line may call this."""
-    module, _, attribute = name.removeprefix(CUSTOM).partition(":")
+def names_function(model: str) -> bool:
+    """Whether a planner's name is `module:function`."""
+    kind, _, name = model.partition(":")
+    return kind not in PLANNERS and name.isidentifier()
+
+
+def load_function(name: str) -> Callable[[Any], str]:
+    """The function that `module:function` names. Importing runs code, so the app must never call this."""
+    module, _, attribute = name.partition(":")
     if not all(part.isidentifier() for part in (*module.split("."), attribute)):
-        raise InputError(f"{name!r} names no strategy: write it as module:function.")
+        raise InputError(f"{name!r} names no function: write it as module:function.")
     # A script's folder is on the path, and a command's is not; people expect the module beside them to be found.
     if "" not in sys.path:
         sys.path.append("")
@@ -115,4 +121,4 @@ def load_strategy(name: str) -> OwnStrategy:
         raise InputError(f"The module {module} cannot be imported ({type(error).__name__}: {error}).") from None
     if not callable(function):
         raise InputError(f"The module {module} has no function called {attribute}.")
-    return cast("OwnStrategy", function)
+    return cast("Callable[[Any], str]", function)

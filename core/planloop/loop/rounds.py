@@ -9,11 +9,12 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from planloop.diagnosis import solvability
+from planloop.diagnosis import is_better, solvability
 from planloop.language import describe_finding, wording_of
 from planloop.loop.analyses import analysis_of
 from planloop.loop.conversation import conversation_of
 from planloop.loop.guidance import Guidance, guide
+from planloop.loop.improving import describe_best
 from planloop.loop.judging import OwnStrategy, plan_of, verdict_on, with_feedback
 from planloop.loop.planners import Planner, PlanningTurn, request_of
 from planloop.loop.records import Aid, Iteration, Outcome, Reply, Run
@@ -68,14 +69,18 @@ def judge_round(task: Task, run: Run, replies: Sequence[Reply]) -> Run:
         verdict_on(task, run, each.completion, plan_of(task, each.completion, kept), len(kept)) for each in replies
     ]
     iteration, best = max(zip(judged, replies, strict=True), key=lambda pair: _merit(task, pair[0]))
+    if run.settings.until == "optimal":
+        for sample, reply in zip(judged, replies, strict=True):
+            if sample.valid and is_better(task, sample.verdict.cost, iteration.verdict.cost):
+                iteration, best = sample, reply
     iteration = replace(
         iteration,
         messages=conversation_of(task, run).messages(best.context_tokens, best.completion.forgotten),
-        aids=_aids(best, guidance),
+        aids=_aids(run, best, guidance),
         seconds=sum(reply.completion.seconds for reply in replies),
         samples=tuple(reply.completion for reply in replies if reply is not best),
     )
-    return replace(run, origin=best.origin, iterations=(*run.iterations, iteration))
+    return replace(run, origin=best.origin, tried_steps=False, iterations=(*run.iterations, iteration))
 
 
 def finish_round(
@@ -91,8 +96,21 @@ def finish_round(
 
 
 def is_over(run: Run) -> bool:
-    """The task is settled, or the rounds have run out."""
-    return len(run.iterations) >= run.settings.max_iterations or any(past.settles_task for past in run.iterations)
+    """The rounds have run out, or the task is settled and no cheaper plan is being asked for."""
+    rounds = run.iterations
+    if len(rounds) >= run.settings.max_iterations:
+        return True
+    if run.settings.until == "optimal":
+        return bool(rounds) and rounds[-1].settles_task and rounds[-1].feedback is None
+    return any(past.settles_task for past in rounds)
+
+
+def concluded(task: Task, run: Run) -> Run:
+    """The run with its final outcome. One that looked for the cheapest plan says how good its best is."""
+    run = replace(run, outcome=final_outcome(run))
+    if run.settings.until == "optimal" and run.best and run.best.valid:
+        return replace(run, message=f"{run.message} {describe_best(task, run.best, run.iterations)}".strip())
+    return run
 
 
 def final_outcome(run: Run) -> Outcome:
@@ -115,15 +133,19 @@ def _merit(task: Task, sample: Iteration) -> tuple[bool, bool, int]:
 
 
 def _guidance(task: Task, run: Run) -> Guidance | None:
-    return guide(task, run.iterations) if run.settings.feedback == "guided" and run.iterations else None
+    """After a valid plan there is none, as a whole cheaper plan is asked for."""
+    is_guided = run.settings.feedback == "guided" and run.iterations and not run.iterations[-1].valid
+    return guide(task, run.iterations) if is_guided else None
 
 
-def _aids(reply: Reply, guidance: Guidance | None) -> tuple[Aid, ...]:
+def _aids(run: Run, reply: Reply, guidance: Guidance | None) -> tuple[Aid, ...]:
     aids: list[Aid] = ["well-formed"] if reply.constrained else []
     if guidance and reply.constrained:
         aids += ["legal-first-step", "cut"]
     if guidance and guidance.kept:
         aids.append("kept-prefix")
+    if run.tried_steps:
+        aids.append("tried-steps")
     return tuple(aids)
 
 

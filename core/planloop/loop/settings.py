@@ -13,7 +13,11 @@ from planloop.models import DEFAULT_SILENCE_SECONDS
 
 History: TypeAlias = Literal["none", "last", "all"]
 HISTORIES: tuple[History, ...] = get_args(History)
+Until: TypeAlias = Literal["valid", "optimal"]
+UNTILS: tuple[Until, ...] = get_args(Until)
 MAX_SAMPLES = 100
+BY_TOOLS = "manual:mcp"
+"""The `model` of a run whose answers come through `planloop mcp`."""
 
 _OUR_PARAMETERS = ("model", "messages", "stream", "n")
 _SECRET = re.compile(r"api.?key|authorization|password|secret|(^|access.|auth.)token$", re.I)
@@ -47,6 +51,8 @@ class Settings:
     silence_seconds: float = DEFAULT_SILENCE_SECONDS
     samples: int = 1
     """Answers asked for in each round, of which the validator picks one."""
+    until: Until = "valid"
+    """With "optimal", the run goes on after a valid plan for as long as a cheaper one is known."""
     arm: str = ""
     """The label of the experiment's arm that the run belongs to."""
 
@@ -65,6 +71,7 @@ def check_settings(settings: Settings) -> None:
     check_strategy(settings.feedback)
     _check_choice("style", settings.style, STYLES)
     _check_choice("history", settings.history, HISTORIES)
+    _check_choice("until", settings.until, UNTILS)
     _check_number("max_iterations", settings.max_iterations, least=1, whole=True)
     _check_number("max_tokens", settings.max_tokens, least=1, whole=True)
     _check_number("seed", settings.seed, least=0, whole=True)

@@ -49,9 +49,15 @@ class CallJournal:
             write_run(connection, run, LOCAL_OWNER, self._experiment, self._experiment)
 
     def progress(self) -> dict[str, tuple[Outcome, int]]:
-        """The outcome and the number of rounds of each run in the store, by id."""
+        """The outcome and the number of rounds of each run in the store, by id.
+
+        A solved run whose last round asks for a cheaper plan counts as waiting.
+        """
+        query = """SELECT id, CASE WHEN outcome = 'solved' AND experiment != '' AND (
+                       SELECT json_extract(record, '$.feedback') FROM rounds WHERE run_id = id AND number = runs.rounds
+                   ) IS NOT NULL THEN 'waiting' ELSE outcome END, rounds FROM runs WHERE owner = ?"""
         with self._database.reading() as connection:
-            rows = connection.execute("SELECT id, outcome, rounds FROM runs WHERE owner = ?", (LOCAL_OWNER,))
+            rows = connection.execute(query, (LOCAL_OWNER,))
             return {run_id: (outcome, rounds) for run_id, outcome, rounds in rows}
 
     def mark_runs(self, arms: Mapping[str, str]) -> None:

@@ -31,12 +31,12 @@ def kind_of(cause: CaseCause) -> CaseKind:
 
 
 def write_cases(connection: sqlite3.Connection, run: Run) -> None:
-    """Replaces the cases of a stored run. The first that settled the task, or else the last, is the `final` one."""
+    """Replaces the cases of a stored run. That of its best round, or else the last, is the `final` one."""
     cases = [_case_of(iteration) for iteration in run.iterations]
     if run.outcome == "error" or not cases:
         cause = "error" if run.outcome == "error" else "no-answer"
         cases.append({"cause": cause, "predicates": "", "action": "", "message": run.message, "text": ""})
-    final = next((each.number for each in run.iterations if each.settles_task), len(cases))
+    final = run.best.number if run.best else len(cases)
     starts = (start for iteration in run.iterations for start in iteration.analysis.distances[:1])
     whole_run = {
         "run_id": run.id,

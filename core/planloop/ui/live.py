@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from planloop.loop import Run, conversation_of, task_of
+from planloop.loop import BY_TOOLS, Run, conversation_of, task_of
 from planloop.ui import text
 from planloop.ui.activity import REFRESH_SECONDS, show_activity
 from planloop.ui.editor import draft_editor
@@ -18,6 +18,8 @@ def show_unfinished(visitor: Visitor, run: Run) -> None:
     if run.outcome == "running":
         seconds = REFRESH_SECONDS if visitor.activity(run.id) else _OTHERS_REFRESH_SECONDS
         st.fragment(_follow, run_every=seconds)(visitor, run)
+    elif run.outcome == "waiting" and run.settings.model == BY_TOOLS:
+        st.fragment(_follow, run_every=_OTHERS_REFRESH_SECONDS)(visitor, run)
     elif run.outcome == "waiting" and visitor.owns(run.id):
         _ask_person(visitor, run)
 
@@ -32,7 +34,10 @@ def _follow(visitor: Visitor, run: Run) -> None:
         redraw_for_news()
     title = f"Round {len(run.iterations) + (not is_analysing)} of at most {run.settings.max_iterations}"
     with st.container(horizontal=True, vertical_alignment="center"):
-        show_activity(activity, title)
+        if run.settings.model == BY_TOOLS:
+            text.caption(f"{title}: the chat app's answers appear here as they come.")
+        else:
+            show_activity(activity, title)
         if activity:
             st.button("Stop", icon=":material/stop:", on_click=visitor.stop, args=(run.id,))
 

@@ -3,10 +3,12 @@
 import os
 import socket
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from planloop.errors import InputError
-from planloop.paths import app_folder
+from planloop.paths import ADDRESS_FILE, app_address, app_folder, data_folder
 
 _FIRST_PORT = 8501
 _LOOPBACK = "127.0.0.1"
@@ -38,10 +40,26 @@ def serve(port: int | None = None, public: bool = False) -> int:
     path = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
     print(f"PlanLoop is at http://{host}:{port}/{path}, served {reach}. Press Ctrl+C to end it.", flush=True)
     try:
-        cli.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
+        with _address_noted(f"http://{host}:{port}/{path}"):
+            cli.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else int(ending.code is not None)
     return 0
+
+
+@contextmanager
+def _address_noted(address: str) -> Iterator[None]:
+    """The app works without the note, as on a read-only disk."""
+    file = data_folder() / ADDRESS_FILE
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(address, "utf-8")
+    try:
+        yield
+    finally:
+        if app_address() == address:
+            with suppress(OSError):
+                file.unlink()
 
 
 def _secrets() -> dict[str, str]:

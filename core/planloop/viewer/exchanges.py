@@ -88,9 +88,14 @@ def view_feedback(run: Run, iteration: Iteration) -> Data:
     declared = {"strategy": strategy, "text": describe_reveals(strategy)}
     return {
         "passages": _passages(run, iteration),
-        "reveals": declared if _follows_strategy(run, iteration) and not iteration.settles_task else None,
+        "reveals": declared if _follows_strategy(run, iteration) and not _ends_run(run, iteration) else None,
         "cutShort": _CUT_SHORT if iteration.analysis.timed_out else None,
     }
+
+
+def _ends_run(run: Run, iteration: Iteration) -> bool:
+    """It settles the task, and no cheaper plan is asked for."""
+    return iteration.settles_task and (run.settings.until == "valid" or iteration.feedback is None)
 
 
 def _follows_strategy(run: Run, iteration: Iteration) -> bool:
@@ -125,7 +130,7 @@ def _passages(run: Run, iteration: Iteration) -> list[Data]:
         ours = [_passage(f"PlanLoop would have said ({run.settings.feedback})", text)] if text else []
         return [_passage("The model was told", received, "From the log."), *ours]
     reread = bool(text) and _predates_pick(run, iteration)
-    if iteration.settles_task and not reread:
+    if _ends_run(run, iteration) and not reread:
         earlier = run.iterations[number - 2] if number > 1 else None
         before = earlier and (_received(run, earlier) if _is_logged(run, earlier) else earlier.feedback)
         return [_passage("Told before this answer", before) | {"past": True}] if before else []

@@ -6,6 +6,7 @@ from functools import lru_cache
 from planloop.diagnosis import Analysis
 from planloop.language import wording_of
 from planloop.loop import Aid, Iteration, Outcome, Run, task_of
+from planloop.loop.improving import with_rating
 from planloop.planning import Plan, Task
 from planloop.validation import Shortfall, Validation, validate
 from planloop.viewer.analyses import view_analysis
@@ -41,6 +42,7 @@ _AIDS: dict[Aid, str] = {
     "legal-first-step": "Its first step could only be a legal one.",
     "cut": "It was cut off at the first step that could not run, or once the goal held.",
     "kept-prefix": "The steps marked as kept come from earlier rounds.",
+    "tried-steps": "Before this answer the model tried steps out, and saw their states and the legal steps.",
 }
 
 
@@ -53,6 +55,8 @@ def view_run(run: Run) -> Data:
     texts: Numbering[str] = Numbering()
     rounds = _view_rounds(task, run, texts)
     tone, outcome = _OUTCOMES[run.outcome]
+    if run.solved and run.settings.until == "optimal":
+        outcome = "Best plan in round {rounds}"
     live, by_hand = run.outcome in ("running", "waiting"), run.origin.kind == "person"
     name = f"{run.domain_name} · {run.problem_name}"
     return {
@@ -62,7 +66,7 @@ def view_run(run: Run) -> Data:
         "fileName": file_name(run),
         "origin": f"{run.origin}, after round {run.fork.rounds} of another run" if run.fork else str(run.origin),
         "assisted": _ASSISTED if run.assisted else None,
-        "outcome": {"tone": tone, "text": outcome.format(rounds=_last_counted(run))},
+        "outcome": {"tone": tone, "text": outcome.format(rounds=run.best and run.best.number)},
         "single": len(rounds) == run.settings.max_iterations == 1,
         "message": run.message,
         "live": live,
@@ -83,16 +87,13 @@ def file_name(run: Run) -> str:
     return re.sub(r"[^\w-]+", "-", run.problem_name[:60], flags=re.ASCII).strip("-") or "plan"
 
 
-def _last_counted(run: Run) -> int:
-    """The round that solved the task, which in an imported log need not be the last."""
-    return next((iteration.number for iteration in run.iterations if iteration.valid), len(run.iterations))
-
-
 def _view_rounds(task: Task, run: Run, texts: Numbering[str]) -> list[Data]:
     rounds: list[Data] = []
     earlier: list[tuple[Iteration, Validation]] = []
     for iteration in run.iterations:
-        plan, validation = _view_plan(task, iteration.plan, str(iteration.plan), iteration.analysis)
+        # Another round may hold a cheaper plan than the search for this one found.
+        rated = with_rating(task, iteration, run.iterations) if iteration.analysis.optimality else iteration
+        plan, validation = _view_plan(task, iteration.plan, str(iteration.plan), rated.analysis)
         comparisons = [compare(then, iteration, old, validation) for then, old in earlier]
         record = _view_record(run, iteration, texts)
         rounds.append(plan | view_verdict(iteration, plan) | record | {"comparisons": comparisons})

@@ -75,7 +75,7 @@ def view_verdict(iteration: Iteration, plan: Data) -> Data:
         "ending": ending,
         "heading": plan["failure"] if failed else verdict.message,
         "hasPlan": judged and iteration.plan.kind == "steps",
-        "settled": iteration.settles_task,
+        "settled": iteration.settles_task and iteration.feedback is None,
         "flagged": iteration.disputed,
         "repair": plan["repair"] if judged else None,
         "repairWanted": failed

@@ -138,7 +138,7 @@ class Visitor:
     def fork_settings(self, run: Run, rounds: int, choice: Choice, strategy: Strategy, more_rounds: int) -> Settings:
         """The settings of a fork: the chosen planner and strategy, and all else as in the run."""
         before, preset = run.settings, choice.preset(strategy)
-        kept = ("style", "template", "example", "goals", "temperature", "seed", "max_tokens", "history")
+        kept = ("style", "template", "example", "goals", "temperature", "seed", "max_tokens", "history", "until")
         options = {name: getattr(before, name) for name in kept}
         if (strategy == "guided") != (before.feedback == "guided"):
             # Guidance restates the whole situation, so it has a history of its own.

@@ -31,8 +31,14 @@ def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> 
     if remark := task and caveat(task, strategy):
         text.notice("warning" if misfit else "info", remark)
     preset = chosen.preset(strategy)
+    goes_on = st.toggle(
+        "Until optimal: go on after a valid plan, while a cheaper one is known",
+        form.get("optimal", preset.until == "optimal"),
+        **form.widget("optimal"),
+    )
     with st.expander("Rounds, sampling and prompt"):
         options = options_form(visitor, form, preset, document.id)
+    options["until"] = "optimal" if goes_on else "valid"
     foot = st.container(key="start", gap="xsmall")
     with foot.container(horizontal=True, vertical_alignment="center", wrap=False):
         started = st.button(

@@ -1,0 +1,67 @@
+"""PDDL that a model hands in: what is wrong with it, and whether it has a plan."""
+
+from collections.abc import Iterable
+
+from typing_extensions import TypedDict
+
+from planloop.errors import Diagnostic, InputError
+from planloop.modelling import review
+from planloop.parsing import check, parse_task
+from planloop.planning import Task, TaskSource
+
+_NAMES = ("domain", "problem", "phrasebook")
+_MOST_DIAGNOSTICS = 20
+_MOST_FIXES = 3
+
+
+class Checked(TypedDict):
+    diagnostics: list[str]
+    has_plan: bool | None
+    message: str
+    fixes: list[str]
+
+
+def task_in(domain: str, problem: str) -> Task:
+    """Raises `InputError`, with the lines of the errors."""
+    _require_texts(domain=domain, problem=problem)
+    return parse_task(TaskSource(domain, problem), _NAMES)
+
+
+def check_pddl(domain: str, problem: str) -> Checked:
+    """It never gives the plan, or a run that follows would show nothing about the model."""
+    _require_texts(domain=domain)
+    if not problem.strip():
+        diagnostics = check(TaskSource(domain, ""), _NAMES)
+        return _checked(diagnostics, None, "Give a problem too, to learn whether there is a plan.")
+    _require_texts(problem=problem)
+    found = review(TaskSource(domain, problem), _NAMES)
+    if found.task is None:
+        message = "The PDDL has errors. Mend them, and check again."
+    elif found.why:
+        message = f"The task has no plan. {found.why.summary}"
+    elif found.solvable:
+        message = "The task has a plan. That does not show that the PDDL means what was intended."
+    else:
+        message = "The task loads. Search neither found a plan nor ruled one out."
+    fixes = [f"{fix.summary} {fix.reason}".strip() for fix in found.fixes[:_MOST_FIXES]]
+    return _checked(found.diagnostics, found.solvable, message, fixes)
+
+
+def _checked(
+    diagnostics: Iterable[Diagnostic], has_plan: bool | None, message: str, fixes: Iterable[str] = ()
+) -> Checked:
+    errors_first = sorted(diagnostics, key=lambda each: each.severity != "error")
+    listed = capped([str(each) for each in errors_first], _MOST_DIAGNOSTICS)
+    return {"diagnostics": listed, "has_plan": has_plan, "message": message, "fixes": list(fixes)}
+
+
+def capped(items: list[str], most: int) -> list[str]:
+    """More would crowd a model's context."""
+    return [*items[:most], f"… and {len(items) - most:,} more"] if len(items) > most else items
+
+
+def _require_texts(**texts: str) -> None:
+    """A model may well pass a file's name, on which the parser's complaint would not help it."""
+    for name, text in texts.items():
+        if "(" not in text:
+            raise InputError(f"`{name}` must be the PDDL text itself, from `(define` on. No file or address is opened.")

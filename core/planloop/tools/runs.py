@@ -1,0 +1,115 @@
+"""A run whose planner calls PlanLoop. It is an ordinary run that waits for each answer, as one by Any chat does."""
+
+from dataclasses import replace
+
+from typing_extensions import TypedDict
+
+from planloop.errors import InputError
+from planloop.language import CUSTOM, describe_verdict, wording_of
+from planloop.loop import BY_TOOLS, Driver, ManualPlanner, Origin, Run, conversation_of, make_settings, new_run, task_of
+from planloop.paths import app_address
+from planloop.planning import Plan, Task, World, amount_text
+from planloop.reading import read_plan
+from planloop.store import Store
+from planloop.store.cases import storable
+from planloop.tools.checking import capped, task_in
+from planloop.validation import validate
+
+_MOST_LISTED = 200
+_LONGEST_NAME = 80
+
+
+class Started(TypedDict):
+    run: str
+    prompt: str
+    address: str
+    note: str
+
+
+class Judged(TypedDict):
+    valid: bool
+    feedback: str
+    over: bool
+    rounds_left: int
+
+
+class Tried(TypedDict):
+    steps_run: int
+    verdict: str
+    state: list[str]
+    possible_steps: list[str]
+
+
+def start(store: Store, domain: str, problem: str, strategy: str, model: str, until: str) -> Started:
+    task = task_in(domain, problem)
+    if CUSTOM in strategy:
+        raise InputError("A strategy cannot be a function here. Leave it out, or name a built-in one.")
+    settings = make_settings(BY_TOOLS, task, feedback=strategy, until=until)
+    # The name is only what the caller says, so the label keeps it apart from a model that PlanLoop called.
+    name = " ".join(model.split())[:_LONGEST_NAME] or "a chat app"
+    run = _play(store, task, new_run(task, settings, Origin("live", f"{name} (MCP)")), [])
+    if run.outcome == "unsolvable":
+        raise InputError(f"No run was started. {run.message} Call check_pddl for the reason and for fixes.")
+    return {
+        "run": run.id,
+        "prompt": "\n\n".join(message.content for message in conversation_of(task, run).messages()),
+        "address": f"{app_address()}?run={run.id}",
+        "note": "The user can watch at this address while `planloop app` is running. Answer with submit_plan.",
+    }
+
+
+def submit(store: Store, run_id: str, answer: str) -> Judged:
+    if not answer.strip():
+        raise InputError("The plan is empty. Give its steps, one to a line, or say that there is no plan.")
+    before = _open_run(store, run_id)
+    run = _play(store, task_of(before.task), before, [answer])
+    if len(run.iterations) == len(before.iterations) or run.outcome == "error":
+        raise InputError(f"The answer got no feedback. {run.message}")
+    last, is_over = run.iterations[-1], run.outcome != "waiting"
+    sentences = [last.verdict.message if last.feedback is None else last.feedback]
+    if is_over:
+        sentences += [run.message, "The run is over: submit no more to it."]
+    return {
+        "valid": last.valid,
+        "feedback": "\n".join(filter(None, sentences)),
+        "over": is_over,
+        "rounds_left": 0 if is_over else run.settings.max_iterations - last.number,
+    }
+
+
+def try_steps(store: Store, run_id: str, text: str) -> Tried:
+    """The state and the possible steps are those after the last step that ran."""
+    run = _open_run(store, run_id)
+    task = task_of(run.task)
+    plan = read_plan(task, text) if text.strip() else Plan()
+    if plan.kind != "steps":
+        raise InputError("No steps were found. Write one to a line, as the prompt asks, or none for the initial state.")
+    validation = validate(task, plan)
+    state = validation.states[-1]
+    facts = sorted(str(fact) for fact in state if fact.predicate not in task.static_predicates)
+    values = sorted(f"(= {term} {amount_text(value)})" for term, value in state.values.items())
+    possible = [str(step) for step in World(task, state).applicable_steps()]
+    store.save(replace(run, tried_steps=True))
+    return {
+        "steps_run": validation.ran,
+        "verdict": describe_verdict(wording_of(task, "pddl"), validation),
+        "state": capped([*values, *facts], _MOST_LISTED),
+        "possible_steps": capped(possible, _MOST_LISTED),
+    }
+
+
+def _play(store: Store, task: Task, run: Run, answers: list[str]) -> Run:
+    driver = Driver(lambda: ManualPlanner(answers, origin=run.origin), store.save)
+    return driver.play(task, run, even_if_unsolvable=bool(answers))
+
+
+def _open_run(store: Store, run_id: str) -> Run:
+    """The tools reach only the runs that they started, and not the rest of the user's store."""
+    run = store.load(storable(run_id.strip()))
+    if run is None or run.settings.model != BY_TOOLS:
+        raise InputError("There is no such run. Pass the `run` that start_run gave, or start another.")
+    if run.outcome == "running":
+        raise InputError("The run's last answer is still being judged. Try again in a moment.")
+    if run.outcome not in ("waiting", "interrupted", "cancelled", "error"):
+        raise InputError(f"This run is over ({run.outcome}). Call start_run for another.")
+    return run
