@@ -68,9 +68,36 @@ Standing: TypeAlias = Literal[
 ]
 """What an answer's own words and layout make of a list of steps."""
 
+Reason: TypeAlias = Literal["only", "marked", "final", "last", "kept", "preferred", "picked"]
+"""Why one list of steps was taken as the plan."""
+
 Doubt: TypeAlias = Literal["rival", "reordered", "joined", "contradicted", "prose"]
-"""Another list could as well be meant; arguments were put in another order; separate lists were joined;
-the answer also says that there is no plan; the steps were picked out of running text."""
+"""What is not sure about the plan as a whole. Only runs that were stored before format 3 have "reordered"."""
+
+LineDoubt: TypeAlias = Literal["unread", "unused", "count", "guessed", "passed-over"]
+"""What is not sure about one line."""
+
+_DOUBTS: dict[Doubt | LineDoubt, str] = {
+    "rival": "The answer has several lists of steps, and does not say which it means.",
+    "reordered": "Only the objects' types showed the order of some arguments.",
+    "joined": "Separate lists were joined into one plan.",
+    "contradicted": "The answer gives steps, but does not stand by them as its plan.",
+    "prose": "The steps were picked out of running text.",
+    "unread": 'The line "{text}" could not be read as a step.',
+    "unused": 'The line "{text}" names {word}, which no step on it uses.',
+    "count": 'The line "{text}" speaks of repeating, but no step was repeated.',
+    "guessed": 'The line "{text}" could also mean another step.',
+    "passed-over": 'The line "{text}" may give a step that is not in the plan as it was read.',
+}
+
+
+@dataclass(frozen=True)
+class DoubtfulLine:
+    """A line as it was written, and the `word` on it that is in question, if there is one."""
+
+    kind: LineDoubt
+    text: str
+    word: str = ""
 
 
 @dataclass(frozen=True)
@@ -91,13 +118,14 @@ class Reading:
     """
 
     candidates: tuple[CandidatePlan, ...] = ()
-    reason: Literal["only", "marked", "final", "last", "kept", "preferred", "picked"] = "only"
+    reason: Reason = "only"
     reordered: tuple[int, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    lines: tuple[DoubtfulLine, ...] = ()
 
     @property
     def doubtful(self) -> bool:
-        return bool(self.doubts)
+        return bool(self.doubts or self.lines)
 
     @property
     def pick(self) -> Span | None:
@@ -119,6 +147,17 @@ class Plan:
     @property
     def timed(self) -> bool:
         return any(step.time is not None for step in self.steps)
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        """A sentence for each choice that was not sure, and for each line that was not read or not wholly."""
+        lines = (_DOUBTS[each.kind].format(text=each.text, word=each.word) for each in self.reading.lines)
+        return (*(_DOUBTS[kind] for kind in self.reading.doubts), *lines)
+
+    @property
+    def unread(self) -> tuple[Step, ...]:
+        """The steps that could not be read."""
+        return tuple(step for step in self.steps if not step.action)
 
     def __iter__(self) -> Iterator[Step]:
         return iter(self.steps)

@@ -234,6 +234,11 @@ class Validation:
         return self.failures[0].number if self.failures else None
 
     @property
+    def fails_unread(self) -> bool:
+        """Whether the first step that fails is a line that could not be read, which is no fault of planning."""
+        return bool(self.failures) and isinstance(self.failures[0].fault, UnreadableStep)
+
+    @property
     def unmet_preconditions(self) -> tuple[Unmet, ...]:
         """The unmet conditions of the first failing step, be they at its start, over all or at its end."""
         fault = self.failures[0].fault if self.failures else None
