@@ -17,7 +17,6 @@ LAYERS = [
 IMPORTERS = {
     "openai": {"models"},
     "xllamacpp": {"models"},
-    "markdown_it": {"reading"},
     "tomlkit": {"parsing"},
     "chardet": {"parsing"},
     "pydantic": {"experiments"},

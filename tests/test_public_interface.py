@@ -11,6 +11,7 @@ from tests.support.runs import SUSSMAN_BLOCKED, bundled_task
 POSITIONAL = {
     "load_task": ["domain_path", "problem_path", "phrases"],
     "read_plan": ["task", "text"],
+    "in_words": ["task", "plan"],
     "validate": ["task", "plan"],
     "reachability": ["task", "plan", "seconds"],
     "recognize": ["task", "goals", "observations"],

@@ -67,6 +67,13 @@ def read_plan(task: Task, text: str) -> Plan:
     return reading.read_plan(_as_task(task), text)
 
 
+def in_words(task: Task, plan: Iterable[Step]) -> str:
+    """The plan's lines as the `words` prompt asks for them, without the markers. `read_plan` gives the plan back."""
+    from planloop.language import wording_of
+
+    return wording_of(_as_task(task), "words").plan(_as_plan(plan))
+
+
 def validate(task: Task, plan: Iterable[Step]) -> Validation:
     """Runs the plan. The result has `.valid`, `.feasible`, `.failed_step` (from 1, or None), `.cost` and `.states`."""
     from planloop import validation

@@ -156,7 +156,7 @@ MOVED = "(at ?s ?b) (not (at ?s ?a))"
 def test_an_action_is_fluent_only_where_each_role_is_sure(name, parameters, effects, phrase):
     action = f"(:action {name} :parameters ({parameters}) :effect (and {effects}))"
     derived = Wording(task_of(SITE + action)).action_phrase(name)
-    assert derived == phrase if phrase else derived.startswith(f"{name.replace('-', ' ')}, involving ")
+    assert derived == phrase if phrase else derived.startswith(f"{name.replace('-', ' ')} (")
 
 
 @pytest.mark.parametrize("name", ["cargo", "notice", "carpet", "island"])

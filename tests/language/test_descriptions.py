@@ -34,7 +34,7 @@ def verdict(task, steps, style="words"):
         ("pick-up zed", 'Step 1, "pick up zed", cannot run: there is no object called "zed".'),
         (
             Plan((Step("", text="Dance\nabout"),)),
-            'Step 1, "Dance about", cannot run: it does not match any one action.',
+            'Step 1, "Dance about", cannot run: it could not be read as any one action.',
         ),
         (Plan(kind="impossible"), "The answer says that there is no plan."),
         (Plan(kind="missing"), "No plan was found in the answer."),

@@ -3,6 +3,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ from planloop.errors import InputError
 from planloop.language import DEFAULT_TEMPLATE, STYLES, build_prompt
 from planloop.parsing import parse_task
 from planloop.planning import And, ForEach, Not, Phrasebook, TaskSource, When, conjuncts, negate
+from planloop.reading import read_plan
 from tests.support.random_tasks import random_task
 from tests.support.wording import bundled_names, first_problem, sussman, task_of
 
@@ -108,7 +110,7 @@ def test_adl_derived_predicates_and_costs():
 def test_letters_follow_the_phrases_order_and_an_unshown_parameter_is_introduced():
     phrases = Phrasebook(actions={"drive": "drive {0} to {2} from {1}"})
     text = build_prompt(replace(first_problem("logistics"), phrases=phrases), "words").system
-    assert re.search(r"I can drive a truck to \w+ X from \w+ Y only if, for some city, .*the truck is at Y", text)
+    assert re.search(r"I can drive a truck to \w+ X from \w+ Y \(a city\) only if .*the truck is at Y", text)
 
 
 def test_a_variables_letter_is_never_an_objects_name():
@@ -157,7 +159,7 @@ def test_a_template_and_an_example_are_the_users_text():
     text = build_prompt(sussman(), "words", template, example="Keep {goal} \\1").system
     assert text.startswith('Reply as {"plan": []}, not {goal}.\nGoal:\nMy goal is')
     assert "The blocks are A, B and C.\n\nInitial state:" in text
-    assert "Example:\nKeep {goal} \\1\n\nYour answer:\nGive a numbered list" in text
+    assert "Example:\nKeep {goal} \\1\n\nYour answer:\nWrite [PLAN] on a line" in text
 
 
 @pytest.mark.parametrize("template", ["", " \n", "\ufeff" + DEFAULT_TEMPLATE.replace("\n", "\r\n")])
@@ -180,7 +182,7 @@ def test_a_bad_template_is_refused_with_its_cause(template, cause):
 
 def test_the_answers_format_is_in_the_system_message_wherever_the_template_puts_it():
     placed = build_prompt(sussman(), "words", "{answer_format}\n{domain}{initial_state}{goal}")
-    assert placed.system.startswith("Your answer:\nGive a numbered list")
+    assert placed.system.startswith("Your answer:\nWrite [PLAN] on a line")
     assert placed.text.count("numbered list") == 1
 
 
@@ -193,3 +195,30 @@ def test_a_type_lists_the_objects_of_its_subtypes():
     problem = "(define (problem p) (:domain d) (:objects wok - pan bowl - vessel) (:init) (:goal (hot wok)))"
     text = build_prompt(parse_task(TaskSource(domain, problem)), "words").text
     assert "The only pan is wok.\nThe vessels are wok and bowl." in text
+
+
+def test_the_words_prompt_shows_each_template_with_an_example_that_reads_as_a_step():
+    task = first_problem("logistics", phrases=False)
+    forms = re.findall(r'^- (.*), as in "(.*)"$', build_prompt(task, "words").text, re.MULTILINE)
+    assert [step.action for _, example in forms for step in read_plan(task, example)] == list(task.domain.actions)
+    assert forms[4][0] == "drive (truck X, place Y, place Z, city W)"
+
+
+def corridor(length):
+    rooms = [f"room{number}" for number in range(length)]
+    doors = " ".join(f"(door {a} {b})" for a, b in pairwise(rooms))
+    return task_of("(:types room) (:predicates (door ?a ?b - room))", f"{' '.join(rooms)} - room", doors)
+
+
+def test_beside_the_pddl_a_long_list_of_static_facts_is_stated_once():
+    sentence = "there is a door from room1 to room2"
+    assert sentence in build_prompt(corridor(5), "both").text
+    assert sentence in build_prompt(corridor(50), "words").text
+    both = build_prompt(corridor(50), "both").text
+    assert sentence not in both
+    assert "(door room1 room2)" in both
+
+
+def test_a_prompt_that_is_too_long_has_a_warning():
+    assert build_prompt(corridor(50), "words").warning == ""
+    assert "tokens: more than many models can take" in build_prompt(corridor(3000), "words").warning

@@ -112,11 +112,11 @@ def test_an_object_called_i_is_not_the_speaker():
     assert Wording(task_of("(:types block) (:predicates (p))", "i - block")).object("i") == "block I"
 
 
-def test_an_omitted_parameter_is_appended_unless_unchanging_facts_fix_it():
+def test_an_omitted_parameter_is_appended():
     phrases = Phrasebook(actions={"drive": "drive {0} from {1} to {2}", "fly": "fly {0} to {2}"})
     wording = Wording(replace(first_problem("logistics"), phrases=phrases))
-    assert wording.action_phrase("drive") == "drive {0} from {1} to {2}"
-    assert wording.action_phrase("fly") == "fly {0} to {2} with {1}"
+    assert wording.action_phrase("drive") == "drive {0} from {1} to {2} (city {3})"
+    assert wording.action_phrase("fly") == "fly {0} to {2} (airport {1})"
 
 
 def test_a_derived_phrase_gives_way_to_the_phrasebook():

@@ -195,7 +195,7 @@ def test_presets():
 def test_plans_that_differ_in_a_step_that_cannot_be_read_are_no_repeats():
     answers = [f"1. Unstack C from A\n2. {words}" for words in ("Throw C away", "Paint B green", "Throw C away")]
     run = replayed(answers)
-    assert categories(run) == ["bad-step"] * 3
+    assert categories(run) == ["unreadable"] * 3
     assert [iteration.repeats for iteration in run.iterations] == [None, None, 1]
 
 
@@ -225,7 +225,7 @@ def test_a_new_planner_is_one_entry_of_the_registry(monkeypatch):
 
 def test_a_malformed_step_is_quoted_back_in_the_models_own_words():
     (iteration,) = replayed(["1. Pick up block C from block A"], style="words").iterations
-    assert iteration.verdict.category == "bad-step"
+    assert iteration.verdict.category == "unreadable"
     assert '"Pick up block C from block A"' in iteration.feedback
 
 

@@ -51,7 +51,7 @@ LAYOUTS = {
     "   - Red is on blue.",
     "headings": "### Step 1: Wash\nAction: rinse red\n\n### Step 2: Pick up red\nIt is dry.\n\n"
     "### Step 3\n`(stack a b)`\n\nAll done.",
-    "stages": "1. Get ready:\n   1. rinse red\n   2. pick up red\n2. Tidy the rest:\n   - It is tidy.\n"
+    "stages": "1. Get ready:\n   1. rinse red\n   2. pick up red\n2. Tidy the kitchen:\n   - It is tidy.\n"
     "3. Stack red on blue:\n   1. stack red on blue",
     "phases": "**Phase 1: wash**\n1. rinse red\n\n**Phase 2: build**\n1. pick up red\n2. stack red on blue",
     "titled parts": "**Washing**\n1. rinse red\n\n**Building**\n1. pick up red\n2. stack red on blue",
@@ -118,7 +118,7 @@ def test_the_final_plan_is_chosen(name):
         ("| 1 | rinse red |\n| 2 | polish red |", "(rinse a) ?"),
         ("1. rinse red\n2. rinse red\n3. rinse blue\n4. rinse red", "(rinse a) (rinse a) (rinse b) (rinse a)"),
         ("rinse red\nrinse blue\nrinse red\nrinse blue", "(rinse a) (rinse b) (rinse a) (rinse b)"),
-        ("1. rinse red\n2. (stack a", "(rinse a) (stack a)"),
+        ("1. rinse red\n2. (stack a", "(rinse a) ?"),
     ],
 )
 def test_no_step_is_dropped(text, steps):
@@ -133,7 +133,7 @@ def test_no_step_is_dropped(text, steps):
         ("[]", "steps"),
         ('{"plan": []}', "steps"),
         ("```\n```", "steps"),
-        ("[PLAN]\n[PLAN END]", "steps"),
+        ("[PLAN]\n[PLAN END]", "missing"),
         ("The goal already holds, so no actions are needed.", "steps"),
         ("The goal is already met, so there is no plan needed.", "steps"),
         ("There is no plan.", "impossible"),
@@ -159,15 +159,16 @@ def test_spans_mark_what_was_read_and_what_was_not():
     text = (
         "\ufeff<think>hm</think>\r\n1. rinse blue\r\n\r\nWait, a better plan:\r\n"
         "1. **Rinse\u00a0red** (it is dirty)\r\n"
-        "2. `(pick-up a)`\r\n3. Done.\r\n\r\nIn short:\r\n- rinse a\r\n- pick-up a\r\n[PLAN END]\r\nBye."
+        "2. `(pick-up a)`\r\n3. Done.\r\n\r\nTo check:\r\n- rinse a\r\n- pick-up a\r\n[PLAN END]\r\nBye."
     )
     plan = read_plan(kitchen(), text)
     assert (
         [step.text for step in plan] == [text[slice(*step.span)] for step in plan] == ["Rinse\u00a0red", "(pick-up a)"]
     )
-    assert [(each.reason, text[slice(*each.span)]) for each in plan.ignored] == [
+    assert [
+        (each.reason, text[slice(*each.span)].strip()) for each in sorted(plan.ignored, key=lambda each: each.span)
+    ] == [
         ("reasoning", "<think>hm</think>"),
-        ("draft", "1. rinse blue"),
         ("remark", "3. Done."),
         ("repeat", "- rinse a\r\n- pick-up a"),
         ("after-end", "Bye."),

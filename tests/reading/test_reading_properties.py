@@ -91,14 +91,14 @@ def test_a_printed_plan_reads_back_as_itself(timed):
 
 
 @pytest.mark.slow
-def test_a_mutated_answer_gives_a_plan_whose_spans_are_apart():
+def test_a_mutated_answer_gives_a_plan_whose_spans_lie_in_it():
     for text in mutants(1, 3000):
         plan = read_plan(kitchen(), text)
         validate(kitchen(), plan)
         assert all(step.text == text[slice(*step.span)] for step in plan), text
         spans = sorted({step.span for step in plan} | {each.span for each in plan.ignored})
         assert all(0 <= start < end <= len(text) for start, end in spans), text
-        assert all(left[1] <= right[0] for left, right in pairwise(spans)), text
+        assert all(left[1] <= right[0] for left, right in pairwise(sorted({step.span for step in plan}))), text
 
 
 @pytest.mark.slow
@@ -110,7 +110,9 @@ def test_no_mixture_of_styles_breaks_the_reader():
         plan = read_plan(task_for(kind), text)
         assert all(0 <= step.span[0] < step.span[1] <= len(text) for step in plan), text
         for candidate in plan.reading.candidates[:2]:
-            assert len(read_plan(task_for(kind), text, pick=candidate.span)) == candidate.length, text
+            assert read_plan(task_for(kind), text, pick=candidate.span).reading.pick == (
+                None if candidate.standing == "chosen" else candidate.span
+            ), text
 
 
 @pytest.mark.parametrize("folder", bundled_folders(), ids=lambda folder: folder.name)

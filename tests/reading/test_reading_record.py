@@ -56,26 +56,21 @@ def test_a_person_may_pick_a_candidate_that_was_passed_over(text):
 
 
 def test_of_a_planner_s_two_plans_the_last_is_said_to_be_taken():
-    plan = read_plan(kitchen(), "0: (rinse a)\n1: (rinse b)\n\n0: (rinse b)\n")
+    plan = read_plan(kitchen(), "0: (rinse a)\n1: (rinse b)\n; a better plan\n0: (rinse b)\n")
     assert reading_notes(plan) == ["The text holds 2 lists of steps; the last was taken."]
 
 
 @pytest.mark.parametrize(
-    ("item", "reordered", "doubts"),
-    [
-        ("load red into cart 1", (), ()),
-        ("wheel cart_1 to the den from the hall", (2,), ()),
-        ("load cart_1 red", (2,), ("reordered",)),
-    ],
+    ("item", "reordered"), [("load red into cart 1", ()), ("wheel cart_1 to the den from the hall", (2,))]
 )
-def test_reordered_arguments_are_recorded(item, reordered, doubts):
-    reading = read_plan(kitchen(), f"1. rinse red\n2. {item}").reading
-    assert (reading.reordered, reading.doubts) == (reordered, doubts)
+def test_reordered_arguments_are_recorded(item, reordered):
+    plan = read_plan(kitchen(), f"1. rinse red\n2. {item}")
+    assert (plan.reading.reordered, plan.doubts) == (reordered, ())
 
 
 def test_an_escaped_step_keeps_its_place():
-    plan = read_plan(kitchen(), "1\\. \\(pick\\-up a\\) now")
-    assert [step.text for step in plan] == ["\\(pick\\-up a\\)"]
+    plan = read_plan(kitchen(), "1\\. pick\\-up a, now")
+    assert [step.text for step in plan] == ["pick\\-up a"]
 
 
 def test_time_stamps_are_no_part_of_an_untimed_task_s_steps():

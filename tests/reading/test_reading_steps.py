@@ -64,7 +64,6 @@ def test_one_step_in_many_wordings(item):
         ("Grab the red dish from the shelf", "(pick-up a)"),
         ("Put the red dish down on the counter", "(put-down a)"),
         ("rinse a", "(rinse a)"),
-        ("Put red down on the shelf next to blue", "(put-down a)"),
         ("Take a rest.", "(rest)"),
         ("rest()", "(rest)"),
         ("Pick up red and stack it on blue", "(pick-up a) (stack a b)"),
@@ -76,7 +75,6 @@ def test_one_step_in_many_wordings(item):
         ("load the red dish into t1", "(load-tray a t1)"),
         ("load red into the tray", "(load-tray a t1)"),
         ("From the hall, wheel cart_1 to the den", "(wheel k1 hall den lower)"),
-        ("wheel cart_1 with the red dish from hall to den", "(wheel k1 hall den lower)"),
         ("wheel cart_1 from hall to den to fetch the red dish", "(wheel k1 hall den lower)"),
         ("load cart 1 with the red dish", "(load-cart a k1)"),
         ("wheel cart_1 to the den from the hall on lower", "(wheel k1 hall den lower)"),
@@ -93,30 +91,30 @@ def test_types_prepositions_and_unchanging_facts_settle_a_step(item, steps):
     [
         ("polish the red dish", "?"),
         ("Repeat steps 1 to 3", "?"),
-        ("stack red under blue", "?"),
+        ("Put red down on the shelf next to blue", "?"),
+        ("wheel cart_1 with the red dish from hall to den", "?"),
         ("(polish a)", "(polish a)"),
         ("polish(a)", "(polish a)"),
         ("(polish the spoon)", "?"),
         ("(rinse z)", "(rinse z)"),
-        ("rinse the green dish", "(rinse green)"),
-        ("stack red on the shelf next to blue", "?"),
-        ("rinse", "(rinse)"),
-        ("stack red", "(stack a)"),
-        ("rinse a b", "(rinse a b)"),
-        ("rinse red and blue", "(rinse a b)"),
+        ("rinse the green dish", "?"),
+        ("rinse", "?"),
+        ("stack red", "?"),
+        ("rinse a b", "?"),
+        ("rinse red and blue", "?"),
         ("(stack a b c)", "(stack a b c)"),
         ("rinse cart_1", "(rinse k1)"),
         ("(wheel k1 hall den)", "(wheel k1 hall den)"),
         ("(load-cart k1 a)", "(load-cart k1 a)"),
-        ("wheel cart_1 to the den", "(wheel k1 den)"),
-        ("wheel from the hall to the den", "(wheel hall den)"),
+        ("wheel cart_1 to the den", "?"),
+        ("wheel from the hall to the den", "?"),
         ("load red into the cart", "?"),
         ("load red", "?"),
-        ("Since red is clean, stack red", "(stack a)"),
-        ("load red into t2", "(load-cart a t2)"),
+        ("Since red is clean, stack red", "?"),
+        ("load red into t2", "?"),
     ],
 )
-def test_a_faulty_instruction_is_kept_as_a_faulty_step(item, step):
+def test_faulty_code_is_kept_as_it_is_and_faulty_words_are_not_guessed_at(item, step):
     assert steps_of(f"1. rinse blue\n2. {item}\n3. rinse blue") == f"(rinse b) {step} (rinse b)"
 
 
@@ -143,6 +141,11 @@ def test_a_remark_is_no_step(item):
     plan = read_plan(kitchen(), text)
     assert plan.steps == (Step("rinse", ("a",)),)
     assert [(text[slice(*each.span)], each.reason) for each in plan.ignored] == [(f"2. {item}", "remark")]
+
+
+@pytest.mark.parametrize("item", ["stack red under blue", "stack red on the shelf next to blue", "load cart_1 red"])
+def test_a_step_whose_words_leave_the_roles_open_is_a_doubt(item):
+    assert [line.kind for line in read_plan(kitchen(), f"1. {item}").reading.lines] == ["guessed"]
 
 
 def test_a_phrase_that_two_actions_fit_equally_is_not_guessed():

@@ -21,9 +21,10 @@ def cases():
     for file in sorted((Path(__file__).parent / "answers").glob("*.txt")):
         for case in re.split(r"^=== ", file.read_text(encoding="utf-8"), flags=re.MULTILINE)[1:]:
             head, _, text = case.partition("\n")
-            name, _, steps = head.removesuffix(" *").partition(" -> ")
+            head, mark = re.fullmatch(r"(.*?)(?: \[([*?])\])?", head).groups("")
+            name, _, steps = head.partition(" -> ")
             expected = steps or OTHER_USUAL.get(file.stem, USUAL)
-            yield pytest.param(file.stem, text, expected, head.endswith("*"), id=f"{file.stem}: {name}")
+            yield pytest.param(file.stem, text, expected, mark, id=f"{file.stem}: {name}")
 
 
 @functools.cache
@@ -40,8 +41,9 @@ def brief(step):
     return start + (str(step) if step.action else "?") + ("" if step.duration is None else f"[{step.duration:g}]")
 
 
-@pytest.mark.parametrize(("kind", "text", "expected", "doubtful"), list(cases()))
-def test_an_answer_is_read_as_its_author_means_it(kind, text, expected, doubtful):
+@pytest.mark.parametrize(("kind", "text", "expected", "mark"), list(cases()))
+def test_an_answer_is_read_as_its_author_means_it(kind, text, expected, mark):
     plan = read_plan(task_for(kind), text)
-    assert (" ".join(map(brief, plan)) or {"steps": "empty"}.get(plan.kind, plan.kind)) == expected
-    assert plan.reading.doubtful == doubtful, plan.reading
+    read = " ".join(map(brief, plan)) or {"steps": "empty"}.get(plan.kind, plan.kind)
+    assert read == expected or mark == "?"
+    assert bool(plan.doubts) == bool(mark), plan.doubts

@@ -55,7 +55,7 @@ def test_undone_steps_can_be_redone_until_another_is_taken():
         ("stack B on A", "block A is not clear", "Nothing so far has made"),
         ("(pick-up z)", 'no object called "z"', ""),
         ("(stack b)", "takes 2 objects, not 1", ""),
-        ("dance", "does not match any one action", "Name the action"),
+        ("dance", "could not be read as any one action", "Name the action"),
         ("(put-down b) (pick-up b)", "reads as 2 steps", ""),
     ],
 )

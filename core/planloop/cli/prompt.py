@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from planloop.cli.output import Status, diagnostics_data, remark_on, say, say_json
+from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say, say_json
 from planloop.language import build_prompt
 from planloop.parsing import load_task
 
@@ -11,8 +11,12 @@ def main(options: Namespace) -> Status:
     task = load_task(options.domain, options.problem, options.phrases)
     prompt = build_prompt(task, options.style or "both")
     if options.json:
-        say_json({"prompt": prompt.text, "diagnostics": diagnostics_data(task.warnings)})
+        say_json(
+            {"prompt": prompt.text, "warning": prompt.warning or None, "diagnostics": diagnostics_data(task.warnings)}
+        )
     else:
         remark_on(task.warnings)
         say(prompt.text)
+        if prompt.warning:
+            remark(prompt.warning)
     return Status.DONE

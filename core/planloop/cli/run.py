@@ -4,12 +4,15 @@ from argparse import Namespace
 from dataclasses import fields
 
 from planloop.cli.output import Status, remark, remark_on, say
-from planloop.language import CUSTOM, describe_reveals
+from planloop.language import CUSTOM, build_prompt, describe_reveals
+from planloop.language.english import capped
 from planloop.loop import Run, Settings, load_function, make_settings, play_new_run, run_to_json
 from planloop.models import Progress, completion_notes
 from planloop.parsing import load_task
 from planloop.reading import reading_notes
 from planloop.store import Store
+
+_MOST_DOUBTS = 5
 
 
 def main(options: Namespace) -> Status:
@@ -20,6 +23,8 @@ def main(options: Namespace) -> Status:
     if ":" in (options.feedback or ""):
         strategy, choices["feedback"] = load_function(options.feedback), CUSTOM + options.feedback
     settings = make_settings(task=task, **choices)
+    if warning := build_prompt(task, settings.style, settings.template, settings.example).warning:
+        remark(warning)
     store, reported = Store(), 0
     store.check()
 
@@ -27,7 +32,8 @@ def main(options: Namespace) -> Status:
         nonlocal reported
         for iteration in run.iterations[reported:]:
             remark(f"Round {iteration.number} ({iteration.seconds:.1f} s): {iteration.verdict.message}")
-            for note in (*completion_notes(iteration.completion), *reading_notes(iteration.plan)):
+            doubts = capped(iteration.plan.doubts, _MOST_DOUBTS)
+            for note in (*completion_notes(iteration.completion), *reading_notes(iteration.plan), *doubts):
                 remark(f"  {note}")
         reported = len(run.iterations)
         store.save(run)

@@ -6,10 +6,13 @@ from typing import Any
 
 from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say, say_json
 from planloop.language import Wording, describe_simultaneous, describe_verdict, wording_of
+from planloop.language.english import capped
 from planloop.parsing import decode, load_task, read_text
 from planloop.planning import Task
 from planloop.reading import read_plan, reading_notes
 from planloop.validation import Validation, separated, validate
+
+_MOST_DOUBTS = 20
 
 
 def main(options: Namespace) -> Status:
@@ -22,6 +25,12 @@ def main(options: Namespace) -> Status:
         for note in verdict["notes"]:
             remark(note)
         say(verdict["message"])
+        if doubts := verdict["doubts"]:
+            say(
+                "\n".join(
+                    ["The reading of the plan is in doubt:", *(f"- {each}" for each in capped(doubts, _MOST_DOUBTS))]
+                )
+            )
         if verdict.get("separated"):
             say("\n".join(["", *verdict["separated"]]))
     return Status.DONE if validation.valid else Status.UNSOLVED
@@ -47,6 +56,8 @@ def verdict_data(wording: Wording, validation: Validation) -> dict[str, Any]:
         "cost": validation.cost,
         "message": describe_verdict(wording, validation),
         "plan": [str(step) for step in validation.plan],
+        "doubts": list(validation.plan.doubts),
+        "unreadable": validation.plan.kind == "missing" or validation.fails_unread,
         "diagnostics": diagnostics_data(task.warnings),
         "notes": [*reading_notes(validation.plan), *describe_simultaneous(wording, validation)],
     } | (_timing_data(task, validation) if task.temporal else {})

@@ -124,9 +124,7 @@ def worked_example(task: Task, style: Style) -> str:
         if part.section in ("objects", "initial_state", "goal")
     ]
     wording = wording_of(task, "words" if style == "words" else "pddl")
-    numbered = (f"{number}. {wording.step(step)}" for number, step in enumerate(start.witness, 1))
-    steps = map(wording.timed_step, start.witness) if task.temporal else numbered
-    return "\n\n".join([*statement, "\n".join(steps)])
+    return "\n\n".join([*statement, wording.answer(start.witness)])
 
 
 def _with_all_blocks(text: str) -> str:

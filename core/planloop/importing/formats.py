@@ -93,13 +93,13 @@ def _last_words(entry: Entry) -> list[str]:
 
 
 def _is_plan(entry: Entry, library: Library) -> bool:
-    """Whether the answer has a step with one of the domain's actions, or says that there is no plan."""
+    """Whether the answer has a step with one of the domain's actions, or a list of commands, or says "no plan"."""
     try:
         task = task_of(library.task_of(entry)[0])
         plan = read_plan(task, entry.completions[-1].text)
     except InputError:
         return False
-    return plan.kind == "impossible" or any(step.action in task.domain.actions for step in plan)
+    return plan.kind == "impossible" or len(plan.unread) > 1 or any(step.action in task.domain.actions for step in plan)
 
 
 def open_log(text: str, name: str) -> LogFile:

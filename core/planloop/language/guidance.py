@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from planloop.language.choices import Style
+from planloop.language.doubts import quoted_doubts
 from planloop.language.verdicts import describe_fault, quoted_step
 from planloop.language.wording import Wording, wording_of
 from planloop.planning import State, Step, Task, conjuncts
@@ -51,10 +52,13 @@ def write_guidance(
 
 def _what_went_wrong(wording: Wording, validation: Validation, state: State, repeats: int | None) -> Iterator[str]:
     """A reason is given only if it is about the state that the turn goes on to show."""
+    yield from quoted_doubts(wording, validation.plan)
     if validation.plan.kind != "steps":
         yield wording.say("feedback.guided-no-steps")
     elif not validation.failures:
         yield wording.say("feedback.guided-short")
+    elif validation.fails_unread:
+        yield wording.say("feedback.guided-forms")
     elif validation.states[validation.failures[0].state] == state:
         yield describe_fault(wording, validation.failures[0].step, validation.failures[0].fault)
     else:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Literal, TypeAlias
 
+from planloop.language.answers import action_forms, answer_format, answers_without_steps
 from planloop.language.choices import Style
 from planloop.language.languages import Language
 from planloop.language.passages import Passage, passages_of
@@ -29,6 +30,10 @@ from planloop.planning import (
 )
 
 Section: TypeAlias = Literal["domain", "objects", "initial_state", "goal", "answer_format"]
+
+_BYTES_PER_TOKEN = 3
+_MODEST_CONTEXT, _LARGE_CONTEXT = 32_000, 200_000
+"""How many tokens a model takes that runs on a laptop, and one of the large services."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,18 @@ class Prompt:
     @property
     def text(self) -> str:
         return f"{self.system}\n\n{self.request}"
+
+    @property
+    def warning(self) -> str:
+        """Why the prompt may be too long for a model, or "" if it is not."""
+        tokens = len(self.text.encode(errors="replace")) // _BYTES_PER_TOKEN
+        if tokens <= _MODEST_CONTEXT:
+            return ""
+        models = "most models" if tokens > _LARGE_CONTEXT else "many models"
+        return (
+            f"This prompt has {len(self.text):,} characters, or about {round(tokens, -3):,} tokens: more than {models} "
+            "can take. A server may refuse it, or drop part of the task without saying so."
+        )
 
 
 @lru_cache(maxsize=64)
@@ -138,12 +155,15 @@ def _problem_parts(vocabulary: Vocabulary, style: Style) -> Iterator[PromptPart]
     problem, say = task.problem, language.say
     objects = object_sentences(vocabulary, with_names=style != "words")
     yield PromptPart("objects", say("prompt.objects"), _block(":objects", _typed(problem.objects)), objects)
-    yield PromptPart("initial_state", say("prompt.initial_state"), _init_text(problem), initial_sentences(vocabulary))
+    initial = initial_sentences(vocabulary, beside_pddl=style == "both")
+    yield PromptPart("initial_state", say("prompt.initial_state"), _init_text(problem), initial)
     yield PromptPart("goal", say("prompt.goal"), _goal_text(problem), goal_sentences(vocabulary))
-    asked = language.paragraph(
-        [wording_of(task, style).answer_format(), say("prompt.format-no-plan", answer=say("prompt.no-plan"))]
-    )
-    yield PromptPart("answer_format", say("prompt.answer_format"), "", (Passage(asked),))
+    wording = wording_of(task, style)
+    forms = list(action_forms(wording, task.domain.actions)) if style == "words" else []
+    lines = [language.paragraph([answer_format(wording), answers_without_steps(wording)])]
+    if forms:
+        lines += [say("prompt.forms"), *(form.text for form in forms)]
+    yield PromptPart("answer_format", say("prompt.answer_format"), "", passages_of("\n".join(lines), forms, None))
 
 
 def _rules(vocabulary: Vocabulary, style: Style, parts: list[PromptPart]) -> str:

@@ -5,7 +5,7 @@ from functools import reduce
 
 from planloop.language.conditions import amount, clause, introduce, is_simple
 from planloop.language.effects import Outcome
-from planloop.language.english import slot, slots_in
+from planloop.language.english import slot
 from planloop.language.passages import Passage, enumeration, functions_in, passages_of, phrases_in
 from planloop.language.vocabulary import Vocabulary
 from planloop.planning import (
@@ -42,25 +42,18 @@ class _RuleWriter:
         kinds, phrase = vocabulary.kinds, vocabulary.actions[action.name]
         nouns = {p.name: kinds.of_parameter(p, action) for p in action.parameters}
         places = {name: len(phrase.partition(slot(position))[0]) for position, name in enumerate(nouns)}
-        self._scope = vocabulary.scope.with_parameters(
-            {name: nouns[name] for name in sorted(nouns, key=places.__getitem__)}
-        )
+        in_order = {name: nouns[name] for name in sorted(nouns, key=places.__getitem__)}
+        self._scope = vocabulary.scope.with_parameters(in_order)
         self._said = {kinds.type_test(parameter, action) for parameter in action.parameters}
-        unshown = [self._scope.names[name] for position, name in enumerate(nouns) if position not in slots_in(phrase)]
-        some = [name.noun if name.later.startswith("the ") else name.first for name in unshown]
-        self._lead = {
-            "action": vocabulary.instruct(action.name, list(nouns), self._scope, first=True),
-            "things": self._language.listing(self._language.say("words.some", noun=noun) for noun in some),
-        }
-        self.clauses = [Passage(self._lead["action"], None, (("actions", action.name),))]
+        self._lead = vocabulary.instruct(action.name, list(nouns), self._scope, first=True)
+        self.clauses = [Passage(self._lead, None, (("actions", action.name),))]
 
     def instantaneous(self) -> list[str]:
         action, say = self._action, self._language.say
-        # An aside, as in "loosen a nut, involving a hub", is closed before the sentence goes on.
-        self._lead["action"] += "," * (", " in self._lead["action"])
-        key = "prompt.can-for" if self._lead["things"] else "prompt.can"
+        # An aside, as in "drive to X, using fuel Y", is closed before the sentence goes on.
+        self._lead += "," if ", " in self._lead and not self._lead.endswith(")") else ""
         return [
-            self._needs(key, action.precondition) or say("prompt.can-always", **self._lead),
+            self._needs("prompt.can", action.precondition) or say("prompt.can-always", action=self._lead),
             self._results("prompt.afterwards", action.effects, action.precondition) or say("prompt.changes-nothing"),
             self._cost(),
         ]
@@ -68,9 +61,7 @@ class _RuleWriter:
     def durative(self) -> list[str]:
         action = self._action
         return [
-            self._language.say(
-                "prompt.can-durative-for" if self._lead["things"] else "prompt.can-durative", **self._lead
-            ),
+            self._language.say("prompt.can-durative", action=self._lead),
             self._duration(action.duration or ()),
             self._needs("prompt.needs-start", action.precondition),
             self._results("prompt.once-started", action.effects, action.precondition),
@@ -86,7 +77,7 @@ class _RuleWriter:
         needs.sort(key=lambda part: not (isinstance(part, Atom) and not part.args))
         texts = [self._noted(part, clause(self._vocabulary, part, self._scope)) for part in needs]
         inline = all(map(is_simple, needs)) and not any(comparisons(condition))
-        return enumeration(self._language, key, texts, inline=inline, **self._lead) if texts else ""
+        return enumeration(self._language, key, texts, inline=inline, action=self._lead) if texts else ""
 
     def _results(self, key: str, effects: Sequence[Effect], held: Formula) -> str:
         changes = [effect for effect in effects if not isinstance(effect, IncreaseCost)]

@@ -15,6 +15,8 @@ from planloop.planning import (
     conjuncts,
 )
 
+_LONGEST_REPEATED = 20
+
 
 def object_sentences(vocabulary: Vocabulary, *, with_names: bool) -> tuple[Passage, ...]:
     """The objects by kind. `with_names` adds the PDDL name to any that the phrasebook has renamed.
@@ -53,8 +55,11 @@ def object_sentences(vocabulary: Vocabulary, *, with_names: bool) -> tuple[Passa
     return passages_of(text, lines, task.locations.find(":objects"))
 
 
-def initial_sentences(vocabulary: Vocabulary) -> tuple[Passage, ...]:
-    """What never changes, what is so at the start, and what happens at set times."""
+def initial_sentences(vocabulary: Vocabulary, *, beside_pddl: bool = False) -> tuple[Passage, ...]:
+    """What never changes, what is so at the start, and what happens at set times.
+
+    `beside_pddl`, a long list of static facts or numbers, such as a grid's, is left to the PDDL.
+    """
     task, language, scope = vocabulary.task, vocabulary.language, vocabulary.scope
     find = task.locations.find
     keys = ("fixed-facts", "fixed-numbers", "changing-facts", "changing-numbers", "timed")
@@ -72,6 +77,8 @@ def initial_sentences(vocabulary: Vocabulary) -> tuple[Passage, ...]:
             )
     for event in sorted(task.problem.timed, key=lambda event: event.time):
         groups["timed"].append(Passage(_timed(vocabulary, event), find(":init", event), phrases_in(event.effect)))
+    long = [key for key in ("fixed-facts", "fixed-numbers") if beside_pddl and len(groups[key]) > _LONGEST_REPEATED]
+    groups = {key: group for key, group in groups.items() if key not in long}
     # Clauses keep their case, so that each object reads the same wherever it stands.
     lines = [
         language.sentence(
@@ -80,6 +87,8 @@ def initial_sentences(vocabulary: Vocabulary) -> tuple[Passage, ...]:
         for key, group in groups.items()
         if group
     ]
+    if long:
+        lines.insert(0, language.say("prompt.fixed-in-pddl"))
     rest = [language.say("prompt.rest-false-or-derived" if task.derived_predicates else "prompt.rest-false")]
     lines.append(language.paragraph([*rest, language.say("prompt.rest-undefined") if task.numeric else ""]))
     return passages_of("\n".join(lines), (each for group in groups.values() for each in group), find(":init"))

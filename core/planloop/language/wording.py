@@ -1,12 +1,12 @@
 """A task's objects, facts and steps, in the words or the PDDL that its prompt uses."""
 
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from planloop.errors import InputError
 from planloop.language.choices import STYLES, Style
 from planloop.language.conditions import amount, clause
 from planloop.language.effects import Outcome
-from planloop.language.english import number
 from planloop.language.passages import PhraseKey
 from planloop.language.vocabulary import Vocabulary
 from planloop.planning import (
@@ -21,6 +21,8 @@ from planloop.planning import (
     amount_text,
     is_variable,
 )
+
+PLAN_START, PLAN_END = "[PLAN]", "[PLAN END]"
 
 
 class Wording:
@@ -86,19 +88,23 @@ class Wording:
 
     def timed_step(self, step: Step) -> str:
         """The step as the prompt asks for it, with its start time and its duration if it has them."""
-        start = "" if step.time is None else f"{number(step.time)}: "
-        return start + self.step(step) + ("" if step.duration is None else f" [{number(step.duration)}]")
+        start = "" if step.time is None else f"{amount_text(step.time)}: "
+        return start + self.step(step) + ("" if step.duration is None else f" [{amount_text(step.duration)}]")
 
-    def answer_format(self) -> str:
-        """How a plan for this task is to be written."""
-        form = "words" if self.style == "words" else "pddl"
-        if not self.task.temporal:
-            return self.say(f"prompt.format-{form}")
-        timed = self.say("prompt.format-timed", step=self.say(f"prompt.step-{form}"))
-        return self.language.paragraph([timed, self.say(f"prompt.timed-{form}")])
+    def plan(self, steps: Iterable[Step]) -> str:
+        """One step to a line, each after its number, or after its start time if it has one."""
+        lines = [
+            f"{number}. {self.timed_step(step)}" if step.time is None else self.timed_step(step)
+            for number, step in enumerate(steps, start=1)
+        ]
+        return "\n".join(lines) or self.say("prompt.no-steps")
+
+    def answer(self, steps: Iterable[Step]) -> str:
+        """A whole answer to the prompt: the plan between its markers."""
+        return f"{PLAN_START}\n{self.plan(steps)}\n{PLAN_END}"
 
     def action_phrase(self, name: str) -> str:
-        """The action's words in any style, with `{0}`, `{1}`, … for each parameter that static facts do not fix."""
+        """The action's template: its words in any style, with `{0}`, `{1}`, … for every parameter."""
         return self.vocabulary.actions[name]
 
     def predicate_phrase(self, name: str) -> str:

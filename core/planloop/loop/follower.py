@@ -42,8 +42,7 @@ class FollowerPlanner:
         else:
             steps = _walk(task, (), STRIDE, turn, chance)
         wording = wording_of(task, "words" if turn.style == "words" else "pddl")
-        lines = [f"{number}. {wording.step(step)}\n" for number, step in enumerate(steps[already_written:], start=1)]
-        return Completion("".join(lines) or "[PLAN]\n[PLAN END]")
+        return Completion(wording.answer(steps[already_written:]))
 
 
 def _follow(

@@ -104,12 +104,12 @@ def _feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrategy 
             tried=guidance.tried,
             repeats=iteration.repeats,
         )
-    if reveals(settings.feedback) != "nothing" and (category == "truncated" or category == "unreadable"):
-        return write_retry(task, category, settings.style)
-    if not settings.feedback.startswith(CUSTOM):
-        return write_feedback(
-            task, settings.feedback, settings.style, validation, iteration.analysis, repeats=iteration.repeats
-        )
+    if reveals(settings.feedback) != "nothing" and (category == "truncated" or iteration.plan.kind == "missing"):
+        return write_retry(task, "truncated" if category == "truncated" else "unreadable", settings.style)
+    if not settings.feedback.startswith(CUSTOM) or category == "unreadable":
+        # A line that could not be read is quoted under a caller's own strategy too.
+        name = "binary" if settings.feedback.startswith(CUSTOM) else settings.feedback
+        return write_feedback(task, name, settings.style, validation, iteration.analysis, repeats=iteration.repeats)
     if strategy is None:
         raise InputError(f'The strategy "{settings.feedback}" is a function of another program. Choose another.')
     feedback = strategy(Explanation(task, iteration.plan, settings.style, iteration.analysis))
@@ -143,7 +143,7 @@ def _category(completion: Completion, validation: Validation, start: Reachabilit
         return "valid"
     if completion.finish == "length":
         return "truncated"
-    if validation.plan.kind == "missing":
+    if validation.plan.kind == "missing" or validation.fails_unread:
         return "unreadable"
     if validation.plan.kind == "impossible":
         return "rightly-impossible" if start.reachable is False else "impossible"

@@ -3,6 +3,7 @@
 import random
 
 from planloop.language import wording_of
+from planloop.language.wording import PLAN_END, PLAN_START
 from planloop.loop.planners import PlanningTurn, Turn
 from planloop.loop.records import Origin
 from planloop.models import Completion
@@ -21,7 +22,7 @@ class RandomPlanner:
         chance = random.Random(f"{turn.request.seed or 0}/{turn.number}/{turn.task.problem.name}")
         wording = wording_of(turn.task, "words" if turn.style == "words" else "pddl")
         choices = _argument_choices(turn.task)
-        text = ""
+        text = f"{PLAN_START}\n"
         for number in range(1, turn.max_steps + 1 if choices else 0):
             if number == 1 and turn.offered:
                 step = chance.choice(turn.offered)
@@ -31,7 +32,7 @@ class RandomPlanner:
             text += f"{number}. {wording.step(step)}\n"
             if turn.request.cut and turn.request.cut(text):
                 return Completion(text, finish="cut")
-        return Completion(text)
+        return Completion(text + PLAN_END)
 
 
 def _argument_choices(task: Task) -> dict[str, list[list[str]]]:

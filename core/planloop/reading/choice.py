@@ -1,315 +1,291 @@
-"""Which list of steps an answer puts forward as its plan. Only the answer's form and its own words decide."""
+"""Which list of steps an answer puts forward as its plan. Only the answer's form and its own words decide.
+
+Listings that continue each other are joined into candidates. Each candidate scores by its traits. The highest score
+wins, and of equal ones the last. Another candidate that comes close is a rival, and so a doubt.
+"""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from functools import cached_property
 
 from planloop.planning import Span, Standing
-from planloop.reading.document import Document
-from planloop.reading.introductions import Cue, Gap
-from planloop.reading.lexicon import Lexicon, WrittenStep, tokenize
-from planloop.reading.listings import Form, Listing, listings_of
-from planloop.reading.mentions import objects_in
+from planloop.reading.document import Section
+from planloop.reading.introductions import Gap
+from planloop.reading.lexicon import WrittenStep
+from planloop.reading.listings import AnswerReader, Entry
+from planloop.reading.outline import PLAN_HEADING
 
-Role: TypeAlias = Standing | Literal["continuation"]
-"""What a list is to the plan before it. A continuation takes over from its first item number on."""
+SAID = {
+    "marked": 30,  # It stands between the plan markers.
+    "final": 3,
+    "draft": -1,
+    "working": -1,
+    "unannounced": -1,  # It follows another list, and is introduced as something other than a plan.
+    "alternative": -2,
+    "check": -3,
+    "after-end": -4,
+    "superseded": -4,  # The writer had second thoughts, and gave another list.
+    "rejected": -5,
+    "counterexample": -9,
+    "supposition": -9,
+    "options": -9,
+    "state": -9,
+}
+"""The scores for what the answer says of a list."""
 
-_ASIDES: dict[Cue | None, Standing] = {
+FORM = {
+    "short": -2,  # It has at most half the steps of the longest list.
+    "excerpt": -2,
+    "unsound": -4,  # A third of its steps cannot be read, or name no objects of the task.
+    "prose": -6,
+    "unread": -4,  # None of its steps can be read.
+}
+"""The scores for how it looks."""
+
+CLEAR_LEAD = 3
+"""A list that scores this much less than the chosen one is no rival."""
+
+ASIDES = frozenset({"counterexample", "supposition", "options", "state"})
+_STANDINGS: dict[str, Standing] = {
     "counterexample": "counterexample",
     "supposition": "supposition",
-    "options": "commentary",
-    "state": "commentary",
+    "after-end": "after-end",
+    "alternative": "alternative",
+    "superseded": "draft",
+    "rejected": "draft",
+    "draft": "draft",
+    **dict.fromkeys(("check", "options", "state", "excerpt", "prose", "unsound"), "commentary"),
 }
-"""Lists that are no attempt at the plan."""
-
-_LONGEST_NAMING = 14
-_RECENT_STEPS = 200
 
 
 @dataclass(eq=False)
-class StatedPlan:
-    """One statement of a plan: a listing, or several that continue each other.
+class Candidate:
+    """One statement of a plan: a listing, or several that continue each other. `gap` is the text before it.
 
-    `gap` is the text before it. It is `rejected` if later words call it wrong, `superseded` if they or its own
-    introduction make way for another, and `joined` if its parts were each numbered from 1 with nothing to link them.
+    `dropped` are the parts of the answer that a correction took back, up to where that correction begins.
     """
 
-    first: Listing
-    last: Listing
+    entries: list[Entry]
     gap: Gap
-    cue: Cue | None
-    form: Form
-    steps: list[WrittenStep]
-    numbers: list[int | None]
-    remarks: list[Span]
-    standing: Standing = "chosen"
+    traits: set[str]
     dropped: list[Span] = field(default_factory=list)
-    rejected: bool = False
-    superseded: bool = False
     joined: bool = False
+
+    @cached_property
+    def steps(self) -> list[WrittenStep]:
+        return [step for entry in self.entries for step in entry.read.steps]
 
     @property
     def span(self) -> Span:
-        return self.first.span[0], self.last.span[1]
+        return self.entries[0].span[0], self.entries[-1].span[1]
 
     @property
-    def marked(self) -> bool:
-        return self.first.section.opened_by == "start"
+    def section(self) -> Section:
+        return self.entries[0].section
 
-    def extend(self, other: StatedPlan) -> None:
-        self.last, self.form = other.last, max(self.form, other.form)
-        self.steps += other.steps
-        self.numbers += other.numbers
-        self.remarks += other.remarks
+    @property
+    def said(self) -> int:
+        return sum(SAID.get(trait, 0) for trait in self.traits)
 
-    def cut(self, number: int) -> None:
-        """Takes off the steps from this item number on."""
-        while self.numbers and (self.numbers[-1] or 0) >= number:
-            self.numbers.pop()
-            self.dropped.append(self.steps.pop().span)
+    @property
+    def score(self) -> int:
+        return self.said + sum(FORM.get(trait, 0) for trait in self.traits)
 
-    def repeats(self, other: StatedPlan) -> bool:
+    def repeats(self, other: Candidate) -> bool:
         """Whether it has the other's steps, and no times of its own that differ."""
-        pairs = zip(self.steps, other.steps, strict=True)
         return self.steps == other.steps and all(
-            ours.time in (None, theirs.time) and ours.duration in (None, theirs.duration) for ours, theirs in pairs
+            ours.time in (None, theirs.time) and ours.duration in (None, theirs.duration)
+            for ours, theirs in zip(self.steps, other.steps, strict=True)
         )
 
-    def varies(self, plan: StatedPlan) -> bool:
-        """Whether it is a whole other attempt, and no excerpt of the plan."""
-        return self.form == Form.LIST and len(self.steps) >= len(plan.steps) and self.steps != plan.steps
+    def is_excerpt_of(self, other: Candidate) -> bool:
+        """Whether it is the other's beginning, or a few of its steps, or all of them without their times."""
+        count = len(self.steps)
+        if count >= len(other.steps):
+            return self.repeats(other) and not other.repeats(self)
+        is_few = 2 * count <= len(other.steps) + 1
+        known = {*other.steps, WrittenStep("", (), (0, 0))}
+        return count > 0 and (self.steps == other.steps[:count] or (is_few and known.issuperset(self.steps)))
 
-    def outranks(self, gap: Gap) -> bool:
-        """Whether it is the one that is put forward among options, and the gap introduces another of them."""
-        return self.cue == "final" and bool(self.gap.label and gap.label)
+    def is_rival_of(self, chosen: Candidate) -> bool:
+        """Whether it might as well be the plan, or a part of it."""
+        if self is chosen or self.repeats(chosen) or (self.is_excerpt_of(chosen) and self.said <= chosen.said):
+            return False
+        is_later = self.span > chosen.span and not self.traits & (ASIDES | {"prose", "unsound", "rejected"})
+        if "marked" in chosen.traits - self.traits:
+            # Only the block counts, but a plan that is put forward after it is worth a word.
+            return is_later and ("final" in self.traits or _is_revision(self))
+        if "marked" in self.traits and self.section is chosen.section and "prose" not in self.traits:
+            return True
+        if is_later and not self.traits & {"draft", "after-end"}:
+            return "check" not in self.traits or not {*chosen.steps} >= {*self.steps}
+        return self.score > chosen.score - CLEAR_LEAD or (self.said > chosen.said and "prose" not in self.traits)
 
-    def is_within(self, other: StatedPlan) -> bool:
-        remaining = iter(other.steps)
-        return len(self.steps) < len(other.steps) and all(step in remaining for step in self.steps)
+    def standing(self, chosen: Candidate | None) -> Standing:
+        if self is chosen or (chosen and self.repeats(chosen)):
+            return "chosen" if self is chosen else "repeat"
+        unlabelled: Standing = "commentary" if chosen and self.span > chosen.span else "draft"
+        return next((standing for trait, standing in _STANDINGS.items() if trait in self.traits), unlabelled)
 
 
-class PlanChooser:
-    """`stated` are the answer's statements of a plan, in order, each with its standing. `plan` is the chosen one."""
+def candidates_in(answer: AnswerReader, sections: Sequence[Section]) -> tuple[list[Candidate], int]:
+    """The candidates, in order and with all their traits; and where the answer ends, or makes up another task."""
+    first = next((each[-1].span[1] for each in answer.listings if any(e.read.matched for e in each)), len(answer.text))
+    end = next((each.start for each in sections if each.opened_by == "task" and each.start > first), len(answer.text))
+    candidates = _joined(answer, (each for each in answer.listings if each[0].span[0] <= end))
+    _note_forms(answer, candidates)
+    _note_afterthoughts(answer.text, candidates, end)
+    return candidates, end
 
-    def __init__(self, lexicon: Lexicon, document: Document) -> None:
-        self._lexicon, self._text = lexicon, document.text
-        self.stated: list[StatedPlan] = []
-        self.plan: StatedPlan | None = None
-        self.preferred = False
-        tasks = [section.start for section in document.sections if section.opened_by == "task"]
-        self.end = len(self._text)
-        """Nothing counts once the answer makes up another task."""
-        for stated in self._joined(listings_of(lexicon, document), 0):
-            if self.plan and bisect_right(tasks, self.plan.span[1]) < bisect_right(tasks, stated.span[0]):
+
+def best_of(candidates: Sequence[Candidate]) -> Candidate | None:
+    return max(reversed(candidates), key=lambda each: each.score, default=None)
+
+
+def _joined(answer: AnswerReader, listings: Iterable[list[Entry]]) -> list[Candidate]:
+    """A listing continues the one before it, or else the last that was more than talk, or begins a candidate."""
+    candidates: list[Candidate] = []
+    plan = None
+    for piece in listings:
+        is_talk = _is_talk(answer, piece)
+        for run in dict.fromkeys(filter(None, [plan, *candidates[-1:]])):
+            gap = Gap(answer.text[run.span[1] : piece[0].span[0]])
+            if _extend(run, piece, gap, alike=is_talk == (run is not plan)):
                 break
-            self._take(stated)
-        if self.plan:
-            self.end = next((start for start in tasks if start > self.plan.span[1]), self.end)
-            self._hear_closing_words()
-
-    def is_shorthand(self, stated: StatedPlan, plan: StatedPlan) -> bool:
-        """Whether it has the plan's actions, but names that the answer made up for the objects."""
-        same = [step.action for step in stated.steps] == [step.action for step in plan.steps]
-        return same and self.is_sound(plan) and not self.is_sound(stated)
-
-    def is_sound(self, stated: StatedPlan) -> bool:
-        return all(map(self._lexicon.is_sound, stated.steps))
-
-    # Joining the pieces of one statement
-
-    def _joined(self, listings: Iterable[Listing], place: int) -> Iterator[StatedPlan]:
-        """Talk of steps between two pieces of a list does not part them."""
-        run: StatedPlan | None = None
-        talk: list[Listing] = []
-        named: set[str] = set()
-        for listing in listings:
-            piece = self._stated(listing, run.span[1] if run else place)
-            touches = run is not None and not talk and self._is_next_line(run, piece)
-            if run and listing.form < run.form and not touches:
-                talk.append(listing)
-                continue
-            names = self._named(piece.gap)
-            by_actor = bool(named and names and named.isdisjoint(names)) or (run is not None and _is_twin(run, piece))
-            if run and (touches or self._is_next_piece(run, piece, by_actor=by_actor)):
-                run.remarks += [each.span for each in talk]
-                run.joined |= not by_actor and piece.numbers[0] == 1 and not piece.gap.carries_on
-                run.extend(piece)
-                _interleave(run)
-            else:
-                yield from [run, *self._joined(talk, run.span[1])] if run else ()
-                run = piece
-            talk, named = [], names
-        yield from [run, *self._joined(talk, run.span[1])] if run else ()
-
-    def _stated(self, listing: Listing, place: int) -> StatedPlan:
-        gap, steps = Gap(self._text[place : listing.span[0]]), listing.steps
-        cue = gap.cue
-        schemas = sum(map(self._lexicon.is_schema, steps))
-        names = any(arg in self._lexicon.objects for step in steps for arg in step.args)
-        if 2 * schemas > len(steps) == len({step.action for step in steps}) and not names and cue != "final":
-            cue = "options"
-        elif listing.declared and steps and cue in (None, "plan", "check", "working", "state", "options"):
-            cue = "final"
-        return StatedPlan(listing, listing, gap, cue, listing.form, [*steps], [*listing.numbers], [*listing.remarks])
-
-    def _named(self, gap: Gap) -> set[str]:
-        """The objects in a short introduction, such as "Actions of truck 2:"."""
-        tokens = tokenize(gap.words, 0, len(gap.words))
-        return set(objects_in(self._lexicon, tokens)) if len(tokens) <= _LONGEST_NAMING else set()
-
-    def _is_next_line(self, run: StatedPlan, piece: StatedPlan) -> bool:
-        """Whether both are lines without markers that touch. A step that matches nothing may be a blank line away."""
-        between, _, _ = piece.gap.text.rpartition("\n")
-        if not piece.first.kind == run.last.kind == "plain" or between.strip(" \t\n,") or "\n" not in piece.gap.text:
-            return False
-        if (run.cue == "options") != (piece.cue == "options") and len(run.steps) > 1:
-            return False
-        stray = piece.form == Form.UNMATCHED or (run.form == Form.UNMATCHED and bool(run.steps[-1].action))
-        return piece.gap.cue not in _ASIDES and (stray or "\n" not in between) and not piece.first.declared
-
-    def _is_next_piece(self, run: StatedPlan, piece: StatedPlan, *, by_actor: bool) -> bool:
-        last, listing, gap = run.last, piece.first, piece.gap
-        if listing.section is not last.section or listing.kind != last.kind or not (piece.steps and run.steps):
-            return False
-        if not gap.text.strip() and listing.kind == "plain":
-            return piece.form == run.form and not (len(run.steps) > 1 and piece.steps == run.steps)
-        starts_again = len(piece.steps) > 1 and piece.steps[:2] == run.steps[:2]
-        if starts_again or piece.form != run.form or piece.form == Form.UNMATCHED:
-            return False
-        if piece.cue in (*_ASIDES, "alternative", "draft", "final") or run.cue in ("options", "counterexample"):
-            return piece.cue == run.cue == "options"
-        # Between steps that are given one at a time, or within one code fence, checks and states part nothing.
-        singly = len(last.steps) == len(piece.steps) == 1 and listing.kind == "plain"
-        if singly or (listing.fence and listing.fence == last.fence and listing.numbers[0] != 1):
-            return not gap.rejects and not (gap.revises and (len(piece.steps) > 1 or piece.form < Form.LIST))
-        if gap.revises or piece.cue in ("check", "working"):
-            return False
-        return by_actor or (piece.cue != "plan" and (listing.numbers[0] is None or gap.carries_on))
-
-    # Choosing among the statements
-
-    def _take(self, stated: StatedPlan) -> None:
-        plan, before = self.plan, self.stated[-1] if self.stated else None
-        self._hear_rejection(stated.gap)
-        if stated.cue == "options" and (plan or stated.gap.cue == "options") and stated.first.kind == "bullet":
-            role: Role = "commentary"
         else:
-            role = (
-                self._role(plan, stated, before is not None and before.standing == "commentary") if plan else "chosen"
-            )
-        if plan and role == "continuation":
-            plan.cut(stated.numbers[0] or 0)
-            plan.extend(stated)
-            plan.rejected = False
-            return
-        if plan and role == "chosen":
-            plan.standing = "repeat" if plan.repeats(stated) else _ASIDES.get(plan.cue, "draft")
-            plan.superseded = plan.rejected or plan.cue == "draft" or stated.gap.revises
-        stated.standing = "chosen" if role == "continuation" else role
-        self.stated.append(stated)
-        self.plan = stated if role == "chosen" else plan
+            before = plan or (candidates[-1] if candidates and is_talk else None)
+            gap = Gap(answer.text[before.span[1] if before else 0 : piece[0].span[0]])
+            run = Candidate([*piece], gap, _traits(piece[0], gap, before))
+            candidates.append(run)
+        plan = plan if is_talk else run
+    return [each for each in candidates if _is_list(each.entries)]
 
-    def _hear_rejection(self, gap: Gap) -> None:
-        """After a check, "that is wrong" is said of the plan. After a variant, it is said of the variant."""
-        if self.plan and gap.rejects:
-            last = self.stated[-1]
-            is_check = last.standing == "repeat" or (last.standing == "commentary" and not last.varies(self.plan))
-            (self.plan if is_check else last).rejected = True
 
-    def _role(self, plan: StatedPlan, stated: StatedPlan, commenting: bool) -> Role:
-        """`commenting` says that the list before this one was commentary."""
-        cue, gap = stated.cue, stated.gap
-        elsewhere = stated.last.section is not plan.last.section
-        ended, marked = elsewhere and plan.last.section.closed_by == "end", elsewhere and stated.marked
-        aside = _ASIDES.get(cue)
-        if aside and not marked and plan.form > Form.UNMATCHED and not (cue == "supposition" and plan.rejected):
-            return aside
-        is_settled = (ended and plan.marked) or (plan.cue == "final" and plan.form and cue in ("check", "working"))
-        if (stated.form > plan.form and not is_settled) or (plan.cue in _ASIDES and stated.form):
-            return "chosen"
-        if stated.repeats(plan):
-            return "chosen" if (marked and not ended) or (cue == "final" and plan.cue != "final") else "repeat"
-        if self.is_shorthand(stated, plan) and not gap.revises:
-            return "repeat"
-        is_fragment = stated.form < plan.form and not (
-            self.is_sound(stated) and 2 * len(stated.steps) >= len(plan.steps)
+def _is_list(entries: list[Entry]) -> bool:
+    """Whether it has a step, or is mostly commands, or stands for an empty plan."""
+    is_empty = entries[0].line.kind == "plain" and not entries[0].read.steps
+    return is_empty or any(each.read.matched for each in entries) or 2 * sum(e.orders for e in entries) > len(entries)
+
+
+def _is_prose(entries: list[Entry]) -> bool:
+    """Whether its steps are only picked out of talk. A numbered list may say "we"."""
+    given = [each for each in entries if each.read.steps]
+    told = sum(not each.orders and (each.number is None or each.read.voice == "mention") for each in given)
+    return 2 * told > len(given)
+
+
+def _is_talk(answer: AnswerReader, piece: list[Entry]) -> bool:
+    """A faulty step that stands alone is no talk, and nor is a line between the markers that cannot be read."""
+    steps = [step for entry in piece for step in entry.read.steps]
+    is_lone = len(steps) == 1 and any(name in answer.lexicon.objects for name in steps[0].args)
+    is_marked = piece[0].section.opened_by == "start" and piece[0].line.kind == "plain"
+    return _is_prose(piece) or not (is_lone or is_marked or any(map(answer.lexicon.is_sound, steps)))
+
+
+def _traits(first: Entry, gap: Gap, before: Candidate | None) -> set[str]:
+    cue, section = gap.cue, first.section
+    if first.declared and first.read.steps and cue not in ("counterexample", "supposition", "draft", "alternative"):
+        cue = "final"
+    traits: set[str] = {cue} if cue else set()
+    is_elsewhere = before is not None and before.section is not section
+    if section.opened_by == "start":
+        return {"marked", *(traits & {"counterexample", "supposition"} if is_elsewhere or not before else traits)}
+    if before and is_elsewhere and before.section.closed_by == "end" and cue != "final" and not gap.revises:
+        traits.add("after-end")
+    if before and cue is None and gap.leads_to_list and gap.says_much and not gap.revises:
+        traits.add("unannounced")
+    return traits
+
+
+def _extend(run: Candidate, piece: list[Entry], gap: Gap, *, alike: bool) -> bool:
+    """Adds the piece to the run if it continues it, or corrects it from some number on."""
+    first, number, known = piece[0], piece[0].number or 0, run.entries[-1].number or 0
+    is_aside = gap.cue in ("counterexample", "supposition", "options", "alternative")
+    if first.section is not run.section or is_aside or (run.traits & ASIDES - {"state"} and not 0 < known < number):
+        return False
+    has_own_number = first.line.number == number and first.line.kind == run.entries[-1].line.kind
+    starts_again = len(piece) > 1 and [e.read.steps for e in piece[:2]] == [e.read.steps for e in run.entries[:2]]
+    if 1 < number <= known and has_own_number and gap.revises and gap.cue != "check" and alike:
+        kept = [each for each in run.entries if (each.number or 0) < number]
+        run.dropped.append((run.entries[len(kept)].span[0], first.span[0]))
+        run.entries = kept
+    elif known and (number > known or (number == known and first.line.number is None)):
+        if not has_own_number and (starts_again or not alike):
+            return False
+    elif alike and _is_next_part(run, piece, gap, starts_again=starts_again):
+        recent = {entry.read.steps for entry in run.entries[-200:]}
+        overlaps = 2 * sum(entry.read.steps in recent for entry in piece) > len(piece) > 1
+        run.joined |= bool(gap.words) and (overlaps or gap.cue == "plan") and not gap.parallels(run.gap)
+    else:
+        return False
+    run.entries += piece
+    return True
+
+
+def _is_next_part(run: Candidate, piece: list[Entry], gap: Gap, *, starts_again: bool) -> bool:
+    """Whether a list that is not numbered on from the run is still a further part of it."""
+    kind, number = piece[0].line.kind, piece[0].number
+    if kind != run.entries[-1].line.kind or (number or 0) > 1 or PLAN_HEADING.search(gap.text):
+        return False
+    if starts_again:
+        return gap.names_part or (not gap.words and number is None and "marked" in run.traits)
+    if kind == "plain" and "\n\n" not in gap.text.replace(" ", "") and not gap.leads_to_list:
+        return "marked" in run.traits or not gap.revises  # Little parts lines that touch.
+    if kind == "plain" and len(piece) == 1 and gap.cue not in ("draft", "final"):
+        return not (gap.rejects or gap.announces_revision)  # Steps that come one at a time have checks between them.
+    if gap.revises or gap.cue in ("draft", "final", "check", "working"):
+        return False
+    return gap.names_part or gap.parallels(run.gap) or (gap.cue != "plan" and (number is None or gap.carries_on))
+
+
+def _note_forms(answer: AnswerReader, candidates: list[Candidate]) -> None:
+    for each in candidates:
+        each.traits |= {"prose"} if _is_prose(each.entries) else set()
+        sound = sum(map(answer.lexicon.is_sound, each.steps))
+        if each.steps and 3 * sound <= 2 * len(each.steps):
+            each.traits |= {"unsound"} if any(step.action for step in each.steps) else {"unsound", "unread"}
+    lists = [each for each in candidates if not each.traits & (ASIDES | {"prose", "unsound"})]
+    longest = max(lists, key=lambda each: len(each.steps), default=None)
+    for each in (each for each in candidates if each is not longest and "prose" not in each.traits):
+        is_announced = (
+            "final" in each.traits
+            or PLAN_HEADING.search(each.gap.text)
+            or (each.gap.announces_revision and _is_revision(each))
         )
-        if marked or (stated.form > Form.UNMATCHED and not is_fragment and _is_put_forward(plan, stated)):
-            return "continuation" if _takes_up(plan, stated) else "chosen"
-        if ended:
-            return "after-end"
-        if cue == "alternative" or (cue == "draft" and plan.outranks(gap)):
-            return "alternative"
-        if stated.form < plan.form or cue in ("check", "working") or not stated.steps:
-            return "commentary"
-        return self._unannounced_role(plan, stated, commenting)
-
-    def _unannounced_role(self, plan: StatedPlan, stated: StatedPlan, commenting: bool) -> Role:
-        gap, length = stated.gap, len(stated.steps)
-        if _takes_up(plan, stated):
-            first, last = stated.numbers[0] or 0, stated.numbers[-1] or 0
-            known = plan.numbers[-1] or 0
-            return (
-                "continuation" if gap.revises or first > known or (last >= known and not commenting) else "commentary"
-            )
-        set_apart = bool(stated.first.fence) and not plan.last.fence and 2 * length > len(plan.steps)
-        if gap.revises or plan.cue == "draft" or stated.cue == "draft" or set_apart:
-            return "chosen"
-        is_summary = stated.last.kind == "bullet" != plan.last.kind and length <= len(plan.steps)
-        if is_summary and (not self.is_sound(stated) or 3 * length <= 2 * len(plan.steps)):
-            return "commentary"
-        if stated.cue == "plan" and not (plan.cue == "final" and length < len(plan.steps)):
-            return "chosen"
-        # A sound plan gives way to a list that is introduced as something else only if that list fills it out.
-        is_firm = plan.cue in (None, "plan") and plan.last.kind != "bullet" and self.is_sound(plan)
-        stands = is_firm and gap.leads_to_list and gap.says_much and not plan.is_within(stated)
-        is_paraphrase = is_firm and 3 * sum(not step.action for step in stated.steps) >= length
-        if commenting or stands or is_paraphrase or 2 * length <= len(plan.steps):
-            return "commentary"
-        return "repeat" if stated.is_within(plan) else "commentary" if plan.cue == "final" else "chosen"
-
-    def _hear_closing_words(self) -> None:
-        """They may name the list that counts, or reject the last one and so leave an earlier one standing."""
-        plan, closing = self.plan, Gap(self._text[self.stated[-1].span[1] : self.end])
-        assert plan is not None
-        self._hear_rejection(closing)
-        lists = [each for each in self.stated if each.form == Form.LIST and each.cue not in _ASIDES]
-        label = closing.preferred() if len(lists) > 1 else ""
-        named = lists[:1] if label == "first" else [each for each in lists if label and each.gap.label == label]
-        self.preferred = bool(named)
-        if plan.rejected and not named and plan.cue != "final" and not plan.marked:
-            named = [each for each in lists if each.standing == "draft" and not each.superseded][-1:]
-        if named and not named[-1].repeats(plan):
-            plan.standing, named[-1].standing = "counterexample" if plan.rejected else "alternative", "chosen"
-            self.plan = named[-1]
+        opens_block = "marked" in each.traits and longest is not None and each.section is not longest.section
+        if longest and not is_announced and not opens_block:
+            each.traits |= {"short"} if 2 * len(each.steps) <= len(longest.steps) else set()
+            each.traits |= {"excerpt"} if each.is_excerpt_of(longest) and not _is_revision(each) else set()
 
 
-def _is_put_forward(plan: StatedPlan, stated: StatedPlan) -> bool:
-    """Whether it is called final, or comes as a plan after second thoughts."""
-    cue, gap = stated.cue, stated.gap
-    if cue == "check":
-        return gap.rejects and not stated.is_within(plan) and 2 * len(stated.steps) > len(plan.steps)
-    if cue in ("alternative", "working"):
-        return plan.rejected or gap.announces_revision
-    return cue == "final" or ((gap.revises or plan.rejected) and (cue is not None or gap.leads_to_list))
+def _note_afterthoughts(text: str, candidates: list[Candidate], end: int) -> None:
+    """What later words make of a list: they reject it, or give another in its place."""
+    lists = [each for each in candidates if not each.traits & {"prose", "unread"}] or candidates
+    if not lists:
+        return
+    closing = Gap(text[lists[-1].span[1] : end])
+    plan = lists[0]
+    for each, after in zip(lists, [*(each.gap for each in lists[1:]), closing], strict=True):
+        # After a check, "that is wrong" is said of the plan that was checked.
+        plan = plan if each.traits & {"check", "excerpt"} else each
+        if after.rejects:
+            plan.traits.add("rejected")
+    revisions = [place for place, each in enumerate(lists) if place and _is_revision(each)]
+    for each in lists[: max(revisions, default=0)]:
+        each.traits |= set() if "marked" in each.traits - lists[revisions[-1]].traits else {"superseded"}
 
 
-def _is_twin(run: StatedPlan, piece: StatedPlan) -> bool:
-    """Whether two lists are introduced alike and share no step, as the parts of two workers are."""
-    return piece.gap.parallels(run.gap) and {*run.steps[-_RECENT_STEPS:]}.isdisjoint(piece.steps)
-
-
-def _takes_up(plan: StatedPlan, stated: StatedPlan) -> bool:
-    """Whether both are numbered, and the later one does not begin at 1."""
-    return bool(plan.numbers and stated.numbers) and plan.numbers[-1] is not None and (stated.numbers[0] or 0) > 1
-
-
-def _interleave(run: StatedPlan) -> None:
-    """Lists by actor may share one numbering, as 1, 3 and 2, 4 do."""
-    count = len(run.last.numbers)
-    if run.last.numbers[0] and run.last.numbers[0] > 1 and count < len(run.numbers) == len({*run.numbers} - {None}):
-        ordered: Sequence[int] = sorted(range(len(run.numbers)), key=lambda place: run.numbers[place] or 0)
-        run.steps, run.numbers = [run.steps[place] for place in ordered], [run.numbers[place] for place in ordered]
+def _is_revision(candidate: Candidate) -> bool:
+    """Whether it is put forward as the plan after second thoughts."""
+    gap, traits = candidate.gap, candidate.traits
+    if PLAN_HEADING.search(gap.text):
+        return True
+    if not gap.revises or traits & ASIDES or ("short" in traits and not gap.announces_revision):
+        return False
+    if "check" in traits:
+        return gap.rejects
+    if traits & {"alternative", "working"}:
+        return gap.rejects or gap.announces_revision
+    return bool(traits & {"plan", "final", "draft", "marked"}) or gap.leads_to_list or gap.announces_revision

@@ -6,9 +6,9 @@ from typing import Any
 from planloop.errors import InputError
 from planloop.language.choices import Style
 from planloop.language.english import SLOT
-from planloop.language.wording import Wording, wording_of
+from planloop.language.wording import PLAN_END, PLAN_START, Wording, wording_of
 from planloop.planning import Step, Task, bracketed
-from planloop.reading.lexicon import ActionPhrase, lexicon_of
+from planloop.reading.lexicon import ActionForm, lexicon_of
 
 _MOST_ENUM_VALUES = 250
 """Servers refuse a schema that lists too many values. Past this, objects are any strings."""
@@ -17,9 +17,9 @@ _ESCAPES = {"\\": "\\\\", '"': '\\"'} | {chr(code): f"\\x{code:02X}" for code in
 
 
 def step_grammar(task: Task, style: Style, *, first_steps: Sequence[Step] | None = None, max_steps: int = 40) -> str:
-    """Allows 1 to `max_steps` numbered lines, each a step as the style writes it.
+    """Allows the plan markers around 1 to `max_steps` numbered lines, each a step as the style writes it.
 
-    Arguments have the right types and unchanging properties. With `first_steps`, the first line is one of those.
+    Arguments have the right types and static properties. With `first_steps`, the first line is one of those.
     In a timed task, each line has a start in place of its number, and may have a duration.
     """
     if max_steps < 1:
@@ -28,12 +28,12 @@ def step_grammar(task: Task, style: Style, *, first_steps: Sequence[Step] | None
     choices: dict[tuple[str, ...], str] = {}
     actions = [_action(wording, phrase, choices) for phrase in _applicable(task)]
     first = _one_of(wording.step(step) for step in first_steps) if first_steps else "step"
-    rules = {"root": '"\\n"? line-1', "first": first, "step": " | ".join(actions)}
+    rules = {"root": f'"{PLAN_START}\\n" line-1', "first": first, "step": " | ".join(actions)}
     for number in range(1, max_steps + 1):
-        rest = f" line-{number + 1}?" if number < max_steps else ""
+        rest = f'line-{number + 1} | "{PLAN_END}"' if number < max_steps else f'"{PLAN_END}"'
         step = "step" if number > 1 else "first"
         line = f'time ": " {step} (" [" time "]")?' if task.temporal else f'"{number}. " {step}'
-        rules[f"line-{number}"] = f'{line} ("\\n"{rest})?'
+        rules[f"line-{number}"] = f'{line} ("\\n" ({rest})?)?'
     if task.temporal:
         rules["time"] = '[0-9]{1,6} ("." [0-9]{1,3})?'
     rules |= {rule: _one_of(map(wording.object, names)) for names, rule in choices.items()}
@@ -47,7 +47,7 @@ def plan_schema(task: Task) -> dict[str, Any]:
     is_small = sum(map(len, groups)) + len(phrases) <= _MOST_ENUM_VALUES
     named = {names: f"objects{number}" for number, names in enumerate(groups, start=1) if is_small}
 
-    def step(phrase: ActionPhrase) -> dict[str, Any]:
+    def step(phrase: ActionForm) -> dict[str, Any]:
         arguments = {
             variable[1:]: {"$ref": f"#/$defs/{named[tuple(allowed)]}"} if is_small else {"type": "string"}
             for variable, allowed in zip(phrase.variables, phrase.allowed, strict=True)
@@ -68,14 +68,14 @@ def _record(fields: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
 
 
-def _applicable(task: Task) -> list[ActionPhrase]:
+def _applicable(task: Task) -> list[ActionForm]:
     phrases = [phrase for phrase in lexicon_of(task).actions.values() if all(phrase.allowed)]
     if not phrases:
         raise InputError("No action of this domain can be applied to the problem's objects.")
     return phrases
 
 
-def _action(wording: Wording, phrase: ActionPhrase, choices: dict[tuple[str, ...], str]) -> str:
+def _action(wording: Wording, phrase: ActionForm, choices: dict[tuple[str, ...], str]) -> str:
     if wording.style == "words":
         pieces = SLOT.split(wording.action_phrase(phrase.name))
     else:

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from array import array
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import unescape
 from typing import Literal, TypeAlias
@@ -17,19 +17,19 @@ _REASONING = re.compile(
     r"|^(\.\.\.done thinking\.)",
     re.IGNORECASE | re.MULTILINE,
 )
+_MARKUP = re.compile(r"[<&\\$|\t\x1b~{]|```")
 _STRUCK = re.compile(r"~~(?!~)[^~\n]{1,500}+~~|<(s|del)>[^<]{1,500}+</\1>")
-_DIFF = re.compile(r"^```(?:diff|patch) *+\n((?:(?!```).*+\n)++)", re.MULTILINE)
-_DIFF_LINE = re.compile(r"^(?:(?:---|\+\+\+|@@).*+\n|(?P<removed>-.*+)\n|[+ ] *+)", re.MULTILINE)
+_DIFF = re.compile(r"^```(?:diff|patch) *+\n(?=(?:(?!```|\+).*+\n)*+\+)(?:(?!```).*+\n)++", re.MULTILINE)
 _HTML = re.compile(
     r"(?P<item><li>)|(?P<cell></t[dh]>\s*+(?:<t[dh]>)?+|<tr>\s*+<t[dh]>)|(?P<entity>&(?:[a-z]{2,6}+|#\d{2,5}+);)"
-    r"|(?P<line><(?:br ?/?|/?(?:p|ol|ul|pre|div|h\d|table|thead|tbody|details|summary|steps?|actions?)"
+    r"|(?P<line><(?:br ?/?|/?(?:p|ol|ul|pre|div|h\d|table|thead|tbody|details|summary|steps?|actions?|tool_call)"
     r"(?: (?:id|n|number|index|class)=[^<>]{1,40}+)?|/li|/tr)>)"
     r"|\x1b\[[\d;]{0,12}+m|</?(?:strong|em|code)>|</[bi]>|<[bi]>(?=[^<]{0,500}+</[bi]>)",
     re.IGNORECASE,
 )
 _WRAPPER = r"\\(?:text(?:bf|it|tt|sc|rm|sf)?+|math(?:rm|tt|bf|sf|it)|operatorname|emph|boxed|fbox|mbox)\s?+\{"
 _LATEX = re.compile(rf"{_WRAPPER}|\\begin\{{|\\(?:[Rr]ightarrow|to)\b|_\{{")
-_BRACE = re.compile(rf"(?P<wrapper>{_WRAPPER}|(?<=\w_)\{{)|\\?+[{{}}]")
+_BRACE = re.compile(rf"{_WRAPPER}|\\?+[{{}}]")
 _LAYOUT = re.compile(
     r"(?P<line>\\\\(?:\[\w{1,6}+\])?+|\\(?:begin|end)\{[a-z*]{1,20}+\}(?:\{[lcr|]{1,20}+\})?|\\hline)"
     r"|(?P<item>\\item\b)|(?P<arrow>\\(?:[Rr]ightarrow|longrightarrow|to)\b)"
@@ -41,10 +41,17 @@ _ESCAPE = re.compile(
     r"|\\\[(?:[^\\()\[\]\n]|\\[-_.]){1,40}+\\\])|(?P<mark>(?<!\\)\\[-_.*+#>~`=!]|^[ \t]*+\d++\\\))|\\[()\[\]]|\$",
     re.MULTILINE,
 )
-_ELEMENT = re.compile(r'<(?:action|step) name="([\w -]{1,80}+)"((?: [\w-]{1,40}+="[^"<>]{0,80}+"){0,12}+) ?/?>')
-_ATTRIBUTE = r'[\w-]+="[^"]*"'
-_TABBED_TABLE = re.compile(r"^(?=[^\n]{0,200}?(?:[Aa]ction|动作))(?:[^\t\n|]*+\t[^\n]*+(?:\n|$)){2,}+", re.MULTILINE)
+_UNRULED_TABLE = re.compile(
+    r"^(?=[^\n]{0,200}?(?:[Aa]ction|动作))(?:[^\t\n|]*+\t[^\n]*+(?:\n|$)){2,}+"
+    r"|^[^|\n]++\|.*+\n[ :-]++\|[ :|-]++\n(?:[^|\n]*+\|.*+(?:\n|$))++",
+    re.MULTILINE,
+)
+"""A table whose cells are parted by tabs, or whose rows do not begin with a bar."""
 _BROKEN_STEP = re.compile(r"^[ \t]*+\([^\W\d][\w \t-]{0,200}+(?:\n[\w \t-]{1,200}+){1,8}+\)", re.MULTILINE)
+_RUN_ON_LIST = re.compile(
+    r"(?:^|: )[ \t*]*+(?:Step )?1[.):] .{1,500}? (?:Step )?2[.):] .{1,500}? (?:Step )?3[.):] .*+", re.MULTILINE
+)
+"""A numbered list that is written on one line."""
 _STAND_INS = {"line": "\n", "item": "\n- ", "cell": "|", "arrow": " -> ", "space": " "}
 _NUMERAL = rf"\d{{1,4}}+|(?:{'|'.join(sorted(cues.NUMERALS, key=len, reverse=True))}){{1,3}}"
 _NUMBERING = re.compile(
@@ -53,14 +60,16 @@ _NUMBERING = re.compile(
     rf"|(?P<item>{cues.alternatives('lists', 'item')}|([①-⑳])))".replace("<numeral>", _NUMERAL),
     re.IGNORECASE | re.MULTILINE,
 )
+_SPELT_NUMBER = re.compile(r"[\u2460-\u9fff]|(?:tep|ction|ove):|tep [a-z]")
 _PLAN = r"(?:[a-z]{1,12}+[ _])?(?:plan|answer|solution|计划|答案)"
 _MARKER = re.compile(
-    rf"(?P<end>\[(?:{_PLAN}(?:[ _]end|结束)|end[ _](?:of[ _])?{_PLAN}|/{_PLAN}|end)\]|</{_PLAN}>|</s>"
+    rf"(?:^|(?=[\[<]))(?:(?P<end>\[(?:{_PLAN}(?:[ _]end|结束)|end[ _](?:of[ _])?{_PLAN}|/{_PLAN}|end)\]|</{_PLAN}>|</s>"
     r"|<\|(?:im_end|eot_id|endoftext|end|return|end_of_(?:box|solution))\|>"
     r"|^[ *#=<-]{0,10}+(?:plan[ _]end|end[ _](?:of[ _])?plan)[ *.=>-]{0,10}+$)"
     rf"|(?P<start>\[(?:{_PLAN}(?:[ _](?:start|begin)|开始)?|(?:start|begin)[ _](?:of[ _])?{_PLAN})\]|<{_PLAN}>"
     r"|<\|begin_of_(?:box|solution)\|>|^[ *#=<-]{0,10}+(?:plan[ _]start|begin[ _]plan)[ *.=>-]{0,10}+$)"
-    r"|(?P<task>\[(?:[a-z]{1,12}+[ _])?(?:statement|problem|question|task|inst)\]|<\|im_start\|>user|^(?:user|human):)",
+    r"|(?P<task>\[(?:[a-z]{1,12}+[ _])?(?:statement|problem|question|task|inst)\]"
+    r"|<\|im_start\|>user|^(?:user|human):))",
     re.IGNORECASE | re.MULTILINE,
 )
 _MID_SENTENCE = re.compile(r"[ `\"'*]{0,4}+[,.]?+ ?+[a-z]{1,12}+\b")
@@ -82,103 +91,71 @@ class Document:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._edits: list[tuple[list[int], list[tuple[int, int, int]]]] = []
+        self._origins: Sequence[int] = range(len(text) + 1)
+        """For each character of `text`, its place in the answer."""
         self.ignored = [Ignored(span, "reasoning") for span in _reasoning(text)]
         self._replace([(each.span, "\n") for each in self.ignored])
+        if "\n" not in text.strip() and "{" not in text and '["' not in text:
+            self._rewrite(re.compile(r"\\n"), lambda _: "\n")  # A log has escaped the line ends.
+        self._within(_BROKEN_STEP, "\n", " ")
+        if _MARKUP.search(self.text):
+            self._remove_markup()
+        self._renumber()
+        self._within(_RUN_ON_LIST, r"(?<!Step)(?<!step) (?=(?:Step )?\d{1,3}[.):] +[^\s\d])", "\n")
+        self.sections = _sections(self.text)
+        # The markers become blanks, so that "[PLAN]" is not taken for the words that introduce a list.
+        ends = [0, *(each.end for each in self.sections)]
+        parts = zip(ends, self.sections, strict=False)
+        self.text = "".join("\n" * (each.start - end) + self.text[each.start : each.end] for end, each in parts)
+
+    def _remove_markup(self) -> None:
         self.ignored += [Ignored(self.original(each.span()), "draft") for each in _STRUCK.finditer(self.text)]
         self._rewrite(_STRUCK, lambda _: " ")
-        self._apply_diffs()
-        self._mend_lines()
+        self._within(_DIFF, r"^(?:-|\+\+\+|@@).*\n|^[+ ] *", "")
+        self._within(_UNRULED_TABLE, "^(?=.)|\t", "|")
         self._rewrite(_HTML, lambda tag: unescape(tag[0]).replace("\xa0", " ") if tag["entity"] else _stand_in(tag))
-        self._unescape()
+        self._rewrite(_ESCAPE, lambda found: found[0].replace("\\", "") if found.lastgroup else "")
         if _LATEX.search(self.text):
             self._rewrite(_LAYOUT, _stand_in)
-            self._unwrap_latex()
-        self._rewrite(re.compile("。"), lambda _: ". ")
-        self._renumber()
-        self.sections = _sections(self.text)
+            self._rewrite(_BRACE, lambda _: "")
 
     def original(self, span: Span) -> Span:
         """Where a stretch of `text` stood in the answer."""
-        start, end = span
-        for starts, edits in reversed(self._edits):
-            if before := bisect_right(starts, start):
-                new_end, old_start, old_end = edits[before - 1]
-                start = old_start if start < new_end else start - new_end + old_end
-            if before := bisect_left(starts, end):
-                new_end, _, old_end = edits[before - 1]
-                end = old_end + max(0, end - new_end)
-        return start, max(start, end)
+        start, end = (min(place, len(self._origins) - 1) for place in (span[0], max(span[0], span[1] - 1)))
+        return self._origins[start], self._origins[end] + 1
 
     def _rewrite(self, pattern: re.Pattern[str], rewrite: Callable[[re.Match[str]], str]) -> None:
         self._replace([(found.span(), rewrite(found)) for found in pattern.finditer(self.text)])
 
-    def _unescape(self) -> None:
-        """An escaped mark loses its backslash, and the signs that open and close mathematics go."""
-        changes: list[tuple[Span, str]] = []
-        for found in _ESCAPE.finditer(self.text):
-            marks = (place for place in range(*found.span()) if self.text[place] == "\\")
-            escaped = [((place, place + 2), self.text[place + 1]) for place in marks] if found.lastgroup else None
-            changes += escaped or [(found.span(), "")]
-        self._replace(changes)
-
     def _replace(self, changes: list[tuple[Span, str]]) -> None:
-        pieces, starts, edits = [], [], []
-        place = length = 0
+        if not changes:
+            return
+        pieces, origins, place = [], array("q"), 0
         for (start, end), new in changes:
             pieces += [self.text[place:start], new]
-            starts.append(length + start - place)
-            length, place = starts[-1] + len(new), end
-            edits.append((length, start, end))
-        if edits:
-            self.text = "".join([*pieces, self.text[place:]])
-            self._edits.append((starts, edits))
-
-    def _apply_diffs(self) -> None:
-        """Leaves the plan that a diff ends with. One that adds nothing may be a mere list of bullets."""
-        changes: list[tuple[Span, str]] = []
-        removed = []
-        for diff in _DIFF.finditer(self.text):
-            for line in _DIFF_LINE.finditer(self.text, *diff.span(1)) if "\n+" in diff[0] else ():
-                changes.append((line.span(), ""))
-                removed += [Ignored(self.original(line.span("removed")), "draft")] if line["removed"] else []
-        self.ignored += removed
-        self._replace(changes)
-
-    def _mend_lines(self) -> None:
-        """Gives a step its own whole line where a log, a copied table or XML has put it otherwise."""
-        text = self.text
-        if "\n" not in text.strip() and "{" not in text and '["' not in text:
-            self._rewrite(re.compile(r"\\n"), lambda _: "\n")
-        self._rewrite(_ELEMENT, lambda tag: f"\n{tag[1]}({', '.join(re.findall(_ATTRIBUTE, tag[2]))})\n")
-        self._within(_BROKEN_STEP, "\n", " ")
-        self._within(_TABBED_TABLE, "^(?=.)|\t", "|")
+            origins.extend(self._origins[place:start])
+            # The new characters lie evenly over those that they replace.
+            origins.extend(self._origins[start + i * (end - start) // len(new)] for i in range(len(new)))
+            place = end
+        origins.extend(self._origins[place:])
+        self.text, self._origins = "".join([*pieces, self.text[place:]]), origins
 
     def _within(self, stretch: re.Pattern[str], mark: str, new: str) -> None:
+        """Replaces each mark that stands in such a stretch."""
         marks = re.compile(mark, re.MULTILINE)
         found = (each for whole in stretch.finditer(self.text) for each in marks.finditer(self.text, *whole.span()))
         self._replace([(each.span(), new) for each in found])
 
-    def _unwrap_latex(self) -> None:
-        opened_by_wrapper: list[bool] = []
-
-        def unwrap(brace: re.Match[str]) -> str:
-            if brace[0] == "}":
-                return "" if opened_by_wrapper and opened_by_wrapper.pop() else "}"
-            if brace["wrapper"] or brace[0] == "{":
-                opened_by_wrapper.append(bool(brace["wrapper"]))
-            return "" if brace["wrapper"] else brace[0][-1]
-
-        self._rewrite(_BRACE, unwrap)
-
     def _renumber(self) -> None:
-        """ "Step two:", "第二步" and "2、" become "Step 2:" and "2."."""
+        """Numbers such as "Step two:", "第二步" and "2、" become "Step 2:" and "2.", each at the start of a line."""
         changes = []
+        if not (_SPELT_NUMBER.search(self.text)):
+            return
         for found in _NUMBERING.finditer(self.text):
             kind = "step" if found["step"] else "item"
             number = _number([group for group in found.groups() if group][-1].lower())
-            space = " " if found.start() and self.text[found.start() - 1] != "\n" else ""
-            changes.append((found.span(kind), f"{space}Step {number}: " if kind == "step" else f"{space}{number}. "))
+            start = "\n" if found.start() and self.text[found.start() - 1] != "\n" else ""
+            changes.append((found.span(kind), f"{start}Step {number}: " if kind == "step" else f"{start}{number}. "))
         self._replace(changes)
 
 
@@ -219,7 +196,8 @@ def _sections(text: str) -> list[Section]:
     opened_by: Marker = ""
     for found in _MARKER.finditer(text):
         before = text[max(0, found.start() - 3) : found.start()].strip(" `\"'*")
-        if before[-1:].isalpha() and _MID_SENTENCE.match(text, found.end()):
+        closes = found["end"] and opened_by == "start"
+        if not closes and before[-1:].isalpha() and _MID_SENTENCE.match(text, found.end()):
             continue
         marker: Marker = "end" if found["end"] else "start" if found["start"] else "task"
         sections.append(Section(start, found.start(), opened_by, marker))

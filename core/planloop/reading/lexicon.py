@@ -1,268 +1,188 @@
-"""The words of a text, and the ways in which a task's objects and actions may be named in them.
+"""The ways in which a task's objects and actions may be named, indexed for reading.
 
-Types and unchanging facts say what an action's arguments can be. Nothing here knows a state or the goal.
+Types and static facts say what an action's arguments can be. Nothing here knows a state or the goal.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from operator import contains
+from typing import NamedTuple, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary
 
 from planloop.language import wording_of
-from planloop.language.english import SLOT
-from planloop.planning import Action, Atom, Not, Span, Task, conjuncts, supertypes
+from planloop.language.deriving.names import words_of as words_in_name
+from planloop.language.english import SLOT, slot
+from planloop.planning import Atom, Span, Task
 from planloop.reading import cues
+from planloop.reading.words import is_han, key_of, pieces_of, words_of
+from planloop.structure import Schema, Structure, structure_of
 
 Args: TypeAlias = tuple[str, ...]
+_Key = TypeVar("_Key")
 
 KEY_START = 12
 """How many of a name's first characters are indexed, to rule out most words at once."""
 
 ANY_OBJECT = ""
-"""The branch of a `PhraseTree` that any object's phrase may take. No word is empty."""
-
-_HAN = "\u3400-\u9fff"
-_PLAIN = str.maketrans(
-    dict.fromkeys("\ufeff\u200b\u200c\u200d\u2060\u00a0\u2007\u2009\u202f\u3000\0\x1a", " ")
-    | dict.fromkeys("\u2010\u2011\u2212", "-")
-    | dict.fromkeys("\u2028\u2029\x85\f\v", "\n")
-    | {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
-    | {"’": "'", "【": "[", "】": "]", "│": "|"}
-)
-_TOKEN = re.compile(rf"([{_HAN}]|[^\W_{_HAN}]++(?:[-_']++[^\W_{_HAN}]++)*+)|->|=>|[-–—→⇒,;:.!?()\[\]{{}}=|#/、。]")
-_PIECE = re.compile(rf"[{_HAN}]|[^\W\d_{_HAN}]+|\d+")
-_LONGEST_CUE = 4
+"""The branch of a `TemplateTree` that any object may take. No word is empty."""
 
 
-class Token(NamedTuple):
-    """A word in lower case, or a punctuation mark. Chinese has no spaces, so each of its characters is a word."""
-
-    text: str
-    start: int
-    end: int
-    is_word: bool
-
-
-def plain(text: str) -> str:
-    """The text with ordinary spaces, punctuation and line ends. Every character keeps its place."""
-    return text.translate(_PLAIN).replace("\r\n", " \n").replace("\r", "\n")
-
-
-def tokenize(text: str, start: int, end: int) -> list[Token]:
-    """Markdown's emphasis and quotation marks are left out."""
-    return [Token(each[0].lower(), *each.span(), each.lastindex == 1) for each in _TOKEN.finditer(text, start, end)]
-
-
-def is_han(word: str) -> bool:
-    return "\u3400" <= word[:1] <= "\u9fff"
-
-
-def cue_at(words: Container[str], tokens: Sequence[Token], place: int) -> int:
-    """How many tokens from this place on spell one of the words, or 0."""
-    if place >= len(tokens):
-        return 0
-    if not is_han(tokens[place].text):
-        return tokens[place].text in words
-    ahead = [token.text for token in tokens[place : place + _LONGEST_CUE]]
-    return next((width for width in range(len(ahead), 0, -1) if "".join(ahead[:width]) in words), 0)
-
-
-def words_of(phrase: str) -> tuple[str, ...]:
-    return tuple(token.text for token in tokenize(plain(phrase), 0, len(phrase)) if token.is_word)
-
-
-def pieces_of(name: str) -> list[str]:
-    """The runs of letters and of digits: "loc_1-2" has "loc", "1" and "2"."""
-    return _PIECE.findall(name)
-
-
-def key_of(words: Iterable[str]) -> str:
-    """One spelling for "pick up", "pick-up" and "pickup". Numbers stay apart: "l1-0" is not "l10"."""
-    key = ""
-    for word in words:
-        key = extend_key(key, word)
-    return key
-
-
-@lru_cache(maxsize=8192)
-def extend_key(key: str, word: str) -> str:
-    for piece in pieces_of(word):
-        key += f".{piece}" if key[-1:].isdigit() and piece.isdigit() else piece
-    return key
-
-
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class WrittenStep:
-    """A step and where it stands. One with no action is an instruction that matched none.
-
-    Its arguments are in the `order` written, or in one that their prepositions or labels "told", or in one that was
-    "guessed" from their types.
-    """
+    """A step and where it stands. One with no action is an instruction that could not be read."""
 
     action: str
     args: Args
     span: Span = field(compare=False)
-    order: Literal["written", "told", "guessed"] = field(default="written", compare=False)
+    reordered: bool = field(default=False, compare=False)
     time: float | None = field(default=None, compare=False)
     duration: float | None = field(default=None, compare=False)
 
+    def at(self, span: Span) -> WrittenStep:
+        return WrittenStep(self.action, self.args, span, self.reordered, self.time, self.duration)
 
-@dataclass(frozen=True)
-class ActionPhrase:
-    """An action as the reader knows it.
 
-    `allowed` holds, for each parameter, the objects that its type and the unchanging facts about it permit, and
-    `links` are the unchanging preconditions that tie several together. `parts` are the words of the phrase, `slots`
-    the parameters as it names them, and `roles` the prepositions and labels that suit each parameter.
-    """
+@dataclass(frozen=True, eq=False)
+class ActionForm:
+    """An action as the reader knows it."""
 
     name: str
     variables: Args
     allowed: tuple[Mapping[str, None], ...]
+    """For each parameter, the objects that its type and the static facts about it permit."""
     links: tuple[Atom, ...]
+    """The static preconditions that tie several parameters together, such as `(in-city ?place ?city)`."""
     template: str
-    parts: tuple[str, ...]
-    slots: tuple[int, ...]
-    roles: Mapping[int, frozenset[str]]
+    order: tuple[int, ...]
+    """The parameters, in the order in which the template names them."""
+    roles: tuple[frozenset[str], ...]
+    """For each parameter, the prepositions and labels that suit it."""
+    verb: frozenset[str]
+    """The words that tell the action from others, such as "switch" and "off"."""
     words: frozenset[str]
+    """All the words of its name, its template and its parameters."""
 
     @property
     def arity(self) -> int:
         return len(self.variables)
 
 
+class Template(NamedTuple):
+    """One way to write an action. It is `exact` if it is the prompt's, with every word."""
+
+    form: ActionForm
+    slots: tuple[int, ...]
+    exact: bool
+
+
 @dataclass
-class PhraseTree:
-    """All the actions' phrases, word by word."""
+class TemplateTree:
+    """All the actions' templates, word by word."""
 
-    following: dict[str, PhraseTree] = field(default_factory=dict)
-    ending: list[ActionPhrase] = field(default_factory=list)
-
-
-class UnchangingFacts:
-    """What types and static facts say about the arguments of actions."""
-
-    def __init__(self, task: Task) -> None:
-        self._static = task.static_predicates
-        self._facts = dict.fromkeys(fact for fact in task.problem.init if fact.predicate in self._static)
-        self._rows: dict[tuple[str, int, str], list[Args]] = defaultdict(list)
-        for fact in self._facts:
-            for place, name in enumerate(fact.args):
-                self._rows[fact.predicate, place, name].append(fact.args)
-        self._allowed: dict[tuple[Args, frozenset[tuple[str, bool]]], Mapping[str, None]] = {}
-
-    def limits(self, task: Task, action: Action) -> tuple[tuple[Mapping[str, None], ...], tuple[Atom, ...]]:
-        """An action's `allowed` and `links`."""
-        tests: dict[str, set[tuple[str, bool]]] = defaultdict(set)
-        links = []
-        for condition in conjuncts(action.all_conditions):
-            atom = condition.part if isinstance(condition, Not) else condition
-            if isinstance(atom, Atom) and atom.predicate in self._static:
-                if len(atom.args) == 1:
-                    tests[atom.args[0]].add((atom.predicate, atom is condition))
-                elif atom is condition:
-                    links.append(atom)
-        allowed = (self._passing(task, each.types, frozenset(tests[each.name])) for each in action.parameters)
-        return tuple(allowed), tuple(links)
-
-    def misfits(self, phrase: ActionPhrase, args: Args) -> int:
-        """How many arguments and links rule this step out in every state."""
-        binding = dict(zip(phrase.variables, args, strict=True))
-        wrong = sum(name not in allowed for name, allowed in zip(args, phrase.allowed, strict=True))
-        return wrong + sum(link.bound(binding) not in self._facts for link in phrase.links)
-
-    def complete(self, phrase: ActionPhrase, given: Mapping[int, str]) -> Args | None:
-        """The arguments with the omitted ones filled in, if each has only one possible value."""
-        known = {phrase.variables[slot]: name for slot, name in given.items()}
-        while len(known) < phrase.arity:
-            before = len(known)
-            for variable, allowed in zip(phrase.variables, phrase.allowed, strict=True):
-                if variable not in known and len(values := self._values(phrase, variable, allowed, known)) == 1:
-                    known[variable] = next(iter(values))
-            if len(known) == before:
-                return None
-        return tuple(known[variable] for variable in phrase.variables)
-
-    def _values(
-        self, phrase: ActionPhrase, variable: str, values: Mapping[str, None], known: Mapping[str, str]
-    ) -> Mapping[str, None]:
-        """A link that no value satisfies is passed over, so that the validator can name it as the fault."""
-        for link in phrase.links:
-            if variable in link.args:
-                place = link.args.index(variable)
-                rows = self._matching(link.bound(known))
-                values = {row[place]: None for row in rows if row[place] in values} or values
-        return values
-
-    def _matching(self, pattern: Atom) -> Iterator[Args]:
-        fixed = [(place, name) for place, name in enumerate(pattern.args) if not name.startswith("?")]
-        rows = min((self._rows.get((pattern.predicate, *each), []) for each in fixed), key=len, default=[])
-        return (row for row in rows if all(row[place] == name for place, name in fixed))
-
-    def _passing(self, task: Task, types: Args, tests: frozenset[tuple[str, bool]]) -> Mapping[str, None]:
-        if (types, tests) not in self._allowed:
-            self._allowed[types, tests] = {
-                name: None
-                for name in task.objects_of(types)
-                if all((Atom(predicate, (name,)) in self._facts) == wanted for predicate, wanted in tests)
-            }
-        return self._allowed[types, tests]
+    following: dict[str, TemplateTree] = field(default_factory=dict)
+    ending: list[Template] = field(default_factory=list)
 
 
 class Lexicon:
-    """A task's names and phrases, indexed for reading. It keeps no reference to the task, and goes when that does."""
+    """A task's names and templates. It keeps no reference to the task, and goes when that does."""
 
     def __init__(self, task: Task) -> None:
-        wording = wording_of(task, "words")
+        vocabulary, structure = wording_of(task, "words").vocabulary, structure_of(task)
         self.temporal = task.temporal
-        self.facts = UnchangingFacts(task)
-        self.objects = {name: wording.object(name) for name in task.objects}
-        self.actions = {
-            name: _phrase(action, *self.facts.limits(task, action), wording.action_phrase(name))
-            for name, action in task.domain.actions.items()
-        }
-        phrases = self.actions.values()
-        self.tree = _tree(phrases)
-        self.action_keys = _grouped((key_of(words_of(name)), name) for name in self.actions)
-        self.predicates = frozenset(key_of(words_of(name)) for name in task.domain.predicates)
-        self.exact = _grouped((" ".join(words_of(phrase)), name) for name, phrase in self.objects.items())
-        self.longest_name = max((len(pieces_of(phrase)) for pair in self.objects.items() for phrase in pair), default=1)
+        self.objects = dict(vocabulary.objects)
         self.nouns = _nouns(task, self.objects.values())
-        self.kinds = _kinds(task, self.objects)
-        self.aliases = self._aliases()
+        self.actions = {
+            name: _form(structure, schema, vocabulary.actions[name], self.nouns)
+            for name, schema in structure.schemas.items()
+        }
+        self.action_keys = _grouped((key_of(words_of(name)), name) for name in self.actions)
+        self.templates = TemplateTree()
+        for name, form in self.actions.items():
+            action = task.domain.actions[name]
+            labels = [vocabulary.kinds.of_parameter(parameter, action) for parameter in action.parameters]
+            self._add_templates(form, labels, task.phrases.actions.get(name, ""))
+        self.wording = "\n".join(vocabulary.actions.values()).lower()
+        self.verbs = _verbs(self.actions.values())
+        self.inflections = {form: verb for verb in self.verbs if verb.isalpha() for form in _inflections(verb)}
+        unopened = [form.verb for form in self.actions.values() if is_han(form.template) or form.template[0] == "{"]
+        self.has_free_order = bool(unopened)
+        self.signs = frozenset([*self.verbs, *self.inflections]).union(*unopened)
+        """A line with none of these words gives no step."""
+        self.predicates = frozenset(key_of(words_of(name)) for name in task.domain.predicates)
+        names = [word for name in (*task.domain.predicates, *task.domain.functions) for word in words_in_name(name)]
+        phrases = " ".join([*names, *task.phrases.predicates.values(), *task.phrases.functions.values()])
+        self.fact_words = frozenset(pieces_of(SLOT.sub(" ", phrases).lower()))
+        worded = [(words_of(phrase), name) for name, phrase in self.objects.items()]
+        self.exact = {words[:count]: () for words, _ in worded for count in range(len(words))} | _grouped(worded)
+        """The objects that the prompt calls by these very words; none for words that only begin such a phrase."""
+        self.longest_name = max((len(pieces_of(phrase)) for pair in self.objects.items() for phrase in pair), default=1)
+        self.aliases = self._aliases(worded)
         self.starts = frozenset(key[:length] for key in self.aliases for length in range(KEY_START + 1))
-        self.verbs = _verbs(phrases)
-        self.longest_verb = max((len(each.parts) + len(pieces_of(each.name)) for each in phrases), default=1)
+        linking = {link.predicate for form in self.actions.values() for link in form.links}
+        self._static = {fact for predicate in linking for fact in structure.initial[predicate]}
 
     def is_sound(self, step: WrittenStep) -> bool:
         """Whether the step gives a known action the right number of known objects."""
-        phrase = self.actions.get(step.action)
-        return phrase is not None and len(step.args) == phrase.arity and self.objects.keys() >= {*step.args}
+        form = self.actions.get(step.action)
+        return form is not None and len(step.args) == form.arity and all(arg in self.objects for arg in step.args)
 
-    def is_applied(self, step: WrittenStep) -> bool:
-        """Whether the step is more than the bare name of a known action."""
-        return step.action in self.actions and (bool(step.args) or self.is_sound(step))
+    def misfits(self, form: ActionForm, args: Args) -> tuple[int, int]:
+        """How many arguments are not allowed, and how many links are false. Either rules the step out for good."""
+        binding = dict(zip(form.variables, args, strict=True)) if form.links else {}
+        wrong = len(args) - sum(map(contains, form.allowed, args))
+        return wrong, sum(link.bound(binding) not in self._static for link in form.links)
 
-    def is_schema(self, step: WrittenStep) -> bool:
-        """Whether the step restates an action, with placeholders or nothing where its objects belong."""
-        phrase = self.actions.get(step.action)
-        return phrase is not None and phrase.arity > 0 and self.objects.keys().isdisjoint(step.args)
+    def completed(self, form: ActionForm, given: Mapping[int, str]) -> Args | None:
+        """The arguments with the omitted ones filled in, if types and static facts leave each only one value."""
+        if len(given) == form.arity:
+            return tuple(map(given.__getitem__, range(form.arity)))
+        known = {form.variables[position]: name for position, name in given.items()}
+        for variable, allowed in zip(form.variables, form.allowed, strict=True):
+            if variable in known:
+                continue
+            values = list(allowed)
+            for link in form.links:
+                if variable in link.args and all(
+                    each in known or each == variable or each[0] != "?" for each in link.args
+                ):
+                    # A link that no value satisfies is passed over, so that the validator can name it as the fault.
+                    values = [each for each in values if link.bound(known | {variable: each}) in self._static] or values
+            if len(values) != 1:
+                return None
+            known[variable] = values[0]
+        return tuple(known[variable] for variable in form.variables)
 
-    def _aliases(self) -> dict[str, tuple[str, ...]]:
+    def _add_templates(self, form: ActionForm, labels: list[str], given: str) -> None:
+        """The prompt's template, and three more: without its nouns and articles; the phrasebook's own, which may lack
+        a slot; and PDDL without its brackets."""
+        bare = form.template
+        for position, label in enumerate(labels):
+            for labelled in (f"{label} {slot(position)}", f"{label}{slot(position)}"):
+                bare = bare[:1] + bare[1:].replace(labelled, slot(position))
+        bare = re.sub(r" (?:the|an?)(?= )", "", bare)
+        as_pddl = " ".join([form.name, *map(slot, range(form.arity))])
+        for text in dict.fromkeys(filter(None, (form.template, bare, given, as_pddl))):
+            parts, slots = _parts(text, form.arity)
+            branch = self.templates
+            for part in parts:
+                branch = branch.following.setdefault(part, TemplateTree())
+            branch.ending.append(Template(form, slots, text == form.template))
+
+    def _aliases(self, phrases: list[tuple[Args, str]]) -> dict[str, Args]:
         """An object's full phrase outranks the PDDL names, and these outrank shortened phrases such as "red"."""
-        phrases = [(words_of(phrase), name) for name, phrase in self.objects.items()]
         common = self.nouns | cues.ARTICLES
         short = _grouped((key_of(word for word in words if word not in common), name) for words, name in phrases)
-        bare = _grouped((key_of(words[1:]), name) for words, name in phrases if words and words[0] in cues.ARTICLES)
+        bare = _grouped((key_of(words[1:]), name) for words, name in phrases if words[:1] == ("the",))
         names = _grouped((key_of(words_of(name)), name) for name in self.objects)
         full = _grouped((key_of(words), name) for words, name in phrases)
-        in_phrases = {part for phrase in self.actions.values() for part in phrase.parts if is_han(part)}
-        short = {key: each for key, each in short.items() if key not in cues.PADDING and key not in in_phrases}
+        taken = cues.PADDING | {word for form in self.actions.values() for word in form.words if is_han(word)}
+        # A bare number is never a name, or "(3 times)" could be "package 3".
+        short = {key: each for key, each in short.items() if key not in taken and not key.isdigit()}
         return {key: each for key, each in (short | bare | names | full).items() if key}
 
 
@@ -276,87 +196,105 @@ def lexicon_of(task: Task) -> Lexicon:
     return lexicon
 
 
-def roles_in(words: Iterable[str]) -> frozenset[str]:
-    """The words as signs of an argument's role, with each preposition as the plainest of its sense."""
-    return frozenset(cues.PREPOSITIONS.get(word, word) for word in words)
+def roles_in(label: str) -> frozenset[str]:
+    """The words of a label as signs of an argument's role, with each preposition as the plainest of its sense."""
+    return frozenset(cues.PREPOSITIONS.get(word, word) for word in pieces_of(label.lower()))
 
 
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:
+def _grouped(pairs: Iterable[tuple[_Key, str]]) -> dict[_Key, Args]:
     groups = defaultdict(list)
     for key, name in pairs:
         groups[key].append(name)
     return {key: tuple(names) for key, names in groups.items()}
 
 
-def _phrase(
-    action: Action, allowed: tuple[Mapping[str, None], ...], links: tuple[Atom, ...], template: str
-) -> ActionPhrase:
-    variables = tuple(each.name for each in action.parameters)
+@lru_cache(maxsize=1024)
+def _parts(template: str, arity: int) -> tuple[Args, tuple[int, ...]]:
+    """The template's words, with `ANY_OBJECT` for each slot, and the parameters of those slots."""
     parts: list[str] = []
-    slots: list[int] = []
-    before: dict[int, list[str]] = {}
-    words: tuple[str, ...] = ()
+    slots = []
     for place, piece in enumerate(SLOT.split(template)):
-        if place % 2 and int(piece) < len(variables):
-            before.setdefault(int(piece), [word for word in words if word in cues.PREPOSITIONS])
+        if place % 2 and int(piece) < arity:
             slots.append(int(piece))
             parts.append(ANY_OBJECT)
         else:
-            words = words_of(piece)
-            parts.extend(words)
-    roles = {
-        slot: roles_in([*before.get(slot, ()), *pieces_of(" ".join((each.name, *each.types)))])
-        for slot, each in enumerate(action.parameters)
-    }
-    known = frozenset([*parts, *pieces_of(" ".join((action.name, *variables)))])
-    return ActionPhrase(action.name, variables, allowed, links, template, tuple(parts), tuple(slots), roles, known)
+            parts += words_of(piece)
+    return tuple(parts), tuple(slots)
 
 
-def _tree(phrases: Iterable[ActionPhrase]) -> PhraseTree:
-    root = PhraseTree()
-    for phrase in phrases:
-        branch = root
-        for part in phrase.parts:
-            branch = branch.following.setdefault(part, PhraseTree())
-        branch.ending.append(phrase)
-    return root
+def _form(structure: Structure, schema: Schema, template: str, nouns: frozenset[str]) -> ActionForm:
+    variables = tuple(each.name for each in schema.action.parameters)
+    parts, slots = _parts(template, len(variables))
+    static = structure.static_needs(schema)
+    roles = [
+        roles_in(" ".join([name, *schema.variables[name].types, *(a.predicate for a in static if a.args == (name,))]))
+        for name in variables
+    ]
+    # The first preposition before a slot gives its role: "from on top of" is "from".
+    for position, before in zip(slots, " ".join(part or "|" for part in parts).split("|"), strict=False):
+        role = next((cues.PREPOSITIONS[word] for word in before.split() if word in cues.PREPOSITIONS), "")
+        roles[position] |= {role, *cues.LOOSER_ROLES.get(role, ())} - {""}
+    own = [piece for part in parts for piece in pieces_of(part)]
+    if any(map(is_han, own)):
+        telling = [word for word in own if word not in cues.PREPOSITIONS and word not in cues.PADDING]
+        verb = [word for word in telling if word not in nouns] or telling
+    else:
+        verb = [*own[:1], *(word for word in pieces_of(schema.name) if word in own or word in nouns)]
+        verb += [word for word in parts[1:2] if word in cues.OPPOSITES]
+    return ActionForm(
+        schema.name,
+        variables,
+        allowed=tuple(_allowed(structure, schema, name) for name in variables),
+        links=tuple(atom for atom in static if len(atom.args) > 1),
+        template=template,
+        order=tuple(dict.fromkeys(slots)),
+        roles=tuple(roles),
+        verb=frozenset(verb),
+        words=frozenset([*parts, *own, *pieces_of(schema.name)]).union(*roles),
+    )
+
+
+def _allowed(structure: Structure, schema: Schema, variable: str) -> dict[str, None]:
+    static = structure.task.static_predicates
+    forbidden = (atom.predicate for atom in schema.forbids if atom.args == (variable,) and atom.predicate in static)
+    excluded = {fact.args[0] for predicate in forbidden for fact in structure.initial[predicate]}
+    return {name: None for name in structure.objects_for(schema, variable) if name not in excluded}
 
 
 def _nouns(task: Task, phrases: Iterable[str]) -> frozenset[str]:
-    """Words for a kind of thing: types, unchanging properties, and words that several objects' phrases share.
+    """Words for a kind of thing: types, static properties, and words that several objects' phrases share.
 
     Each phrase keeps its rarest word for itself: "blue" is no kind, though there is a blue cup and a pale blue cup.
     """
     properties = [name for name in task.static_predicates if len(task.domain.predicates[name]) == 1]
-    kinds = " ".join([*task.domain.types, *properties, *task.phrases.types.values()]).lower()
+    kinds = wording_of(task, "words").vocabulary.kinds
+    names = [*task.domain.types, *properties, *map(kinds.of_type, ["object", *task.domain.types, *task.phrases.types])]
     worded = [[word for word in words_of(phrase) if word != "the"] for phrase in phrases]
     uses = Counter(word for words in worded for word in set(words))
     telling = {min(words, key=lambda word: (not word.isdigit(), uses[word])) for words in worded if words}
-    shared = [word for word, count in uses.items() if count > 1 and word.isalpha() and word not in telling]
-    return frozenset([*pieces_of(kinds), *shared])
+    shared = [word for word, count in uses.items() if count > 1 and word not in telling]
+    words = [*pieces_of(" ".join([*names, *kinds.of_predicates.values()]).lower()), *shared]
+    return frozenset(word for word in words if word.isalpha() and word not in cues.PREPOSITIONS) - cues.STATING_VERBS
 
 
-def _kinds(task: Task, phrases: Mapping[str, str]) -> dict[str, set[str]]:
-    """For each object, the words that say what it is: those of its phrase, its types and its unchanging properties."""
-    types = {declared: " ".join(supertypes(task.domain, declared)) for declared in set(task.objects.values())}
-    kinds = {name: {*pieces_of(f"{types[task.objects[name]]} {phrases[name]}".lower())} for name in task.objects}
-    for fact in task.problem.init:
-        if len(fact.args) == 1 and fact.predicate in task.static_predicates:
-            kinds[fact.args[0]].update(pieces_of(fact.predicate))
-    return kinds
+def _verbs(forms: Iterable[ActionForm]) -> dict[str, list[ActionForm]]:
+    """Each action under its PDDL name, its template's first words, and everyday verbs that may stand for those."""
+    verbs: dict[str, list[ActionForm]] = defaultdict(list)
+    for form in forms:
+        opening = [word for word in _parts(form.template, form.arity)[0][:2] if not is_han(word)]
+        firsts = [*pieces_of(form.name)[:1], *filter(None, opening[:1])]
+        similar = [other for word in firsts for other in cues.SIMILAR_VERBS.get(word, ())]
+        particled = key_of(opening) if opening[1:] and opening[0] and opening[1] in cues.OPPOSITES else ""
+        for key in dict.fromkeys([key_of([form.name]), particled, *(key_of([word]) for word in firsts + similar)]):
+            verbs[key].append(form)
+    verbs.pop("", None)
+    return dict(verbs)
 
 
-def _verbs(phrases: Iterable[ActionPhrase]) -> dict[str, list[ActionPhrase]]:
-    """Each action under its PDDL name and its phrase's verb; failing that, under its name's first word."""
-    direct: dict[str, list[ActionPhrase]] = defaultdict(list)
-    partial: dict[str, list[ActionPhrase]] = defaultdict(list)
-    for phrase in phrases:
-        name = pieces_of(phrase.name)
-        opening = phrase.parts[: phrase.parts.index(ANY_OBJECT)] if ANY_OBJECT in phrase.parts else phrase.parts
-        keys = [key_of(name)]
-        if opening and not is_han(opening[0]):
-            keys += [key_of(opening[:1]), key_of(opening[:2]) if opening[1:] and opening[1] in cues.PARTICLES else ""]
-        for key in dict.fromkeys(filter(None, keys)):
-            direct[key].append(phrase)
-        partial[key_of(name[:1])].append(phrase)
-    return partial | direct
+@lru_cache(maxsize=1024)
+def _inflections(verb: str) -> Args:
+    """Every form that the verb may have, and some that it has not: "dropped", but also "droped"."""
+    stems = (verb, verb[:-1], verb + verb[-1])
+    regular = [f"{verb}s", f"{verb}es", f"{verb[:-1]}ies", f"{verb[:-1]}ied"]
+    irregular = [form for form, stem in cues.STEMS.items() if stem == verb]
+    return (*regular, *irregular, *(stem + ending for stem in stems for ending in ("ed", "ing")))

@@ -1,7 +1,8 @@
 """When a step starts and how long it lasts, as a line says it: `0.5: … [2]`, "at 10, … (takes 5)", "0–5"."""
 
 import re
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
@@ -15,6 +16,7 @@ _RANGE = rf"{NUMBER}\s*+(?:[-–—~]|->|→|\.\.)\s*+{NUMBER}"
 _STAMP = rf"(?:{_RANGE}|{NUMBER}(?:s|min)?+[*`]*+\s*+(?::|(?=\([^\W\d])))"
 """A time at the start of a line, where an untimed plan would have its item's number."""
 
+_DURATION = rf"(?:D:\s*+)?{NUMBER}\s*+(?:(?:time )?units?|sec\w*+|min\w*+|hours?|[smh]|;\s*+C:\s*+{NUMBER})?"
 _NUMBER = re.compile(rf"(?<![\d.]){NUMBER}")
 _COLUMNS = {kind: cues.Pattern("columns", kind) for kind in ("start", "duration", "end")}
 _LEAD = r"""^[\s*_`"']*+"""
@@ -47,12 +49,24 @@ class Timing:
         return replace(step, time=start, duration=duration)
 
 
-def times_in(text: str, start: int, end: int) -> list[tuple[Span, Timing]]:
+def times_in(line: str) -> list[tuple[Span, Timing]]:
     """Each phrase of the line that gives a time."""
-    return [
-        ((start + found.start(), start + found.end()), _timing(str(found.lastgroup), found[0]))
-        for found in _phrases().finditer(text[start:end])
-    ]
+    return [(found.span(), _timing(str(found.lastgroup), found[0])) for found in _phrases().finditer(line)]
+
+
+def timed(steps: Sequence[WrittenStep], times: list[tuple[Span, Timing]]) -> tuple[WrittenStep, ...]:
+    """A line's steps with its times. If a start comes before the first step, each start goes with the next step."""
+    starts = [step.span[0] for step in steps]
+    leads = times[0][0][0] < starts[0]
+    own: list[list[Timing]] = [[] for _ in steps]
+    for (place, _), timing in times:
+        after = bisect_right(starts, place)
+        is_next = leads and timing.start is not None and after < len(steps)
+        own[after if is_next else max(0, after - 1)].append(timing)
+    done: list[WrittenStep] = []
+    for step, timings in zip(steps, own, strict=True):
+        done += (merged(timings) | Timing(done[-1].time if done and leads else None)).given_to([step])
+    return tuple(done)
 
 
 def opens_with_time(text: str, start: int, end: int) -> bool:
@@ -60,12 +74,8 @@ def opens_with_time(text: str, start: int, end: int) -> bool:
     return found is not None and found.lastgroup in ("start", "interval")
 
 
-def timing_in(text: str, start: int, end: int) -> Timing:
-    """All that a line says of time. Of two starts the later counts, since the first may be an item's number."""
-    return merged(timing for _, timing in times_in(text, start, end))
-
-
 def merged(timings: Iterable[Timing]) -> Timing:
+    """Of two starts the later counts, since the first may be an item's number."""
     whole = Timing()
     for timing in timings:
         whole = timing | whole
@@ -98,7 +108,7 @@ def _phrases() -> re.Pattern[str]:
     signs = {
         "interval": rf"[\[(]\s*+(?:{_RANGE}|{NUMBER}\s*+,\s*+{NUMBER})\s*+[\])]|{_LEAD}{_RANGE}",
         "end": "(?!)",
-        "duration": rf"(?<=[^\s*_`])[\s*_`]{{0,9}}+(?:\[\s*+(?:D:\s*+)?{NUMBER}[^\[\]]{{0,20}}+\]|\({NUMBER}\))",
+        "duration": rf"(?<=[^\s*_`])[\s*_`]{{0,9}}+(?:\[\s*+{_DURATION}\s*+\]|\({NUMBER}\))",
         "start": rf"{_LEAD}(?:{_STAMP}|\[{NUMBER}\])|@\s*+{NUMBER}",
     }
     number = rf"(?<![a-z\d_.]){NUMBER}"

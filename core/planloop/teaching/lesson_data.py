@@ -48,13 +48,7 @@ def written_run(part: LessonPart, strategy: Strategy = "recognizer") -> Run:
 @lru_cache(maxsize=64)
 def _written_run(task: Task, plans: tuple[tuple[str, ...], ...], strategy: Strategy, title: str) -> Run:
     wording = wording_of(task, "words")
-    answers = [
-        "\n".join(
-            wording.timed_step(step) if task.temporal else f"{number}. {wording.step(step)}"
-            for number, step in enumerate(read_plan(task, "\n".join(plan)), 1)
-        )
-        for plan in plans
-    ]
+    answers = [wording.answer(read_plan(task, "\n".join(plan))) for plan in plans]
     planner = ReplayPlanner([Completion(answer) for answer in answers], Origin("written"))
     settings = make_settings(
         "manual", feedback=strategy, style="words", max_iterations=len(plans), analysis_seconds=SEARCH_SECONDS

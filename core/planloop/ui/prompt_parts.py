@@ -35,6 +35,8 @@ def show_prompt(visitor: Visitor, document: TaskDocument, style: Style) -> None:
             f"Your wording of {listing(capped(names, 4))} is not in {LANGUAGES[task.phrases.language].name}, so "
             "sentences mix two languages. Click a clause to reword it, or switch the language back.",
         )
+    if prompt.warning:
+        text.notice("warning", prompt.warning)
     data = _panel_data(task, prompt, style) | {"document": document.id}
     panel = component("prompt/prompt.js", "prompt/prompt.css")
     asked = panel(key="prompt", data=data, on_change_change=lambda: None).get("change")

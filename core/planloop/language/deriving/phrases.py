@@ -14,7 +14,7 @@ from planloop.language.deriving.names import pieces, words_of
 from planloop.language.deriving.predicates import function_phrase, indefinite, predicate_clause
 from planloop.language.english import SLOT, fill, slot, slots_in
 from planloop.language.languages import Language
-from planloop.planning import ROOT_TYPE, TOTAL_COST, Action, Atom, Parameter, Task, conjuncts, is_variable
+from planloop.planning import ROOT_TYPE, TOTAL_COST, Parameter
 
 
 def object_words(kinds: Kinds) -> dict[str, str]:
@@ -38,22 +38,32 @@ def _shared(words: Mapping[str, str]) -> list[str]:
 
 
 def action_phrases(kinds: Kinds) -> dict[str, str]:
+    """Each action's template, which has a slot for every parameter."""
     task, language = kinds.task, kinds.language
     actions = task.domain.actions
 
+    def listed(arguments: Iterable[Argument]) -> str:
+        return ", ".join(each.labelled for each in arguments) if language.code == "en" else _listed(kinds, arguments)
+
     def completed(name: str, phrase: str) -> str:
         phrase = re.sub(r"^[A-Z](?=[a-z])", lambda capital: capital[0].lower(), phrase)
-        return _extended(language, "words.with", phrase, _undetermined(task, actions[name], slots_in(phrase)))
+        if slots_in(phrase).issuperset(range(len(actions[name].parameters))):
+            return phrase
+        arguments = kinds.arguments(actions[name].parameters, actions[name])
+        missing = [each for each in arguments if each.position not in slots_in(phrase)]
+        return language.say("words.with", phrase=phrase, rest=listed(missing))
 
     def candidates(name: str) -> Iterator[str]:
         arguments = kinds.arguments(actions[name].parameters, actions[name])
         if language.code == "en" and (phrase := action_instruction(kinds.structure.schemas[name], arguments)):
             yield phrase
             yield _with_nouns(phrase, arguments)
-        words = " ".join(pieces(name)) if language.code == "en" else name
-        yield language.say(
-            "words.action" if arguments else "words.bare-action", name=words, roles=_listed(kinds, arguments)
-        )
+        # A name such as "move_seg_0_60_north" is no clearer in pieces.
+        is_wordy = language.code == "en" and len(pieces(name)) <= 4 and all(map(str.isalpha, pieces(name)))
+        for words in (" ".join(pieces(name)), name) if is_wordy else (name,):
+            yield language.say(
+                "words.action" if arguments else "words.bare-action", name=words, roles=listed(arguments)
+            )
 
     return _in_force(language, actions, task.phrases.actions, completed, candidates)
 
@@ -151,10 +161,6 @@ def _outline(phrase: str) -> tuple[str, ...]:
     return tuple(word for word in re.findall(r"[^\W_]+|\*", SLOT.sub(" * ", phrase.lower())) if word != "the")
 
 
-def _extended(language: Language, key: str, phrase: str, positions: Sequence[int]) -> str:
-    return language.say(key, phrase=phrase, rest=language.listing(map(slot, positions))) if positions else phrase
-
-
 def _completer(kinds: Kinds, signatures: Mapping[str, tuple[Parameter, ...]]) -> Callable[[str, str], str]:
     """A phrase may leave out an argument only where a single object fits it."""
 
@@ -162,28 +168,7 @@ def _completer(kinds: Kinds, signatures: Mapping[str, tuple[Parameter, ...]]) ->
         phrase = re.sub(r"^(The|My|An?|There|No|Nothing)(?= )", lambda word: word[0].lower(), phrase)
         used, parameters = slots_in(phrase), enumerate(signatures[name])
         missing = [i for i, each in parameters if i not in used and len(kinds.task.objects_of(each.types)) > 1]
-        return _extended(kinds.language, "words.for", phrase, missing)
+        rest = kinds.language.listing(map(slot, missing))
+        return kinds.language.say("words.for", phrase=phrase, rest=rest) if missing else phrase
 
     return completed
-
-
-def _undetermined(task: Task, action: Action, shown: set[int]) -> list[int]:
-    """The positions of the parameters that are neither shown nor fixed, through unchanging facts, by those shown."""
-    hidden = {p.name: position for position, p in enumerate(action.parameters) if position not in shown}
-    static = [
-        part
-        for part in conjuncts(action.all_conditions)
-        if isinstance(part, Atom) and part.predicate in task.static_predicates
-    ]
-    while fixing := next((atom for atom in static if _fixes(task, atom, hidden)), None):
-        hidden = {name: position for name, position in hidden.items() if name not in fixing.args}
-    return list(hidden.values())
-
-
-def _fixes(task: Task, atom: Atom, hidden: Mapping[str, int]) -> bool:
-    """Whether the atom has hidden variables, and its other arguments leave at most one choice for them."""
-    known = [place for place, term in enumerate(atom.args) if not (is_variable(term) and term in hidden)]
-    if len(known) == len(atom.args):
-        return False
-    rows = {fact.args for fact in task.problem.init if fact.predicate == atom.predicate}
-    return len({tuple(row[place] for place in known) for row in rows}) == len(rows)

@@ -6,7 +6,9 @@ from typing import Literal
 
 from planloop.diagnosis import Analysis, Detour, Unsolvable, repeatedly_broken_rules
 from planloop.errors import InputError
+from planloop.language.answers import answer_format, answers_without_steps
 from planloop.language.choices import STRATEGIES, Strategy, Style, parts_of, reveals
+from planloop.language.doubts import form_to_use, quoted_doubts
 from planloop.language.feedback.hints import HINTS, Hint
 from planloop.language.feedback.rules import describe_broken_rule
 from planloop.language.findings import describe_finding
@@ -50,6 +52,8 @@ def write_feedback(
             return wording.say("feedback.claim-right")
         answer = "refused" if parts == ("verdict",) else "wrong" if exists else "unconfirmed"
         lines = [wording.say(f"feedback.claim-{answer}")]
+    elif validation.plan.doubts:
+        return _write_doubts(wording, strategy, validation)
     else:
         hints = told_hints(wording, strategy, validation, analysis)
         lines = [hint.text for hint in hints]
@@ -93,10 +97,19 @@ def write_improvement(
 def write_retry(task: Task, reason: Literal["truncated", "unreadable"], style: Style) -> str:
     """The next user turn after an answer that held no whole plan."""
     wording = wording_of(task, style)
-    sentences = [wording.say(f"feedback.{reason}", format=wording.answer_format())]
+    sentences = [wording.say(f"feedback.{reason}", format=answer_format(wording))]
     if reason == "unreadable":
-        sentences.append(wording.say("prompt.format-no-plan", answer=wording.say("prompt.no-plan")))
+        sentences.append(answers_without_steps(wording))
     return wording.language.paragraph(sentences)
+
+
+def _write_doubts(wording: Wording, strategy: Strategy, validation: Validation) -> str:
+    """The turn after an answer that was not read for sure. It says at most how the plan fails, as it was read."""
+    plan = validation.plan
+    hints = [] if validation.fails_unread else told_hints(wording, strategy, validation, None)
+    failure = [hint for hint in hints if hint.text != wording.say("feedback.invalid")] or hints
+    as_read = [wording.say("feedback.as-read", verdict=hint.text) for hint in failure[:1]]
+    return "\n".join([*quoted_doubts(wording, plan), *as_read, *form_to_use(wording, plan)])
 
 
 def told_hints(wording: Wording, strategy: Strategy, validation: Validation, analysis: Analysis | None) -> list[Hint]:

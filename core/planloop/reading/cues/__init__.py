@@ -18,6 +18,10 @@ def _words(name: str) -> frozenset[str]:
     return frozenset(word for language in _LANGUAGES for word in language["words"].get(name, "").split())
 
 
+def _groups(name: str) -> list[list[str]]:
+    return [group.split() for language in _LANGUAGES for group in language.get(name, ())]
+
+
 def _senses(name: str) -> dict[str, str]:
     """Each word of a table, with the key that it stands under."""
     tables = (language.get(name, {}) for language in _LANGUAGES)
@@ -44,6 +48,9 @@ class Pattern:
     def search(self, text: str) -> re.Match[str] | None:
         return self._compiled.search(text)
 
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [found.span() for found in self._compiled.finditer(text)]
+
     def removed_from(self, text: str) -> str:
         return self._compiled.sub("", text)
 
@@ -55,29 +62,43 @@ class Pattern:
 ARTICLES = _words("articles")
 PRONOUNS = _words("pronouns")
 PADDING = ARTICLES | _words("padding")
-PARTICLES = _words("particles")
+APPENDERS = _words("appenders")
 NARRATORS = _words("narrators")
 AGENTS = _words("agents")
-PERFORMING = _words("performing")
-LEAD_INS = NARRATORS | PERFORMING | _words("lead-ins")
-LEAD_IN_PAIRS = _words("lead-in-pairs")
-BEFORE_GERUNDS = _words("before-gerunds")
-MODALS = _words("modals")
-CAUSATIVES = _words("causatives")
-USING = _words("using")
-PASSIVES = _words("passives")
-COPULAS = _words("copulas")
+LEAD_INS = NARRATORS | _words("lead-ins")
+AUXILIARIES = _words("auxiliaries")
 JOINERS = _words("joiners") | {",", "->", "→"}
-SEQUENCERS = JOINERS | {";", ".", "=>", "⇒", "|"}
-ASIDES = _words("asides")
-SUBORDINATORS = _words("subordinators")
-DENIALS = _words("denials")
-DISTANCING = _words("distancing")
 STATING_VERBS = _words("stating-verbs")
+REASONS = _words("reasons") | STATING_VERBS
+BREAKS = JOINERS | REASONS - {"to"}
+DENIALS = _words("denials")
 REMARK_OPENERS = ARTICLES | _words("remark-openers")
 STATE_LABELS = _words("state-labels")
+NUMBERED = _words("numbered")
+COUNT_PADDING = LEAD_INS | _words("count-padding")
 
 PREPOSITIONS = _senses("prepositions")
+LOOSER_ROLES = {"on": ("to", "in"), "in": ("to", "on", "at"), "at": ("in",)}
+"""Where a template says "into", a writer may say "to" or "onto"."""
 STEMS = _senses("irregular-verbs")
-NUMERALS = {word: int(number) for word, number in _senses("numerals").items()}
-SYNONYMS = tuple(frozenset(group.split()) for language in _LANGUAGES for group in language.get("synonyms", ()))
+CARDINALS = {word: int(number) for word, number in _senses("cardinals").items()}
+NUMERALS = CARDINALS | {word: int(number) for word, number in _senses("ordinals").items()}
+OPPOSITES = {word: other for pair in _groups("opposites") for word, other in (pair, pair[::-1])}
+SIMILAR_VERBS = {
+    verb: sorted({other for group in _groups("synonyms") if verb in group for other in group} - {verb})
+    for group in _groups("synonyms")
+    for verb in group
+}
+
+
+def number_in(count: str) -> int:
+    """The number in a count such as "x3", "three times" or "两次"; 0 if it is not plain."""
+    numerals = re.findall(r"\d+|[a-z]+|[^\W次遍]+", count.lower())
+    return next(
+        (
+            int(word) if word.isdecimal() else CARDINALS[word]
+            for word in numerals
+            if word.isdecimal() or word in CARDINALS
+        ),
+        0,
+    )

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from planloop.language import caveat, unsuited
+from planloop.language import build_prompt, caveat, unsuited
 from planloop.planning import Task
 from planloop.store import TaskDocument, texts_of
 from planloop.ui import text
@@ -40,6 +40,9 @@ def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> 
         options = options_form(visitor, form, preset, document.id)
     options["until"] = "optimal" if goes_on else "valid"
     foot = st.container(key="start", gap="xsmall")
+    if task and (warning := build_prompt(task, options["style"]).warning):
+        with foot:
+            text.notice("warning", warning)
     with foot.container(horizontal=True, vertical_alignment="center", wrap=False):
         started = st.button(
             "Start the run",
