@@ -57,6 +57,16 @@ def test_a_class_gets_a_row_each_whatever_it_hands_in(visitor, sussman, ended):
     assert (summary(table, PLANS), visitor.store.recent()) == ("2 of 6 plans are valid. The optimum is 6.", [])
 
 
+def test_a_doubtful_reading_is_marked_and_counted_apart(visitor, sussman, ended):
+    rivals = [f"Option A:\n{first}\n\nOption B:\n{second}" for first, second in ((WRONG, RIGHT), (RIGHT, WRONG))]
+    files = [*CLASS, ("cy", rivals[0].encode()), ("dee", rivals[1].encode())]
+    table = ended(add_class(visitor, sussman, PLANS, "class.zip", files))
+    rows = downloaded(table)
+    assert {rows[name]["Valid"] for name in ("cy", "dee")} == {"yes, in doubt", "no, in doubt"}
+    assert [bool(row["Doubts"]) for row in rows.values()] == [False, False, True, True]
+    assert summary(table, PLANS) == "1 of 4 plans is valid. Of the others, 2 were read with doubt. The optimum is 6."
+
+
 def test_too_many_files_are_refused_at_once(visitor):
     with pytest.raises(InputError, match="2,001 files"):
         class_files(visitor, [(str(number), b"") for number in range(2001)])

@@ -15,12 +15,14 @@ class Mark:
     """One row of a table: a `verdict` in words, whose `tone` gives its colour.
 
     The page shows the `cells`, and the download holds the `record`. Both go by the titles of their columns.
+    A `doubtful` mark rests on an unsure reading of the file, and is counted apart.
     """
 
     verdict: str
     tone: Literal["good", "bad", "unsure"]
     cells: Mapping[str, str]
     record: Mapping[str, str | float | None]
+    doubtful: bool = False
 
 
 @dataclass(frozen=True)

@@ -93,8 +93,11 @@ def is_stale(table: ClassTable, document: TaskDocument) -> bool:
 
 
 def summary(table: ClassTable, scheme: Scheme) -> str:
-    marked, good = len(table.marks), sum(mark.tone == "good" for mark in table.marks)
+    good, doubtful = sum(mark.tone == "good" for mark in table.marks), sum(mark.doubtful for mark in table.marks)
+    marked = len(table.marks)
     sentences = [f"{good} of {marked} {scheme.kind} {'is' if good == 1 else 'are'} {scheme.good}."] if marked else []
+    if doubtful:
+        sentences.append(f"Of the others, {doubtful} {'was' if doubtful == 1 else 'were'} read with doubt.")
     if unmarked := len(table.files) - marked:
         sentences.append(f"{unmarked} {'is' if unmarked == 1 else 'are'} not checked yet.")
     return " ".join([*sentences, table.remark]).strip()

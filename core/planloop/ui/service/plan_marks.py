@@ -16,7 +16,7 @@ from planloop.ui.service.marking import Marker, Scheme
 from planloop.ui.service.visitor import Visitor
 
 _OPTIMUM_SECONDS = 10
-_COLUMNS = ("Valid", "Steps", "Cost", "Optimum", "Cost / optimum", "Failing step", "First error", "Slip")
+_COLUMNS = ("Valid", "Steps", "Cost", "Optimum", "Cost / optimum", "Failing step", "First error", "Slip", "Doubts")
 
 
 def _prepare(visitor: Visitor, document: TaskDocument, cancel: Event) -> Marker:
@@ -54,17 +54,20 @@ def _mark(hosting: Hosting, task: Task, optimum: float | None, content: bytes) -
         "Failing step": verdict.failed_step,
         "First error": "" if judged.settles_task else verdict.message,
         "Slip": slip,
+        "Doubts": " ".join(judged.plan.doubts),
     }
     if verdict.category == "unreadable":
         return Mark("unreadable", "unsure", _cells("", verdict.message, *notes), record)
-    if judged.settles_task:
-        return Mark("valid", "good", _cells(_describe_cost(cost, optimum), *notes), record | {"Valid": "yes"})
     fault = f"{slip.capitalize()}. {verdict.message}" if slip else verdict.message
-    return Mark("invalid", "bad", _cells("", fault, *notes), record | {"Valid": "no"})
+    word, answer = ("valid", "yes") if judged.settles_task else ("invalid", "no")
+    cells = _cells(_describe_cost(cost, optimum), "" if judged.settles_task else fault, *judged.plan.doubts, *notes)
+    if judged.plan.doubts:
+        return Mark(f"{word}, in doubt", "unsure", cells, record | {"Valid": f"{answer}, in doubt"}, doubtful=True)
+    return Mark(word, "good" if judged.settles_task else "bad", cells, record | {"Valid": answer})
 
 
 def _cells(cost: str, *sentences: str) -> dict[str, str]:
-    return {"Cost": cost, "Slip and first error": " ".join(sentences)}
+    return {"Cost": cost, "Slip and first error": " ".join(sentences).strip()}
 
 
 def _describe_cost(cost: float | None, optimum: float | None) -> str:
