@@ -1,9 +1,7 @@
 """Fixes to a task's PDDL: shown as diffs, applied with a click, checked again, and undone."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import TypeVar
 
 import streamlit as st
 
@@ -24,17 +22,15 @@ from planloop.ui import text
 from planloop.ui.fixes_html import chain_html, fix_html, with_code
 from planloop.ui.navigation import open_task
 from planloop.ui.service import TaskChange, Visitor
-from planloop.ui.session import copy_id, search_turn
+from planloop.ui.session import copy_id, search_turn, searched
 from planloop.ui.task_picker import change_task, follow_change
 from planloop.validation import validate
 
-_INQUIRY, _FOUND, _SETTLED = "fixes", "fixes-found", "fixes-settled"
+_INQUIRY, _SETTLED = "fixes", "fixes-settled"
 _SHOWN, _CLOSE = 3, 4
 """So many fixes are shown at first, if their log odds are this close to the best."""
 
 _STYLES = app_folder() / "assets/fixes/fixes.css"
-
-_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True)
@@ -106,8 +102,11 @@ def _inquire(visitor: Visitor) -> None:
 
 
 def _offer_solvable(visitor: Visitor, task: Task, linked: bool) -> Fix | None:
-    st.html(chain_html(_once(visitor, "why", task, lambda: explain_no_plan(task)), linked))
-    fixes = _once(visitor, "solvable", task, lambda: solvable_fixes(task))
+    with st.spinner("Looking for the cause"):
+        why = searched(visitor, "why", task, lambda: explain_no_plan(task))
+    st.html(chain_html(why, linked))
+    with st.spinner("Looking for fixes"):
+        fixes = searched(visitor, "solvable", task, lambda: solvable_fixes(task))
     if fixes:
         text.caption("Each of these changes to the PDDL would give the task a plan. The likeliest comes first.")
     else:
@@ -124,7 +123,8 @@ def _offer_fitting(visitor: Visitor, document: TaskDocument, stated: Evidence) -
     st.html(f'<p class="pl-paragraph pl-fix">{with_code(found.describe(task))}</p>')
     settled = [each for each in _settled(document) if discrepancy(task, each) is None]
     evidence = sum(settled, stated)
-    fixes = _once(visitor, "fixes", (task, evidence), lambda: find_fixes(task, evidence))
+    with st.spinner("Looking for fixes"):
+        fixes = searched(visitor, "fixes", (task, evidence), lambda: find_fixes(task, evidence))
     if fixes:
         kept = ", and keep what you had fixed before" if settled else ""
         copied = "" if document.saved else " Applying one makes a copy in My tasks."
@@ -184,15 +184,6 @@ def _checked_again(task: Task, evidence: Evidence | None) -> str:
 def _settled(document: TaskDocument) -> list[Evidence]:
     """The evidence for which fixes were applied to this task in this tab."""
     return list(st.session_state.get(_SETTLED, {}).get(document.id, ()))
-
-
-def _once(visitor: Visitor, name: str, question: object, answer: Callable[[], _Answer]) -> _Answer:
-    """Searches only when the question has changed, not at every drawing."""
-    known: dict[str, tuple[object, _Answer]] = st.session_state.setdefault(_FOUND, {})
-    if name not in known or known[name][0] != question:
-        with search_turn(visitor), st.spinner("Looking for the cause" if name == "why" else "Looking for fixes"):
-            known[name] = question, answer()
-    return known[name][1]
 
 
 def _offer(task: Task, fixes: list[Fix], key: str) -> Fix | None:
