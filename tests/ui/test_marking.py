@@ -58,7 +58,8 @@ def test_a_class_gets_a_row_each_whatever_it_hands_in(visitor, sussman, ended):
 
 
 def test_a_doubtful_reading_is_marked_and_counted_apart(visitor, sussman, ended):
-    rivals = [f"Option A:\n{first}\n\nOption B:\n{second}" for first, second in ((WRONG, RIGHT), (RIGHT, WRONG))]
+    other = RIGHT.replace("(stack b c)", "(stack b a)")
+    rivals = [f"Option A:\n{first}\n\nOption B:\n{second}" for first, second in ((other, RIGHT), (RIGHT, other))]
     files = [*CLASS, ("cy", rivals[0].encode()), ("dee", rivals[1].encode())]
     table = ended(add_class(visitor, sussman, PLANS, "class.zip", files))
     rows = downloaded(table)
