@@ -83,6 +83,12 @@ def test_the_difference_that_the_witness_shows_comes_before_a_harmless_one():
     assert [each.file for each in found.differences] == ["problem", "domain"]
 
 
+def test_a_goal_that_names_the_missing_fact_is_not_blamed_for_a_step():
+    found = compare(edited(REFERENCE, "(clear a) ", "", "(on a c)", "(and (on a c) (clear a))"), REFERENCE, AMPLE)
+    assert found.summary.startswith("Your :init lacks (clear a) (line 2). So this step runs in the reference")
+    assert [each.line for each in found.differences] == [2, 3]
+
+
 @pytest.mark.parametrize(
     "changes",
     [

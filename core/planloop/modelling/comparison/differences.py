@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planloop.language import language_of
-from planloop.modelling.comparison.parts import Extents, Part, names_read, subject_of
+from planloop.modelling.comparison.parts import Extents, Part, subject_of
 from planloop.planning import (
     Action,
     Add,
@@ -14,13 +14,19 @@ from planloop.planning import (
     Delete,
     Effect,
     Formula,
+    FunctionTerm,
     Location,
+    Step,
     Task,
+    TimedLiteral,
+    bound_effect,
     bracketed,
     function_terms,
     literals,
     simple_effects,
+    substitute,
 )
+from planloop.structure import unify
 from planloop.validation import UnknownAction, UnknownObject, Validation, WrongArity, WrongDuration, WrongType
 
 _MOST_LISTED = 4
@@ -56,19 +62,21 @@ def describe_differences(
     """The differences, and whether the first explains why the witness `failed` in one of the two tasks."""
     task = tasks[0]
     found = [*_of_objects(tasks, failed), *_of_parameters(tasks, parts, extents, failed)]
-    for extra, missing in _grouped(parts, failed):
+    for extra, missing in _grouped(task, parts, failed):
         if [_text(part) for part in extra] != [_text(part) for part in missing]:
-            found.append((min(_bearing(part, failed) for part in extra + missing), _of_parts(task, extra, missing)))
+            found.append(
+                (min(_bearing(task, part, failed) for part in extra + missing), _of_parts(task, extra, missing))
+            )
     found.sort(key=lambda each: each[0])
     return list(dict.fromkeys(difference for _, difference in found)), bool(found) and found[0][0] != _UNRELATED
 
 
-def _grouped(parts: Sequence[Collection[Part]], failed: Validation | None) -> list[list[list[Part]]]:
+def _grouped(task: Task, parts: Sequence[Collection[Part]], failed: Validation | None) -> list[list[list[Part]]]:
     """The parts that only the task has, beside those that only the reference has in the same place and subject."""
     groups: dict[tuple[str, ...], list[list[Part]]] = {}
     unlike = {part.owner for part in set(parts[0]).symmetric_difference(parts[1]) if part.role == "action"}
     for side, (own, other) in enumerate((parts, parts[::-1])):
-        for part in sorted((each for each in own if each not in other), key=lambda each: _bearing(each, failed)):
+        for part in sorted((each for each in own if each not in other), key=lambda each: _bearing(task, each, failed)):
             if part.role == "action" or (part.role != "parameter" and part.owner not in unlike):
                 groups.setdefault((part.owner, part.role, subject_of(part)), [[], []])[side].append(part)
     return list(groups.values())
@@ -118,27 +126,44 @@ def _of_parameters(
                 yield _DIRECT if part in refusing else _UNRELATED, _difference(task, key, part.owner, place, **values)
 
 
-def _bearing(part: Part, failed: Validation | None) -> int:
+def _bearing(task: Task, part: Part, failed: Validation | None) -> int:
     if failed is None:
         return _UNRELATED
     failure = next(iter(failed.failures), None)
+    unmet = failed.unmet_preconditions if failure else failed.unmet_goals
+    lacking = [atom for each in unmet for atom, _ in literals(each.part)]
+    lacking_terms = [term for each in unmet for term in function_terms(each.part)]
     at_failure = part.owner == (failure.step.action if failure else ":goal")
-    unmet = [each.part for each in (failed.unmet_preconditions if failure else failed.unmet_goals)]
-    if failure and not unmet:
-        kinds = {"action": (UnknownAction, WrongArity), "duration": (WrongDuration,)}
-        if part.role in kinds:
-            return _DIRECT if at_failure and isinstance(failure.fault, kinds[part.role]) else _UNRELATED
-    if subject_of(part) not in (name for condition in unmet for name in names_read(condition)):
-        return _UNRELATED
-    facts = [atom for condition in unmet for atom, _ in literals(condition)]
-    if part.form in facts or (at_failure and part.role in ("condition", "goal")):
-        return _DIRECT
-    ran = [step.action for step in failed.plan.steps[: None if failed.timeline or not failure else failure.number - 1]]
-    is_fact = isinstance(part.form, Atom)
-    gives = (
-        (part.role == "effect" and part.owner in ran) or part.role == "rule" or (part.role == "init" and not is_fact)
-    )
-    return _LIKELY if gives else _UNRELATED
+    match part.role:
+        case "action" | "duration":
+            kinds = UnknownAction | WrongArity if part.role == "action" else WrongDuration
+            direct = at_failure and failure is not None and isinstance(failure.fault, kinds)
+        case "condition" | "goal":
+            binding = _binding(task, failure.step) if failure else {}
+            direct = at_failure and any(substitute(part.written, binding) == each.condition for each in unmet)
+        case "init":
+            direct = any(_is_about(item, lacking + lacking_terms) for item in _written_items(part))
+        case "effect":
+            ran = failed.plan.steps[: failure.number - 1 if failure and not failed.timeline else None]
+            made = (bound_effect(part.written, _binding(task, step)) for step in ran if step.action == part.owner)
+            touches = any(_is_about(effect, lacking + lacking_terms) for effect, _ in simple_effects(made))
+            return _LIKELY if touches else _UNRELATED
+        case _:
+            return _LIKELY if any(subject_of(part) == atom.predicate for atom in lacking) else _UNRELATED
+    return _DIRECT if direct else _UNRELATED
+
+
+def _binding(task: Task, step: Step) -> dict[str, str]:
+    parameters = task.domain.actions[step.action].parameters if step.action in task.domain.actions else ()
+    return {parameter.name: arg for parameter, arg in zip(parameters, step.args, strict=False)}
+
+
+def _is_about(item: object, wanted: Iterable[Atom | FunctionTerm]) -> bool:
+    """Whether a fact, a function term or a simple effect concerns one of the wanted ones."""
+    subject = getattr(item, "atom", None) or getattr(item, "target", item)
+    if not isinstance(subject, Atom | FunctionTerm):
+        return False
+    return any(len(subject.args) == len(each.args) and unify(subject, each) is not None for each in wanted)
 
 
 def _text(part: Part) -> str:
@@ -157,7 +182,7 @@ def _written_items(part: Part) -> list[object]:
         return [written, *(effect for effect, _ in simple_effects([written]))]
     if isinstance(written, Formula):
         return [written, *(atom for atom, _ in literals(written)), *function_terms(written)]
-    return [written]
+    return [written, written.effect] if isinstance(written, TimedLiteral) else [written]
 
 
 def _difference(task: Task, key: str, owner: str, place: Location | None, /, **values: object) -> Difference:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 from planloop.modelling.comparison.renaming import Renaming, Types
@@ -167,8 +168,6 @@ def subject_of(part: Part) -> str:
     if isinstance(form, Effect):
         ((effect, _),) = simple_effects([form])
         return effect.atom.predicate if isinstance(effect, Add | Delete) else effect.target.function
-    return next(iter(names_read(form)), "") if isinstance(form, Formula) else ""
-
-
-def names_read(condition: Formula) -> list[str]:
-    return [*(atom.predicate for atom, _ in literals(condition)), *(t.function for t in function_terms(condition))]
+    if not isinstance(form, Formula):
+        return ""
+    return next(chain((atom.predicate for atom, _ in literals(form)), (t.function for t in function_terms(form))), "")
