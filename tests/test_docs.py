@@ -41,7 +41,7 @@ def commands(block):
 def needs_a_model(options):
     if options.module == "experiment":
         return not options.dry_run
-    return options.module == "run" and options.model != "random"
+    return options.module in ("run", "formalize") and options.model != "random"
 
 
 @pytest.fixture

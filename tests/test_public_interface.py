@@ -24,6 +24,7 @@ POSITIONAL = {
     "diagnose": ["task", "works", "fails"],
     "compare": ["task", "reference", "seconds"],
     "experiment": ["config"],
+    "formalize": ["description", "model", "domain", "reference", "max_iterations"],
     "runs": ["per"],
     "load_run": ["run_id"],
 }
@@ -32,6 +33,7 @@ TYPES = {
     *("Explanation", "Edit", "Fix", "Run", "Iteration"),
     "Comparison",
     "ExperimentResult",
+    "Formalization",
 }
 REFINE_KEYWORDS = {
     *("base_url", "api_key_env", "style", "history", "temperature", "seed"),
@@ -62,6 +64,7 @@ COMMAND_LINES = [
     "validate d p plan --tolerance 0.01",
     "explain d p plan --tolerance 0.01",
     "run d p --reasoning-effort low --extra {} --silence-seconds 9 --structured --samples 2 --tolerance 0.01",
+    "formalize text --domain d --phrases f --reference rd rp --model m --max-iterations 2 --output folder --json",
     "models --base-url u --api-key-env V --json",
     "export all file --where model=m",
     "import log --field answer=response --preview",

@@ -12,6 +12,7 @@ from planloop.api import (
     experiment,
     explain,
     feedback,
+    formalize,
     in_words,
     load_run,
     load_task,
@@ -30,6 +31,7 @@ from planloop.errors import InputError, PlanLoopError
 if TYPE_CHECKING:
     from planloop.diagnosis import Edit
     from planloop.experiments import ExperimentResult
+    from planloop.formalizing import Formalization
     from planloop.language import Explanation
     from planloop.loop import Iteration, Run
     from planloop.modelling import Fix
@@ -44,6 +46,7 @@ __all__ = [
     "ExperimentResult",
     "Explanation",
     "Fix",
+    "Formalization",
     "InputError",
     "Iteration",
     "Plan",
@@ -59,6 +62,7 @@ __all__ = [
     "experiment",
     "explain",
     "feedback",
+    "formalize",
     "in_words",
     "load_run",
     "load_task",
@@ -80,6 +84,7 @@ _PACKAGE_OF_TYPE = {
     "Validation": "validation",
     "Edit": "diagnosis",
     "Fix": "modelling",
+    "Formalization": "formalizing",
     "Comparison": "modelling.comparison",
     "Explanation": "language",
     "ExperimentResult": "experiments",

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from planloop.experiments import ExperimentResult
+    from planloop.formalizing import Formalization
     from planloop.language import Explanation, Style
     from planloop.loop import Run
     from planloop.modelling import Fix
@@ -137,6 +138,57 @@ def recognize(task: Task, goals: Sequence[str], observations: Iterable[Step]) ->
         raise InputError("goals must be a list of PDDL formulas, not one string.")
     return recognition.recognize(
         _as_task(task), [parsing.parse_goal(task, goal) for goal in goals], _as_plan(observations)
+    )
+
+
+def formalize(
+    description: str,
+    model: str | Callable[[list[dict[str, str]]], str] | None = None,
+    domain: str | PathLike[str] | Task | None = None,
+    reference: Task | None = None,
+    max_iterations: int | None = None,
+    *,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    temperature: float | None = None,
+    seed: int | None = None,
+    max_tokens: int | None = None,
+    reasoning_effort: str | None = None,
+    save: bool = True,
+) -> Formalization:
+    """Has a model write PDDL for the description, and revise it until it has a plan. That does not make it right.
+
+    With a `domain` (its text, its `Path`, or a task that has it), the model writes only the problem. The result is
+    compared with any `reference`, of which the model is told nothing.
+    """
+    from planloop import formalizing, parsing
+    from planloop.loop import FunctionPlanner, name_of
+    from planloop.planning import TaskSource
+    from planloop.store import LOCAL_OWNER, Store
+
+    if not isinstance(description, str):
+        raise InputError(f"formalize takes the description as a string, not a {type(description).__name__}.")
+    if isinstance(domain, PathLike):
+        domain = parsing.read_text(domain)
+    given = TaskSource(domain) if isinstance(domain, str) else None if domain is None else _as_task(domain).source
+    settings = formalizing.settings_for(
+        f"function:{name_of(model)}" if callable(model) else model,
+        max_iterations=max_iterations,
+        base_url=base_url,
+        temperature=temperature,
+        seed=seed,
+        max_tokens=max_tokens,
+        reasoning_effort=reasoning_effort,
+    )
+    store = Store()
+    return formalizing.formalize(
+        description,
+        settings,
+        lambda made: store.formalizations.save(made, LOCAL_OWNER) if save else None,
+        given=given,
+        reference=None if reference is None else _as_task(reference).source,
+        planner=FunctionPlanner(model) if callable(model) else None,
+        api_key_env=api_key_env,
     )
 
 

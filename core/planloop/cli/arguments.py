@@ -38,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     _diagnose(command("diagnose", "Find the changes to the PDDL that make it fit plans, or give it a plan"))
     _compare(command("compare", "Say whether a task means the same as a reference, and show where not"))
     _run(command("run", "Ask a planner, give it feedback, and ask again"))
+    _formalize(command("formalize", "Have a model write PDDL for a description, and revise it until it has a plan"))
     _server(command("models", "List a server's models"))
     _export(command("export", "Write stored runs to a file", json=False))
     _import(command("import", "Store and analyse logged answers"))
@@ -124,6 +125,18 @@ def _server(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--api-key-env", metavar="VAR", help="the environment variable that holds that server's key")
 
 
+def _sampling(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--temperature", type=float, metavar="T", help="the sampling temperature (default: the server's; 0.7 for local)"
+    )
+    add("--seed", type=int, metavar="N", help="makes sampling repeatable, where the server can")
+    add("--max-tokens", type=int, metavar="N", help="the longest answer")
+    add("--reasoning-effort", metavar="WORD", help="how much a reasoning model thinks: none, low, medium or high")
+    add("--extra", metavar="JSON", help='further parameters for the server, such as {"top_p": 0.9}')
+    add("--silence-seconds", type=float, metavar="S", help="give up on a server that is silent so long (default: 600)")
+
+
 def _run(parser: argparse.ArgumentParser) -> None:
     _task(parser)
     _tolerance(parser)
@@ -140,20 +153,26 @@ def _run(parser: argparse.ArgumentParser) -> None:
     add("--until", choices=("valid", "optimal"), help="optimal goes on while a cheaper plan is known (default: valid)")
     _style(parser, "both; words for local")
     add("--history", choices=("none", "last", "all"), help="earlier attempts to send (default: all; none for guided)")
-    add(
-        "--temperature", type=float, metavar="T", help="the sampling temperature (default: the server's; 0.7 for local)"
-    )
-    add("--seed", type=int, metavar="N", help="makes sampling repeatable, where the server can")
-    add("--max-tokens", type=int, metavar="N", help="the longest answer")
-    add("--reasoning-effort", metavar="WORD", help="how much a reasoning model thinks: none, low, medium or high")
-    add("--extra", metavar="JSON", help='further parameters for the server, such as {"top_p": 0.9}')
-    add("--silence-seconds", type=float, metavar="S", help="give up on a server that is silent so long (default: 600)")
+    _sampling(parser)
     add("--structured", action="store_true", default=None, help="ask the server for JSON that fits the task")
     add("--samples", type=int, metavar="N", help="answers a round, of which the validator picks one (default: 1)")
     _goals(parser)
     summary = "let the embedded model write freely, not only well-formed steps"
     add("--no-constrain", dest="constrain", action="store_false", help=summary)
     add("--even-if-unsolvable", action="store_true", help="ask even if the task is proved to have no plan")
+
+
+def _formalize(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("description", metavar="DESCRIPTION", help="a text file, in English or Chinese; - for standard input")
+    add("--domain", metavar="FILE", help="a fixed domain, so that the model writes only the problem")
+    _phrases(parser)
+    add("--reference", nargs=2, metavar=("DOMAIN", "PROBLEM"), help="a task to compare with, unknown to the model")
+    add("--model", metavar="M", help="a planner that writes text, such as openai:NAME, local, manual or replay:FILE")
+    _server(parser)
+    add("--max-iterations", type=int, metavar="N", help="the most rounds (default: 5)")
+    _sampling(parser)
+    add("--output", metavar="FOLDER", help="write domain.pddl and problem.pddl there, and print only the outcome")
 
 
 def _export(parser: argparse.ArgumentParser) -> None:

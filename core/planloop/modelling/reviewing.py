@@ -43,7 +43,9 @@ class Review:
         return "\n".join(lines)
 
 
-def review(source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES, *, seconds: float = 5) -> Review:
+def review(
+    source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES, *, seconds: float = 5, with_fixes: bool = True
+) -> Review:
     """Never raises for faults in the texts. The search for a plan gets so many `seconds` of counted work."""
     try:
         task = parse_task(source, names)
@@ -55,7 +57,9 @@ def review(source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES, *, s
     found = None if is_plainly_unsolvable(task) else quick_search(task, seconds)
     if found and found.reachable is not False:
         return Review(diagnostics, task, found.reachable, found.witness)
-    return Review(diagnostics, task, False, None, explain_no_plan(task), tuple(solvable_fixes(task)))
+    return Review(
+        diagnostics, task, False, None, explain_no_plan(task), tuple(solvable_fixes(task)) if with_fixes else ()
+    )
 
 
 def is_plainly_unsolvable(task: Task) -> bool:

@@ -129,19 +129,19 @@ class Documents:
 
     def load(self, owner: str, document_id: str) -> TaskDocument | None:
         with self._database.reading() as connection:
-            return _read(connection, owner, document_id)
+            return read_document(connection, owner, document_id)
 
     def with_source(self, owner: str, source: TaskSource) -> TaskDocument | None:
         """The most recently changed document that holds exactly these files."""
         query = "SELECT id FROM documents WHERE owner = ? AND NOT deleted AND digest = ? ORDER BY changed DESC"
         with self._database.reading() as connection:
             row = connection.execute(query, (owner, _digest(texts_of(source)))).fetchone()
-            return None if row is None else _read(connection, owner, row["id"])
+            return None if row is None else read_document(connection, owner, row["id"])
 
     def save(self, owner: str, document: TaskDocument, note: str = "", edit: str = "") -> None:
         """Adds or replaces the document. If its texts have changed, they are its next version."""
         with self._database.writing() as connection:
-            _write(connection, owner, document, note, edit)
+            write_document(connection, owner, document, note, edit)
 
     def versions(self, owner: str, document_id: str, after: int = 0) -> list[Version]:
         """The latest first, down to the one that follows version `after`."""
@@ -158,7 +158,7 @@ class Documents:
     def texts_at(self, owner: str, document_id: str, number: int) -> dict[str, str]:
         """The texts as they were in that version. Empty if there is no such document."""
         with self._database.reading() as connection:
-            latest = _read(connection, owner, document_id)
+            latest = read_document(connection, owner, document_id)
             texts = dict(latest.texts) if latest else {}
             for _, undo in _history(connection, owner, document_id, number):
                 texts |= {part: splice.applied_to(texts[part]) for part, splice in undo.items()}
@@ -181,8 +181,8 @@ def _digest(texts: Mapping[str, str]) -> str:
     return stable_id(texts["domain"], texts["problem"], texts["phrases"], texts["tolerance"])
 
 
-def _write(connection: sqlite3.Connection, owner: str, document: TaskDocument, note: str, edit: str) -> None:
-    before, texts = _read(connection, owner, document.id), dict(document.texts)
+def write_document(connection: sqlite3.Connection, owner: str, document: TaskDocument, note: str, edit: str) -> None:
+    before, texts = read_document(connection, owner, document.id), dict(document.texts)
     earlier = before.texts if before else dict.fromkeys(texts, "")
     undo = {part: Splice.between(text, earlier[part]) for part, text in texts.items() if text != earlier[part]}
     number = before.version + bool(undo) if before else 1
@@ -199,7 +199,7 @@ def _write(connection: sqlite3.Connection, owner: str, document: TaskDocument, n
         connection.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", values)
 
 
-def _read(connection: sqlite3.Connection, owner: str, document_id: str) -> TaskDocument | None:
+def read_document(connection: sqlite3.Connection, owner: str, document_id: str) -> TaskDocument | None:
     query = "SELECT * FROM documents WHERE owner = ? AND id = ?"
     if (row := connection.execute(query, (owner, storable(document_id))).fetchone()) is None:
         return None

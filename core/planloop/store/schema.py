@@ -188,4 +188,16 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
             PRIMARY KEY (owner, task, id)
         )""",
     ),
+    (
+        # `record` is the JSON of the formalization that wrote a task. `worker` is as in `runs`.
+        """CREATE TABLE formalizations (
+            owner TEXT NOT NULL,
+            task TEXT NOT NULL,
+            rounds INTEGER NOT NULL,
+            worker TEXT,
+            record TEXT NOT NULL,
+            PRIMARY KEY (owner, task),
+            FOREIGN KEY (owner, task) REFERENCES documents ON DELETE CASCADE
+        )""",
+    ),
 )

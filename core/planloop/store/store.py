@@ -15,6 +15,7 @@ from planloop.store.cases import storable, write_cases
 from planloop.store.classes import Classes
 from planloop.store.database import Database, StoreError
 from planloop.store.documents import Documents
+from planloop.store.formalizations import Formalizations
 from planloop.store.workers import is_alive, present_outcome, this_worker
 
 LOCAL_OWNER = "local"
@@ -75,6 +76,7 @@ class Store:
         self.database = Database(path or data_folder() / "planloop.sqlite")
         self.documents = Documents(self.database)
         self.classes = Classes(self.database)
+        self.formalizations = Formalizations(self.database)
 
     def check(self) -> None:
         """Finds out before any work is done that the store is damaged, locked or not PlanLoop's."""
@@ -139,6 +141,7 @@ class Store:
             + (SELECT total(length(texts)) FROM documents WHERE owner = :owner)
             + (SELECT total(length(undo) + 150) FROM versions WHERE owner = :owner)
             + (SELECT total(length(marks) + length(contents)) FROM classes WHERE owner = :owner)
+            + (SELECT total(length(record)) FROM formalizations WHERE owner = :owner)
             + (SELECT total(length(name) + length(text)) FROM drafts WHERE owner = :owner),
             (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
         with self.database.reading() as connection:

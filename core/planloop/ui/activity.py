@@ -13,7 +13,7 @@ _STREAM_TAIL = 600
 _STAGES = {
     "starting": "Starting",
     "answering": "The planner is answering",
-    "checking": "Checking the plan",
+    "checking": "Checking the answer",
     "stopping": "Stopping",
 }
 

@@ -39,6 +39,14 @@ SHEETS = {
     "drafted": Sheet("Drafted phrasebook", "drafted.toml", "toml"),
     "experiment": Sheet("Config", "experiment.toml", "toml"),
     "answer": Sheet("Your answer", "answer.txt", "text", "Type a plan, one step to a line, or paste a model's reply."),
+    "description": Sheet(
+        "Description",
+        "description.txt",
+        "text",
+        "In English or Chinese: what there is, what can be done, and the goal.",
+    ),
+    "reply": Sheet("The reply", "reply.txt", "text", "Paste the model's whole reply."),
+    "objection": Sheet("Your objection", "objection.txt", "text", "Is something wrong? Say so in your own words."),
     "plan": Sheet("Plan", "plan.txt", "text", "Paste a plan, one step to a line, or a chat's whole answer."),
 }
 """The texts that can be edited: a task's parts, and drafts. The draft "plan:TASK_ID" has the sheet "plan"."""

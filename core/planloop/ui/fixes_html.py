@@ -1,11 +1,12 @@
-"""A fix with its diff, and the reason for no plan, as HTML. All the user's text is escaped."""
+"""A fix with its diff, a file with its changes, and the reason for no plan, as HTML. All the user's text is escaped."""
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, takewhile
 
+from planloop.errors import Diagnostic
 from planloop.modelling import Fix, NoPlan
 
 _AROUND = 70
@@ -29,6 +30,25 @@ def chain_html(why: NoPlan, linked: bool) -> str:
         place = f'<{tag} data-file="{link.file}" data-line="{link.line}">{link.file}, line {link.line}</{tag}>'
         items.append(f"<li>{with_code(link.text)} {place if link.file else ''}</li>")
     return f'<ol class="pl-chain" aria-label="Why there is no plan">{"".join(items)}</ol>'
+
+
+def listing_html(before: str, after: str, diagnostics: Sequence[Diagnostic]) -> str:
+    """A whole file, with the lines that changed since `before`, and each diagnostic under its line."""
+    old, new, rows = before.splitlines(), after.splitlines(), []
+    for tag, first, last, start, end in SequenceMatcher(None, old, new).get_opcodes():
+        rows += [_plain_row("", "-", line, "pl-out") for line in old[first:last] if tag != "equal"]
+        for number in range(start + 1, end + 1):
+            mark, kind = (" ", "") if tag == "equal" else ("+", "pl-in")
+            rows.append(_plain_row(str(number), mark, new[number - 1], kind))
+            remarks = (each for each in diagnostics if min(each.line, len(new)) == number)
+            rows += [
+                _plain_row("", "↑", f"{each.severity}: {each.cause}", f"pl-on-{each.severity}") for each in remarks
+            ]
+    return f'<div class="pl-diff">{"".join(rows)}</div>' if rows else "<div></div>"
+
+
+def _plain_row(number: str, mark: str, line: str, kind: str) -> str:
+    return f'<div class="{kind}"><span>{number}</span><span>{mark}</span><span>{html.escape(line)}</span></div>'
 
 
 def with_code(sentence: str) -> str:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from planloop.loop import BY_TOOLS, Run, conversation_of, task_of
+from planloop.loop import BY_TOOLS, Conversation, Run, conversation_of, task_of
 from planloop.ui import text
 from planloop.ui.activity import REFRESH_SECONDS, show_activity
 from planloop.ui.editor import draft_editor
@@ -21,7 +21,11 @@ def show_unfinished(visitor: Visitor, run: Run) -> None:
     elif run.outcome == "waiting" and run.settings.model == BY_TOOLS:
         st.fragment(_follow, run_every=_OTHERS_REFRESH_SECONDS)(visitor, run)
     elif run.outcome == "waiting" and visitor.owns(run.id):
-        _ask_person(visitor, run)
+        draft = visitor.draft_answer(run)
+        if ask_person(visitor, conversation_of(task_of(run.task), run), draft):
+            with text.errors_shown():
+                visitor.answer(run.id, len(run.iterations) + 1, visitor.drafts.get(draft))
+                st.rerun()
 
 
 def _follow(visitor: Visitor, run: Run) -> None:
@@ -42,15 +46,17 @@ def _follow(visitor: Visitor, run: Run) -> None:
             st.button("Stop", icon=":material/stop:", on_click=visitor.stop, args=(run.id,))
 
 
-def _ask_person(visitor: Visitor, run: Run) -> None:
-    """After the first round the stepper shows the feedback, so the texts to copy are folded away."""
-    messages = conversation_of(task_of(run.task), run).messages()
+def ask_person(visitor: Visitor, conversation: Conversation, draft: str) -> bool:
+    """Returns whether the answer in this draft was just handed in.
+
+    After the first round the page shows the feedback, so the texts to copy are folded away.
+    """
+    messages, rounds = conversation.messages(), conversation.rounds
     whole = "\n\n".join(
         f"Your answer was:\n{message.content}" if message.role == "assistant" else message.content
         for message in messages
     )
-    number, draft = len(run.iterations) + 1, visitor.draft_answer(run)
-    feedback = run.iterations[-1].feedback if run.iterations else None
+    number, feedback = len(rounds) + 1, rounds[-1].feedback if rounds else None
     if feedback:
         reply = st.container(gap="xsmall")
     else:
@@ -65,10 +71,7 @@ def _ask_person(visitor: Visitor, run: Run) -> None:
             for label, content in copies.items():
                 with st.popover(label):
                     text.verbatim(content, _PROMPT_HEIGHT)
-            submitted = st.button("Check this answer", type="primary", key=f"answer-{run.id}-{number}")
+            submitted = st.button("Check this answer", type="primary", key=f"check-{draft}")
         height = _ANSWER_HEIGHT if feedback else _PROMPT_HEIGHT - 16
         draft_editor(visitor.drafts, [draft], key=f"editor-{draft}", height=f"{height}px", toolbar=False)
-        if submitted:
-            with text.errors_shown():
-                visitor.answer(run.id, number, visitor.drafts.get(draft))
-                st.rerun()
+    return submitted

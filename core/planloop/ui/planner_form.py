@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from planloop.loop import PLANNERS, Run, Settings
+from planloop.loop import PLANNERS, Playable, Settings
 from planloop.models import (
     EMBEDDED_MODELS,
     OPENAI,
@@ -61,7 +61,7 @@ def planner_form(visitor: Visitor, kinds: Sequence[str] = tuple(KINDS)) -> Choic
     return None
 
 
-def correction_form(visitor: Visitor, run: Run) -> Choice | None:
+def correction_form(visitor: Visitor, run: Playable) -> Choice | None:
     """The model of a run that has stopped, with its name, server, key and request open to correction."""
     settings, key = run.settings, f"correct-{run.id}"
     kind, _, name = settings.model.partition(":")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from weakref import WeakValueDictionary
 
 from planloop.errors import PlanLoopError
+from planloop.formalizing import Formalization
 from planloop.loop import Run
 from planloop.planning import TaskSource
 from planloop.store import DocumentSummary, Store, TaskDocument, Version
@@ -32,6 +33,7 @@ class Storage:
         self.store = Store()
         self._lock = threading.Lock()
         self._runs: dict[str, Unsaved] = {}
+        self._formalizations: dict[tuple[str, str], Formalization] = {}
         self._drafts: dict[str, dict[str, str | None]] = {}
         self._documents: dict[str, list[tuple[TaskDocument, str, str]]] = {}
         self._faults: dict[str, str] = {}
@@ -64,6 +66,23 @@ class Storage:
     def unsaved_runs(self, owner: str) -> dict[str, Unsaved]:
         with self._lock:
             return {run_id: unsaved for run_id, unsaved in self._runs.items() if unsaved.owner == owner}
+
+    def save_formalization(self, made: Formalization, owner: str) -> None:
+        """One that the store fails to take stays in memory, and says so."""
+        try:
+            self.store.formalizations.save(made, owner)
+        except PlanLoopError as error:
+            with self._lock:
+                unsaved = replace(made, message=f"Not saved, so this ends with the app: copy the files. {error}")
+                self._formalizations[owner, made.task_id] = unsaved
+                if len(self._formalizations) > _MOST_UNSAVED:
+                    del self._formalizations[next(iter(self._formalizations))]
+        else:
+            with self._lock:
+                self._formalizations.pop((owner, made.task_id), None)
+
+    def formalization(self, owner: str, task_id: str) -> Formalization | None:
+        return self._formalizations.get((owner, task_id)) or self.store.formalizations.load(owner, task_id)
 
     def check_room(self, owner: str, runs: int = 1) -> None:
         """Raises NotAllowedError if a visitor of a public demo may not store that many more runs, or anything more."""

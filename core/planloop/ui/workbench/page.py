@@ -7,12 +7,15 @@ from planloop.ui import text
 from planloop.ui.editor import Upload, task_editor
 from planloop.ui.prompt_parts import show_misfit
 from planloop.ui.service import TaskChange, Visitor
+from planloop.ui.service.describing import Describing
 from planloop.ui.service.uploads import FILE_NAMES, is_task_file, missing_part
 from planloop.ui.session import copy_id
 from planloop.ui.task_picker import current_task, follow_change, offer_undo, pick_task, show_task
 from planloop.ui.workbench.asking import show_asking
 from planloop.ui.workbench.checking import check_files, show_checking
 from planloop.ui.workbench.comparing import show_comparing
+from planloop.ui.workbench.described import show_described
+from planloop.ui.workbench.describing import show_describing
 from planloop.ui.workbench.preview import known_warnings, search_for_warnings, show_preview
 from planloop.ui.workbench.solving import solve_button
 from planloop.ui.workbench.task_menu import offer_return, task_menu
@@ -24,6 +27,7 @@ _VIEWS = {
     "check": ("Check a plan", show_checking),
     "ask": ("Ask a model", show_asking),
     "compare": ("Compare", show_comparing),
+    "describe": ("Describe a task", show_describing),
 }
 
 
@@ -41,10 +45,18 @@ def show_workbench(visitor: Visitor) -> None:
     with left.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False, key="task-row"):
         pick_task(visitor, document)
         task_menu(visitor, document, notices)
+        _describe_button()
     with right.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         view = _pick_view()
         st.space("stretch")
         solve_button(visitor, document, task, notices)
+    wants_rounds = view == "describe" and st.query_params.get("another") != document.id
+    if wants_rounds and (made := Describing(visitor).find(document.id)):
+        # The rounds show their own files, and the plan needs the whole width.
+        offer_return(visitor, document)
+        with st.container(key="described", gap="xsmall"):
+            show_described(visitor, document, made)
+        return
     with notices, text.errors_shown(), left:
         upload = task_editor(
             document,
@@ -73,17 +85,28 @@ def show_workbench(visitor: Visitor) -> None:
 def _pick_view() -> str:
     """The address decides, so that Back and a refresh keep the view."""
     wanted = st.query_params.get("view", "")
-    view = st.session_state["view"] = wanted if wanted in _VIEWS else "picture"
+    view = wanted if wanted in _VIEWS else "picture"
+    # "Describe a task" makes a task, so its button stands with My tasks.
+    tabs = [name for name in _VIEWS if name != "describe"]
+    st.session_state["view"] = view if view in tabs else None
     st.segmented_control(
         "View",
-        list(_VIEWS),
+        tabs,
         required=True,
         format_func=lambda name: _VIEWS[name][0],
         label_visibility="collapsed",
         key="view",
-        on_change=lambda: st.query_params.update(view=st.session_state["view"]),
+        on_change=lambda: st.query_params.update(view=st.session_state["view"] or view),
     )
     return view
+
+
+def _describe_button() -> None:
+    def open_view() -> None:
+        st.query_params.pop("another", None)
+        st.query_params["view"] = "describe"
+
+    st.button(_VIEWS["describe"][0], key="describe", on_click=open_view)
 
 
 def _take_upload(visitor: Visitor, document: TaskDocument, upload: Upload) -> None:

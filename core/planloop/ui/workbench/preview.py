@@ -58,7 +58,7 @@ def show_preview(visitor: Visitor, document: TaskDocument, task: Task | None) ->
         _tolerance_field(visitor, document, task)
     if shown:
         with st.container(key="pictures", gap="xsmall"):
-            _show_pictures(shown, height="max(9rem, (100vh - 18.5rem) / 2)")
+            show_pictures(shown, height="max(9rem, (100vh - 18.5rem) / 2)")
     if task and not solved:
         with verdict.container(key="queue-solvability"):
             tone, sentence = searched(visitor, "solvability", task, lambda: _solvability(task))
@@ -66,7 +66,7 @@ def show_preview(visitor: Visitor, document: TaskDocument, task: Task | None) ->
             text.notice(tone, sentence)
 
 
-def _show_pictures(task: Task, height: str) -> None:
+def show_pictures(task: Task, height: str) -> None:
     start, goal = _pictures(task)
     picture = component("shared/picture-element.js", "shared/picture.css")
     text.caption("Initial state")

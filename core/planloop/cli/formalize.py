@@ -1,0 +1,93 @@
+"""`planloop formalize`."""
+
+import sys
+from argparse import Namespace
+from dataclasses import fields
+from pathlib import Path
+
+from planloop.cli.output import Status, remark, say, say_json, write_file
+from planloop.cli.run import ProgressLines
+from planloop.errors import InputError
+from planloop.formalizing import Formalization, formalize, settings_for
+from planloop.loop import Settings, versioned
+from planloop.parsing import decode, load_task, read_text
+from planloop.planning import TaskSource
+from planloop.store import LOCAL_OWNER, Store
+
+_ENDINGS = {
+    "solvable": "The task has a plan, but that does not make it the task that you meant: read it.",
+    "unsolvable": "The rounds ran out, and the task has no plan.",
+    "undecided": "The task loads, but search did not settle whether it has a plan.",
+    "unfinished": "The files do not make a task yet.",
+}
+
+
+def main(options: Namespace) -> Status:
+    from_input = options.description == "-"
+    description = decode(sys.stdin.buffer.read(), "The input") if from_input else read_text(options.description)
+    phrases = read_text(options.phrases) if options.phrases else ""
+    if options.phrases and not options.domain:
+        raise InputError("A phrasebook goes with a given domain: add --domain.")
+    targets = _targets(Path(options.output)) if options.output else []
+    choices = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
+    store, reported = Store(), 0
+    store.check()
+
+    def report_and_save(made: Formalization) -> None:
+        nonlocal reported
+        for draft in made.iterations[reported:]:
+            if draft.status != "unchecked":
+                reported = draft.number
+                remark(f"Round {draft.number}: {draft.verdict}")
+                for note in (*draft.diagnostics, *draft.warnings):
+                    remark(f"  {note}")
+        store.formalizations.save(made, LOCAL_OWNER)
+
+    made = formalize(
+        description,
+        settings_for(**choices),
+        report_and_save,
+        given=TaskSource(read_text(options.domain), "", phrases) if options.domain else None,
+        reference=load_task(*options.reference).source if options.reference else None,
+        api_key_env=options.api_key_env,
+        on_progress=ProgressLines(),
+        on_wait=remark,
+    )
+    texts = [made.iterations[-1].domain_text, made.iterations[-1].problem_text] if made.iterations else []
+    if options.json:
+        say_json({"task_id": made.task_id, **versioned(made)})
+    else:
+        # The rest is comments, so that the output is a PDDL file: a problem, or both definitions.
+        for text in filter(None, [] if targets else texts[bool(made.domain) :]):
+            say(text)
+        _summarise(made)
+    for path, text in zip(targets, texts, strict=False):
+        if text:
+            write_file(path, [text.encode(errors="replace")])
+    statuses = {"solvable": Status.DONE, "same-as-reference": Status.DONE, "error": Status.MODEL_FAILED}
+    return statuses.get(made.outcome, Status.UNSOLVED)
+
+
+def _targets(folder: Path) -> list[Path]:
+    """Checked before the model is asked. A file there may well be the given domain or the reference."""
+    paths = [folder / "domain.pddl", folder / "problem.pddl"]
+    if taken := [path for path in paths if path.exists()]:
+        raise InputError(f"{taken[0]} exists already, and is left as it is. Name another folder.")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be made: {error.strerror}.") from None
+    return paths
+
+
+def _summarise(made: Formalization) -> None:
+    lines = [
+        f"{made.outcome}, rounds: {len(made.iterations)} ({made.origin})",
+        _ENDINGS.get(made.outcome, ""),
+        made.message,
+        *(made.result.warnings if made.result else ()),
+        made.comparison,
+        f"In the app: /workbench?task={made.task_id}&view=describe",
+    ]
+    for line in filter(None, "\n".join(lines).splitlines()):
+        say(f"; {line}")

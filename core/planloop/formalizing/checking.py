@@ -1,0 +1,185 @@
+"""One round: the files are taken from the reply and checked, and the feedback is written.
+
+Nothing here reads the reference, so the model cannot learn anything of it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from planloop.errors import Diagnostic
+from planloop.formalizing.goals import goal_warnings
+from planloop.formalizing.records import Draft, Formalization, Status
+from planloop.formalizing.replies import Definition, definitions_in
+from planloop.language import language_of
+from planloop.loop import Reply
+from planloop.modelling import Review, review
+from planloop.modelling.initial import crowded_groups
+from planloop.modelling.sentences import describe_invariant, listed, say
+from planloop.models import Completion, completion_of
+from planloop.parsing import domain_text, parse_domain
+from planloop.parsing.files import normalized
+from planloop.parsing.groups import NAME
+from planloop.planning import Plan, Task, bracketed
+from planloop.validation import validate
+
+_DOMAIN_FILE, _PROBLEM_FILE = "domain.pddl", "problem.pddl"
+_MOST_DIAGNOSTICS = 20
+_ADVICE_ON_DOMAIN = re.compile(
+    r"(?<=[.?]) [^.?]*(?:(?:to|in) :(?:types|constants|predicates|functions|requirements)|in the domain|the flag)\.$"
+)
+"""The last sentence of a diagnostic, if it offers a change to the domain, such as "Add it to :constants."."""
+
+
+def take_reply(made: Formalization, reply: Reply) -> Draft:
+    """The next round, not yet checked. A file stays as it was unless the reply has exactly one whole version of it."""
+    last = made.iterations[-1] if made.iterations else None
+    texts = {"domain": last.domain_text if last else made.domain, "problem": last.problem_text if last else ""}
+    found = _definitions(reply.completion)
+    for kind in _asked_for(made):
+        versions = _versions(found, kind)
+        if len(versions) == 1 and not versions[0].cut_off:
+            texts[kind] = versions[0].text
+    return Draft(len(made.iterations) + 1, reply.completion, reply.origin, texts["domain"], texts["problem"])
+
+
+def check_last(made: Formalization) -> Draft:
+    """The last round, with its verdict and its feedback."""
+    draft = made.iterations[-1]
+    found = _definitions(draft.completion)
+    if incomplete := _incomplete(made, draft, found):
+        return incomplete
+    reviewed = review(made.source_of(draft), with_fixes=False)
+    task = reviewed.task
+    status, verdict = _verdict(made, reviewed)
+    diagnostics = tuple(_diagnostics(made, reviewed.diagnostics))
+    unused = [made.say("own-domain")] if _has_own_domain(made, found) else []
+    draft = replace(draft, status=status, verdict=verdict, diagnostics=diagnostics, warnings=tuple(unused))
+    doubts = tuple(_doubts(made, task)) if task else ()
+    if task:
+        warnings = (*unused, *goal_warnings(made, task), *doubts)
+        draft = replace(draft, plan=tuple(reviewed.plan or ()), warnings=warnings, doubts=doubts)
+    told = [*unused, verdict, *_listing(made, diagnostics)]
+    if status in ("errors", "no-plan"):
+        # The listing has an impossible start already, on its line.
+        return replace(
+            draft, feedback=_lines(*told, *_still_possible(made, task), _names(made), request_to_revise(made))
+        )
+    # A doubt may be mistaken, so the model hears of each only once.
+    heard = {doubt for past in made.iterations[:-1] if past.status != "no-plan" for doubt in past.doubts}
+    if set(doubts) <= heard:
+        return draft
+    return replace(draft, feedback=_lines(*unused, *doubts, request_to_revise(made), made.say("or-repeat")))
+
+
+def request_to_revise(made: Formalization) -> str:
+    return made.say("revise-problem" if made.domain else "revise-both")
+
+
+def _asked_for(made: Formalization) -> tuple[str, ...]:
+    return ("problem",) if made.domain else ("domain", "problem")
+
+
+def _definitions(completion: Completion) -> list[Definition]:
+    """A pasted reply may still hold the model's thinking, whose drafts are no part of its answer."""
+    return definitions_in(normalized(completion_of(completion.text, 0).text))
+
+
+def _versions(found: Iterable[Definition], kind: str) -> list[Definition]:
+    return list({each.tokens: each for each in found if each.kind == kind}.values())
+
+
+def _incomplete(made: Formalization, draft: Draft, found: list[Definition]) -> Draft | None:
+    """The round with a request for what is lacking, if the reply leaves no pair of files to check."""
+    texts = {"domain": draft.domain_text, "problem": draft.problem_text}
+    versions = {kind: _versions(found, kind) for kind in _asked_for(made)}
+    taken = [kind for kind, each in versions.items() if len(each) == 1 and not each[0].cut_off]
+    others = [kind for kind in versions if kind not in taken]
+    if others and (draft.completion.finish == "length" or any(each.cut_off for each in found)):
+        faults, wanted = [made.say("cut-off")], others
+    elif not found:
+        faults, wanted = [made.say("no-pddl")], [kind for kind in others if not texts[kind]] or others
+    else:
+        # A file that the reply leaves out is unchanged, unless there has been none or the reply changes nothing.
+        wanted = [kind for kind in others if versions[kind] or not texts[kind] or not any(versions.values())]
+        faults = [
+            made.say(f"two-of-{kind}", count=len(versions[kind])) if versions[kind] else made.say(f"missing-{kind}")
+            for kind in wanted
+        ]
+    if not wanted:
+        return None
+    paragraph = language_of(made.language).paragraph
+    verdict = paragraph([made.say("own-domain") * _has_own_domain(made, found), *faults])
+    kept = [made.say(f"kept-{kind}") for kind in versions if kind not in wanted]
+    request = made.say("send-both" if len(wanted) > 1 else f"send-{wanted[0]}")
+    return replace(draft, status="incomplete", verdict=verdict, feedback=paragraph([verdict, *kept, request]))
+
+
+def _has_own_domain(made: Formalization, found: Iterable[Definition]) -> bool:
+    """Whether the reply has a domain that is not the given one. Repeating that one does no harm."""
+    given = parse_domain(made.domain) if made.domain else None
+    written = (parse_domain(each.text) for each in _versions(found, "domain") if not each.cut_off)
+    return given is not None and any(each is None or domain_text(each) != domain_text(given) for each in written)
+
+
+def _verdict(made: Formalization, reviewed: Review) -> tuple[Status, str]:
+    if reviewed.task is None:
+        return "errors", made.say("errors", count=sum(each.severity == "error" for each in reviewed.diagnostics))
+    statuses: dict[bool | None, Status] = {True: "has-plan", False: "no-plan", None: "unknown"}
+    return statuses[reviewed.solvable], replace(reviewed, diagnostics=()).text(fixes=False)
+
+
+def _diagnostics(made: Formalization, found: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    """Those about what the model wrote. None of them points into a given domain, or offers a change to it."""
+    for each in found:
+        if not made.domain and each.file in (_DOMAIN_FILE, _PROBLEM_FILE):
+            yield each
+        elif each.file == _PROBLEM_FILE:
+            yield replace(each, cause=_ADVICE_ON_DOMAIN.sub("", each.cause))
+        elif each.file == _DOMAIN_FILE and each.severity == "error":
+            # The domain is sound by itself, so this is an object that it names and leaves to its problems.
+            name = NAME.match(normalized(made.domain).split("\n")[each.line - 1], each.column - 1)
+            cause = made.say("needs-object", name=name[0].lower() if name else "")
+            yield Diagnostic(_PROBLEM_FILE, 1, 1, "error", cause)
+
+
+def _listing(made: Formalization, diagnostics: tuple[Diagnostic, ...]) -> list[str]:
+    """Errors first. Each is followed by its line, as a model cannot count lines."""
+    draft, entries = made.iterations[-1], []
+    files = {_DOMAIN_FILE: draft.domain_text.split("\n"), _PROBLEM_FILE: draft.problem_text.split("\n")}
+    for each in sorted(dict.fromkeys(diagnostics), key=lambda each: each.severity):
+        line = "".join(files[each.file][each.line - 1 : each.line])
+        entries.append(f"{each}\n    {line[max(0, each.column - 100) : each.column + 100].strip()}")
+    return language_of(made.language).capped(entries, _MOST_DIAGNOSTICS)
+
+
+def _names(made: Formalization) -> str:
+    """What the domain declares, where it was given or the problem's errors may come from other names."""
+    domain = parse_domain(made.iterations[-1].domain_text)
+    if domain is None:
+        return ""
+    sections = {
+        ":types": list(domain.types),
+        ":constants": list(domain.constants),
+        ":predicates": [bracketed(name, *parameters) for name, parameters in domain.predicates.items()],
+        ":functions": [bracketed(name, *parameters) for name, parameters in domain.functions.items()],
+    }
+    return _lines(made.say("declared"), *(bracketed(key, *names) for key, names in sections.items() if names))
+
+
+def _doubts(made: Formalization, task: Task) -> Iterator[str]:
+    """What speaks against a task even if it has a plan: facts that exclude each other, or a step objected to."""
+    for invariant, facts in crowded_groups(task)[:_MOST_DIAGNOSTICS]:
+        clash = say(task, "crowded", facts=listed(task, facts), invariant=describe_invariant(task, invariant))
+        yield language_of(made.language).paragraph([made.say("impossible-start"), clash])
+    yield from _still_possible(made, task)
+
+
+def _still_possible(made: Formalization, task: Task | None) -> Iterator[str]:
+    for past in made.iterations:
+        if task and past.forbidden and validate(task, Plan(past.forbidden)).feasible:
+            yield made.say("still-possible", steps=" ".join(step.line for step in past.forbidden))
+
+
+def _lines(*lines: str) -> str:
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,51 @@
+"""Warnings that a task may have a plan only because its goal asks too little."""
+
+from collections.abc import Iterator
+
+from planloop.errors import InputError
+from planloop.formalizing.records import Formalization
+from planloop.modelling.sentences import listed
+from planloop.parsing import parse_goal
+from planloop.parsing.groups import Group, read_groups
+from planloop.parsing.report import Report
+from planloop.planning import Plan, SourceText, Task
+from planloop.validation import validate
+
+
+def goal_warnings(made: Formalization, task: Task) -> Iterator[str]:
+    """For the last round, whose files make this task."""
+    if validate(task, Plan(())).valid:
+        yield made.say("goal-at-start")
+    now = _goals_in(made.iterations[-1].problem_text)
+    for past in made.iterations[:-1]:
+        before = _goals_in(past.problem_text)
+        # A goal that was only misspelt or renamed no longer reads, and another has taken its place.
+        lost = [goal for goal in before if goal not in now and (len(now) < len(before) or _reads(task, goal))]
+        if lost:
+            yield made.say("goal-weakened", number=past.number, goals=listed(task, lost))
+            return
+
+
+def _goals_in(problem: str) -> list[str]:
+    """The parts of the goal as they are written, which a problem with errors has too."""
+    top = read_groups(problem, Report(SourceText("problem", problem)))
+    goals = [group for group in top.walk() if group.head == ":goal"] if top else []
+    return list(dict.fromkeys(part for goal in goals for part in _parts(goal)))
+
+
+def _parts(group: Group) -> list[str]:
+    if group.head in (":goal", "and"):
+        return [part for inner in group.groups for part in _parts(inner)]
+    return [_written(group)]
+
+
+def _written(group: Group) -> str:
+    return f"({' '.join(_written(item) if isinstance(item, Group) else item.text for item in group.items)})"
+
+
+def _reads(task: Task, goal: str) -> bool:
+    try:
+        parse_goal(task, goal)
+    except InputError:
+        return False
+    return True

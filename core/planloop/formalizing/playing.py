@@ -1,0 +1,196 @@
+"""How a formalization begins, is played by the driver to its outcome, and goes on after an objection."""
+
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from planloop.errors import CancelledError, InputError
+from planloop.formalizing.checking import check_last, request_to_revise, take_reply
+from planloop.formalizing.prompt import conversation_for, language_in
+from planloop.formalizing.records import Draft, Formalization, Outcome
+from planloop.loop import (
+    PLANNERS,
+    Driver,
+    Origin,
+    Planner,
+    ReplayPlanner,
+    Settings,
+    Turn,
+    make_settings,
+    open_planner,
+    origin_of,
+    request_of,
+    task_of,
+)
+from planloop.loop.planners import NoAnswerError
+from planloop.modelling.comparison import compare
+from planloop.models import Completion, Progress, public_url, server_url
+from planloop.parsing import check, parse_domain, parse_phrasebook, phrasebook_text
+from planloop.parsing.files import normalized
+from planloop.paths import app_folder
+from planloop.planning import LanguageCode, Phrasebook, TaskSource
+
+ROUNDS = 5
+"""The rounds that are allowed unless the user says otherwise."""
+
+MAX_DESCRIPTION = 100_000
+_OUTCOMES: dict[str, Outcome] = {"has-plan": "solvable", "no-plan": "unsolvable", "unknown": "undecided"}
+
+
+def settings_for(model: str | None, max_iterations: int | None = None, **choices: Any) -> Settings:
+    """Checked settings. Whatever a planner's preset says of plans, a revision needs the earlier rounds."""
+    choices.update(max_iterations=ROUNDS if max_iterations is None else max_iterations, history="all")
+    return make_settings(model, **choices)
+
+
+def new_formalization(
+    description: str,
+    settings: Settings,
+    origin: Origin,
+    given: TaskSource | None = None,
+    reference: TaskSource | None = None,
+) -> Formalization:
+    """One with no rounds yet. Of `given`, the domain and its phrases are used. Bad input is refused here."""
+    description = normalized(description).strip()
+    if not description:
+        raise InputError("The description is empty: say what there is, what can be done, and what the goal is.")
+    if len(description) > MAX_DESCRIPTION:
+        raise InputError(f"A description has at most {MAX_DESCRIPTION:,} characters.")
+    if settings.planner in PLANNERS and PLANNERS[settings.planner].is_control:
+        raise InputError(f"The planner {settings.planner} writes only steps, so it cannot write PDDL.")
+    if settings.base_url:
+        settings = replace(settings, base_url=public_url(settings.base_url))
+    domain, language = _given_domain(given) if given else "", language_in(description)
+    return Formalization(
+        description=description,
+        language=language,
+        domain=domain,
+        phrases=_phrases_for(given, language),
+        reference=reference,
+        settings=settings,
+        origin=origin,
+    )
+
+
+def _given_domain(given: TaskSource) -> str:
+    """A task's two files may have been loaded the other way round."""
+    domain = given.problem if not parse_domain(given.domain) and parse_domain(given.problem) else given.domain
+    if errors := [each for each in check(TaskSource(domain)) if each.severity == "error"]:
+        raise InputError.of(errors)
+    return domain
+
+
+def _phrases_for(given: TaskSource | None, language: LanguageCode) -> str:
+    """The domain's phrases, if they are in this language. Those of objects were for another problem, and are left."""
+    phrases = parse_phrasebook(given.phrases if given else "")
+    return phrasebook_text(
+        replace(phrases, objects={}) if phrases.language == language else Phrasebook(language=language)
+    )
+
+
+def play(driver: Driver, made: Formalization, *, stored: bool = False) -> Formalization:
+    """Asks, checks and tells until the task has a plan, the rounds run out, or a person's answer is needed."""
+    made = replace(made, outcome="running", message="")
+    return driver.drive(_states(driver, made), made if stored else None)
+
+
+def _states(driver: Driver, made: Formalization) -> Iterator[Formalization]:
+    if not made.iterations:
+        driver.prepare()
+    while True:
+        if made.iterations and made.iterations[-1].status == "unchecked":
+            with driver.searching():
+                made = _with_last(made, check_last(made))
+        yield made
+        is_settled = bool(made.iterations) and made.iterations[-1].feedback is None
+        if is_settled or len(made.iterations) >= made.settings.max_iterations:
+            break
+        if driver.cancel.is_set():
+            raise CancelledError
+        try:
+            reply = driver.ask(Turn(conversation_for(made), request_of(made.settings, len(made.iterations) + 1)))
+        except NoAnswerError as error:
+            if error.waiting:
+                raise
+            made = replace(made, message=str(error))
+            break
+        made = replace(made, origin=reply.origin, iterations=(*made.iterations, take_reply(made, reply)))
+        # The reply has been paid for, so it is saved before anything is searched.
+        yield made
+    yield _concluded(driver, made)
+
+
+def _concluded(driver: Driver, made: Formalization) -> Formalization:
+    """Only now, with the model done, is the reference looked at."""
+    made = replace(made, outcome=_OUTCOMES.get(made.result.status if made.result else "", "unfinished"))
+    if made.reference is None or made.task is None:
+        return made
+    with driver.searching():
+        found = compare(made.task, task_of(made.reference), cancel=driver.cancel, repeatable=True)
+    steps = " ".join(step.line for step in found.witness or ())
+    made = replace(made, same=found.same, comparison=f"{found.summary}\n{steps}".strip())
+    if made.outcome == "solvable" and found.same is not None:
+        return replace(made, outcome="same-as-reference" if found.same else "differs-from-reference")
+    return made
+
+
+def with_objection(made: Formalization, words: str, step: int | None = None) -> Formalization:
+    """Makes the user's objection the next round's feedback. `step`, from 1, is one that should not be possible."""
+    last, words = made.iterations[-1], words.strip()
+    plan = made.result.plan if made.result else ()
+    if not words and step is None:
+        raise InputError("Say what is wrong, or pick a step that should not be possible.")
+    if step is not None and not 1 <= step <= len(plan):
+        raise InputError(f"The plan has no step {step}.")
+    lines = [made.say("objection")]
+    if plan:
+        lines += [made.say("plan-shown"), *(f"{number}. {each.line}" for number, each in enumerate(plan, start=1))]
+    if step is not None:
+        lines.append(made.say("should-fail", number=step, step=plan[step - 1]))
+    if words:
+        lines.append(made.say("in-their-words", words=words))
+    # If the rounds ran out, the last one's own feedback has not been sent yet.
+    feedback = "\n".join([*lines, last.feedback or request_to_revise(made)])
+    objected = replace(last, feedback=feedback, objection=words, forbidden=plan[: step or 0])
+    return replace(_with_last(made, objected), same=None, comparison="", accepted=False)
+
+
+def _with_last(made: Formalization, draft: Draft) -> Formalization:
+    return replace(made, iterations=(*made.iterations[:-1], draft))
+
+
+def formalize(
+    description: str,
+    settings: Settings,
+    save: Callable[[Formalization], None],
+    *,
+    given: TaskSource | None = None,
+    reference: TaskSource | None = None,
+    planner: Planner | None = None,
+    api_key_env: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_wait: Callable[[str], None] | None = None,
+) -> Formalization:
+    """For the library and the command, whose keys are in the environment. The settings name any missing `planner`."""
+    if settings.planner == "openai":
+        settings = replace(settings, base_url=server_url(settings.base_url, api_key_env))
+
+    def open_it() -> Planner:
+        return planner or open_planner(settings, api_key_env=api_key_env, on_progress=on_progress)
+
+    made = new_formalization(
+        description, settings, planner.origin if planner else origin_of(settings), given, reference
+    )
+    return play(Driver(open_it, save, on_wait=on_wait), made)
+
+
+@cache
+def example_formalization() -> Formalization:
+    """The bundled example. Only what its user and its planner write is stored: the real loop does the rest."""
+    entry = tomllib.loads((app_folder() / "assets/formalizing/example.toml").read_text("utf-8"))
+    planner = ReplayPlanner([Completion(reply) for reply in entry["replies"]], Origin("written"))
+    made = formalize(entry["description"], Settings("replay", max_iterations=ROUNDS), lambda _: None, planner=planner)
+    objected = with_objection(replace(made, title=entry["title"]), **entry["objection"])
+    return play(Driver(lambda: planner), objected)

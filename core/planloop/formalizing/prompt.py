@@ -1,0 +1,32 @@
+"""What the model is asked. Nothing here reads the reference."""
+
+import re
+
+from planloop.formalizing.records import Formalization
+from planloop.formalizing.replies import definitions_in
+from planloop.loop import Conversation
+from planloop.parsing import domain_text, parse_domain
+from planloop.planning import LanguageCode
+
+
+def language_in(description: str) -> LanguageCode:
+    """Chinese if it has more Chinese characters than English words. Either may quote names in the other."""
+    characters, words = re.findall("[\u4e00-\u9fff]", description), re.findall("[A-Za-z]{2,}", description)
+    return "zh" if len(characters) > len(words) else "en"
+
+
+def conversation_for(made: Formalization) -> Conversation:
+    """What the next round is asked."""
+    parts = [made.say("role"), made.say("write-problem" if made.domain else "write-both")]
+    if made.domain:
+        parts.append(f"{made.say('the-domain')}\n```pddl\n{_domain_alone(made.domain)}\n```")
+    parts.append(f"{made.say('the-description')}\n{made.description}")
+    return Conversation("\n\n".join(parts), made.say("request"), made.iterations, made.settings.history)
+
+
+def _domain_alone(text: str) -> str:
+    """A domain's comments explain it, so they stay. But a problem in the same file could be the answer."""
+    domain = parse_domain(text)
+    if domain and any(each.kind == "problem" for each in definitions_in(text)):
+        text = domain_text(domain)
+    return text.strip()
