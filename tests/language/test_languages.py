@@ -36,6 +36,13 @@ def test_every_sentence_that_the_code_names_is_in_the_catalogue():
     assert named <= ENGLISH.catalogue.keys()
 
 
+def test_every_sentence_about_a_tasks_faults_is_in_the_catalogue():
+    source = "".join(path.read_text("utf-8") for path in (Path(planloop.__file__).parent / "modelling").glob("*.py"))
+    named = {f"modelling.{key}" for key in re.findall(r'say\(\w*\.?task, "([\w-]+)"', source)}
+    assert len(named) > 50
+    assert named <= ENGLISH.catalogue.keys()
+
+
 def test_values_are_text_and_counts_choose_the_form():
     assert ENGLISH.say("words.value", term="{value} \\1", value=0.1 + 0.2) == "{value} \\1 is 0.3"
     assert [ENGLISH.say("words.steps", count=count) for count in (1, 2)] == ["1 step", "2 steps"]

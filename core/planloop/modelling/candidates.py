@@ -299,7 +299,8 @@ def other_arguments(
             yield "swapped-arguments", tuple(swapped)
     for place, terms in enumerate(fitting):
         for term in terms:
-            if term != args[place]:
+            # An object in place of its variable would make a quantified goal say much less.
+            if term != args[place] and not (site.owner == GOAL and is_variable(args[place]) and not is_variable(term)):
                 kind: PatchKind = "wrong-variable" if is_variable(term) or is_variable(args[place]) else "wrong-object"
                 yield kind, (*args[:place], term, *args[place + 1 :])
 

@@ -10,8 +10,8 @@ from planloop.modelling.patches import GOAL, INIT, OBJECTS
 from planloop.modelling.reach import ANY, OF_TYPE, RULE, Attempt, Blocker, Need
 from planloop.modelling.relaxation import defeats_itself
 from planloop.modelling.sentences import describe_invariant, listed, say
-from planloop.planning import EQUALS, Atom, Parameter, Task
-from planloop.structure import structure_of, unify
+from planloop.planning import EQUALS, Parameter, Task
+from planloop.structure import structure_of
 
 _FIRST_LINKS, _LAST_LINKS = 3, 3
 """Of a long chain, only the two ends are told."""
@@ -58,7 +58,8 @@ def _links(obstacles: Obstacles) -> Iterator[ChainLink]:
         key = "goal-needs" if attempt.owner == GOAL else "circle" if need in seen else "needs"
         yield link(task, opening + say(task, key, need=describe_need(task, blocker)), attempt.owner, blocker.written)
         if need in seen:
-            yield from _way_out(obstacles, seen[seen.index(need) :])
+            if relation := next(filter(None, map(obstacles.way_in, seen[seen.index(need) :])), None):
+                yield link(task, say(task, "way-in", predicate=relation), INIT)
             return
         if group := obstacles.empty_group(need):
             yield link(task, say(task, "starts-empty", fault=describe_gap(task, [group])), INIT)
@@ -120,7 +121,7 @@ def _root(obstacles: Obstacles, need: Need) -> ChainLink:
     elif fact.args and not alike and fact.predicate in obstacles.reach.never_added:
         key = "no-facts"
     elif ANY in fact.args:
-        key = "none-fits" if any(unify(each, fact) is not None for each in alike) else "none-such"
+        key = "none-fits" if obstacles.has_like(fact) else "none-such"
     else:
         key = "never-added"
     return link(task, say(task, key, fact=fact, predicate=fact.predicate), INIT)
@@ -141,13 +142,3 @@ def _wrong_type(obstacles: Obstacles, opening: str, attempt: Attempt, blocker: B
         count=len(suspects),
     )
     yield link(task, text, OBJECTS, suspects[0] if suspects else None)
-
-
-def _way_out(obstacles: Obstacles, circle: list[Need]) -> Iterator[ChainLink]:
-    """Names the relation, such as road, of which one more fact would lead into the circle."""
-    for need in circle:
-        for attempt in obstacles.attempts[need]:
-            facts: list[Atom] = [blocker.need.fact for blocker in attempt.blockers]
-            if len(facts) == 1 and ANY in facts[0].args and facts[0].predicate != OF_TYPE:
-                yield link(obstacles.task, say(obstacles.task, "way-in", predicate=facts[0].predicate), INIT)
-                return

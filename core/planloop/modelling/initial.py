@@ -45,9 +45,22 @@ def intended_invariants(task: Task) -> list[Invariant]:
         others = [other for other in invariants if other != invariant]
         # A lone group of two facts is a slip, unless each is the one fact of some other group.
         lone_pair = [len(facts) for facts in crowded] == [2] and not all(_groups_of(others, f) for f in crowded[0])
-        if 2 * len(crowded) <= len(groups) or lone_pair:
+        mostly_one = 2 * len(crowded) <= len(groups) or (lone_pair and _are_traded(task, *crowded[0]))
+        if mostly_one and not (crowded and _needs_two(task, invariant)):
             intended.append(invariant)
     return intended
+
+
+def _are_traded(task: Task, one: Atom, other: Atom) -> bool:
+    """Whether some action turns a fact like one into another fact, like the other."""
+    trades = (pair for schema in structure_of(task).parts for pair in product(schema.deletes, schema.adds))
+    return any(old != new and {old.predicate, new.predicate} == {one.predicate, other.predicate} for old, new in trades)
+
+
+def _needs_two(task: Task, invariant: Invariant) -> bool:
+    """Whether some action needs two facts of one group, which are then not meant to exclude each other."""
+    pairs = (pair for schema in structure_of(task).parts for pair in combinations(set(schema.needs), 2))
+    return any(invariant.key(one) == invariant.key(other) is not None for one, other in pairs)
 
 
 def crowded_groups(task: Task) -> list[tuple[Invariant, list[Atom]]]:
@@ -65,7 +78,10 @@ def empty_groups(task: Task) -> list[Group]:
         keys: list[Key] = [()] if not invariant.parts[0].places else []
         if len(invariant.parts[0].places) == 1:
             keys = [(name,) for name in _subjects(task, invariant, {key[0] for key in filled})]
-        empty += [(invariant, key) for key in keys if key not in filled]
+        gaps = [(invariant, key) for key in keys if key not in filled]
+        # What is only ever used up, such as a soil sample, may well be in just a few places.
+        if structure_of(task).added.issuperset(invariant.predicates) or not 0 < len(filled) < len(gaps):
+            empty += gaps
     return empty
 
 
@@ -116,14 +132,18 @@ def _mended_states(task: Task) -> Iterator[tuple[Patch, ...]]:
     gaps = dict.fromkeys(empty_groups(task))
     gaps |= {group: None for fact in removed for group in sorted(_groups_of(invariants, fact) - crowded, key=str)}
     fillers = {
-        fact: groups
+        fact: _groups_of(invariants, fact) & gaps.keys()
         for gap in gaps
         for fact in _members(task, gap)
-        if (groups := _groups_of(invariants, fact)) <= gaps.keys() and fact not in removed
+        # A total such as the number of bare shelves may be one by chance, so it does not rule a fact out.
+        if all(group in gaps or not group[1] for group in _groups_of(invariants, fact)) and fact not in removed
     }
     pairings = [fact for fact, groups in fillers.items() if len({key for _, key in groups if key}) > 1]
     alone = [one for one in pairings if sum(bool(fillers[one] & fillers[other]) for other in pairings) == 1]
-    singles = _plainest(task, {fact: groups for fact, groups in fillers.items() if fact not in pairings})
+    singles = []
+    for gap in gaps:
+        facts = [fact for fact, groups in fillers.items() if gap in groups and fact not in pairings]
+        singles += _likeliest(task, [fact for fact in facts if _groups_of(invariants, fact) <= gaps.keys()] or facts)
     for preferred in (alone, [], pairings):
         added: list[Atom] = []
         for fact in preferred + singles:
@@ -144,18 +164,22 @@ def _members(task: Task, group: Group) -> Iterator[Atom]:
                 yield Atom(part.predicate, args)
 
 
-def _plainest(task: Task, fillers: dict[Atom, set[Group]]) -> list[Atom]:
-    """For each group, its fact of the predicate that :init uses most. Where a truck stands cannot be guessed."""
-    initial, chosen = structure_of(task).initial, []
-    needed = {atom.predicate for schema in structure_of(task).parts for atom in schema.needs}
-    for group in dict.fromkeys(group for groups in fillers.values() for group in sorted(groups, key=str)):
-        facts = [fact for fact, groups in fillers.items() if group in groups]
-        most = max(len(initial[fact.predicate]) for fact in facts)
-        likeliest = [fact for fact in facts if len(initial[fact.predicate]) == most]
-        # Giving a parcel that has no place the fact (delivered parcel) would not be a mending.
-        if len(likeliest) == 1 and (most or likeliest[0].predicate in needed):
-            chosen += likeliest
-    return chosen
+def _likeliest(task: Task, facts: list[Atom]) -> list[Atom]:
+    """The one of these facts that is likelier than the rest, if any is: where a truck stands cannot be guessed.
+
+    Best is a predicate that actions need and that could otherwise never hold, and then the commonest in :init.
+    """
+    structure = structure_of(task)
+    needed = {atom.predicate for schema in structure.parts for atom in schema.needs}
+
+    def merit(fact: Atom) -> tuple[bool, int, bool]:
+        count, is_needed = len(structure.initial[fact.predicate]), fact.predicate in needed
+        return is_needed and not count and fact.predicate not in structure.added, count, is_needed
+
+    most = max(map(merit, facts), default=None)
+    best = [fact for fact in facts if merit(fact) == most]
+    # A parcel that has no place is not mended by (delivered parcel), which :init never has and no action needs.
+    return best if len(best) == 1 and any(merit(best[0])) else []
 
 
 def clashing_goals(whole: Formula, task: Task) -> list[tuple[Formula, Formula]]:

@@ -11,10 +11,16 @@ from planloop.grounding import OutOfTimeError
 from planloop.modelling.initial import Group, empty_groups, pattern_behind
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt, Blocker, Need, Reach
 from planloop.planning import EQUALS, ROOT_TYPE, Atom, Task, supertypes
-from planloop.structure import invariants_of, structure_of
+from planloop.structure import invariants_of, structure_of, unify
 
 # What each end of a chain costs: the less likely it is to be the slip, the more. Only their order matters much.
-_LIKELY, _PLAUSIBLE, _POSSIBLE, _CIRCLE, _UNLIKELY, _ABSURD = 2, 5, 10, 20, 50, 500
+_LIKELY = 2  # a fact that only a missing effect or an empty predicate can explain
+_PLAUSIBLE = 5  # a fact that others imply; a step that needs what it gives
+_POSSIBLE = 10  # the one static fact that would do
+_REMOTE = 15  # a static fact that is in the way; a place to which no road leads
+_CIRCLE = 20  # needs that lead to each other
+_UNLIKELY = 50  # one of the many static facts that would do
+_ABSURD = 500  # an inequality, or a package that would have to be a truck
 _MAX_NEEDS = 100
 _ROUNDS = 30
 
@@ -62,8 +68,9 @@ class Obstacles:
         """
         given = {*need.fact.args, *(need.beside or need.fact).args} if need else set()
         serious = [each for each in attempts if not each.repeats] or attempts
-        steps = Counter(each.owner for each in serious)
-        lacking = Counter((each.owner, blocker.need) for each in serious for blocker in set(each.blockers))
+        steps = Counter(step.action for step in {each.step for each in serious})
+        lacks = {(each.step, blocker.need) for each in serious for blocker in each.blockers}
+        lacking = Counter((step.action, need) for step, need in lacks)
         mistyped: dict[object, set[Need]] = {}
         for each in serious:
             for blocker in each.blockers:
@@ -76,8 +83,9 @@ class Obstacles:
                     if len(mistyped.get((blocker.written, len(attempt.blockers)), ())) > 1:
                         blocker = blocker._replace(need=Need(Atom(OF_TYPE, (ANY, *fact.args[1:]))))
                 elif value and not beside and fact.predicate in self.reach.never_added - {EQUALS}:
+                    is_shared = lacking[attempt.step.action, blocker.need] >= steps[attempt.step.action]
                     chosen = set(attempt.step.args) - given
-                    if lacking[attempt.owner, blocker.need] < steps[attempt.owner] and not self._is_expected(fact):
+                    if not is_shared and not self._is_expected(fact):
                         args = tuple(ANY if name in chosen else name for name in fact.args)
                         blocker = blocker._replace(need=Need(Atom(fact.predicate, args)))
                 blockers.append(blocker)
@@ -98,6 +106,14 @@ class Obstacles:
         facts = ([each.need.fact for each in attempt.blockers] for attempt in self.attempts[need])
         return all(any(f.predicate == OF_TYPE and f.args[0] in need.fact.args for f in lacking) for lacking in facts)
 
+    def has_like(self, pattern: Atom) -> bool:
+        return any(unify(fact, pattern) is not None for fact in structure_of(self.task).initial[pattern.predicate])
+
+    def way_in(self, need: Need) -> str | None:
+        """A relation, such as road, of which one more fact would meet the need."""
+        alone = (attempt.blockers[0].need.fact for attempt in self.attempts[need] if len(attempt.blockers) == 1)
+        return next((fact.predicate for fact in alone if ANY in fact.args and fact.predicate != OF_TYPE), None)
+
     def is_likely(self, root: Need) -> bool:
         return self.root_cost(root) <= _POSSIBLE
 
@@ -117,11 +133,12 @@ class Obstacles:
 
     def best(self, need: Need | None, seen: Container[Need] = ()) -> Attempt:
         """The attempt with the least in its way, at the need or the goal. Of circles, one that closes soon."""
+        floor = self._own_cost(need) if need and self._own_cost(need) >= _CIRCLE else inf
 
         def merit(attempt: Attempt) -> tuple[float, bool, bool]:
             cost = self._cost_through(attempt, need)
             closes = any(blocker.need in seen for blocker in attempt.blockers)
-            return _CIRCLE if _CIRCLE <= cost < _CIRCLE + _POSSIBLE else cost, attempt.repeats, not closes
+            return floor if floor <= cost < floor + _POSSIBLE else cost, attempt.repeats, not closes
 
         return min(self.attempts[need] if need else self.goal, key=merit)
 
@@ -151,11 +168,12 @@ class Obstacles:
         if self.is_root(need):
             return self.root_cost(need)
         if need not in self.attempts:
-            return _CIRCLE
+            return _CIRCLE + _PLAUSIBLE
         if self.is_for_other_types(need):
             return min(_POSSIBLE, *(self._distance(attempt) for attempt in self.attempts[need]))
         circling = (not any(self.is_root(each.need) for each in attempt.blockers) for attempt in self.attempts[need])
-        return _CIRCLE if any(circling) else inf
+        # Places that are cut off say more than a parcel that is only ever loaded where it would have to be unloaded.
+        return (_CIRCLE if self.way_in(need) else _CIRCLE + _PLAUSIBLE) if any(circling) else inf
 
     def root_cost(self, need: Need) -> float:
         """Most static facts that :init lacks are meant to be false."""
@@ -168,14 +186,16 @@ class Obstacles:
         if fact.predicate == EQUALS:
             return _ABSURD
         if not need.value:
-            return _POSSIBLE + _PLAUSIBLE if fact.predicate in self.task.static_predicates else _LIKELY
+            return _REMOTE if fact.predicate in self.task.static_predicates else _LIKELY
         if fact.predicate not in self.reach.never_added or not structure.initial[fact.predicate]:
             return _LIKELY
         if self._is_expected(fact):
             return _PLAUSIBLE
         if fact.predicate in structure.type_predicates and _has_other_type(self.task, fact):
             return _ABSURD
-        return _UNLIKELY if ANY in fact.args else _POSSIBLE
+        if ANY not in fact.args:
+            return _POSSIBLE
+        return _UNLIKELY if self.has_like(fact) else _REMOTE + _LIKELY
 
     def _is_expected(self, fact: Atom) -> bool:
         pattern = pattern_behind(self.task, fact) if fact.predicate in self.task.domain.predicates else None

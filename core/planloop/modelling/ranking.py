@@ -31,11 +31,11 @@ WEIGHTS = {
     # The patched action.
     "unguarded": -4.0,  # it deletes a fact, or lowers a value, that its precondition does not mention
     "pointless": -2.0,  # it repeats a literal or an argument, or adds a fact that it needs or deletes
-    "loose": -1.5,  # a parameter is used only once
+    "loose": -1.0,  # a parameter is used only once
     "inert": -3.0,  # it adds nothing, or changes nothing
     "untimely": -1.5,  # a durative action has a literal at an unusual time
     "sibling": 4.0,  # it resembles another action
-    "inverse": 5.0,  # it undoes another action
+    "inverse": 3.0,  # it undoes another action
     # Numbers.
     "checked": 3.0,  # a precondition leaves room for the amount by which a value changes
     "given-back": 2.5,  # another action changes the value by a like amount, the other way
@@ -47,7 +47,7 @@ WEIGHTS = {
     "invariant": 4.0,  # it is in a group of which the actions keep exactly one
     # A fact of :init.
     "group": -5.0,  # its group, such as the places of one truck, has two facts or none
-    "degree": 1.5,  # its objects come to have as many such facts as their peers
+    "degree": 1.0,  # its objects come to have as many such facts as their peers
     "implied": 3.5,  # it goes with another fact about the same objects, as a road with the way back
     # How rare the slip is.
     "wrong-sign": -0.5,
@@ -125,15 +125,37 @@ class Ranker:
             for predicate in dict.fromkeys(atom.predicate for atom in old + new if atom.predicate != EQUALS):
                 before += self._predicate_cues(predicate)
                 after += _predicate_cues(patched, predicate)
-                after += _static_cues(task, patched, predicate, after)
+                after += self._static_cues(patched, owner, predicate)
         elif old or new:
             before += _group_cues(task, task, owner, old + new)
             after += _group_cues(task, patched, owner, old + new)
-            after.append(Cue("in-problem", bool(old)))
-            if change.kind != "broken-invariant" and owner == INIT:
-                before += [cue for fact in old for cue in _fact_cues(task, fact)]
-                after += [cue for fact in new for cue in _fact_cues(patched, fact)]
+            after.append(Cue("in-problem", bool(old) if change.kind == "broken-invariant" else len(old)))
+            if owner == INIT:
+                before += _never_true(task, {fact.predicate for fact in new})
+                # One state of a thing in place of another, as dirty for clean, follows no pattern and breaks none.
+                restated = change.kind == "wrong-predicate" and any(
+                    each.key(old[0]) == each.key(new[0]) is not None for each in intended_invariants(task)
+                )
+                if change.kind != "broken-invariant" and not restated:
+                    before += [cue for fact in old for cue in _fact_cues(task, fact)]
+                    after += [cue for fact in new for cue in _fact_cues(patched, fact)]
         return Proposal((change,), patched, (_judgement(task, before, after),))
+
+    def _static_cues(self, patched: Task, action: str, predicate: str) -> list[Cue]:
+        """A predicate that :init has and no action changes is meant to be static.
+
+        But not if it completes a trade: unlock deletes (locked ?d), which is in no invariant until (open ?d) is added.
+        """
+        structure = structure_of(self._task)
+        lost = (predicate in self._task.static_predicates) - (predicate in patched.static_predicates)
+        if lost > 0 and _has_invariant(_predicate_cues(patched, predicate)):
+            deleted = structure.schemas[action].deletes
+            lost = all(_has_invariant(self._predicate_cues(atom.predicate)) for atom in deleted)
+        return [Cue("changing", lost)] if structure.initial[predicate] else []
+
+
+def _has_invariant(cues: Iterable[Cue]) -> bool:
+    return any(cue.name == "invariant" for cue in cues)
 
 
 def _judgement(task: Task, before: list[Cue], after: list[Cue]) -> Judgement:
@@ -240,22 +262,19 @@ def _predicate_cues(task: Task, predicate: str) -> Iterator[Cue]:
     parts = structure_of(task).parts
     if any(atom.predicate == predicate for part in parts for atom in part.forbids):
         yield Cue("negated", 1, say(task, "negated", predicate=predicate))
-    added = any(atom.predicate == predicate for part in parts for atom in part.adds)
-    deleted = any(atom.predicate == predicate for part in parts for atom in part.deletes)
-    if deleted and not added and not structure_of(task).initial[predicate]:
-        yield Cue("never-true", 1, say(task, "never-true", predicate=predicate))
-    if added or deleted:
+    yield from _never_true(task, [predicate])
+    if predicate not in task.static_predicates:
         for invariant in sorted(conserved(task, predicate), key=lambda each: len(each.parts)):
             if facts_by_group(task, invariant) and holds_at_start(task, invariant):
                 yield Cue("invariant", 1, say(task, "restores", invariant=describe_invariant(task, invariant)))
                 return
 
 
-def _static_cues(task: Task, patched: Task, predicate: str, cues: list[Cue]) -> list[Cue]:
-    """A predicate that :init has and no action changes is meant to be static, unless changing it gives an invariant."""
-    lost = (predicate in task.static_predicates) - (predicate in patched.static_predicates)
-    excused = lost > 0 and any(cue.name == "invariant" for cue in cues)
-    return [Cue("changing", lost)] if structure_of(task).initial[predicate] and not excused else []
+def _never_true(task: Task, predicates: Iterable[str]) -> Iterator[Cue]:
+    structure = structure_of(task)
+    for predicate in predicates:
+        if predicate in structure.deleted - structure.added and not structure.initial[predicate]:
+            yield Cue("never-true", 1, say(task, "never-true", predicate=predicate))
 
 
 def _group_cues(task: Task, patched: Task, owner: str, facts: list[Atom]) -> Iterator[Cue]:
@@ -269,10 +288,9 @@ def _group_cues(task: Task, patched: Task, owner: str, facts: list[Atom]) -> Ite
         for key in {invariant.key(fact) for fact in facts}:
             expected = key in filled or (invariant, key) in empty_groups(task)
             if key is not None and len(groups.get(key, ())) != expected:
-                # An invariant of which :init has no fact at all may itself come of a slip in the domain.
-                yield Cue(
-                    "group", 1 if filled else 0.3, say(task, "restores", invariant=describe_invariant(task, invariant))
-                )
+                # With no other group to bear it out, an invariant may hold by chance, or by a slip in the domain.
+                size = 1 if filled and key else 0.3
+                yield Cue("group", size, say(task, "restores", invariant=describe_invariant(task, invariant)))
 
 
 def _fact_cues(task: Task, fact: Atom) -> Iterator[Cue]:

@@ -92,13 +92,12 @@ class Reach:
         self._numbers = {atom: number for number, atom in enumerate(self.grounded.vocabulary.atoms)}
         whole, relaxation = self.grounded.whole, self.grounded.relaxation(budget)
         self._costs = relaxation.explore(relaxation.holding(whole.initial), relaxation.unit_costs, additive=False).of
-        self.size = sum(cost < inf for cost in self._costs)
-        """How many literals might hold."""
+        self.size = sum(cost < inf for cost in self._costs[: whole.size])
+        """How many facts might hold."""
         self._mutexes = None
         with suppress(OutOfTimeError, TooLargeError):
             self._mutexes = self.grounded.mutexes(budget.share(0.5))
-        added = {atom.predicate for schema in self._structure.parts for atom in schema.adds}
-        self.never_added = {EQUALS, OF_TYPE, *task.domain.predicates} - added - task.derived_predicates
+        self.never_added = {EQUALS, OF_TYPE, *task.domain.predicates} - self._structure.added - task.derived_predicates
 
     def can_run(self, action: str) -> bool:
         relaxation = self.grounded.relaxation(self._budget)

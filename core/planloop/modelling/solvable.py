@@ -23,9 +23,9 @@ from planloop.modelling.no_plan import explain_no_plan, obstacles_of
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, PARAMETERS, Change, Patch, PatchSite, Rewrite, conditions_of
 from planloop.modelling.ranking import WEIGHTS, Proposal, Ranker
-from planloop.modelling.reach import ANY, OF_TYPE
+from planloop.modelling.reach import ANY, OF_TYPE, Need
 from planloop.modelling.sentences import joined, say
-from planloop.planning import Atom, Formula, Parameter, Plan, Task, conjuncts
+from planloop.planning import Atom, Formula, Parameter, Plan, Task, conjuncts, literals
 from planloop.validation import validate
 
 MAX_FIXES = 3
@@ -68,7 +68,8 @@ def _is_sure(step: Proposal, task: Task) -> bool:
 def _solving(task: Task, ranked: Sequence[Proposal]) -> Iterator[Fix]:
     """The proposals under which search finds a plan. The likeliest get longest."""
     best = None
-    for number, proposal in enumerate(ranked[:_MAX_SEARCHES]):
+    forced = [proposal for proposal in ranked[_MAX_SEARCHES:] if proposal.bonus]
+    for number, proposal in enumerate([*ranked[:_MAX_SEARCHES], *forced[:_MAX_SEARCHES]]):
         if best is not None and proposal.score < best - _FAR_BEHIND:
             return
         steps = quick_search(proposal.task, 5 if number < 2 else 1).witness
@@ -94,7 +95,7 @@ def _proposals(task: Task, lost: Sequence[Formula]) -> Iterator[Proposal]:
         proposal = ranker.propose(change)
         sizes = proposal.judgements[0].sizes
         if all(WEIGHTS[name] * sizes.get(name, 0) > -1 for name in ("group", "implied")):
-            yield Proposal((change,), proposal.task, bonus=_FORCED)
+            yield replace(proposal, judgements=proposal.judgements if proposal.score > 0 else (), bonus=_FORCED)
 
 
 def _goal_effects(obstacles: Obstacles) -> Iterator[Patch]:
@@ -107,20 +108,26 @@ def _goal_effects(obstacles: Obstacles) -> Iterator[Patch]:
 
 def _forced(obstacles: Obstacles) -> Iterator[Change]:
     """All that the chain of reasons ends in, if none is one choice among many. A goal is not simply made true."""
-    choices = []
+    task, choices = obstacles.task, {}
     for attempt, (need, written_as, _) in obstacles.roots():
+        if isinstance(written_as, Parameter) and not task.objects_of(written_as.types):
+            # One object of the type is a start. If more are needed, the next round finds them.
+            anyone = Need(Atom(OF_TYPE, (ANY, *written_as.types)))
+            in_goal = any(need.fact.args[0] in atom.args for atom, _ in literals(task.goal))
+            need = need if in_goal else anyone
         likely, definite = obstacles.is_likely(need), ANY not in need.fact.args
         patches: list[Patch] = []
         if isinstance(written_as, Parameter) and (likely or definite):
             for name in obstacles.mistyped(need):
-                found = type_patches(obstacles.task, attempt.owner, written_as, name)
+                found = type_patches(task, attempt.owner, written_as, name)
                 patches += [patch for patch in found if likely or patch.site.part != PARAMETERS]
         elif likely and definite and need.value and not need.beside and attempt.owner != GOAL:
             patches.append(Patch("missing-initial-fact", PatchSite(INIT), None, need.fact))
-        choices.append(patches)
-    for chosen in islice(product(*choices), MAX_FIXES):
-        if chosen:
-            yield Rewrite(chosen[0].kind, tuple(dict.fromkeys(chosen)))
+        choices[need] = sorted(dict.fromkeys(patches), key=lambda patch: patch.site != patches[0].site)
+    for chosen in islice(product(*choices.values()), _MAX_SEARCHES):
+        retyped = [patch.old for patch in chosen if patch.old]
+        if chosen and len(set(retyped)) == len(retyped):
+            yield Rewrite(chosen[0].kind, chosen)
 
 
 def _circular_goals(goals: Sequence[Formula]) -> list[Patch]:

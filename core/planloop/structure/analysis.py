@@ -45,6 +45,15 @@ class Structure:
             facts.setdefault(fact.predicate, []).append(fact)
         return facts
 
+    @cached_property
+    def added(self) -> frozenset[str]:
+        """The predicates of which some action adds a fact."""
+        return frozenset(predicate for predicate, value in self._effects if value)
+
+    @cached_property
+    def deleted(self) -> frozenset[str]:
+        return frozenset(predicate for predicate, value in self._effects if not value)
+
     def static_needs(self, schema: Schema) -> list[Atom]:
         """Its conditions on facts that no action changes, such as (road ?from ?to)."""
         return [atom for atom in schema.needs if atom.predicate in self.task.static_predicates]

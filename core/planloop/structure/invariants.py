@@ -88,8 +88,14 @@ def conserved(task: Task, predicate: str | None = None) -> list[Invariant]:
     found = (
         each.invariant for each in _candidates(task, seeds, work, conserving=True) if not each.rising + each.falling
     )
-    deleted = {atom.predicate for schema in structure_of(task).parts for atom in schema.deletes}
-    return [invariant for invariant in found if not deleted.isdisjoint(invariant.predicates)]
+    added, deleted = structure_of(task).added, structure_of(task).deleted
+
+    def is_meant(invariant: Invariant) -> bool:
+        # Turning each torn book into a whole one keeps their total, but that does not make the total one.
+        totals = any(part.arity and not part.places for part in invariant.parts)
+        return set(invariant.predicates) <= added & deleted if totals else not deleted.isdisjoint(invariant.predicates)
+
+    return list(filter(is_meant, found))
 
 
 def _among(key: Key, keys: _Keys) -> bool:
