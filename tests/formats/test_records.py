@@ -69,7 +69,8 @@ def test_a_run_opens_whole_from_its_export_and_from_the_store(path, tmp_path):
 
 
 @pytest.mark.parametrize("path", STORES, ids=lambda path: path.parent.name)
-def test_the_analysis_of_other_code_is_made_again_and_no_record_changes(path, tmp_path):
+def test_the_analysis_of_other_code_is_made_again_and_no_record_changes(path, tmp_path, monkeypatch):
+    monkeypatch.setattr(export, "analysis_version", lambda: "a later one")
     store, records = opened(path, tmp_path / "home")
     for run in (each for each in records if isinstance(each, Run)):
         assert not any(each.analysis.effort for each in run.iterations)
@@ -77,7 +78,8 @@ def test_the_analysis_of_other_code_is_made_again_and_no_record_changes(path, tm
         assert store.load(run.id) == analysed and not lacks_analysis(analysed)
         for before, after in zip(run.iterations, analysed.iterations, strict=True):
             assert dataclasses.replace(after, analysis=before.analysis) == before
-            assert (after.analysis.slip is not None) == (after.verdict.category in ("precondition", "goal", "bad-step"))
+            failed = after.verdict.category in ("precondition", "goal", "bad-step") and not after.plan.doubts
+            assert (after.analysis.slip is not None) == failed
 
 
 def test_an_old_guided_run_goes_on_from_the_steps_that_it_had_said_to_keep(tmp_path):

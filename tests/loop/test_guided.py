@@ -1,10 +1,11 @@
 import math
 from dataclasses import replace
+from itertools import repeat
 
 import pytest
 
 import planloop
-from planloop.importing.judging import Judge
+from planloop.importing.judging import judged_run
 from planloop.loop import RandomPlanner, task_of
 from planloop.loop.guidance import guide, nearest_state
 from planloop.planning import Plan
@@ -88,4 +89,4 @@ def test_a_goal_that_holds_from_the_start_is_solved_by_keeping_no_step():
     task = task_of(replace(source, problem=source.problem.partition("(:goal")[0] + "(:goal (on c a)))"))
     run = replayed(["(unstack c a)"], task, feedback="guided")
     assert (run.outcome, len(run.iterations), run.iterations[1].plan) == ("solved", 2, Plan())
-    assert Judge(task).exported_run(run).outcome == "solved"
+    assert judged_run(task, run, repeat(1), trusted=False).outcome == "solved"

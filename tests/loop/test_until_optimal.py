@@ -7,7 +7,7 @@ import pytest
 
 import planloop
 from planloop.cli import main
-from planloop.loop import Driver, ManualPlanner, analyses, run_from_json, run_to_json
+from planloop.loop import Driver, FollowerPlanner, ManualPlanner, analyses, run_from_json, run_to_json
 from planloop.store import Store
 from planloop.viewer import view_run
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION, bundled_task, play, replayed, task_files
@@ -54,6 +54,12 @@ def test_where_search_finds_nothing_an_earlier_round_is_the_cheaper_plan_and_not
     run = Driver(lambda: ManualPlanner([TEN, EIGHT])).play(task, blind)
     assert (run.outcome, [each.feedback is None for each in run.iterations]) == ("solved", [False, False, True])
     assert "not proved" in run.message
+
+
+@pytest.mark.parametrize(("strategy", "follows"), [("recognizer", True), ("binary", False)])
+def test_the_follower_leaves_out_needless_steps_only_if_it_was_told_of_them(strategy, follows):
+    first = play(ManualPlanner([EIGHT]), until="optimal", feedback=strategy, max_iterations=2)
+    assert (Driver(FollowerPlanner).play(bundled_task(), first).best.number == 2) == follows
 
 
 def test_more_is_better_where_the_metric_is_maximized():

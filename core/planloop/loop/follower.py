@@ -4,11 +4,12 @@ import random
 from collections.abc import Iterable, Iterator
 
 from planloop.diagnosis import Detour, Edit, GoalLost, GoalUndone, OutOfOrder, PointOfNoReturn, Revisit
-from planloop.language import reveals, wording_of
+from planloop.language import Strategy, reveals, wording_of
 from planloop.language.feedback import Hint, ToldDistances, told_hints
+from planloop.language.feedback.writing import tells_needless_steps
 from planloop.loop.guidance import MOST_STEPS_TO_CHOOSE_FROM, guide, steps_tried_after
 from planloop.loop.planners import PlanningTurn, Turn
-from planloop.loop.records import Origin
+from planloop.loop.records import Iteration, Origin
 from planloop.models import Completion
 from planloop.planning import Plan, Step, Task, World
 from planloop.validation import Destroyed, Failure, validate
@@ -32,7 +33,9 @@ class FollowerPlanner:
         task, rounds, strategy = turn.task, turn.run.iterations, turn.run.settings.feedback
         chance = random.Random(f"{turn.request.seed or 0}/{turn.number}/{task.problem.name}")
         already_written = 0
-        if rounds and strategy == "guided":
+        if rounds and rounds[-1].valid:
+            steps = _shortened(rounds[-1], strategy) or _walk(task, (), STRIDE, turn, chance)
+        elif rounds and strategy == "guided":
             kept = guide(task, rounds).kept
             steps, already_written = _walk(task, kept, STRIDE, turn, chance), len(kept)
         elif rounds and rounds[-1].verdict.category in ("precondition", "goal", "bad-step"):
@@ -43,6 +46,14 @@ class FollowerPlanner:
             steps = _walk(task, (), STRIDE, turn, chance)
         wording = wording_of(task, "words" if turn.style == "words" else "pddl")
         return Completion(wording.answer(steps[already_written:]))
+
+
+def _shortened(valid: Iteration, strategy: Strategy) -> tuple[Step, ...]:
+    """A valid plan without the steps that it was told can be left out. Empty if it was told of none."""
+    rating = valid.analysis.optimality
+    if rating is None or not rating.needless or not tells_needless_steps(strategy):
+        return ()
+    return tuple(step for number, step in enumerate(valid.plan, 1) if number not in rating.needless)
 
 
 def _follow(

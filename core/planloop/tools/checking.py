@@ -57,7 +57,7 @@ def _checked(
 
 def capped(items: list[str], most: int) -> list[str]:
     """More would crowd a model's context."""
-    return [*items[:most], f"… and {len(items) - most:,} more"] if len(items) > most else items
+    return [*items[:most], "… and more"] if len(items) > most else items
 
 
 def _require_texts(**texts: str) -> None:

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict
 from planloop.errors import InputError
 from planloop.language import CUSTOM, describe_verdict, wording_of
 from planloop.loop import BY_TOOLS, Driver, ManualPlanner, Origin, Run, conversation_of, make_settings, new_run, task_of
+from planloop.loop.guidance import MOST_STEPS_TO_CHOOSE_FROM
 from planloop.paths import app_address
 from planloop.planning import Plan, Task, World, amount_text
 from planloop.reading import read_plan
@@ -17,6 +18,7 @@ from planloop.validation import validate
 
 _MOST_LISTED = 200
 _LONGEST_NAME = 80
+_LONGEST_ANSWER = 1_000_000
 
 
 class Started(TypedDict):
@@ -61,6 +63,8 @@ def start(store: Store, domain: str, problem: str, strategy: str, model: str, un
 def submit(store: Store, run_id: str, answer: str) -> Judged:
     if not answer.strip():
         raise InputError("The plan is empty. Give its steps, one to a line, or say that there is no plan.")
+    if len(answer) > _LONGEST_ANSWER:
+        raise InputError(f"An answer has at most {_LONGEST_ANSWER:,} characters. Give only the plan's steps.")
     before = _open_run(store, run_id)
     run = _play(store, task_of(before.task), before, [answer])
     if len(run.iterations) == len(before.iterations) or run.outcome == "error":
@@ -88,11 +92,11 @@ def try_steps(store: Store, run_id: str, text: str) -> Tried:
     state = validation.states[-1]
     facts = sorted(str(fact) for fact in state if fact.predicate not in task.static_predicates)
     values = sorted(f"(= {term} {amount_text(value)})" for term, value in state.values.items())
-    possible = [str(step) for step in World(task, state).applicable_steps()]
+    possible = [str(step) for step in World(task, state).applicable_steps(most=MOST_STEPS_TO_CHOOSE_FROM)]
     store.save(replace(run, tried_steps=True))
     return {
         "steps_run": validation.ran,
-        "verdict": describe_verdict(wording_of(task, "pddl"), validation),
+        "verdict": " ".join([describe_verdict(wording_of(task, "pddl"), validation), *plan.doubts]),
         "state": capped([*values, *facts], _MOST_LISTED),
         "possible_steps": capped(possible, _MOST_LISTED),
     }

@@ -83,7 +83,7 @@ def write_improvement(
     if "distance" in parts:
         name = metric and wording.expression(metric.amount)
         lines.append(wording.say(f"feedback.best-{unit}", best=rating.best, metric=name))
-    if rating.needless and ("detours" in parts or "first-edit" in parts):
+    if rating.needless and tells_needless_steps(strategy):
         steps = wording.language.step_numbers(rating.needless)
         lines.append(wording.say("feedback.needless", count=len(rating.needless), steps=steps))
     if "detours" in parts:
@@ -92,6 +92,10 @@ def write_improvement(
     if repeats is not None:
         lines.append(wording.say("feedback.repeated", attempt=repeats))
     return "\n".join([*lines, wording.say("feedback.ask-better")])
+
+
+def tells_needless_steps(strategy: Strategy) -> bool:
+    return not {"detours", "first-edit"}.isdisjoint(parts_of(strategy))
 
 
 def write_retry(task: Task, reason: Literal["truncated", "unreadable"], style: Style) -> str:
