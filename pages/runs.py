@@ -10,6 +10,7 @@ from planloop.ui import text
 from planloop.ui.lab.board import board, current_filter
 from planloop.ui.lab.dialogs import open_dialog, show_dialog
 from planloop.ui.lab.import_form import show_import
+from planloop.ui.lab.imports import ABOUT_SAMPLE, start_sample
 from planloop.ui.lab.slips import follow_slips, offer_slips
 from planloop.ui.lab.tools import delete_form, import_button, list_tools
 from planloop.ui.navigation import open_page
@@ -37,21 +38,25 @@ def main(visitor: Visitor) -> None:
         if run_id := board(lab, wanted, survey):
             open_dialog("Delete", partial(delete_form, lab, [run_id]))
     else:
-        show_welcome()
+        show_welcome(visitor)
     show_dialog()
 
 
-def show_welcome() -> None:
+def show_welcome(visitor: Visitor) -> None:
     with st.container(horizontal_alignment="center"), st.container(border=True, width=720):
         text.heading("Why do the answers fail?")
         text.paragraph(
-            "Every run that you make or import is listed here, with its failures grouped by kind of slip, edits "
-            "to repair, cause, failing step and optimal plan length. There are none yet."
+            "Every run that you make or import is listed here, with its failures grouped by the rule that they break, "
+            "the kind of slip, the cause and the failing step. There are none yet."
         )
         with st.container(horizontal=True):
             import_button()
+            if st.button("Load a sample", icon=":material/science:"):
+                start_sample(visitor)
+                st.rerun()
             if st.button("Start a run", icon=":material/play_arrow:"):
                 open_page("workbench", view="ask")
+        text.caption(ABOUT_SAMPLE)
 
 
 show(main)

@@ -12,7 +12,8 @@ class Board {
   data = null;
   filter = {};
   send = () => {};
-  sharedFacet = null;
+  /** The chart last picked in each panel. */
+  picked = {};
   #typing = null;
   /** When a choice was sent that the data does not show yet. */
   #asked = null;
@@ -93,8 +94,8 @@ class Board {
     dialog.showModal();
   }
 
-  showChart(facet) {
-    this.sharedFacet = facet;
+  showChart(panel, facet) {
+    this.picked[panel] = facet;
     this.#draw();
   }
 

@@ -2,14 +2,15 @@ import { button, el } from "../shared/dom.js";
 
 /** Of the charts that share a panel, it shows the one last picked, or else the one that the filter narrows. */
 export function drawCharts(board, charts) {
-  const shared = charts.filter((chart) => chart.shared);
-  const shown =
-    shared.find(({ facet }) => facet === board.sharedFacet) ?? shared.find(({ facet }) => board.filter[facet]) ?? shared[0];
-  const tabs = shared.map(({ facet, title }) =>
-    button(`chart-${facet}`, { class: "tab", "aria-current": facet === shown.facet, onclick: () => board.showChart(facet) }, title),
-  );
-  const visible = charts.filter((chart) => !chart.shared || chart === shown);
-  return visible.map((chart) => drawChart(board, chart, chart.shared ? tabs : el("h3", null, chart.title)));
+  const panels = [...new Set(charts.map((chart) => chart.panel ?? chart.facet))];
+  return panels.map((panel) => {
+    const shared = charts.filter((chart) => (chart.panel ?? chart.facet) === panel);
+    const shown =
+      shared.find(({ facet }) => facet === board.picked[panel]) ?? shared.find(({ facet }) => board.filter[facet]) ?? shared[0];
+    const tab = ({ facet, title }) =>
+      button(`chart-${facet}`, { class: "tab", "aria-current": facet === shown.facet, onclick: () => board.showChart(panel, facet) }, title);
+    return drawChart(board, shown, shared.length > 1 ? shared.map(tab) : el("h3", null, shown.title));
+  });
 }
 
 function drawChart(board, chart, heading) {

@@ -56,7 +56,8 @@ function drawRow(board, row) {
   const cell = (attributes, ...children) => el("td", attributes, ...children);
   const aside = (text) => text && el("small", null, text);
   const flag = row.flagged && el("span", { class: "flag", title: "The log's verdict differs from ours" }, "⚑ flagged");
-  const doubt = row.doubtful && el("span.flag", { title: "The answer could be read in another way" }, "? reading");
+  const doubt = row.doubtful && el("span.flag", { title: "The reading of this answer is not sure" }, "? reading");
+  const dearer = row.dearer && el("span.flag", { title: "The plan is valid, and a cheaper one is known" }, "not cheapest");
   const mark = el("i", { "aria-hidden": true }, MARKS[row.kind] ?? "!");
   return el(
     "tr",
@@ -69,7 +70,7 @@ function drawRow(board, row) {
     cell({}, row.round),
     cell({}, row.step),
     cell({}, row.optimal),
-    cell({ title: row.message }, flag, doubt, row.message),
+    cell({ title: row.message }, flag, doubt, dearer, row.message),
     cell({}, drawNotes(board, row)),
   );
 }

@@ -274,12 +274,15 @@ def experiment(config: str | PathLike[str] | Mapping[str, Any], *, max_calls: in
     return run_experiment(config, max_calls)
 
 
-def runs(per: str = "run") -> DataFrame:
-    """The store as a pandas table, oldest first, with a row for each "run" or for each "round"."""
+def runs(per: str = "run", **filters: str | int) -> DataFrame:
+    """The store as a pandas table, oldest first, with a row for each "run" or for each "round".
+
+    `filters` are those in the address of the Runs page: `runs(model="gpt-4", slip="wrong-order", position="1-5")`.
+    """
     from planloop.store import Store
     from planloop.store.frames import frame_of
 
-    return frame_of(Store(), per)
+    return frame_of(Store(), per, {name: str(value) for name, value in filters.items()})
 
 
 def load_run(run_id: str) -> Run:

@@ -9,7 +9,7 @@ import pytest
 from planloop.loop import Origin, RandomPlanner
 from planloop.store import Annotation, Lab, Store
 from tests.store.test_cases import without_slips
-from tests.support.browser import expect, open_tab, running_app
+from tests.support.browser import PATIENCE_SECONDS, expect, open_tab, running_app
 from tests.support.clicks import click
 from tests.support.logs import BLOCKS, ROWS, annotate, imported, jsonl, listed, table
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, play, replayed
@@ -222,3 +222,16 @@ def test_a_long_model_name_does_not_hide_that_a_run_was_assisted(app, tab, lab):
     lab.store.save(replace(run, origin=Origin("live", "publisher/" + "a-very-long-name-" * 5)))
     label = tab.visit(f"{app.url}/runs").get_by_role("cell", name="guided, assisted", exact=True)
     assert label.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+
+
+def test_the_empty_page_offers_a_sample_whose_first_chart_names_the_broken_rules(app, tab, lab):
+    lab.delete(row.run.id for row in listed(lab))
+    page = tab.visit(f"{app.url}/runs")
+    expect(page.get_by_text("The sample is a recording")).to_be_visible()
+    click(page, "Load a sample")
+    page.get_by_text("Collection: sample.").wait_for(timeout=10 * PATIENCE_SECONDS * 1000)
+    commonest = page.locator(".board .chart").first.locator(".bar").first
+    expect(commonest).to_contain_text("only if")
+    count = commonest.locator("b").inner_text()
+    commonest.click()
+    expect_total(page, f"{count} runs")

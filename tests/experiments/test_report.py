@@ -64,3 +64,13 @@ def test_guided_meets_only_controls_that_cannot_plan_and_is_always_labelled():
     labels = {cell for cell in cells if "guided" in cell or "random" in cell}
     assert labels == {"guided (assisted)", "random, guided (assisted)", "follower, guided (assisted)"}
     assert "≥ 0" in cells
+
+
+def test_doubtful_readings_are_counted_apart_and_costs_set_against_the_best_known(tmp_path):
+    wrong = "Option A:\n(stack a b)\n(pick-up a)\n\nOption B:\n(stack b a)\n(pick-up b)"
+    right = f"Option A:\n{DETOUR}\n\nOption B:\n(pick-up a)\n(put-down a)\n{SOLUTION}"
+    report, _ = report_on(tmp_path, ["01-two-blocks"], [wrong, right, SOLUTION], strategies=["binary"], seeds=[1, 2])
+    (arm,) = report.groups[0].arms
+    assert (arm.answers, arm.solved_with_doubt) == ({"doubtful": 1, "valid": 2}, 1)
+    assert (arm.best_known_plans, arm.best_known_ratio) == (1, 1.5)
+    assert "Correct, but read with doubt: 1 in binary." in group_tables(report.groups[0])[0].note

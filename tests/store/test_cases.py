@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+import planloop
+from planloop.errors import InputError
 from planloop.importing import export_csv, export_jsonl
 from planloop.loop import DEEPER, RandomPlanner, lacks_analysis, run_to_json
 from planloop.loop.guidance import guide
@@ -216,3 +218,49 @@ def test_an_edit_changes_only_what_its_editor_changed_and_only_once():
     assert lab.annotation(run.id).note == "Rewritten.\nMine too."
     lab.delete([run.id])
     assert store.drafts("local") == {}
+
+
+def test_the_rules_that_a_log_breaks_are_counted_over_its_problems():
+    rows = [
+        {"problem": "03-sussman", "answer": "(unstack c a)\n(pick-up b)"},
+        {"problem": "02-tower", "answer": "(pick-up a)\n(pick-up b)\n(pick-up c)"},
+        {"problem": "03-sussman", "answer": "(pick-up a)"},
+        {"problem": "03-sussman", "answer": SUSSMAN_HALF_DONE},
+    ]
+    imported(jsonl(rows))
+    lab, full_hand = Lab(Store()), "pick-up needs (handempty)"
+    assert lab.survey(CaseFilter()).counts["rule"] == {full_hand: 2, "pick-up needs (clear ?x)": 1, BLANK: 1}
+    assert "only if my hand is empty" in lab.rule_sentences()[full_hand]
+    assert Lab(Store(), "other").rule_sentences() == {}
+    assert list(planloop.runs(rule=full_hand)["problem"]) == ["03-sussman", "02-tower"]
+
+
+def test_a_doubtful_or_failed_reading_is_no_planning_failure():
+    answers = [
+        f"Option A:\n(pick-up a)\n(stack a b)\n\nOption B:\n{SUSSMAN_HALF_DONE}",
+        f"Option A:\n{SUSSMAN_SOLUTION}\n\nOption B:\n(pick-up b)\n(put-down b)\n{SUSSMAN_SOLUTION}",
+        "1. unstack block C from block A\n2. twirl the wibble\n3. put down block C",
+        SUSSMAN_BLOCKED,
+    ]
+    report = imported(jsonl({"problem": "03-sussman", "answer": answer} for answer in answers))
+    assert (report.failed, report.in_doubt, report.unreadable, report.solved_with_doubt) == (1, 1, 1, 1)
+    survey = Lab(Store()).survey(CaseFilter())
+    assert (survey.kinds, survey.solved_with_doubt) == ({"doubtful": 1, "solved": 1, "unreadable": 1, "failed": 1}, 1)
+    assert all(survey.counts[facet][BLANK] == 3 for facet in ("rule", "slip", "predicate", "action", "position"))
+
+
+def test_a_valid_plan_is_set_against_the_best_known():
+    answers = (SUSSMAN_SOLUTION, f"(pick-up b)\n(put-down b)\n{SUSSMAN_SOLUTION}")
+    assert imported(jsonl({"problem": "03-sussman", "answer": answer} for answer in answers)).dearer == 1
+    assert [row.dearer for row in listed()] == [False, True]
+    assert planloop.runs()[["cost", "best_cost"]].values.tolist() == [[6, 6], [8, 6]]
+
+
+def test_the_library_takes_the_lab_s_filters(lab, run):
+    lab.store.save(run)
+    assert list(planloop.runs(model="beta", kind="failed")["failed_step"].fillna(0)) == [0, 1]
+    assert list(planloop.runs("round", model="written", kind="failed")["round"]) == [1, 2]
+    assert (len(planloop.runs(position=5)), len(planloop.runs(position=5, answers="first"))) == (1, 2)
+    assert list(planloop.runs(model="nobody").columns) == list(planloop.runs().columns)
+    with pytest.raises(InputError, match="no filter 'modle'"):
+        planloop.runs(modle="beta")

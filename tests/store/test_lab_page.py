@@ -4,7 +4,9 @@ import time
 
 import pytest
 
-from planloop.importing import read_log
+from planloop.bundled import bundled_problems
+from planloop.importing import Library, read_log
+from planloop.paths import app_folder
 from planloop.store import CaseFilter, Lab, Store
 from planloop.ui.lab import imports
 from planloop.ui.lab.board_data import board_data
@@ -58,10 +60,19 @@ def test_every_column_leads_to_the_cases_that_it_counts():
     rows = [{"problem": "03-sussman", "answer": dawdling * turns + "(stack a b)"} for turns in (*range(12), 100)]
     imported(jsonl([*ROWS, *rows]))
     lab, wanted = Lab(Store()), CaseFilter()
-    *_, positions, lengths = board_data(lab, wanted, lab.survey(wanted), page=1)["charts"]
+    charts = {chart["facet"]: chart for chart in board_data(lab, wanted, lab.survey(wanted), page=1)["charts"]}
+    positions, lengths = charts["position"], charts["optimal"]
     assert [column["value"] for column in positions["columns"]][::11] == ["1-2", "23-201"]
     for chart, failures in ((positions, 15), (lengths, 16)):
         assert sum(column["parts"][0]["count"] for column in chart["columns"]) == failures
         for column in chart["columns"]:
             for part in column["parts"]:
                 assert len(listed(lab, **{chart["facet"]: column["value"]}, **part["also"])) == part["count"]
+
+
+def test_every_answer_in_the_sample_has_its_model_its_prompt_and_a_bundled_task():
+    library = Library.of_paths(None, app_folder() / "domains", None)
+    log = read_log((app_folder() / "assets" / "lab" / "sample.jsonl").read_text("utf-8"), "sample.jsonl", None, library)
+    bundled = {problem.source for problem in bundled_problems().values()}
+    assert (log.bad_rows, log.warnings) == ((), ())
+    assert all(entry.model and entry.prompt and library.task_of(entry)[0] in bundled for entry in log.entries)

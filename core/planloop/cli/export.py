@@ -10,7 +10,6 @@ from planloop.errors import InputError
 from planloop.importing import counted, export_csv, export_json, export_jsonl
 from planloop.loop import Run, example_run, list_examples
 from planloop.store import CaseFilter, Lab, Store
-from planloop.store.filters import FACETS
 from planloop.viewer import export_html
 
 
@@ -37,11 +36,8 @@ def _one_run(options: Namespace, suffix: str) -> tuple[Iterable[bytes], str]:
 def _selection(options: Namespace, suffix: str) -> tuple[Iterable[bytes], str]:
     if suffix not in (".jsonl", ".csv"):
         raise InputError(f"For all runs, the name {options.file} must end in .jsonl or .csv.")
-    query, facets = pairs_of(options.where, "--where FACET=VALUE"), (*FACETS, "answers", "search")
-    if unknown := [facet for facet in query if facet not in facets]:
-        raise InputError(f"There is no filter {unknown[0]!r}. The filters are: {', '.join(facets)}.")
-    lab = Lab(Store())
-    survey = lab.survey(CaseFilter.of_query(query))
+    query, lab = pairs_of(options.where, "--where FACET=VALUE"), Lab(Store())
+    survey = lab.survey(CaseFilter.of_choices(query))
     if not survey.run_ids:
         raise InputError(f"No run in {lab.store.database.path} {'passes these filters' if query else 'was found'}.")
     pieces = [export_csv(lab, survey.keys)] if suffix == ".csv" else map(str.encode, export_jsonl(lab, survey.run_ids))

@@ -88,7 +88,7 @@ def _preview(log: Log, library: Library, *, as_json: bool) -> Status:
 
 def _summarise(report: ImportReport) -> None:
     say(report.summary())
-    for note in report.reading():
+    for note in report.details():
         say(note)
     if report.bad_rows:
         say(f"Rows left out: {len(report.bad_rows):,}.")

@@ -18,7 +18,7 @@ _LATEX = str.maketrans(
 )
 _ARM_COLUMNS = (
     *("feedback", "planner", "reveals", "changes", "assisted", "rated_plans", "optimal_plans", "cost_ratio"),
-    *("prompt_tokens", "completion_tokens", "seconds"),
+    *("prompt_tokens", "completion_tokens", "seconds", "best_known_plans", "best_known_ratio", "solved_with_doubt"),
 )
 
 

@@ -3,6 +3,7 @@
 The report's records are what `--json` prints, so a field's name is kept for good.
 """
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +26,7 @@ from planloop.paths import app_folder
 from planloop.planning import TaskSource, World
 from planloop.search import Reachability, measures_metric, search_of
 from planloop.store import CallJournal, Store
+from planloop.store.cases import fails_in_doubt
 from planloop.validation import initial_cost
 
 
@@ -32,13 +34,19 @@ from planloop.validation import initial_cost
 class Trial:
     """What the report needs of a run, within the experiment's rounds.
 
+    A round whose plan fails, but was read with doubt, has the category "doubtful". `cost` is that of the best valid
+    plan, and `best_known` the best that its analysis found; they mean nothing unless the run is solved.
     `distance` is the goal's from the start and `optimum` the cost of a cheapest plan, where those were proved.
     `uncounted` is the number of calls whose tokens the server did not count, or counted in part.
     `not_in_force` are the settings that the server refused, or is documented to ignore, in any call.
     """
 
-    categories: tuple[Category, ...]
+    categories: tuple[Category | Literal["doubtful"], ...]
+    is_feasible: tuple[bool, ...]
+    solved_with_doubt: bool
     cost: float
+    best_known: float
+    maximizes: bool
     distance: float | None
     optimum: float | None
     prompt_tokens: int
@@ -57,9 +65,16 @@ class Trial:
         distance = next((start.lower for start in starts if start.reachable and start.exact), job.problem.length)
         asked = () if job.model.model == "follower" else played if arm.planner == "model" else played[:1]
         answers = [answer for each in asked if each.messages for answer in (each.completion, *each.samples)]
+        maximizes = task.problem.metric is not None and task.problem.metric.direction == "maximize"
+        valid = sorted((each for each in played if each.valid), key=lambda each: each.verdict.cost, reverse=maximizes)
+        best = valid[0] if valid else played[-1]
         return cls(
-            categories=tuple(iteration.verdict.category for iteration in played),
-            cost=played[-1].verdict.cost,
+            categories=tuple("doubtful" if fails_in_doubt(each) else each.verdict.category for each in played),
+            is_feasible=tuple(each.verdict.category in ("valid", "goal") for each in played),
+            solved_with_doubt=best.valid and best.plan.reading.doubtful,
+            cost=best.verdict.cost,
+            best_known=best.analysis.optimality.best if best.analysis.optimality else best.verdict.cost,
+            maximizes=maximizes,
             distance=distance,
             optimum=initial_cost(task) + distance if distance is not None and measures_metric(task) else None,
             prompt_tokens=sum(answer.prompt_tokens or 0 for answer in answers),
@@ -78,8 +93,8 @@ class Trial:
         return "valid" in self.categories[:round_number]
 
     def feasible_by(self, round_number: int) -> bool:
-        """Whether every step of the latest plan at that round runs."""
-        return self.categories[:round_number][-1] in ("valid", "goal")
+        """Whether it is solved by that round, or every step of its latest plan then runs."""
+        return self.solved_by(round_number) or self.is_feasible[:round_number][-1]
 
 
 @dataclass(frozen=True)
@@ -95,7 +110,9 @@ class ArmResult:
     """One arm's figures. `strategy` is its label, which is its `feedback` unless the config gave it another.
 
     `cost_ratio` is the mean of cost over optimal cost, for the `rated_plans` solutions whose optimum is known.
-    `answers` counts rounds by how they ended. Tokens and seconds are means per run, the first answer included.
+    `best_known_plans` and `best_known_ratio` are the same against the best plan known for the problem, from search or
+    from any arm, for every solution. `answers` counts rounds by how they ended.
+    Tokens and seconds are means per run, the first answer included.
     """
 
     strategy: str
@@ -118,6 +135,9 @@ class ArmResult:
     changes: str
     timed_out_rounds: int
     settings_not_in_force: tuple[str, ...] = ()
+    solved_with_doubt: int = 0
+    best_known_plans: int = 0
+    best_known_ratio: float | None = None
 
     @property
     def name(self) -> str:
@@ -236,6 +256,8 @@ def _arm_result(problems: Sequence[_Jobs], arm: Arm, rounds: int) -> ArmResult:
         by_length[measured.distance].append(jobs)
         if measured.optimum and measured.optimum > 0:
             ratios += (job[label].cost / measured.optimum for job in jobs if job[label].solved)
+    costs = [pair for jobs in problems for pair in _costs_and_best(jobs, label)]
+    worse = [max(pair) / min(pair) for pair in costs if min(pair) > 0]
     lengths = sorted(by_length, key=lambda length: (length is None, length))
     return ArmResult(
         strategy=label,
@@ -262,8 +284,21 @@ def _arm_result(problems: Sequence[_Jobs], arm: Arm, rounds: int) -> ArmResult:
             f"own {name}" if name in ("template", "example") else f"{name} {value}" for name, value in arm.changes
         ).replace(" True", ""),
         settings_not_in_force=tuple(sorted({name for trial in trials for name in trial.not_in_force})),
+        solved_with_doubt=sum(trial.solved_with_doubt for trial in trials),
+        best_known_plans=sum(math.isclose(cost, best) for cost, best in costs),
+        best_known_ratio=fmean(worse) if worse else None,
         timed_out_rounds=sum(trial.timed_out for trial in trials),
     )
+
+
+def _costs_and_best(jobs: _Jobs, arm: str) -> list[tuple[float, float]]:
+    """The cost of each of the arm's solutions to one problem, beside the best cost that is known for that problem."""
+    solved = [trial for job in jobs for trial in job.values() if trial.solved]
+    if not solved:
+        return []
+    known = [cost for trial in solved for cost in (trial.best_known, trial.optimum) if cost is not None]
+    best = max(known) if solved[0].maximizes else min(known)
+    return [(job[arm].cost, best) for job in jobs if job[arm].solved]
 
 
 def _compare(problems: Sequence[_Jobs], arm: str, control: str) -> PairedComparison:

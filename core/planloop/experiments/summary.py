@@ -16,6 +16,7 @@ _ANSWER_COLUMNS = {
     "Goal unmet": "goal",
     "No such step": "bad-step",
     "Says there is no plan": "impossible",
+    "Read with doubt": "doubtful",
     "Truncated": "truncated",
     "Unreadable": "unreadable",
 }
@@ -99,6 +100,8 @@ def _solved(group: ReportGroup) -> TextTable:
         f"Feasible: every step of the last plan runs. Correct: it also reaches the goal. "
         f"Brackets are {CONFIDENCE:.0%} intervals. Problems: {group.problems:,}."
     )
+    if unsure := [f"{arm.solved_with_doubt:,} in {arm.name}" for arm in group.arms if arm.solved_with_doubt]:
+        note += f" Correct, but read with doubt: {', '.join(unsure)}."
     if any(arm.changes for arm in group.arms):
         note += f" The first answer is that of {group.arms[0].name}; an arm that asks differently has its own."
     return TextTable("Feasibility and correctness", ("Arm", "Reveals", "Feasible", "Correct"), rows, note, 2)
@@ -154,8 +157,20 @@ def _by_length(group: ReportGroup) -> TextTable:
 
 
 def _costs(group: ReportGroup) -> TextTable:
-    header = ("Arm", "Optimal plans", "Cost / optimal", "Rounds", "Prompt tokens", "Answer tokens", "Seconds")
-    note = "Quality is of the solutions. The rest are means per run, with the shared first answer in every row."
+    header = (
+        "Arm",
+        "Best known",
+        "Cost / best",
+        "Proved optimal",
+        "Rounds",
+        "Prompt tokens",
+        "Answer tokens",
+        "Seconds",
+    )
+    note = (
+        "Best known: the solutions that cost no more than any plan from search or from an arm. Proved optimal is of "
+        "those whose optimum is proved. The rest are means per run, with the shared first answer in every row."
+    )
     if any(arm.uncounted_calls for arm in group.arms):
         note += " ≥: the server did not count the tokens of every call."
     return TextTable("Plan quality, tokens and time", header, tuple(map(_cost_row, group.arms)), note)
@@ -165,8 +180,9 @@ def _cost_row(arm: ArmResult) -> tuple[str, ...]:
     at_least = "≥ " if arm.uncounted_calls else ""
     return (
         arm.name,
+        f"{arm.best_known_plans}/{arm.solved.successes}" if arm.solved.successes else "–",
+        "–" if arm.best_known_ratio is None else f"{arm.best_known_ratio:.2f}",
         f"{arm.optimal_plans}/{arm.rated_plans}" if arm.rated_plans else "–",
-        "–" if arm.cost_ratio is None else f"{arm.cost_ratio:.2f}",
         f"{sum(arm.answers.values()) / arm.solved.runs:.1f}",
         f"{at_least}{arm.prompt_tokens:,.0f}",
         f"{at_least}{arm.completion_tokens:,.0f}",
@@ -179,7 +195,7 @@ def _answers(group: ReportGroup) -> TextTable:
         (arm.name, *(f"{arm.answers.get(category, 0):,}" for category in _ANSWER_COLUMNS.values()))
         for arm in group.arms
     )
-    note = "A truncated or unreadable answer uses up its round, but says nothing about the model's planning."
+    note = "The last three use up their round, but are no failures of planning."
     if late := sum(arm.timed_out_rounds for arm in group.arms):
         note += f" In {counted(late, 'round')} the clock cut the analysis short, so a rerun may get other feedback."
     return TextTable("How the rounds ended", ("Arm", *_ANSWER_COLUMNS), rows, note)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from planloop.importing.entries import BadRow, Log, listed
+from planloop.store import kind_of
 from planloop.store.survey import in_natural_order
 
 ADD_PHRASES = "add a phrasebook with those words"
@@ -22,8 +23,10 @@ class Flagged:
 class ImportReport:
     """Counts are over the log's runs that are now in the store: `added` of them are new, and `updated` changed.
 
-    `unreadable` answers hold no plan, or fail at a step that fits no action of the task, and `doubtful` ones could be
-    read in another way. `fields` gives the column from which each field was read.
+    Of the `answers`, the `failed` ones are failures of planning. The `truncated`, the `unreadable` and those that fail
+    under a reading that is `in_doubt` are not. `doubtful` counts every unsure reading, and `solved_with_doubt` the
+    solved runs that rest on one. `dearer` plans are valid, but cost more than the best known. `fields` gives the column
+    from which each field was read.
     """
 
     name: str
@@ -41,6 +44,10 @@ class ImportReport:
     fields: Mapping[str, str]
     doubtful: int
     truncated: int
+    failed: int
+    in_doubt: int
+    solved_with_doubt: int
+    dearer: int
 
     def summary(self) -> str:
         known = self.runs - self.added - self.updated
@@ -53,17 +60,21 @@ class ImportReport:
             f"with {counted(self.answers, 'answer')}. Solved: {self.solved:,}."
         )
 
-    def reading(self) -> list[str]:
-        """Where the answers were found, and how sure their reading is."""
+    def details(self) -> list[str]:
+        """Sentences to follow the summary: where the answers were found, and how they are counted."""
         columns = [self.fields[field] for field in ("messages", "answers", "answer") if field in self.fields]
-        columns = columns[:-1] if {"answers", "answer"} <= self.fields.keys() else columns
         notes = [f"Answers were read from: {', '.join(columns)}."] if columns and self.runs else []
         if self.collection:
             notes.append(f"Collection: {self.collection}.")
-        if self.truncated:
-            notes.append(f"Cut off, and so not counted as planning failures: {counted(self.truncated, 'answer')}.")
-        if self.doubtful:
-            notes.append(f"Read with doubt: {counted(self.doubtful, 'answer')}.")
+        if self.solved_with_doubt:
+            notes.append(f"Solved, but read with doubt: {self.solved_with_doubt:,}.")
+        if self.dearer:
+            notes.append(f"Valid, but dearer than the best plan known: {self.dearer:,}.")
+        if self.answers:
+            notes.append(f"Planning failures: {self.failed:,}.")
+        apart = {"cut off": self.truncated, "unreadable": self.unreadable, "read with doubt": self.in_doubt}
+        if counts := [f"{count:,} {words}" for words, count in apart.items() if count]:
+            notes.append(f"Counted apart: {', '.join(counts)}.")
         return notes
 
     def faults(self) -> list[str]:
@@ -82,19 +93,19 @@ def report_on(connection: sqlite3.Connection, log: Log, changes: Mapping[str, st
     """`changes` says of each stored run whether it was "added", "updated" or "known"."""
     cases = connection.execute(
         """SELECT runs.id, collection, outcome, coalesce(nullif(title, ''), problem_name) AS title,
-                  final, flagged, cause, position, doubtful
+                  final, flagged, cause, position, doubtful, dearer
            FROM json_each(?) JOIN runs ON runs.id = value JOIN cases ON run_id = runs.id ORDER BY key""",
         (json.dumps(list(changes)),),
     ).fetchall()
     runs, causes = [case for case in cases if case["final"]], Counter(case["cause"] for case in cases)
     outcomes, tally = Counter(run["outcome"] for run in runs), Counter(changes.values())
     collections, warnings = {run["collection"] for run in runs}, list(log.warnings)
-    answers, unreadable = len(cases) - causes["error"] - causes["no-answer"], causes["unreadable"] + causes["bad-step"]
+    answers = len(cases) - causes["error"] - causes["no-answer"]
     # A malformed step late in a plan is the model's slip, and one at its start suggests unknown words.
-    late = sum(case["cause"] == "bad-step" and case["position"] > 2 for case in cases)
-    if 2 * (unreadable - late) > answers:
+    foreign = causes["unreadable"] + sum(case["cause"] == "bad-step" and case["position"] <= 2 for case in cases)
+    if 2 * foreign > answers:
         warnings.append(
-            f"{unreadable:,} of {counted(answers, 'answer')} cannot be read as a plan for the task. "
+            f"{foreign:,} of {counted(answers, 'answer')} cannot be read as a plan for the task. "
             f"If they put steps into words, {ADD_PHRASES} and import again: "
             "the stored runs are then read anew. Check too that the domain and the problems are the right ones."
         )
@@ -106,7 +117,7 @@ def report_on(connection: sqlite3.Connection, log: Log, changes: Mapping[str, st
         added=tally["added"],
         updated=tally["updated"],
         answers=answers,
-        unreadable=unreadable,
+        unreadable=causes["unreadable"],
         outcomes=dict(outcomes.most_common()),
         flagged=tuple(Flagged(run["id"], run["title"]) for run in runs if run["flagged"]),
         bad_rows=tuple(sorted(log.bad_rows, key=lambda row: in_natural_order(row.place))),
@@ -114,4 +125,8 @@ def report_on(connection: sqlite3.Connection, log: Log, changes: Mapping[str, st
         fields=log.fields,
         doubtful=sum(case["doubtful"] for case in cases),
         truncated=causes["truncated"],
+        failed=sum(count for cause, count in causes.items() if kind_of(cause) == "failed"),
+        in_doubt=causes["doubtful"],
+        solved_with_doubt=sum(run["doubtful"] for run in runs if run["outcome"] == "solved"),
+        dearer=sum(case["dearer"] for case in cases),
     )

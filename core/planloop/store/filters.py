@@ -5,13 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
+from planloop.errors import InputError
 from planloop.store.cases import CaseCause, folded, kind_of
 
 BLANK = "(none)"
 """Chooses the cases that have no value for a facet, as a URL drops an empty one."""
 
 UNANALYSED = "unanalysed"
-"""The slip of a failed plan whose stored analysis has none."""
+"""The slip, or the rule, of a failed plan that was stored without it."""
 
 _KIND = "CASE cause {} END".format(" ".join(f"WHEN '{each}' THEN '{kind_of(each)}'" for each in get_args(CaseCause)))
 
@@ -32,6 +33,7 @@ RUN_FACETS = {
 }
 CHART_FACETS = {
     "kind": _KIND,
+    "rule": f"CASE WHEN position IS NULL THEN '' ELSE coalesce(rules, '{UNANALYSED}') END",
     # Every planning failure has a slip, so that one chart accounts for them all.
     "slip": f"""CASE WHEN slip != '' THEN slip WHEN cause = 'impossible' THEN cause
                      WHEN {_KIND} = 'failed' THEN '{UNANALYSED}' ELSE '' END""",
@@ -45,7 +47,7 @@ CHART_FACETS = {
 FACETS = RUN_FACETS | CHART_FACETS
 """What cases are filtered and counted by, each with the SQL that gives its value as a text."""
 
-MANY_VALUED = ("tag", "predicate")
+MANY_VALUED = ("tag", "predicate", "rule")
 """A case has any number of these, one to a line."""
 
 SORTS = {
@@ -86,6 +88,16 @@ class CaseFilter:
         chosen = {facet: query[facet] for facet in FACETS if query.get(facet)}
         sort = query["sort"] if query.get("sort", "").removeprefix("-") in SORTS else ""
         return cls(_ANSWERS.get(query.get("answers", ""), "final"), query.get("search", ""), chosen, sort)
+
+    @classmethod
+    def of_choices(cls, choices: Mapping[str, str]) -> "CaseFilter":
+        """As `of_query`, for what a person has typed: a name that is no filter raises `InputError`."""
+        names = (*FACETS, "answers", "search")
+        if unknown := [name for name in choices if name not in names]:
+            raise InputError(f"There is no filter {unknown[0]!r}. The filters are: {', '.join(names)}.")
+        if choices.get("answers", "final") not in get_args(Answers):
+            raise InputError(f"answers must be final, first or all; {choices['answers']!r} is not.")
+        return cls.of_query(choices)
 
     def query(self) -> dict[str, str]:
         values = {"answers": "" if self.answers == "final" else self.answers, "search": self.search, **self.chosen}

@@ -14,7 +14,7 @@ from planloop.store.survey import CaseKey, Survey, survey_cases
 
 @dataclass(frozen=True)
 class CaseRow:
-    """What a list shows of a case. `position` is the failing step, and `length` the plan's."""
+    """What a list shows of a case. `position` is the failing step; a `dearer` plan is valid, but not the best known."""
 
     run: RunSummary
     model: str
@@ -32,6 +32,7 @@ class CaseRow:
     edits: int | None = None
     doubtful: bool = False
     arm: str = ""
+    dearer: bool = False
 
 
 class Lab:
@@ -53,7 +54,7 @@ class Lab:
     def rows(self, keys: Iterable[CaseKey]) -> list[CaseRow]:
         """Leaves out the cases that are gone."""
         query = f"""SELECT runs.*, {FACETS["model"]} AS planner, number, cause, message, predicates, action, position,
-                           length, optimal, flagged, {FACETS["slip"]} AS slip, edits, doubtful
+                           length, optimal, flagged, {FACETS["slip"]} AS slip, edits, doubtful, dearer
                     FROM runs JOIN cases ON run_id = runs.id JOIN case_texts ON case_texts.id = cases.id
                     WHERE owner = ? AND runs.id = ? AND number = ?"""
         with self.store.database.reading() as connection:
@@ -61,11 +62,20 @@ class Lab:
             return [_case_row(row, read_annotation(connection, row["id"])) for row in found if row]
 
     def unanalysed(self, run_ids: Iterable[str]) -> list[str]:
-        """Those of the runs that have a failed plan with no slip."""
-        query = f"SELECT run_id FROM runs JOIN cases ON run_id = runs.id WHERE owner = ? AND {FACETS['slip']} = ?"
+        """Those of the runs that have a failed plan whose slip or broken rules are not known."""
+        query = f"""SELECT run_id FROM runs JOIN cases ON run_id = runs.id
+                    WHERE owner = ? AND ? IN ({FACETS["slip"]}, {FACETS["rule"]})"""
         with self.store.database.reading() as connection:
             lacking = {run_id for (run_id,) in connection.execute(query, (self.owner, UNANALYSED))}
         return [run_id for run_id in run_ids if run_id in lacking]
+
+    def rule_sentences(self) -> dict[str, str]:
+        """Each rule that some case breaks, in the words of one such case's phrasebook, by its key."""
+        query = """SELECT DISTINCT rules, rule_sentences FROM runs JOIN cases ON run_id = runs.id
+                   WHERE owner = ? AND rules != ''"""
+        with self.store.database.reading() as connection:
+            rows = connection.execute(query, (self.owner,)).fetchall()
+        return dict(pair for keys, said in rows for pair in zip(keys.split("\n"), said.split("\n"), strict=True))
 
     def annotation(self, run_id: str) -> Annotation:
         with self.store.database.reading() as connection:
@@ -123,6 +133,7 @@ def _case_row(row: sqlite3.Row, annotation: Annotation) -> CaseRow:
         predicates=tuple(row["predicates"].splitlines()),
         flagged=bool(row["flagged"]),
         doubtful=bool(row["doubtful"]),
+        dearer=bool(row["dearer"]),
         annotation=annotation,
         **{name: row[name] for name in plain},
     )

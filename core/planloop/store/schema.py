@@ -200,4 +200,13 @@ MIGRATIONS: tuple[tuple[str | Callable[[sqlite3.Connection], None], ...], ...] =
             FOREIGN KEY (owner, task) REFERENCES documents ON DELETE CASCADE
         )""",
     ),
+    (
+        # The rules that a case breaks, one to a line, are NULL until its run has been analysed again.
+        "ALTER TABLE cases ADD COLUMN rules TEXT",
+        "ALTER TABLE cases ADD COLUMN rule_sentences TEXT",
+        "ALTER TABLE cases ADD COLUMN best_cost REAL",
+        "ALTER TABLE cases ADD COLUMN dearer INTEGER NOT NULL DEFAULT 0",
+        """UPDATE cases SET cause = 'doubtful', predicates = '', action = '', position = NULL, slip = '', edits = NULL
+           WHERE doubtful AND cause NOT IN ('valid', 'rightly-impossible', 'truncated', 'unreadable')""",
+    ),
 )

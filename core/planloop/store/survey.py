@@ -36,6 +36,7 @@ class Survey:
     keys: Sequence[CaseKey]
     counts: Mapping[str, Counter[str]]
     kinds: Counter[str]
+    solved_with_doubt: int
     kinds_by_optimal: Counter[tuple[str, str]]
     varied: frozenset[str]
 
@@ -69,6 +70,7 @@ def survey_cases(connection: sqlite3.Connection, owner: str, wanted: CaseFilter)
         keys=[CaseKey(run_id, number) for group, run_id, number in cases if not failed[group]],
         counts=counts,
         kinds=tally(itemgetter("kind"), set(CHART_FACETS)),
+        solved_with_doubt=tally(itemgetter("kind", "reading"), set(CHART_FACETS))["solved", "doubtful"],
         kinds_by_optimal=tally(itemgetter("optimal", "kind"), {"optimal", "kind"}),
         varied=frozenset(facet for facet in RUN_FACETS if len({each[facet] for each in values.values()}) > 1),
     )

@@ -35,7 +35,7 @@ def board_data(lab: Lab, wanted: CaseFilter, survey: Survey, page: int, at: Case
             if facet in wanted.chosen
         ],
         "tiles": tiles(survey),
-        "charts": charts(survey, wanted.chosen.get("kind")),
+        "charts": charts(survey, wanted.chosen.get("kind"), lab.rule_sentences()),
         "total": f"{counted(total, 'answer')} in {runs}" if wanted.answers == "all" else runs,
         "range": f"{first + 1:,}–{first + len(rows):,}",
         "at": at and case_name(at),
@@ -76,6 +76,7 @@ def _row(row: CaseRow, wanted: CaseFilter) -> Data:
         "cause": value_name("cause", row.cause),
         "edits": "" if row.edits is None else str(row.edits),
         "doubtful": row.doubtful,
+        "dearer": row.dearer,
         "reveals": f"{run.strategy} reveals {describe_reveals(run.strategy)}" if run.strategy else "",
         "message": row.message[:_MAX_MESSAGE],
         "round": f"{row.number} of {run.rounds}" if row.number <= run.rounds else "",

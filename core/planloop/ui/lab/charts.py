@@ -1,7 +1,7 @@
 """A survey as the board's charts. Each mark carries the choice that leads to exactly the cases that it counts."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from planloop.store import BLANK, Survey
@@ -15,16 +15,19 @@ _USUAL_SHARE = 0.9
 
 
 def tiles(survey: Survey) -> list[Data]:
-    total = survey.kinds.total()
-    return [
-        {"kind": kind, "title": title, "help": meaning, "count": count, "share": _share(count, total)}
-        for kind, (title, meaning) in KINDS.items()
-        if (count := survey.kinds[kind]) or kind != "no-answer"
-    ]
+    shown = []
+    for kind, (title, meaning) in KINDS.items():
+        count = survey.kinds[kind]
+        if kind == "solved" and survey.solved_with_doubt:
+            title += f", {survey.solved_with_doubt:,} in doubt"
+        if count or kind != "no-answer":
+            share = _share(count, survey.kinds.total())
+            shown.append({"kind": kind, "title": title, "help": meaning, "count": count, "share": share})
+    return shown
 
 
-def charts(survey: Survey, kind: str | None) -> list[Data]:
-    """`kind` is the result that the filter chooses, if any. The charts marked "shared" take turns in one panel."""
+def charts(survey: Survey, kind: str | None, rule_sentences: Mapping[str, str]) -> list[Data]:
+    """`kind` is the result that the filter chooses, if any. Charts that name the same "panel" take turns in it."""
     counts = survey.counts
     lengths = list(_lengths(survey.kinds_by_optimal)) if kind in (None, "failed", "solved") else []
     causes = [
@@ -37,13 +40,28 @@ def charts(survey: Survey, kind: str | None) -> list[Data]:
         for slip, count in counts["slip"].most_common()
         if slip in SLIP_MEANINGS
     ]
+    rules = _bars(counts["rule"])
+    for bar in rules:
+        bar["label"] = rule_sentences.get(bar["value"], value_name("rule", bar["value"]))
+        bar["help"] = f"{bar['label']} ({bar['value']}; answers: {bar['count']:,})"
     return [
+        {"facet": "rule", "title": "Rules broken", "bars": rules},
         {"facet": "slip", "title": "Kind of slip", "bars": slips},
-        {"facet": "edits", "title": "Edits to repair", "columns": list(_histogram(counts["edits"], "Edits"))},
-        {"facet": "cause", "title": "Cause", "bars": causes, "shared": True},
-        {"facet": "predicate", "title": "Predicate", "bars": _bars(counts["predicate"]), "shared": True},
-        {"facet": "action", "title": "Action", "bars": _bars(counts["action"]), "shared": True},
-        {"facet": "position", "title": "Failing step", "columns": list(_histogram(counts["position"], "Step"))},
+        {"facet": "cause", "title": "Cause", "bars": causes, "panel": "why"},
+        {"facet": "predicate", "title": "Predicate", "bars": _bars(counts["predicate"]), "panel": "why"},
+        {"facet": "action", "title": "Action", "bars": _bars(counts["action"]), "panel": "why"},
+        {
+            "facet": "position",
+            "title": "Failing step",
+            "columns": _histogram(counts["position"], "Step"),
+            "panel": "where",
+        },
+        {
+            "facet": "edits",
+            "title": "Edits to repair",
+            "columns": _histogram(counts["edits"], "Edits"),
+            "panel": "where",
+        },
         {"facet": "optimal", "title": "Optimal plan length", "columns": lengths},
     ]
 
@@ -60,12 +78,14 @@ def _bars(counts: Counter[str]) -> list[Data]:
     return [{"label": value, "help": value, "count": count, "value": value} for value, count in named]
 
 
-def _histogram(counts: Counter[str], noun: str) -> Iterator[Data]:
+def _histogram(counts: Counter[str], noun: str) -> list[Data]:
     numbers = Counter({int(each): count for each, count in counts.items() if each != BLANK})
+    columns = []
     for value, members in _bins(numbers, start=1):
         count = sum(counts[member] for member in members)
         part = {"kind": "failed", "count": count, "help": f"{noun} {value}: {count:,} failed", "also": {}}
-        yield {"label": _label(value), "value": value, "parts": [part]}
+        columns.append({"label": _label(value), "value": value, "parts": [part]})
+    return columns
 
 
 def _lengths(pairs: Counter[tuple[str, str]]) -> Iterator[Data]:

@@ -180,7 +180,7 @@ def show_import(visitor: Visitor) -> None:
 def _show_report(report: ImportReport) -> None:
     flagged = listed([run.title for run in report.flagged])
     remark = f" Flagged, as the log's verdict differs from PlanLoop's: {flagged}." if flagged else ""
-    text.notice("success" if report.runs else "error", " ".join([report.summary(), *report.reading()]) + remark)
+    text.notice("success" if report.runs else "error", " ".join([report.summary(), *report.details()]) + remark)
     for warning in report.warnings:
         text.notice("warning", warning)
     if report.bad_rows:

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from planloop.errors import CancelledError
-from planloop.importing import Import, ImportReport, Library, Log, counted
+from planloop.importing import Import, ImportReport, Library, Log, counted, read_log
+from planloop.parsing import read_text
+from planloop.paths import app_folder
 from planloop.store import Lab
 from planloop.ui.service import Job, JobKind, NotAllowedError, Visitor
 
@@ -17,6 +19,12 @@ PUBLIC_ANSWERS = 500
 PUBLIC_ROUNDS = 30
 PUBLIC_RUNS = 2000
 PUBLIC_SECONDS = 300
+
+ABOUT_SAMPLE = (
+    "The sample is a recording of two models' unedited answers to PlanLoop's prompts for bundled problems. Claude got "
+    "40 prompts in one chat, and was told to answer at once, with no working and no tools. It seldom failed, so the "
+    "small SmolLM2-360M answered some easy problems too, held to well-formed steps. This is no measure of either."
+)
 
 
 @dataclass
@@ -40,6 +48,13 @@ def start_import(
     if visitor.site.jobs.running(IMPORT, visitor.owner):
         raise NotAllowedError("An import is still going on. Wait for it, or stop it.")
     return visitor.site.jobs.start(IMPORT, visitor.owner, partial(_work, visitor, logs, library), ImportProgress(notes))
+
+
+def start_sample(visitor: Visitor) -> Job[ImportProgress]:
+    """Imports the log that comes with the app: real models' answers to bundled problems."""
+    library = Library.of_paths(None, app_folder() / "domains", None)
+    log = read_log(read_text(app_folder() / "assets" / "lab" / "sample.jsonl"), "sample.jsonl", library=library)
+    return start_import(visitor, [(log, None)], library, [ABOUT_SAMPLE])
 
 
 def _check_public(visitor: Visitor, logs: Sequence[Log]) -> None:

@@ -25,13 +25,17 @@ def follow_slips(visitor: Visitor) -> bool:
 
 
 def offer_slips(visitor: Visitor, lab: Lab, survey: Survey) -> None:
-    """For the runs in the list, where the chart of slips has some that are not analysed."""
+    """For the runs in the list, where the charts have some that are not analysed."""
     jobs = visitor.site.jobs
     job = jobs.find(ANALYSIS, visitor.owner)
-    if survey.counts["slip"][UNANALYSED] and (run_ids := lab.unanalysed(survey.run_ids)):
+    if any(survey.counts[facet][UNANALYSED] for facet in ("slip", "rule")) and (
+        run_ids := lab.unanalysed(survey.run_ids)
+    ):
         trouble = job and (job.error or (job.state and f"{counted(job.state, 'run')} could not be opened."))
         with st.container(horizontal=True, vertical_alignment="center"):
-            text.caption(f"Slips are not known yet for {counted(len(run_ids), 'run')} in this list. {trouble or ''}")
+            text.caption(
+                f"The slips and rules of {counted(len(run_ids), 'run')} here are not known yet. {trouble or ''}"
+            )
             if st.button("Find their slips", icon=":material/build:"):
                 jobs.start(ANALYSIS, visitor.owner, partial(_find_slips, visitor, run_ids), 0)
                 st.rerun()

@@ -9,8 +9,9 @@ from planloop.store import BLANK, UNANALYSED
 KINDS = {
     "solved": ("Solved", "A valid plan, or a correct claim that there is none."),
     "failed": ("Planning failures", "The answer was read and is wrong. The charts count only these as failures."),
+    "doubtful": ("In doubt", "The plan fails as it was read, but that reading is not sure. The fault may be ours."),
     "truncated": ("Truncated", "The answer ran out of tokens or was stopped by its server, so it is not judged."),
-    "unreadable": ("Unreadable", "No plan was found in the answer."),
+    "unreadable": ("Unreadable", "No plan was found in the answer, or a line of it could not be read."),
     "error": ("Server errors", "The call failed, and there is no answer."),
     "no-answer": ("Not answered", "The run has no round yet, or was stopped before one."),
 }
@@ -59,6 +60,7 @@ _VALUES: dict[str, dict[Any, str]] = {
         "impossible": FAILURES["impossible"][0],
         UNANALYSED: "Not analysed yet",
     },
+    "rule": {UNANALYSED: "Not analysed yet"},
     "edits": {BLANK: "no repair"},
     "flag": {BLANK: "not flagged", "flagged": "log's verdict differs"},
     "tag": {BLANK: "no tag"},
@@ -68,6 +70,7 @@ _VALUES: dict[str, dict[Any, str]] = {
     "cause": {
         "valid": "Valid",
         "rightly-impossible": "Rightly impossible",
+        "doubtful": "In doubt",
         "truncated": "Truncated",
         "unreadable": "Unreadable",
         "error": "Server error",
