@@ -79,7 +79,7 @@ def test_the_summary_gives_the_failure_and_the_repair():
 
 def test_a_plan_that_has_little_of_a_solution_has_no_small_repair():
     why = explain(sussman(), plan("stack a c, stack c b, stack b a"))
-    assert (why.slip, why.smallest, len(why.edits)) == ("no-small-repair", True, 6)
+    assert (why.slip, why.smallest, len(why.edits)) == ("no-small-repair", False, 6)
     hopeless = explain(sussman(goal="(and (on a b) (on b a))"), plan("pick-up b"))
     assert (hopeless.slip, hopeless.repair, hopeless.edits, hopeless.smallest) == ("no-small-repair", None, (), False)
     assert hopeless.summary.endswith("There is no repair, as the task has no plan.")
@@ -129,6 +129,12 @@ def test_a_run_of_steps_in_the_wrong_place_is_one_move(first, count, to):
 def test_the_sussman_anomaly_is_mended_as_a_person_would_say():
     why = explain(sussman(), Plan((*SOLUTION[:2], *SOLUTION[4:], *SOLUTION[2:4])))
     assert why.repair_summary == "Smallest repair, 1 edit: do steps 3 and 4 last."
+
+
+def test_a_step_that_is_put_in_before_a_moved_one_is_said_to_go_with_it():
+    steps = plan("pick-up a, stack a d, unstack c d, put-down c, pick-up b, stack b c")
+    why = explain(blocks("a cdb", "(and (on a d) (on b c))"), steps)
+    assert why.repair_summary.endswith("just before step 1 in its new place.")
 
 
 def test_of_equal_repairs_none_is_chosen_that_undoes_a_step_at_once():

@@ -69,6 +69,9 @@ class Judge:
         edited = validate(self.task, Plan(repair_by(self.plan.steps, self.edits).steps))
         if self.validation.feasible:
             return edited.feasible and len(edited.unmet_goals) < len(self.validation.unmet_goals)
+        for edit in self.edits:
+            old = self.plan[edit.step - 1].args if edit.kind == "replace" and not edited.valid else ()
+            assert not old or set(old) & set(edit.new.args)
         numbers = [line.old for line in aligned(self.plan.steps, self.edits) if line.new]
         return edited.feasible or numbers[edited.failed_step - 1] > self.validation.failed_step
 

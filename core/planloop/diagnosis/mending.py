@@ -10,7 +10,7 @@ from planloop.diagnosis.records import Edit, Mend
 from planloop.diagnosis.repair import simulators
 from planloop.diagnosis.schedules import schedule_mends
 from planloop.grounding.budget import Budget, OutOfTimeError
-from planloop.planning import Plan
+from planloop.planning import Plan, Step
 from planloop.search import TaskSearch
 from planloop.validation import Validation, validate
 
@@ -27,7 +27,7 @@ def find_mend(search: TaskSearch, validation: Validation, budget: Budget) -> Men
         trial = validate(task, Plan(repair_by(steps, edits).steps))
         numbers = {line.new: line.old for line in aligned(steps, edits) if line.new}
         fails_at = numbers[trial.failed_step] if trial.failed_step else None
-        if trial.feasible or (failed and fails_at and fails_at > failed):
+        if _gets_further(validation, edits, trial.feasible, fails_at):
             after_the_edits = trial.states[min((failed or len(steps)) + len(edits), trial.ran)]
             if search.distances([after_the_edits], budget.share(0.5), exact=False)[0].reachable is not False:
                 return Mend(tuple(edits), fails_at)
@@ -38,17 +38,34 @@ def find_mend(search: TaskSearch, validation: Validation, budget: Budget) -> Men
     return None
 
 
-def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Sequence[Edit]]:
-    """Edits after which fewer conditions fail in the whole plan, by the sum of the edits and of those conditions.
+def _gets_further(validation: Validation, edits: Sequence[Edit], feasible: bool, fails_at: int | None) -> bool:
+    """Taking out the failing step always gets past it, so then the next step must run too."""
+    failed = validation.failed_step
+    if feasible or failed is None or fails_at is None:
+        return feasible
+    taken_out = any(edit.step == failed and edit.kind in ("remove", "replace") for edit in edits)
+    return fails_at > failed + taken_out
 
-    Removing the failing step always gets past it. This count shows whether later steps would miss it.
-    """
+
+def _is_related(steps: Sequence[Step], edit: Edit) -> bool:
+    """A step that is replaced by one on other objects is not mended, but given up."""
+    if edit.kind != "replace" or edit.new is None:
+        return True
+    objects = set(steps[edit.step - 1].args)
+    return 2 * len(objects.intersection(edit.new.args)) >= len(objects)
+
+
+def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Sequence[Edit]]:
+    """A few edits after which no more conditions fail in the whole plan, by the sum of the edits and those."""
     steps, found = validation.plan.steps, []
     simulator = simulators(search, budget)(steps)
     flaws = simulator.flaws(0, simulator.initial)
-    with suppress(OutOfTimeError):
-        simulator.budget = budget.share(0.4)
-        found += EditSearch(simulator, steps).ways_to(validation.failed_step or len(steps) + 1, _WIDTH, _REACH)
+    # The next steps may belong to the same mistake, so edits that get past them too are tried as well.
+    failed = validation.failed_step
+    for position in (failed, min(failed + 2, len(steps))) if failed else (len(steps) + 1,):
+        with suppress(OutOfTimeError):
+            simulator.budget = budget.share(0.3)
+            found += EditSearch(simulator, steps).ways_to(position, _WIDTH, _REACH)
     with suppress(OutOfTimeError):
         simulator.budget = budget.share(0.4)
         for each in exchanges(simulator, len(steps)):
@@ -56,4 +73,7 @@ def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> I
                 move = each.edit(range(1, len(steps) + 1))
                 found.append((each.flaws, (Edit("swap", move.step) if each.stop == each.start + 2 else move,)))
     found.sort(key=lambda way: way[0] + len(way[1]))
-    return (edits for left, edits in found if left < flaws and len(edits) <= ALWAYS_SMALL)
+    # Where only the goal fails, as much failing as before is no progress.
+    most = flaws if validation.failures else flaws - 1
+    few = (edits for left, edits in found if left <= most and len(edits) <= ALWAYS_SMALL)
+    return (edits for edits in few if all(_is_related(steps, edit) for edit in edits))

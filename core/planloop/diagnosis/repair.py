@@ -16,6 +16,8 @@ from planloop.planning import Plan, Step, Task, World
 from planloop.search import TaskSearch, distance_unit
 from planloop.validation import Validation, validate
 
+_MOST_WITH_MOVES = 4
+"""Among more edits than this, a move only shuffles steps that happen to fit, and explains nothing."""
 _MOVES_SECONDS = 0.4
 """The work allowed for moves together with other edits, of which there are too many to try them all."""
 
@@ -69,13 +71,13 @@ def _repair_sequence(search: TaskSearch, validation: Validation, budget: Budget)
         return None
     fewest_with_moves = moves.fewest
     # Two edits can be tried in full where the plan is short, so they come before more.
-    for most in (2, NEVER_SMALL - 1):
+    for most in (2, _MOST_WITH_MOVES):
         if len(best) > min(most, ALWAYS_SMALL):
             moves = MoveSearch(simulate, steps, min(most, len(best) - 1))
             moves.run(budget.within(_MOVES_SECONDS))
             best, fewest_with_moves = moves.best or best, max(fewest_with_moves, moves.fewest)
     smallest = len(best) <= min(in_place.fewest, fewest_with_moves) or _adds_the_fewest(search, steps, best, budget)
-    if len(best) < NEVER_SMALL and _undoes_a_step(task, steps, best):
+    if len(best) <= _MOST_WITH_MOVES and _undoes_a_step(task, steps, best):
         moves = MoveSearch(simulate, steps, most=len(best))
         moves.run(budget.within(_MOVES_SECONDS))
         if moves.best is not None and not _undoes_a_step(task, steps, moves.best):

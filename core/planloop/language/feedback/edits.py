@@ -15,7 +15,8 @@ _MAX_EDITS = 3
 def describe_edits(wording: Wording, plan: Plan, edits: Sequence[Edit]) -> str:
     """A clause such as "remove step 2; move steps 3 and 4 to the end"."""
     groups = [list(group) for _, group in groupby(edits, key=lambda edit: (edit.kind, edit.step))]
-    shown = [_describe(wording, plan, group) for group in groups[:_MAX_EDITS]]
+    moved = {number for edit in edits if edit.kind == "move" for number in edit.changed}
+    shown = [_describe(wording, plan, group, moved) for group in groups[:_MAX_EDITS]]
     if rest := sum(map(len, groups[_MAX_EDITS:])):
         shown.append(wording.say("feedback.more-edits", count=rest))
     return wording.say("feedback.semicolon").join(shown)
@@ -40,12 +41,14 @@ def hint_at_edit(wording: Wording, plan: Plan, edit: Edit) -> str:
     return _say(wording, f"feedback.first-{how}", edit)
 
 
-def _describe(wording: Wording, plan: Plan, edits: Sequence[Edit]) -> str:
+def _describe(wording: Wording, plan: Plan, edits: Sequence[Edit], moved: set[int]) -> str:
     """One edit, or several insertions at one place."""
     edit, language = edits[0], wording.language
     kind = _kind_of_insertion(wording, plan, edit) if edit.kind == "insert" else edit.kind
     if edit.kind == "move" and edit.to == len(plan) + 1:
         kind = "move-last"
+    elif kind == "insert" and edit.step in moved:
+        kind = "insert-moved"
     steps = [quoted_step(wording, each.new, timed=True) for each in edits if each.new]
     return _say(wording, f"feedback.edit-{kind}", edit, language.listing(language.capped(steps, _MAX_EDITS)))
 
