@@ -41,6 +41,15 @@ def test_a_restart_a_second_tab_and_an_edit_lose_nothing(visitor, settled):
     assert settled(restarted).accepted
 
 
+def test_a_later_result_is_not_taken_for_accepted(visitor, settled):
+    Describing(visitor).start(DESCRIPTION, ANY_CHAT, 1, ID, TaskSource(DOMAIN))
+    Describing(visitor).answer(settled(visitor), fenced(NO_FERRY))
+    Describing(visitor).accept(settled(visitor))
+    Describing(visitor).resume(settled(visitor))
+    Describing(visitor).answer(settled(visitor), fenced(PROBLEM))
+    assert (settled(visitor).outcome, settled(visitor).accepted) == ("solvable", False)
+
+
 def test_one_whose_process_died_is_interrupted_and_resumes(visitor, settled):
     Describing(visitor).start(DESCRIPTION, ANY_CHAT, 5, ID)
     visitor.store.formalizations.save(replace(settled(visitor), outcome="running"), "local")
@@ -83,6 +92,8 @@ def test_the_limits_of_a_public_demo_hold(settled):
             describing.object(settled(ann), "Wrong.")
         describing.start(DESCRIPTION, HOSTED, 3, OTHER_ID)
         assert "used up" in settled(ann, OTHER_ID).message and len(server.requests) == 3
+        describing.resume(settled(ann, OTHER_ID), ANY_CHAT)
+        assert settled(ann, OTHER_ID).outcome == "waiting"
         with pytest.raises(NotAllowedError, match="at most 2 tasks"):
             describing.open_example("c" * 16)
     assert settled(bob) is None

@@ -92,7 +92,7 @@ def _phrases_for(given: TaskSource | None, language: LanguageCode) -> str:
 
 def play(driver: Driver, made: Formalization, *, stored: bool = False) -> Formalization:
     """Asks, checks and tells until the task has a plan, the rounds run out, or a person's answer is needed."""
-    made = replace(made, outcome="running", message="")
+    made = replace(made, outcome="running", message="", same=None, comparison="", accepted=False)
     return driver.drive(_states(driver, made), made if stored else None)
 
 
@@ -154,7 +154,7 @@ def with_objection(made: Formalization, words: str, step: int | None = None) -> 
     # If the rounds ran out, the last one's own feedback has not been sent yet.
     feedback = "\n".join([*lines, last.feedback or request_to_revise(made)])
     objected = replace(last, feedback=feedback, objection=words, forbidden=plan[: step or 0])
-    return replace(_with_last(made, objected), same=None, comparison="", accepted=False)
+    return _with_last(made, objected)
 
 
 def _with_last(made: Formalization, draft: Draft) -> Formalization:

@@ -16,7 +16,7 @@ from planloop.ui.fixes_html import listing_html
 from planloop.ui.live import ask_person
 from planloop.ui.navigation import query_number
 from planloop.ui.planner_form import correction_form
-from planloop.ui.service import Visitor
+from planloop.ui.service import Choice, Visitor
 from planloop.ui.service.describing import CUT_SHORT, Describing, has_ended
 from planloop.ui.session import redraw_for_news, searched
 from planloop.ui.stepper import stepper
@@ -92,6 +92,9 @@ def _controls(visitor: Visitor, made: Formalization) -> None:
                 if choice and st.button("Go on with this model", type="primary"):
                     Describing(visitor).resume(made, choice)
                     _show_latest()
+        if is_model(made.settings) and st.button("Go on in any chat"):
+            Describing(visitor).resume(made, Choice("manual"))
+            _show_latest()
         if st.button("More rounds" if ran_out else "Resume", type="primary", icon=":material/play_arrow:"):
             Describing(visitor).resume(made)
             _show_latest()
