@@ -21,6 +21,7 @@ from planloop.parsing import domain_text, parse_domain
 from planloop.parsing.files import normalized
 from planloop.parsing.groups import NAME
 from planloop.planning import Plan, Task, bracketed
+from planloop.search import solve
 from planloop.validation import validate
 
 _DOMAIN_FILE, _PROBLEM_FILE = "domain.pddl", "problem.pddl"
@@ -49,7 +50,7 @@ def check_last(made: Formalization) -> Draft:
     found = _definitions(draft.completion)
     if incomplete := _incomplete(made, draft, found):
         return incomplete
-    reviewed = review(made.source_of(draft), with_fixes=False)
+    reviewed = _with_plan(review(made.source_of(draft), with_fixes=False))
     task = reviewed.task
     status, verdict = _verdict(made, reviewed)
     diagnostics = tuple(_diagnostics(made, reviewed.diagnostics))
@@ -69,7 +70,8 @@ def check_last(made: Formalization) -> Draft:
     heard = {doubt for past in made.iterations[:-1] if past.status != "no-plan" for doubt in past.doubts}
     if set(doubts) <= heard:
         return draft
-    return replace(draft, feedback=_lines(*unused, *doubts, request_to_revise(made), made.say("or-repeat")))
+    way_out = "" if any(_still_possible(made, task)) else made.say("or-repeat")
+    return replace(draft, feedback=_lines(*unused, *doubts, request_to_revise(made), way_out))
 
 
 def request_to_revise(made: Formalization) -> str:
@@ -122,6 +124,13 @@ def _has_own_domain(made: Formalization, found: Iterable[Definition]) -> bool:
     return given is not None and any(each is None or domain_text(each) != domain_text(given) for each in written)
 
 
+def _with_plan(reviewed: Review) -> Review:
+    """A large task may need the full Solve. That goes by the clock, so nothing but a plan is taken from it."""
+    if reviewed.task and reviewed.solvable is None and (plan := solve(reviewed.task).plan) is not None:
+        return replace(reviewed, solvable=True, plan=plan)
+    return reviewed
+
+
 def _verdict(made: Formalization, reviewed: Review) -> tuple[Status, str]:
     if reviewed.task is None:
         return "errors", made.say("errors", count=sum(each.severity == "error" for each in reviewed.diagnostics))
@@ -154,7 +163,7 @@ def _listing(made: Formalization, diagnostics: tuple[Diagnostic, ...]) -> list[s
 
 
 def _names(made: Formalization) -> str:
-    """What the domain declares, where it was given or the problem's errors may come from other names."""
+    """The names that a problem can use."""
     domain = parse_domain(made.iterations[-1].domain_text)
     if domain is None:
         return ""
