@@ -255,3 +255,17 @@ def test_the_rounds_that_a_fork_took_over_are_not_credited_to_its_planner():
         "binary",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "chip"),
+    [
+        ("1. pick up A\n2. juggle A\n3. stack A on B", "doubtful"),
+        ("1. pick up B\n2. juggle B\n3. stack B on C", "unreadable"),
+    ],
+)
+def test_a_doubtful_reading_shows_its_doubts_and_no_advice(answer, chip):
+    (shown,) = view_run(replayed([answer], max_iterations=1))["rounds"]
+    assert (shown["tone"], shown["chip"], shown["ending"]) == ("warn", chip, None)
+    assert "juggle" in shown["reasons"][0]["text"] and "juggle" in shown["answer"]["notes"][0]
+    assert (shown["repair"], shown["repairWanted"], shown["marks"], shown["whyFailed"]) == (None, False, {}, [])

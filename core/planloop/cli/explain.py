@@ -27,7 +27,7 @@ from planloop.parsing import parse_goal
 from planloop.search import search_of
 from planloop.validation import Validation
 
-_GOALS_SHOWN = 3
+_GOALS_SHOWN = _DOUBTS_SHOWN = 3
 _MARKS = {"kept": " ", "inserted": "+", "removed": "-", "moved": "~"}
 
 
@@ -38,7 +38,12 @@ def main(options: Namespace) -> Status:
     wording = wording_for(task, options)
     why = explain(task, validation.plan, style=wording.style, analysis=analysis)
     verdict = verdict_data(wording, validation)
-    explanation = [*why.rule_summaries, *filter(None, [why.repair_summary]), *_explain(wording, validation, analysis)]
+    explanation = [
+        *why.plan.doubts[:_DOUBTS_SHOWN],
+        *why.rule_summaries,
+        *filter(None, [why.repair_summary]),
+        *_explain(wording, validation, analysis),
+    ]
     if options.json:
         say_json({**verdict, **_repair_data(why), "explanation": explanation, "analysis": to_data(analysis)})
     else:

@@ -69,7 +69,7 @@ def _pieces(text: str, plan: Plan) -> list[Data]:
 
 
 def _notes(iteration: Iteration) -> list[str]:
-    completion, notes = iteration.completion, reading_notes(iteration.plan)
+    completion, notes = iteration.completion, [*iteration.plan.doubts, *reading_notes(iteration.plan)]
     if iteration.kept:
         kept = "Step 1 was" if iteration.kept == 1 else f"Steps 1 to {iteration.kept} were"
         notes.append(f"{kept} kept from earlier rounds, not written in this answer.")

@@ -22,7 +22,6 @@ from planloop.diagnosis import (
 from planloop.language import SLIPS, Wording, describe_cause, describe_finding, describe_simultaneous, describe_verdict
 from planloop.language.feedback import describe_broken_rule
 from planloop.loop import Category, Iteration
-from planloop.reading import reading_notes
 from planloop.validation import Destroyed, TooLate, Validation
 from planloop.viewer.data import Data, Tone
 
@@ -39,6 +38,7 @@ _ENDINGS: dict[Category, tuple[Tone, str, str | None]] = {
 """The tone, the chip's words where no slip is named, and the line under the last step."""
 
 _MAX_CONDITIONS = 3
+_MAX_DOUBTS = 2
 _MAX_MARKED_STEPS = 6
 """A longer detour is marked only where it begins."""
 
@@ -67,6 +67,11 @@ def view_verdict(iteration: Iteration, plan: Data) -> Data:
     if verdict.category == "impossible" and solvable is None:
         tone = "warn"
     judged = verdict.category != "truncated"
+    if verdict.category == "unreadable" and iteration.plan.kind == "steps":
+        ending = None
+    elif tone == "bad" and iteration.plan.doubts:
+        # The plan fails as it was read, which may not be as it was meant.
+        tone, chip = "warn", "doubtful"
     failed = tone == "bad" and iteration.plan.kind == "steps"
     chip = chip.format(length=length, s="" if length == 1 else "s", failed=verdict.failed_step)
     return {
@@ -78,25 +83,22 @@ def view_verdict(iteration: Iteration, plan: Data) -> Data:
         "settled": iteration.settles_task and iteration.feedback is None,
         "flagged": iteration.disputed,
         "repair": plan["repair"] if judged else None,
-        "repairWanted": failed
-        and not iteration.plan.reading.doubtful
-        and solvable is not False
-        and not (plan["repair"] and "trace" in plan["repair"]),
+        "repairWanted": failed and solvable is not False and not (plan["repair"] and "trace" in plan["repair"]),
         "reasons": [remark.view() for remark in _remarks(iteration)] + (plan["reasons"] if judged else []),
     }
 
 
 def _remarks(iteration: Iteration) -> list[_Reason]:
     """What a person should know of how the answer came about, and was read."""
-    remarks, reading = [], iteration.plan.reading
+    remarks, doubts = [], iteration.plan.doubts
     if iteration.disputed:
         theirs, ours = ("invalid", "valid") if iteration.settles_task else ("valid", "invalid")
         remarks.append(_Reason(f"Flagged: the log calls this answer {theirs}, but PlanLoop finds it {ours}.", "flag"))
-    if reading.doubtful:
-        remarks.append(
-            _Reason(" ".join(["Doubtful reading.", *reading_notes(iteration.plan)[:1]]), "flag", tab="answer")
-        )
-    elif reading.reason == "picked":
+    if doubts:
+        more = f" And {len(doubts) - _MAX_DOUBTS} more." if doubts[_MAX_DOUBTS:] else ""
+        lead = "Doubtful reading." if iteration.settles_task else "Doubtful reading, so no advice is given."
+        remarks.append(_Reason(" ".join([lead, *doubts[:_MAX_DOUBTS]]) + more, "flag", tab="answer"))
+    elif iteration.plan.reading.reason == "picked":
         remarks.append(_Reason("A person picked this plan from the answer.", "flag", tab="answer"))
     if iteration.repeats:
         remarks.append(_Reason(f"This is the same plan as in round {iteration.repeats}.", "revisit"))
