@@ -14,7 +14,7 @@ from benchmarks.large_tasks import many_parameters
 from planloop.diagnosis import Revisit, analyse, solvability
 from planloop.errors import CancelledError
 from planloop.parsing import parse_task
-from planloop.planning import TaskSource
+from planloop.planning import TaskSource, World
 from planloop.reading import read_plan
 from planloop.search import Reachability, TaskSearch, distances, downward, search_of
 from planloop.validation import NeverHeld, validate
@@ -205,3 +205,10 @@ def test_actions_with_twenty_parameters_leave_the_analysis_unknown_but_whole():
     analysis = analyse(TaskSearch(task), validate(task, read_plan(task, answer)), seconds=0.1)
     assert (analysis.method, analysis.distances[0].reachable, analysis.repair) == ("too-large", None, None)
     assert analysis.causes
+
+
+def test_millions_of_legal_steps_are_cut_short_and_no_action_is_left_out():
+    actions = """(:action go :parameters (?a ?b ?c ?d ?e) :effect (seen ?a))
+        (:action look :parameters (?a) :effect (seen ?a))"""
+    steps = World(written(f"(:predicates (seen ?x)) {actions}", "", "(seen o2)", MANY)).applicable_steps(most=200)
+    assert [step.action for step in steps] == ["go"] * 100 + ["look"] * 60
