@@ -1,6 +1,6 @@
 """The recognizer against brute force, on seeded random tasks."""
 
-from itertools import combinations
+from collections import Counter
 from math import inf
 from random import Random
 
@@ -136,5 +136,5 @@ def test_a_repair_is_valid_and_keeps_the_steps_that_it_claims():
         if repair is not None:
             repaired += 1
             assert validate(task, Plan(repair.steps)).valid, seed
-            assert set(combinations(steps, repair.kept)) & set(combinations(repair.steps, repair.kept)), seed
+            assert (Counter(steps) & Counter(repair.steps)).total() >= repair.kept, seed
     assert repaired >= 30
