@@ -133,9 +133,9 @@ class Driver:
     def _states(self, task: Task, run: Run, even_if_unsolvable: bool) -> Iterator[Run]:
         # Held to the end, so that what one round learns serves the next, however many other tasks are analysed.
         _search = search_of(task)
-        if run.iterations:
+        if not all(past.analysis.effort for past in run.iterations):
             run = self.compute(_with_earlier_analyses, task, run)
-        elif not even_if_unsolvable:
+        if not run.iterations and not even_if_unsolvable:
             run = self.compute(refuse_if_unsolvable, task, run)
         if run.outcome == "unsolvable":
             yield run
