@@ -66,16 +66,17 @@ def test_a_conversation_that_ends_in_a_reference_is_a_rival_too():
         {"result": "1. Pick up the red block.\n2. Stack it on the blue block."},
         {"llm_text": "No plan exists."},
         {"resps": [[SUSSMAN_BLOCKED]]},
+        {"steps": [{"action": "pick-up", "args": ["a"]}]},
     ],
     ids=lambda other: next(iter(other)),
 )
 def test_any_second_column_that_reads_as_a_plan_raises_the_question(other):
     (column,) = other
-    text = jsonl([ROWS[0] | {column: "Hmm, well."}, ROWS[0] | other])
+    text = jsonl([ROWS[0] | {column: "Hmm, well."}] * 41 + [ROWS[0] | other])
     with pytest.raises(FieldError, match=f"'answer' or '{column}'"):
         imported(text)
     assert imported(text, fields={"answer": column}).solved == 0
-    assert imported(text, fields={"answer": "answer"}).solved == 2
+    assert imported(text, fields={"answer": "answer"}).solved == 42
 
 
 def test_text_that_is_no_other_plan_raises_no_question():
@@ -188,6 +189,12 @@ def test_a_run_is_called_after_its_problem_s_file(name):
     library = Library(DOMAIN, "", {"p03.pddl": lambda: PROBLEMS["instance-1.pddl"]})
     imported(jsonl([ROWS[0] | {"problem": name}]), library=library)
     assert listed()[0].run.title == "p03"
+
+
+def test_problems_of_one_name_are_called_after_the_folder_that_tells_them_apart():
+    library = Library(DOMAIN, "", {f"{size}/problems/p1.pddl": PROBLEMS["instance-1.pddl"].__str__ for size in "ab"})
+    imported(jsonl([ROWS[0] | {"problem": "b/problems/p1"}]), library=library)
+    assert listed()[0].run.title == "b/p1"
 
 
 def test_stray_files_are_left_out_and_named():

@@ -113,7 +113,9 @@ class Columns:
             if not _NEVER_THE_ANSWER.fullmatch(_plain(column.rpartition(".")[2]))
             and any(_is_worded(record.get(column)) for record in self._records)
         ]
-        return [column for column in worded if not any(is_within(other, column) for other in worded)]
+        # Of a list and the text within it, the text is meant.
+        inner = [column for column in worded if isinstance(self.sample(column), str)]
+        return [column for column in worded if not any(is_within(other, column) for other in inner)]
 
     def guess(self) -> dict[str, list[str]]:
         """For each field, the columns that may hold it. A row's is the first of them that it has."""

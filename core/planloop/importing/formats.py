@@ -73,7 +73,8 @@ class LogFile:
         rest = {field: columns for field, columns in chosen.items() if field not in ANSWER_FIELDS}
         rivals = []
         for field, column in named + [("answer", each) for each in unused]:
-            filled = [(place, record) for place, record in self.records if record.get(column)]
+            # A refusal that comes a thousand times is tried once.
+            filled = list({str(row[1][column]): row for row in self.records if row[1].get(column)}.values())
             for row in filled[:: len(filled) // _ROWS_TRIED + 1]:
                 usual, other = (self._entry(row, columns) for columns in (chosen, rest | {field: [column]}))
                 differs = other and (not usual or _last_words(other) != _last_words(usual))

@@ -92,13 +92,13 @@ class Library:
         return TaskSource(domain, problem, phrases), self._title(path) if path else entry.title
 
     def _title(self, path: str) -> str:
-        """The file's name, with its folder where another file has the same."""
+        """The file's name. Where other files have it too, the nearest folder that tells them apart goes before it."""
         file = PurePosixPath(path)
-        return (
-            f"{file.parent.name}/{file.stem}".lstrip("/")
-            if self._index["name", file.name.casefold()][1:]
-            else file.stem
-        )
+        twins = [_parts(other) for other in self._index["name", file.name.casefold()] if other != path]
+        if not twins:
+            return file.stem
+        shared = max(_shared_folders(_parts(path), twin) for twin in twins)
+        return "/".join([*file.parent.parts[-1 - shared :][:1], file.stem])
 
     def _read(self, path: str | None) -> str:
         if path is not None and path not in self._texts:

@@ -66,6 +66,8 @@ class ImportReport:
         notes = [f"Answers were read from: {', '.join(columns)}."] if columns and self.runs else []
         if self.collection:
             notes.append(f"Collection: {self.collection}.")
+        if proved := self.outcomes.get("rightly-impossible"):
+            notes.append(f"Rightly said to have no plan: {proved:,}.")
         if self.solved_with_doubt:
             notes.append(f"Solved, but read with doubt: {self.solved_with_doubt:,}.")
         if self.dearer:
