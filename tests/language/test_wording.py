@@ -121,7 +121,7 @@ def test_an_omitted_parameter_is_appended():
 
 def test_a_derived_phrase_gives_way_to_the_phrasebook():
     wording = Wording(sussman('[actions]\nput-down = "pick up {0}"'))
-    assert wording.action_phrase("pick-up") == "pick up block {0}"
+    assert wording.action_phrase("pick-up") == "pick up (block {0})"
 
 
 def test_wordings_are_shared_but_tasks_are_not_kept_for_ever():

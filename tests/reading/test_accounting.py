@@ -207,3 +207,29 @@ def test_a_doubt_quotes_its_line_as_it_was_written():
         'The line "*Polish* the\u00a0blue dish!" could not be read as a step.',
     )
     assert [step.text for step in plan.unread] == ["*Polish* the\u00a0blue dish!"]
+
+
+@pytest.mark.parametrize("middle", ["polish", "let it dry", "dip it in soap"])
+@pytest.mark.parametrize("mark", [", ", "; ", ". "])
+def test_words_between_two_steps_of_one_line_are_noticed(middle, mark):
+    assert is_noticed(
+        kitchen(), mark.join(["1. Rinse red", middle, "take a rest"]), [Step("rinse", ("a",)), Step("rest")]
+    )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_options_are_a_doubt_even_if_one_begins_the_other(order):
+    first, second = ["(rinse a)\n(rinse b)\n(rinse c)\n(rest)", "(rinse a)\n(rinse b)"][::order]
+    assert read_plan(kitchen(), f"Option A:\n{first}\n\nOption B:\n{second}").reading.doubts == ("rival",)
+
+
+@pytest.mark.parametrize(
+    "text", [f"{DRAFT}I give up.", f"[PLAN]\n{DRAFT}I cannot go on.\n[PLAN END]", f"{DRAFT}[PLAN]\n"]
+)
+def test_an_answer_that_gives_up_has_no_plan(text):
+    assert read_plan(kitchen(), text).kind == "missing"
+
+
+@pytest.mark.parametrize("comment", ["now the better part", "my solution goes on", "a new idea", "the plan for b"])
+def test_a_comment_of_one_s_own_does_not_part_a_plan_file(comment):
+    assert steps_of(f"(rinse a)\n; {comment}\n(rinse b)") == "(rinse a) (rinse b)"

@@ -33,12 +33,16 @@ def action_forms(wording: Wording, names: Iterable[str]) -> Iterator[Passage]:
             form = vocabulary.instruct(name, variables, vocabulary.scope.with_letters(nouns), first=True)
         else:
             form = bracketed(name, *variables)
-        example = _example(wording, name)
-        text = wording.say("prompt.form-with-example", form=form, example=wording.step(example)) if example else form
+        example = example_step(wording, name)
+        text = (
+            wording.say("prompt.form-with-example", form=form, example=wording.step(example))
+            if example and variables
+            else form
+        )
         yield Passage(f"- {text}", task.locations.find(name), (("actions", name),))
 
 
-def _example(wording: Wording, name: str) -> Step | None:
+def example_step(wording: Wording, name: str) -> Step | None:
     """The action on the first objects that fit, all different if they can be. It knows nothing of the state."""
     structure = wording.vocabulary.kinds.structure
     schema = structure.schemas[name]
@@ -47,4 +51,4 @@ def _example(wording: Wording, name: str) -> Step | None:
         if not (fitting := structure.objects_for(schema, parameter.name)):
             return None
         args.append(next((each for each in fitting if each not in args), fitting[0]))
-    return Step(name, tuple(args)) if args else None
+    return Step(name, tuple(args))

@@ -2,7 +2,8 @@
 
 from planloop.reading.constraints import plan_schema, step_grammar
 from planloop.reading.phrase_checks import check_phrasebook
-from planloop.reading.reader import MAX_CHARACTERS, MAX_LINES, MAX_STEPS, STANDINGS, read_plan, reading_notes
+from planloop.reading.plan_files import MAX_CHARACTERS, MAX_LINES, MAX_STEPS
+from planloop.reading.reader import STANDINGS, read_plan, reading_notes
 
 __all__ = [
     "MAX_CHARACTERS",

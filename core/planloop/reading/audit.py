@@ -3,7 +3,7 @@
 This does not depend on how the plan was put together, so a line that the other passes missed cannot be lost.
 """
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
@@ -38,7 +38,7 @@ class Audit:
         self.doubts.append((kind, (line.body, line.end), word))
 
 
-def audit(answer: AnswerReader, plan: Candidate) -> Audit:
+def audit(answer: AnswerReader, plan: Candidate, candidates: list[Candidate]) -> Audit:
     found = Audit()
     entries = _without_echoes([entry for entry in plan.entries if entry.read.steps])
     in_plan = {step for entry in entries for step in entry.read.steps}
@@ -50,25 +50,16 @@ def audit(answer: AnswerReader, plan: Candidate) -> Audit:
             found.doubt("guessed", line)
         elif read.matched and not in_plan.issuperset(read.mentioned):
             found.doubt("passed-over", line)
-    starts, items = [entry.line.start for entry in entries], {entry.line for entry in plan.entries}
-    for line in _other_lines(answer, plan, entries) if entries else ():
-        place = bisect_left(starts, line.start)
-        near = entries[max(0, place - 1) : place + 1]
-        role: _Role = "inside" if line in items or 0 < place < len(entries) else "outside"
-        if line not in items and place and (line.start < near[0].span[1] or is_under(near[0].line, line)):
-            role = "note"
-        elif role == "outside" and answer.text.count("\n", *sorted((line.start, near[0].line.start))) <= 1:
-            role = "edge"
-        found.remarks += [(line.start, line.end)] * (line in items)
+    items = [entry for entry in plan.entries if entries and not entry.read.steps]
+    found.remarks = [(entry.line.start, entry.line.end) for entry in items]
+    # JSON has no remarks.
+    found.doubts += [("passed-over", (each.line.body, each.line.end), "") for each in items if each.declared]
+    for line, near, role in _other_lines(answer, plan, entries, candidates):
         match _judge(answer, line, near, in_plan, role):
             case "step":
                 found.steps += answer.read(line).steps
             case "count" | "passed-over" as kind:
                 found.doubt(kind, line)
-    # An entry of JSON is no line, and is never a remark.
-    for entry in plan.entries if entries else ():
-        if entry.declared and not entry.read.steps:
-            found.doubt("passed-over", entry.line)
     found.doubts += [("unread", step.span, "") for step in found.steps if not step.action]
     found.steps.sort(key=lambda step: step.span[0])
     return found
@@ -90,19 +81,31 @@ def _without_echoes(entries: list[Entry]) -> list[Entry]:
     return kept
 
 
-def _other_lines(answer: AnswerReader, plan: Candidate, entries: list[Entry]) -> Iterator[AnswerLine]:
-    """The lines of the plan that gave no step, and the line on either side of it. In a block, all of its lines."""
+def _other_lines(
+    answer: AnswerReader, plan: Candidate, entries: list[Entry], candidates: list[Candidate]
+) -> Iterator[tuple[AnswerLine, list[Entry], _Role]]:
+    """Each line that gave no step, in the plan or beside it, with the entries on either side and its role."""
     lines, section = answer.lines, plan.section
-    ends = {entry.line: max(step.span[1] for step in entry.read.steps) for entry in entries}
     margin = _BLOCK_MARGIN if (section.opened_by, section.closed_by) == ("start", "end") else 1
     first = bisect_left(lines, plan.span[0], key=lambda line: line.end) - margin
     last = bisect_left(lines, plan.span[1], key=lambda line: line.start) + margin
-    covered = 0
+    starts, items = [entry.line.start for entry in entries], {entry.line for entry in plan.entries}
+    # Where another list ends just before this one, the choice between them has its own doubts.
+    others = {each.entries[-1].line for each in candidates if each.span < plan.span and "prose" not in each.traits}
     for line in lines[max(0, first) : last]:
-        covered = ends.get(line, covered)
+        place = bisect_right(starts, line.start)
+        near, above = entries[max(0, place - 1) : place + 1], entries[place - 1] if place else None
+        is_read = above is not None and (line is above.line or line.start < above.read.steps[-1].span[1])
         is_dropped = any(start <= line.start < end for start, end in plan.dropped)
-        if line not in ends and covered <= line.start and section.start <= line.start < section.end and not is_dropped:
-            yield line
+        if not near or is_read or is_dropped or line in others or not section.start <= line.start < section.end:
+            continue
+        if line not in items and above and (line.start < above.span[1] or is_under(above.line, line)):
+            yield line, near, "note"
+        elif line in items or 0 < place < len(entries):
+            yield line, near, "inside"
+        else:
+            touches = answer.text.count("\n", *sorted((line.start, near[0].line.start))) <= 1
+            yield line, near, "edge" if touches else "outside"
 
 
 def _judge(answer: AnswerReader, line: AnswerLine, near: list[Entry], in_plan: set[WrittenStep], role: _Role) -> str:
@@ -128,8 +131,11 @@ def _judge(answer: AnswerReader, line: AnswerLine, near: list[Entry], in_plan: s
     is_like_a_step = (names or text.startswith("(")) and len(tokens) <= _LONGEST_STRAY
     if is_order and is_like_a_step and line.kind == near[0].line.kind == "plain":
         return "passed-over" if any(mark in text for mark in ":!?") else "step"
-    is_unclear = names and (is_order or not tokens.describes(0, len(tokens), in_own_terms=True))
-    return "passed-over" if is_unclear or (is_order and role == "inside") else ""
+    if not is_order and tokens.describes(0, len(tokens), in_own_terms=True):
+        return ""
+    return (
+        "passed-over" if names or (role == "inside" and near[0].line.start < line.start < near[-1].line.start) else ""
+    )
 
 
 def _asks_to_repeat(tokens: Tokens) -> bool:

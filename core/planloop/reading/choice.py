@@ -47,6 +47,7 @@ FORM = {
 CLEAR_LEAD = 3
 """A list that scores this much less than the chosen one is no rival."""
 
+_MOST_CORRECTIONS = 20
 ASIDES = frozenset({"counterexample", "supposition", "options", "state"})
 _STANDINGS: dict[str, Standing] = {
     "counterexample": "counterexample",
@@ -77,6 +78,10 @@ class Candidate:
     def steps(self) -> list[WrittenStep]:
         return [step for entry in self.entries for step in entry.read.steps]
 
+    @cached_property
+    def known(self) -> set[WrittenStep]:
+        return set(self.steps)
+
     @property
     def span(self) -> Span:
         return self.entries[0].span[0], self.entries[-1].span[1]
@@ -105,23 +110,25 @@ class Candidate:
         count = len(self.steps)
         if count >= len(other.steps):
             return self.repeats(other) and not other.repeats(self)
-        is_few = 2 * count <= len(other.steps) + 1
-        known = {*other.steps, WrittenStep("", (), (0, 0))}
-        return count > 0 and (self.steps == other.steps[:count] or (is_few and known.issuperset(self.steps)))
+        is_few = 2 * count <= len(other.steps) + 1 and all(
+            step in other.known or not step.action for step in self.steps
+        )
+        return count > 0 and (is_few or self.steps == other.steps[:count])
 
     def is_rival_of(self, chosen: Candidate) -> bool:
         """Whether it might as well be the plan, or a part of it."""
-        if self is chosen or self.repeats(chosen) or (self.is_excerpt_of(chosen) and self.said <= chosen.said):
+        is_option = bool(self.traits & {"draft", "alternative"}) and self.said > chosen.said - CLEAR_LEAD
+        if self.repeats(chosen) or (self.is_excerpt_of(chosen) and self.said <= chosen.said and not is_option):
             return False
         is_later = self.span > chosen.span and not self.traits & (ASIDES | {"prose", "unsound", "rejected"})
-        if "marked" in chosen.traits - self.traits:
+        if "marked" in chosen.traits and self.section is not chosen.section and "marked" not in self.traits:
             # Only the block counts, but a plan that is put forward after it is worth a word.
-            return is_later and ("final" in self.traits or _is_revision(self))
-        if "marked" in self.traits and self.section is chosen.section and "prose" not in self.traits:
-            return True
+            return is_later and bool(self.traits & {"final", "revision"})
         if is_later and not self.traits & {"draft", "after-end"}:
-            return "check" not in self.traits or not {*chosen.steps} >= {*self.steps}
-        return self.score > chosen.score - CLEAR_LEAD or (self.said > chosen.said and "prose" not in self.traits)
+            return "check" not in self.traits or not chosen.known >= self.known
+        shares_block = "marked" in self.traits and self.section is chosen.section
+        is_close = self.score > chosen.score - CLEAR_LEAD
+        return is_option or is_close or ("prose" not in self.traits and (shares_block or self.said > chosen.said))
 
     def standing(self, chosen: Candidate | None) -> Standing:
         if self is chosen or (chosen and self.repeats(chosen)):
@@ -145,18 +152,19 @@ def best_of(candidates: Sequence[Candidate]) -> Candidate | None:
 
 
 def _joined(answer: AnswerReader, listings: Iterable[list[Entry]]) -> list[Candidate]:
-    """A listing continues the one before it, or else the last that was more than talk, or begins a candidate."""
+    """A listing continues the `plan`, which is the last candidate that is more than talk; or the last candidate of
+    all; or one that it is numbered on from. Failing that, it begins a candidate."""
     candidates: list[Candidate] = []
     plan = None
     for piece in listings:
-        is_talk = _is_talk(answer, piece)
-        for run in dict.fromkeys(filter(None, [plan, *candidates[-1:]])):
-            gap = Gap(answer.text[run.span[1] : piece[0].span[0]])
-            if _extend(run, piece, gap, alike=is_talk == (run is not plan)):
+        is_talk, start = _is_talk(answer, piece), piece[0].span[0]
+        kin = next((each for each in candidates[-1:] if each is not plan), None) if is_talk else plan
+        for run in dict.fromkeys(filter(None, [plan, *reversed(candidates[-3:])])):
+            if _extend(run, piece, Gap.of(answer.text, run.span[1], start), alike=run is kin):
                 break
         else:
-            before = plan or (candidates[-1] if candidates and is_talk else None)
-            gap = Gap(answer.text[before.span[1] if before else 0 : piece[0].span[0]])
+            before = plan or kin
+            gap = Gap.of(answer.text, before.span[1] if before else 0, start)
             run = Candidate([*piece], gap, _traits(piece[0], gap, before))
             candidates.append(run)
         plan = plan if is_talk else run
@@ -189,42 +197,59 @@ def _traits(first: Entry, gap: Gap, before: Candidate | None) -> set[str]:
     if first.declared and first.read.steps and cue not in ("counterexample", "supposition", "draft", "alternative"):
         cue = "final"
     traits: set[str] = {cue} if cue else set()
-    is_elsewhere = before is not None and before.section is not section
     if section.opened_by == "start":
-        return {"marked", *(traits & {"counterexample", "supposition"} if is_elsewhere or not before else traits)}
-    if before and is_elsewhere and before.section.closed_by == "end" and cue != "final" and not gap.revises:
+        # The words before the markers matter only if they disown the block.
+        is_first = before is None or before.section is not section
+        traits = {"marked", *(traits & {"counterexample", "supposition"} if is_first else traits)}
+    if before is None:
+        return traits
+    if _is_revision(gap, traits):
+        traits.add("revision")
+    elif before.section is not section and before.section.closed_by == "end" and not traits & {"marked", "final"}:
         traits.add("after-end")
-    if before and cue is None and gap.leads_to_list and gap.says_much and not gap.revises:
+    elif not traits and gap.leads_to_list and gap.says_much:
         traits.add("unannounced")
     return traits
+
+
+def _is_revision(gap: Gap, traits: set[str]) -> bool:
+    """Whether a list is put forward as the plan after second thoughts, or is a planner's next."""
+    if not gap.revises or traits & ASIDES:
+        return PLAN_HEADING.search(gap.text) is not None
+    if traits & {"check", "alternative", "working"}:
+        return gap.rejects or ("check" not in traits and gap.announces_revision)
+    return bool(traits) or gap.leads_to_list or gap.announces_revision or PLAN_HEADING.search(gap.text) is not None
 
 
 def _extend(run: Candidate, piece: list[Entry], gap: Gap, *, alike: bool) -> bool:
     """Adds the piece to the run if it continues it, or corrects it from some number on."""
     first, number, known = piece[0], piece[0].number or 0, run.entries[-1].number or 0
+    if not (alike or 0 < known <= number):
+        return False
     is_aside = gap.cue in ("counterexample", "supposition", "options", "alternative")
     if first.section is not run.section or is_aside or (run.traits & ASIDES - {"state"} and not 0 < known < number):
         return False
     has_own_number = first.line.number == number and first.line.kind == run.entries[-1].line.kind
+    by_actor = len({run.entries[-1].actor, first.actor} - {()}) == 2
     starts_again = len(piece) > 1 and [e.read.steps for e in piece[:2]] == [e.read.steps for e in run.entries[:2]]
     if 1 < number <= known and has_own_number and gap.revises and gap.cue != "check" and alike:
-        kept = [each for each in run.entries if (each.number or 0) < number]
-        run.dropped.append((run.entries[len(kept)].span[0], first.span[0]))
-        run.entries = kept
+        while run.entries and (run.entries[-1].number or 0) >= number:
+            start = run.entries.pop().span[0]
+        run.dropped = [*(span for span in run.dropped[-_MOST_CORRECTIONS:] if span[0] < start), (start, first.span[0])]
     elif known and (number > known or (number == known and first.line.number is None)):
         if not has_own_number and (starts_again or not alike):
             return False
-    elif alike and _is_next_part(run, piece, gap, starts_again=starts_again):
+    elif alike and _is_next_part(run, piece, gap, starts_again=starts_again, by_actor=by_actor):
         recent = {entry.read.steps for entry in run.entries[-200:]}
         overlaps = 2 * sum(entry.read.steps in recent for entry in piece) > len(piece) > 1
-        run.joined |= bool(gap.words) and (overlaps or gap.cue == "plan") and not gap.parallels(run.gap)
+        run.joined |= bool(gap.words) and (overlaps or gap.cue == "plan") and not by_actor
     else:
         return False
     run.entries += piece
     return True
 
 
-def _is_next_part(run: Candidate, piece: list[Entry], gap: Gap, *, starts_again: bool) -> bool:
+def _is_next_part(run: Candidate, piece: list[Entry], gap: Gap, *, starts_again: bool, by_actor: bool) -> bool:
     """Whether a list that is not numbered on from the run is still a further part of it."""
     kind, number = piece[0].line.kind, piece[0].number
     if kind != run.entries[-1].line.kind or (number or 0) > 1 or PLAN_HEADING.search(gap.text):
@@ -237,7 +262,7 @@ def _is_next_part(run: Candidate, piece: list[Entry], gap: Gap, *, starts_again:
         return not (gap.rejects or gap.announces_revision)  # Steps that come one at a time have checks between them.
     if gap.revises or gap.cue in ("draft", "final", "check", "working"):
         return False
-    return gap.names_part or gap.parallels(run.gap) or (gap.cue != "plan" and (number is None or gap.carries_on))
+    return gap.names_part or by_actor or (gap.cue != "plan" and (number is None or gap.carries_on))
 
 
 def _note_forms(answer: AnswerReader, candidates: list[Candidate]) -> None:
@@ -248,16 +273,10 @@ def _note_forms(answer: AnswerReader, candidates: list[Candidate]) -> None:
             each.traits |= {"unsound"} if any(step.action for step in each.steps) else {"unsound", "unread"}
     lists = [each for each in candidates if not each.traits & (ASIDES | {"prose", "unsound"})]
     longest = max(lists, key=lambda each: len(each.steps), default=None)
-    for each in (each for each in candidates if each is not longest and "prose" not in each.traits):
-        is_announced = (
-            "final" in each.traits
-            or PLAN_HEADING.search(each.gap.text)
-            or (each.gap.announces_revision and _is_revision(each))
-        )
-        opens_block = "marked" in each.traits and longest is not None and each.section is not longest.section
-        if longest and not is_announced and not opens_block:
+    for each in candidates:
+        if longest and not each.traits & {"final", "revision", "marked"}:
             each.traits |= {"short"} if 2 * len(each.steps) <= len(longest.steps) else set()
-            each.traits |= {"excerpt"} if each.is_excerpt_of(longest) and not _is_revision(each) else set()
+            each.traits |= {"excerpt"} if each.is_excerpt_of(longest) else set()
 
 
 def _note_afterthoughts(text: str, candidates: list[Candidate], end: int) -> None:
@@ -265,27 +284,14 @@ def _note_afterthoughts(text: str, candidates: list[Candidate], end: int) -> Non
     lists = [each for each in candidates if not each.traits & {"prose", "unread"}] or candidates
     if not lists:
         return
-    closing = Gap(text[lists[-1].span[1] : end])
+    closing = Gap.of(text, lists[-1].span[1], end)
     plan = lists[0]
     for each, after in zip(lists, [*(each.gap for each in lists[1:]), closing], strict=True):
         # After a check, "that is wrong" is said of the plan that was checked.
         plan = plan if each.traits & {"check", "excerpt"} else each
         if after.rejects:
             plan.traits.add("rejected")
-    revisions = [place for place, each in enumerate(lists) if place and _is_revision(each)]
+    revisions = [place for place, each in enumerate(lists) if "revision" in each.traits]
     for each in lists[: max(revisions, default=0)]:
-        each.traits |= set() if "marked" in each.traits - lists[revisions[-1]].traits else {"superseded"}
-
-
-def _is_revision(candidate: Candidate) -> bool:
-    """Whether it is put forward as the plan after second thoughts."""
-    gap, traits = candidate.gap, candidate.traits
-    if PLAN_HEADING.search(gap.text):
-        return True
-    if not gap.revises or traits & ASIDES or ("short" in traits and not gap.announces_revision):
-        return False
-    if "check" in traits:
-        return gap.rejects
-    if traits & {"alternative", "working"}:
-        return gap.rejects or gap.announces_revision
-    return bool(traits & {"plan", "final", "draft", "marked"}) or gap.leads_to_list or gap.announces_revision
+        if "marked" not in each.traits or "marked" in lists[revisions[-1]].traits:
+            each.traits.add("superseded")

@@ -83,10 +83,6 @@ def _bracketed(lexicon: Lexicon, text: str, start: int, end: int) -> WrittenStep
         return None
     args = [arg for arg in found[2].replace(",", " ").split() if arg.strip(_DECORATION)]
     step = code_step(lexicon, found[1], args, found.span())
-    if (form := lexicon.actions.get(step.action)) and step.args != form.variables and "?" in found[2]:
-        # A model that copies an action's head may leave the question marks on its objects.
-        bare = code_step(lexicon, found[1], [arg.lstrip("?") for arg in args], found.span())
-        step = bare if lexicon.is_sound(bare) else step
     return step if _is_code(lexicon, step) and (text[start] == "(" or step.action in lexicon.actions) else None
 
 

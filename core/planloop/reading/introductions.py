@@ -22,6 +22,7 @@ _FAULT, _ABSENT, _SOUGHT, _ADMISSION = (Pattern("prose", name) for name in ("fau
 _NO_PLAN, _RESTRICTION, _HARMLESS, _REASON, _NO_STEPS, _PARTLY = (
     Pattern("claims", name) for name in ("no-plan", "restriction", "harmless", "reason", "no-steps", "partly")
 )
+_GIVING_UP = Pattern("claims", "giving-up")
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=[A-Za-z\d]))++[.!?;]?+")
 _CLAUSE_BREAK = re.compile(r",|[:–—](?=[\W_]*+\w)| - ")
 _BRACKETS = re.compile(r"\(([^()]*+)\)")
@@ -42,6 +43,12 @@ class Gap:
     """The text between two lists, or before the first."""
 
     text: str
+
+    @classmethod
+    def of(cls, text: str, start: int, end: int) -> "Gap":
+        """The middle of a long gap is about neither list, and is left out."""
+        is_long = end - start > 2 * _NEAR
+        return cls(f"{text[start : start + _NEAR]}\n\n{text[end - _NEAR : end]}" if is_long else text[start:end])
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -109,11 +116,6 @@ class Gap:
         """What follows is called a further part in so many words: "Phase 2", "the remaining steps"."""
         return _PART.search(self.words) is not None
 
-    def parallels(self, other: "Gap") -> bool:
-        """Whether the two introductions differ in one word, as "the first driver's steps" and "the second…" do."""
-        ours, theirs = (_WORDS.findall(each.words.lower()) for each in (self, other))
-        return len(ours) == len(theirs) > 1 and sum(map(str.__ne__, ours, theirs)) == 1
-
 
 def _is_title(line: str) -> bool:
     return _TITLE.match(line) is not None and len(line) < _LONGEST_TITLE
@@ -174,6 +176,10 @@ def claim_in(text: str, start: int, end: int) -> PlanKind | None:
         return "impossible"
     said = (each for each in _sentences(text, start, end) if _NO_STEPS.search(each))
     return "steps" if any(not _PARTLY.search(each) and "?" not in each for each in said) else None
+
+
+def gives_up(text: str, start: int, end: int) -> bool:
+    return any(_GIVING_UP.search(each) and not _HEDGE.search(each) for each in _sentences(text, start, end))
 
 
 def claims_no_plan(text: str, start: int, end: int, *, outright: bool = False) -> bool:

@@ -5,6 +5,7 @@ object or a number that is left over raises a doubt.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
@@ -15,7 +16,7 @@ from planloop.reading.code import code_at
 from planloop.reading.lexicon import Args, Lexicon, WrittenStep
 from planloop.reading.phrases import Mention, phrase_at
 from planloop.reading.templates import template_at
-from planloop.reading.times import timed, times_in
+from planloop.reading.times import merged, times_in
 from planloop.reading.tokens import Found, Tokens, is_number
 from planloop.reading.words import cue_at, is_han, key_of
 
@@ -27,7 +28,7 @@ COUNT = cues.Pattern("counts", "count")
 REPETITION = cues.Pattern("counts", "repetition")
 
 _DURATION = re.compile(r"\[\d++\.\d++\]\s*+$")
-_MOST_REPEATS = 1000
+_MOST_REPEATS = 200
 _LONGEST_OPENING = 16
 _LONGEST_LABEL = 8
 _GLOSSING = frozenset([":", "-", "–", "—", "(", "[", "=", "=>"])
@@ -84,12 +85,8 @@ def _read(lexicon: Lexicon, text: str, given: tuple[Mention, ...]) -> Instructio
     """The answers to one task, and the drafts in one answer, have most of their lines in common."""
     whole = Tokens(lexicon, text)
     found = (code_at(whole, 0) or template_at(whole, 0)) if whole.tokens and not given else None
-    if (
-        found
-        and found.step.action
-        and not found.guessed
-        and not any(each.is_word for each in whole.tokens[found.end :])
-    ):
+    is_whole = found and not any(each.is_word for each in whole.tokens[found.end :])
+    if found and is_whole and found.step.action and not found.guessed:
         return Instruction((found.step,))
     if whole.has_state_label():
         return Instruction()
@@ -104,9 +101,10 @@ def _read(lexicon: Lexicon, text: str, given: tuple[Mention, ...]) -> Instructio
         span = (len(text) - len(text.lstrip()), len(text.rstrip()))
         return read._replace(steps=tuple(step.at(span) for step in read.steps))
     if times:
-        read = read._replace(steps=timed(read.steps, times))
-        if sum(timing.start is not None for _, timing in times) > len(read.steps):
-            read = read.doubting("unused", text[slice(*times[0][0])].strip())
+        read = read._replace(steps=merged(timing for _, timing in times).given_to(read.steps))
+        # Which time goes with which step is plain only if there is one step, or one time for all.
+        starts = {timing.start for _, timing in times[1:]} - {None, read.steps[0].time}
+        read = read.doubting("guessed") if starts or (len(read.steps) > 1 and len(times) > 1) else read
     return _counted(read, line, [text[slice(*span)] for span in counts])
 
 
@@ -114,7 +112,8 @@ def _is_free(line: Tokens, span: Span) -> bool:
     """Whether the words there belong to no name or template, as "x3" and "knock twice" may."""
     if line.text[slice(*span)].lower().strip() in line.lexicon.wording:
         return False
-    places = (place for place, token in enumerate(line.tokens) if token.end > span[0] - 20 and token.start < span[1])
+    last = bisect_left(line.tokens, span[1], key=lambda token: token.start)
+    places = range(max(0, last - line.lexicon.longest_name - 2), last)
     return not any((name := line.name_at(place)) and line.tokens[name.end - 1].end > span[0] for place in places)
 
 
@@ -141,7 +140,8 @@ class _LineReader:
         """The orders that explain the first ones, as in "Stack a on b: pick up a, then stack it on b"."""
         self._mentions: list[_Clause] = []
         self._unlinked: list[_Clause] = []
-        """Commands that cannot be read, and come before any step. They may turn out to be its label."""
+        """Words since the last step that are neither a step nor a description. They may be the next one's label."""
+        self._doubts: list[tuple[LineDoubt, str]] = []
         self._it: Args = ()
         self._subject: tuple[Mention, ...] = ()
 
@@ -150,18 +150,22 @@ class _LineReader:
         self._sort(clauses)
         orders, gloss, mentions = self._orders, self._gloss, self._mentions
         if not orders:
-            is_command = bool(self._unlinked) and self._unlinked[0] is clauses[0] and (clauses[0].found or not mentions)
-            if is_command or not mentions:
-                unread = (WrittenStep("", (), self._line.span(0, len(self._line))),) if self._unlinked else ()
-                return Instruction(unread, "order" if is_command else "talk", mentioned=self._steps(mentions))
+            commands = [each for each in self._unlinked if self._is_command(each)]
+            is_order = commands[:1] == clauses[:1] and bool(commands and (commands[0].found or not mentions))
+            if is_order or not mentions:
+                unread = (WrittenStep("", (), self._line.span(0, len(self._line))),) if commands else ()
+                return Instruction(unread, "order" if is_order else "talk", mentioned=self._steps(mentions))
             orders, mentions = [clause._replace(voice="mention") for clause in mentions], []
+        elif any(self._is_command(each) and self._line.names_and_words(*each[:2])[0] for each in self._unlinked):
+            self._doubts.append(("passed-over", ""))
         steps, glossed = self._steps(orders), self._steps(gloss)
         spells_out = len(glossed) > len(steps) and {*steps} <= {*glossed}
         if spells_out or (glossed and not any(map(self._lexicon.is_sound, steps))):
             orders, steps, glossed = gloss, glossed, ()
         found = [clause.found for clause in orders if clause.found]
-        doubts: list[tuple[LineDoubt, str]] = [("unused", word) for word in self._left_over(clauses, orders, steps)]
-        if any(each.guessed for each in found) or not {*steps} >= {*glossed}:
+        doubts = self._doubts + [("unused", word) for word in self._left_over(clauses, orders, steps)]
+        is_hedged = any(self._line.word(place) in cues.HEDGES for place in range(orders[0].start))
+        if any(each.guessed for each in found) or not {*steps} >= {*glossed} or is_hedged:
             doubts.append(("guessed", ""))
         is_late = orders[0].voice == "order" and not gloss and self._comes_late(orders[0])
         return Instruction(steps, "talk" if is_late else orders[0].voice, tuple(doubts), self._steps(mentions))
@@ -263,7 +267,7 @@ class _LineReader:
             in_reason &= not (joiners & {".", ";", ":", ")", "then"} or is_main)
             in_reason |= last in cues.REASONS and not (last == "so" and is_main)
             # In "the plan is to unstack c from a", the words before a step make it part of a statement.
-            in_reason |= before is not None and not before.found and joiners <= {"(", "["} and self._states(before)
+            in_reason |= bool(before and not before.found and joiners <= {"(", "["} and not self._is_command(before))
             gloss_mark = "" if gloss_mark == "(" and ")" in joiners else gloss_mark
             if not gloss_mark and self._opens_gloss(clause):
                 gloss_mark = "(" if last == "(" else ":"
@@ -289,27 +293,28 @@ class _LineReader:
         elif in_gloss:
             self._gloss.append(clause)
         else:
-            orders += [each for each in self._unlinked if not orders and self._is_listed(each, clause.joiners)]
+            # Words between two steps, or listed before the first, are never a mere label.
+            is_listed = not _LISTING.isdisjoint(clause.joiners) and _GLOSSING.isdisjoint(clause.joiners)
+            for each in self._unlinked:
+                has_object = each.found or self._line.names_and_words(each.start, each.end)[0]
+                if self._is_command(each) and (is_listed if orders else is_listed and has_object):
+                    orders.append(each)
+                elif (orders or (has_object and self._is_command(each))) and _GLOSSING.isdisjoint(clause.joiners):
+                    self._doubts.append(("passed-over", ""))
+            self._unlinked = []
             orders.append(clause)
 
     def _sort_words(self, clause: _Clause) -> None:
         names, words = self._line.names_and_words(clause.start, clause.end)
-        is_label = self._line.word(clause.end) == ":" and self._line.word(clause.end - 1).isdigit()
-        is_command = clause.found is not None or not (is_label or self._states(clause))
-        if not self._orders:
-            self._unlinked += [clause] * is_command
-        elif is_command and self._is_listed(clause, clause.joiners):
+        has_object = bool(clause.found or names) or not cues.PRONOUNS.isdisjoint(words)
+        is_listed = bool(self._orders) and not _LISTING.isdisjoint(clause.joiners)
+        if is_listed and (has_object or "then" in clause.joiners) and self._is_command(clause):
             self._orders.append(clause)
-        elif names and {"and", "、"} & {*clause.joiners} and {*words} - self._lexicon.nouns <= cues.PADDING:
+        elif is_listed and names and "and" in clause.joiners and {*words} - self._lexicon.nouns <= cues.PADDING:
             # "Rinse a and b" is no step of an action that takes one object.
             self._orders[-1] = _Clause(self._orders[-1].start, clause.end)
-
-    def _is_listed(self, command: _Clause, joiners: Args) -> bool:
-        """Beside a step, words that cannot be read are one more step only if "and", "then" or a comma lists them."""
-        names, words = self._line.names_and_words(command.start, command.end)
-        is_like_a_step = bool(command.found or names) or "then" in joiners or not cues.PRONOUNS.isdisjoint(words)
-        links = _LISTING | {"."} if command.found else _LISTING
-        return is_like_a_step and not links.isdisjoint(joiners) and _GLOSSING.isdisjoint(joiners)
+        elif (words and not self._line.describes(clause.start, clause.end)) or clause.found:
+            self._unlinked.append(clause)
 
     def _opens_gloss(self, clause: _Clause) -> bool:
         """Whether the clause explains the step before it: after a colon, in brackets, or in the other notation."""
@@ -331,18 +336,20 @@ class _LineReader:
         places += [clause.end, clause.end + 1] * line.states_something(clause.end)
         return any(cue_at(cues.DENIALS, line.tokens, place) for place in places)
 
-    def _states(self, clause: _Clause) -> bool:
-        """Whether words that are no step state something. Any others may be a command."""
+    def _is_command(self, clause: _Clause) -> bool:
+        """Whether words that are no step may order something. Any others state something, or are a label."""
+        if clause.found or (self._line.word(clause.end) == ":" and self._line.word(clause.end - 1).isdigit()):
+            return clause.found is not None
         line, place = self._line, clause.start
         while place < clause.end and (width := cue_at(_MERE_LEAD_INS, line.tokens, place)):
             place += width
         word = line.word(place)
         if place >= clause.end or not word.replace("-", "").isalpha() or line.name_at(place):
-            return True
+            return False
         is_inflected = (word.endswith("ing") and len(word) > 5) or (word.endswith(("s", "ed")) and word[-2:] != "ss")
         is_noun = word in self._lexicon.nouns or key_of([word]) in self._lexicon.predicates
         has_verb = any(map(line.states_something, range(place, clause.end)))
-        return is_inflected or is_noun or has_verb or cue_at(_STATEMENT_OPENERS, line.tokens, place) > 0
+        return not (is_inflected or is_noun or has_verb or cue_at(_STATEMENT_OPENERS, line.tokens, place))
 
     def _left_over(self, clauses: list[_Clause], orders: list[_Clause], steps: Sequence[WrittenStep]) -> Iterator[str]:
         """The names and numbers that no step uses, and that no statement beside it accounts for."""

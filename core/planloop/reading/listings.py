@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planloop.planning import Span
+from planloop.reading import cues
 from planloop.reading.document import Document, Section
 from planloop.reading.introductions import cue_of
 from planloop.reading.json_plans import JsonReader, values_in
@@ -12,6 +13,7 @@ from planloop.reading.lexicon import Lexicon
 from planloop.reading.lines import Instruction, read_line
 from planloop.reading.outline import AnswerLine, lines_in, reach_of
 from planloop.reading.phrases import Mention
+from planloop.reading.plan_files import MAX_STEPS, check_limit
 from planloop.reading.records import Field, read_record
 from planloop.reading.times import Timing, column_timing, merged, times_in
 from planloop.reading.tokens import Tokens
@@ -26,7 +28,7 @@ _FIELD = re.compile(r"[\s*_]*+(?:([\w ?-]{1,30}+)[\s*_]*+:)?[\s*_]*+([^:]{0,200}
 class Entry(NamedTuple):
     """An item, a row or a line, which may give no step. Its `span` takes in the lines that explain it.
 
-    `number` is its own, or that of the title above it. It is `declared` if it is JSON that can only mean the plan.
+    `number` is its own or its title's, and `actor` its title's. JSON that can only mean the plan is `declared`.
     """
 
     line: AnswerLine
@@ -35,6 +37,7 @@ class Entry(NamedTuple):
     section: Section
     number: int | None = None
     declared: bool = False
+    actor: tuple[Mention, ...] = ()
 
     @property
     def orders(self) -> bool:
@@ -55,12 +58,20 @@ class AnswerReader:
 
     def __init__(self, lexicon: Lexicon, document: Document) -> None:
         self.lexicon, self.text = lexicon, document.text
+        self._subject: tuple[Mention, ...] = ()
         self.lines: list[AnswerLine] = []
         self.listings: list[list[Entry]] = []
         for section in document.sections:
             before = len(self.listings)
             self._add_section(section)
-            if len(self.listings) == before and (section.opened_by, section.closed_by) == ("start", "end"):
+            is_last_block = section.closed_by == "" and not any(
+                each.opened_by == "start" for each in document.sections[-2:-1]
+            )
+            if (
+                len(self.listings) == before
+                and section.opened_by == "start"
+                and (section.closed_by == "end" or is_last_block)
+            ):
                 self.listings.append([_empty((section.start, section.end), section, declared=False)])
 
     def read(self, line: AnswerLine) -> Instruction:
@@ -92,8 +103,9 @@ class AnswerReader:
     def _add_lines(self, start: int, end: int, section: Section) -> None:
         lines = lines_in(self.text, start, end, timed=self.lexicon.temporal)
         self.lines += lines
-        before = None
+        before, count = None, 0
         for entry in self._entries(lines, section):
+            check_limit(count := count + len(entry.read.steps), MAX_STEPS, "steps")
             if before and self._follows(before, entry):
                 self.listings[-1].append(entry)
             else:
@@ -135,7 +147,9 @@ class AnswerReader:
                 start = own.steps[0].span[0] if not is_item and not self.lexicon.temporal else line.start
                 end = max(each.end for each in (line, *under) if each is line or each.kind != "plain" or each.indent)
                 number = titles[-1].number or line.number
-                yield Entry(line, Instruction() if is_mere_title else own, (start, end), section, number)
+                yield Entry(
+                    line, Instruction() if is_mere_title else own, (start, end), section, number, actor=titles[-1].actor
+                )
                 place = reach
 
     def _is_title(self, line: AnswerLine, own: Instruction, under: Sequence[AnswerLine]) -> bool:
@@ -187,9 +201,14 @@ class AnswerReader:
     def _own(self, line: AnswerLine, under: Sequence[AnswerLine], title: _Title) -> Instruction:
         """The line, with the arguments and times that the fields under it, or the title above it, give."""
         lexicon, text, own = self.lexicon, self.text, self.read(line)
-        if own.steps and not own.matched and title.actor:
-            acted = read_line(lexicon, text, (line.body, line.end), title.actor)
+        if own.steps and not own.matched:
+            # The object that is left out may be the title's, or what "it" or "she" stands for.
+            has_pronoun = not cues.AGENTS.isdisjoint(pieces_of(text[line.body : line.end].lower()))
+            given = title.actor or (self._subject if has_pronoun else ())
+            acted = read_line(lexicon, text, (line.body, line.end), given)
             own = acted.doubting("guessed") if acted.matched else own
+        if own.matched:
+            self._subject = tuple(Mention(name, fronted=True) for name in own.steps[-1].args[:1])
         if under and (lexicon.temporal or not own.matched):
             first, *others = (_FIELD.fullmatch(text, each.body, each.end) for each in (line, *under[:_MOST_FIELDS]))
             fields = [Field(each[1] or "", each.span(2)) for each in (first, *others) if each]

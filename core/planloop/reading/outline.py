@@ -15,7 +15,8 @@ LineKind: TypeAlias = Literal["stage", "number", "bullet", "row", "heading", "pl
 """A "stage" is numbered in words or as a heading ("Step 2:", "## 2."), and so stands above a plain numbered list."""
 
 PLAN_HEADING = re.compile(
-    r"^[ \t]*+;.{0,80}?(?:\b(?:solution|plan found|metric|improv|better|plan #?\d)|cost = \d++ \(\w++ cost\))",
+    r"^[ \t]*+;[; \t]*+(?:(?:\w++ )?(?:solution|plan) (?:#?\d|found)|improving|cost = \d++ \(\w++ cost\)"
+    r"|(?:an? )?(?:found (?:an? )?)?(?:better|shorter|cheaper|improved|new|next|second|third) (?:solution|plan))",
     re.IGNORECASE | re.MULTILINE,
 )
 """A comment with which a planner ends one plan or begins another."""

@@ -4,17 +4,14 @@ import re
 from collections.abc import Iterator, Mapping, Sized
 from dataclasses import replace
 from difflib import get_close_matches
-from itertools import islice
 
 from planloop.errors import InputError
+from planloop.language.answers import example_step
 from planloop.language.english import listing, slot, slots_in
 from planloop.language.wording import Wording
 from planloop.parsing import parse_phrasebook
-from planloop.planning import EQUALS, Action, And, Phrasebook, Step, Task, World, conjuncts, literals
+from planloop.planning import Phrasebook, Task
 from planloop.reading.reader import read_plan
-
-_MATCHES_SEEN = 400
-_STEPS_TRIED = 12
 
 
 def check_phrasebook(task: Task, text: str) -> tuple[str, ...]:
@@ -65,28 +62,9 @@ def _shared_phrases(kind: str, given: Mapping[str, str], known: Mapping[str, obj
 
 
 def _misread_actions(wording: Wording) -> Iterator[str]:
-    # The reader is built on this package, so it cannot be imported while this package loads.
-
-    world = World(wording.task)
-    for action in wording.task.domain.actions.values():
-        for step in _sample_steps(world, action):
-            words = wording.step(step)
-            read = read_plan(wording.task, f"1. {words}").steps
-            if read != (step,):
-                outcome = listing(map(str, read)) if read and all(each.action for each in read) else "no one action"
-                yield f'The action "{action.name}" does not read back: "{words}" means {step}, but reads as {outcome}.'
-                break
-
-
-def _sample_steps(world: World, action: Action) -> list[Step]:
-    """A spread of the steps that types and unchanging facts allow."""
-    unchanging = world.task.static_predicates | {EQUALS}
-    parts = conjuncts(action.precondition)
-    static = And(tuple(part for part in parts if all(atom.predicate in unchanging for atom, _ in literals(part))))
-    world.renew_budget()
-    try:
-        matches = list(islice(world.matches(action.parameters, static), _MATCHES_SEEN))
-    except InputError:
-        return []
-    spread = matches[:: max(1, len(matches) // _STEPS_TRIED)]
-    return [Step(action.name, tuple(match[p.name] for p in action.parameters)) for match in reversed(spread)]
+    for step in filter(None, (example_step(wording, name) for name in wording.task.domain.actions)):
+        words = wording.step(step)
+        read = read_plan(wording.task, f"1. {words}").steps
+        if read != (step,):
+            outcome = listing(map(str, read)) if read and all(each.action for each in read) else "no one action"
+            yield f'The action "{step.action}" does not read back: "{words}" means {step}, but reads as {outcome}.'

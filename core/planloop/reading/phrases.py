@@ -4,7 +4,6 @@ Every object that the clause names gets a parameter, or there is no step.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -28,8 +27,7 @@ class Mention(NamedTuple):
     fronted: bool = False
 
 
-@dataclass(frozen=True)
-class _Said:
+class _Said(NamedTuple):
     """What a clause holds: its objects, and its other words. `end` is the place after it."""
 
     mentions: tuple[Mention, ...]
@@ -118,7 +116,7 @@ def _chinese_verb(line: Tokens, start: int) -> tuple[list[ActionForm], Args, int
 
 def _ends(line: Tokens, start: int) -> list[int]:
     """Where the step may end: with its clause, or with each further part that only gives objects, as "(on b)" does."""
-    ends = [_part_end(line, start)]
+    ends = [line.clause_end(start)]
     while len(ends) < _MOST_PARTS:
         place = ends[-1]
         if line.word(place) == "(":
@@ -127,25 +125,13 @@ def _ends(line: Tokens, start: int) -> list[int]:
             place = close if line.word(close + 1) in cues.PREPOSITIONS else place
         while line.word(place) in _WITHIN_A_STEP:
             place += 1
-        end = _part_end(line, place)
+        end = line.clause_end(place)
         names, words = line.names_and_words(place, end)
         only_objects = all(word in _FUNCTION_WORDS or word in line.lexicon.nouns for word in words)
         if not names or line.states_something(end) or not (only_objects or line.word(place) in cues.PREPOSITIONS):
             break
         ends.append(end)
     return ends
-
-
-def _part_end(line: Tokens, place: int) -> int:
-    """A participle after an object begins a comment too, as in "drive to the port carrying the crate"."""
-    start = place
-    while not line.break_at(place):
-        word, name = line.word(place), line.name_at(place)
-        is_known = word in cues.PREPOSITIONS or word in line.lexicon.nouns or line.word(place - 1) == "the"
-        if place > start and not name and word.endswith("ing") and not is_known:
-            break
-        place = name.end if name else place + 1
-    return place
 
 
 def _said(line: Tokens, start: int, end: int, it: str | None) -> _Said:

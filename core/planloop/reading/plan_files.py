@@ -1,10 +1,15 @@
-"""Plan files as planners write them, which are read to the letter."""
+"""Plan files as planners write them, which are read to the letter; and the limits on any text."""
 
 import re
 
+from planloop.errors import InputError
 from planloop.reading.lexicon import WrittenStep
 from planloop.reading.outline import PLAN_HEADING
 from planloop.reading.times import NUMBER
+
+MAX_STEPS = 100_000
+MAX_LINES = 500_000
+MAX_CHARACTERS = 10_000_000
 
 _COMMENT = re.compile(r"(\[[^\[\]\n]{0,80}+\])|;[^\n]*+")
 _DECIMAL = rf"-?+(?:\d{{1,12}}+,\d{{1,20}}+|{NUMBER})"
@@ -15,8 +20,13 @@ _ENTRY = re.compile(
 )
 
 
-def read_plan_file(text: str, most: int, *, timed: bool) -> list[WrittenStep] | None:
-    """The steps of a text that holds only PDDL steps, time stamps, durations and comments, up to `most` and one.
+def check_limit(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise InputError(f"The plan has more than {limit:,} {things}, which is the limit.")
+
+
+def read_plan_file(text: str, *, timed: bool) -> list[WrittenStep] | None:
+    """The steps of a text that holds only PDDL steps, time stamps, durations and comments.
 
     It gives None for any other text, and for one that may hold several plans: where a comment between two steps
     announces another, or the numbering starts again. The steps of a `timed` plan may come in any order.
@@ -24,7 +34,7 @@ def read_plan_file(text: str, most: int, *, timed: bool) -> list[WrittenStep] | 
     steps: list[WrittenStep] = []
     bare = _COMMENT.sub(lambda found: found[1] or " " * len(found[0]), text)
     place = len(bare) - len(bare.lstrip())
-    while place < len(bare) and len(steps) <= most:
+    while place < len(bare):
         entry = _ENTRY.match(bare, place)
         if entry is None or (entry.end() < len(bare) and PLAN_HEADING.search(text, entry.end("step"), entry.end())):
             return None
@@ -33,6 +43,7 @@ def read_plan_file(text: str, most: int, *, timed: bool) -> list[WrittenStep] | 
             return None
         action, *args = entry["names"].lower().split()
         steps.append(WrittenStep(action, tuple(args), entry.span("step"), time=time, duration=duration))
+        check_limit(len(steps), MAX_STEPS, "steps")
         place = entry.end()
     return steps
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from planloop.errors import InputError
 from planloop.language.english import listing
 from planloop.planning import (
     CandidatePlan,
@@ -23,16 +22,12 @@ from planloop.planning import (
 from planloop.reading.audit import Audit, audit
 from planloop.reading.choice import ASIDES, Candidate, best_of, candidates_in
 from planloop.reading.document import Document
-from planloop.reading.introductions import claim_in, claims_no_plan
+from planloop.reading.introductions import claim_in, claims_no_plan, gives_up
 from planloop.reading.lexicon import WrittenStep, lexicon_of
 from planloop.reading.lines import COUNT
 from planloop.reading.listings import AnswerReader
-from planloop.reading.plan_files import read_plan_file
+from planloop.reading.plan_files import MAX_CHARACTERS, MAX_LINES, MAX_STEPS, check_limit, read_plan_file
 from planloop.reading.words import plain
-
-MAX_STEPS = 100_000
-MAX_LINES = 500_000
-MAX_CHARACTERS = 10_000_000
 
 STANDINGS: Mapping[Standing, str] = {
     "chosen": "read as the plan",
@@ -64,9 +59,9 @@ def read_plan(task: Task, text: str, *, pick: Span | None = None) -> Plan:
     `pick` is the span of another of the reading's candidates, to take instead. Raises `InputError` only for a text or
     a plan that is past the limits.
     """
-    _check_limit(len(text), MAX_CHARACTERS, "characters")
+    check_limit(len(text), MAX_CHARACTERS, "characters")
     clean = plain(text)
-    _check_limit(clean.count("\n"), MAX_LINES, "lines")
+    check_limit(clean.count("\n"), MAX_LINES, "lines")
     plan = _read_file(task, text, clean)
     return _read_answer(task, text, Document(clean), pick) if plan is None else plan
 
@@ -85,26 +80,17 @@ def reading_notes(plan: Plan) -> list[str]:
     return notes
 
 
-def _check_limit(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise InputError(f"The plan has more than {limit:,} {things}, which is the limit.")
-
-
 def _steps(task: Task, text: str, written: Sequence[WrittenStep]) -> tuple[Step, ...]:
-    _check_limit(len(written), MAX_STEPS, "steps")
-    return tuple(
-        Step(each.action, each.args, text[slice(*each.span)], each.span, *_times(task, each)) for each in written
-    )
-
-
-def _times(task: Task, step: WrittenStep) -> tuple[float | None, float | None]:
-    return (step.time, step.duration) if task.temporal else (None, None)
+    check_limit(len(written), MAX_STEPS, "steps")
+    if task.temporal:
+        return tuple(Step(s.action, s.args, text[slice(*s.span)], s.span, s.time, s.duration) for s in written)
+    return tuple(Step(step.action, step.args, text[slice(*step.span)], step.span) for step in written)
 
 
 def _read_file(task: Task, text: str, clean: str) -> Plan | None:
     """A plan file, perhaps in one code fence. In a fence it may be a model's, so unknown names get a second look."""
     unfenced, fences = _FENCE.subn(lambda fence: " " * len(fence[0]), clean, count=2)
-    steps, actions = read_plan_file(unfenced, MAX_STEPS, timed=task.temporal), task.domain.actions
+    steps, actions = read_plan_file(unfenced, timed=task.temporal), task.domain.actions
     if steps is None or (fences and not all(map(lexicon_of(task).is_sound, steps))):
         return None
     if any(step.action not in actions and COUNT.search(clean[slice(*step.span)]) for step in steps):
@@ -138,7 +124,7 @@ def _read_answer(task: Task, text: str, document: Document, pick: Span | None) -
     for each in candidates:
         if each is not chosen and each.steps and _is_picked(document.original(each.span), pick):
             chosen, claim, reading = each, None, Reading(reason="picked")
-    found = audit(answer, chosen) if chosen else Audit()
+    found = audit(answer, chosen, candidates) if chosen else Audit()
     steps = _steps(task, text, [step.at(document.original(step.span)) for step in found.steps])
     called = answer.lexicon.objects
     lines = sorted({(document.original(span), kind, called.get(word, word)) for kind, span, word in found.doubts})
@@ -166,13 +152,15 @@ def _claim(text: str, best: Candidate | None, candidates: list[Candidate], end: 
         return claim_in(text, start, end)
     if best.traits & {"prose", "unread"}:
         return "impossible" if claims_no_plan(text, start, end, outright=len(best.steps) > 1) else None
-    return "impossible" if _is_taken_back(text, best, candidates, end) else None
+    return _taken_back(text, best, candidates, end)
 
 
-def _is_taken_back(text: str, plan: Candidate, candidates: list[Candidate], end: int) -> bool:
-    """Whether the words after the plan say that there is none. What follows a variant is said of that variant."""
-    variants = (each.span[0] for each in candidates if each.span > plan.span and each.traits & ASIDES)
-    return claims_no_plan(text, plan.span[1], min([end, *variants]), outright="rejected" not in plan.traits)
+def _taken_back(text: str, plan: Candidate, candidates: list[Candidate], end: int) -> PlanKind | None:
+    """The words after the plan may say that there is none, or give up. What follows a variant is said of that."""
+    end = min([end, *(each.span[0] for each in candidates if each.span > plan.span and each.traits & ASIDES)])
+    if claims_no_plan(text, plan.span[1], end, outright="rejected" not in plan.traits):
+        return "impossible"
+    return "missing" if gives_up(text, plan.span[1], end) else None
 
 
 def _doubts(
@@ -188,7 +176,7 @@ def _doubts(
     holds: dict[Doubt, bool] = {
         "rival": rival,
         "joined": best.joined,
-        "contradicted": disowned or ("marked" in best.traits and _is_taken_back(text, best, candidates, end)),
+        "contradicted": disowned or ("marked" in best.traits and _taken_back(text, best, candidates, end) is not None),
         "prose": "prose" in best.traits,
     }
     return tuple(doubt for doubt in holds if holds[doubt])

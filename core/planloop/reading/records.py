@@ -35,10 +35,12 @@ class _Argument(NamedTuple):
 
 def read_record(lexicon: Lexicon, text: str, fields: Sequence[Field], span: Span) -> Instruction:
     """A field that holds an object or a number is used or raises a doubt, unless its label makes it a comment."""
-    has_action = any(ACTION.search(each.label) for each in fields)
+    values = [text[slice(*each.span)].strip(" *_.:") for each in fields]
+    named = [each for each, value in zip(fields, values, strict=True) if not _NUMBER.fullmatch(value)]
+    has_action = any(ACTION.search(each.label) for each in named)
     actions, arguments, times, numbers = [], [], [], []
-    for field in (each._replace(label=each.label.replace("_", " ").strip()) for each in fields):
-        label, value = field.label, text[slice(*field.span)].strip(" *_.:")
+    for field, value in zip(fields, values, strict=True):
+        label = field.label.replace("_", " ").strip()
         names = [] if ACTION.search(label) and not field.is_argument else _names(lexicon, value)
         if _BLANK.fullmatch(value) or (ASIDE.search(label) and not field.is_argument):
             continue

@@ -1,8 +1,7 @@
 """When a step starts and how long it lasts, as a line says it: `0.5: … [2]`, "at 10, … (takes 5)", "0–5"."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
@@ -52,21 +51,6 @@ class Timing:
 def times_in(line: str) -> list[tuple[Span, Timing]]:
     """Each phrase of the line that gives a time."""
     return [(found.span(), _timing(str(found.lastgroup), found[0])) for found in _phrases().finditer(line)]
-
-
-def timed(steps: Sequence[WrittenStep], times: list[tuple[Span, Timing]]) -> tuple[WrittenStep, ...]:
-    """A line's steps with its times. If a start comes before the first step, each start goes with the next step."""
-    starts = [step.span[0] for step in steps]
-    leads = times[0][0][0] < starts[0]
-    own: list[list[Timing]] = [[] for _ in steps]
-    for (place, _), timing in times:
-        after = bisect_right(starts, place)
-        is_next = leads and timing.start is not None and after < len(steps)
-        own[after if is_next else max(0, after - 1)].append(timing)
-    done: list[WrittenStep] = []
-    for step, timings in zip(steps, own, strict=True):
-        done += (merged(timings) | Timing(done[-1].time if done and leads else None)).given_to([step])
-    return tuple(done)
 
 
 def opens_with_time(text: str, start: int, end: int) -> bool:

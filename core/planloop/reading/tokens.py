@@ -10,6 +10,7 @@ _FUNCTION_WORDS = frozenset(cues.PREPOSITIONS) | cues.BREAKS | {"up", "down", "t
 _PLAIN_WORDS = _FUNCTION_WORDS | cues.PADDING | cues.LEAD_INS | cues.REMARK_OPENERS
 _MAY_BREAK = cues.BREAKS | {"to", "in"}
 _MARGIN = 24
+_LONGEST_CLAUSE = 100
 
 
 class Name(NamedTuple):
@@ -91,8 +92,14 @@ class Tokens:
         return 2 if (word, following) == ("in", "order") else cue_at(cues.BREAKS, self.tokens, place)
 
     def clause_end(self, place: int) -> int:
-        while not self.break_at(place):
-            place = name.end if (name := self.name_at(place)) else place + 1
+        """A participle after an object begins a comment too, as in "drive to the port carrying the crate"."""
+        start = place
+        while not self.break_at(place) and place < start + _LONGEST_CLAUSE:
+            word, name = self._words[place], self.name_at(place)
+            is_known = name or word in cues.PREPOSITIONS or word in self.lexicon.nouns or self.word(place - 1) == "the"
+            if word.endswith("ing") and place > start and not is_known:
+                break
+            place = name.end if name else place + 1
         return place
 
     def states_something(self, place: int) -> bool:
@@ -119,10 +126,10 @@ class Tokens:
 
     def _longest_name(self, start: int) -> Name | None:
         lexicon, found, key = self.lexicon, None, ""
-        if extend_key("", self._words[start])[:KEY_START] not in lexicon.starts:
+        if extend_key("", self._words[start].removesuffix("'s"))[:KEY_START] not in lexicon.starts:
             return None
         for place in range(start, min(len(self.tokens), start + lexicon.longest_name + 1)):
-            word = self._words[place]
+            word = self._words[place].removesuffix("'s")
             # "a b" is two names, even where an object is called "ab".
             is_second = found and word in lexicon.objects and lexicon.objects[found.object].lower() == found.object
             if not self.tokens[place].is_word or is_second:

@@ -57,7 +57,6 @@ def action_phrases(kinds: Kinds) -> dict[str, str]:
         arguments = kinds.arguments(actions[name].parameters, actions[name])
         if language.code == "en" and (phrase := action_instruction(kinds.structure.schemas[name], arguments)):
             yield phrase
-            yield _with_nouns(phrase, arguments)
         # A name such as "move_seg_0_60_north" is no clearer in pieces.
         is_wordy = language.code == "en" and len(pieces(name)) <= 4 and all(map(str.isalpha, pieces(name)))
         for words in (" ".join(pieces(name)), name) if is_wordy else (name,):
@@ -78,8 +77,6 @@ def predicate_phrases(kinds: Kinds) -> dict[str, str]:
             yield f"{{0}} is {indefinite(kinds.of_predicates[name])}"
         if language.code == "en" and (phrase := predicate_clause(name, arguments, kinds.structure)):
             yield phrase
-            if not _is_negative(name):
-                yield _with_nouns(phrase, arguments)
         if len(arguments) < 2:
             key = "words.property" if arguments else "words.flag"
         else:
@@ -128,7 +125,7 @@ def _in_force(
 ) -> dict[str, str]:
     """The `given` phrases, `completed`, and for each other name the first of its candidates that reads like no other.
 
-    Nor may it read like another's `opposite`.
+    Nor may it read like another's `opposite`. The last candidate spells out the name, so it is always its own.
     """
 
     def outlines(phrase: str) -> set[tuple[str, ...]]:
@@ -138,22 +135,10 @@ def _in_force(
     phrases = {name: completed(name, phrase) if phrase else "" for name, phrase in tidied.items()}
     taken = set().union(*map(outlines, filter(None, phrases.values())))
     for name in [name for name, phrase in phrases.items() if not phrase]:
-        phrases[name] = next(each for each in _endless(language, candidates(name)) if taken.isdisjoint(outlines(each)))
+        *fluent, neutral = candidates(name)
+        phrases[name] = next((each for each in fluent if taken.isdisjoint(outlines(each))), neutral)
         taken |= outlines(phrases[name])
     return phrases
-
-
-def _with_nouns(phrase: str, arguments: Sequence[Argument]) -> str:
-    """The phrase with the noun before each slot that lacks it."""
-    return fill(phrase, [each.slot if each.labelled in phrase else each.labelled for each in arguments])
-
-
-def _endless(language: Language, candidates: Iterable[str]) -> Iterator[str]:
-    """The candidates, and then the last of them with one number after another."""
-    phrase = ""
-    for phrase in candidates:
-        yield phrase
-    yield from (language.say("words.variant", phrase=phrase, number=number) for number in count(2))
 
 
 def _outline(phrase: str) -> tuple[str, ...]:

@@ -71,6 +71,7 @@ JOINERS = _words("joiners") | {",", "->", "→"}
 STATING_VERBS = _words("stating-verbs")
 REASONS = _words("reasons") | STATING_VERBS
 BREAKS = JOINERS | REASONS - {"to"}
+HEDGES = _words("hedges")
 DENIALS = _words("denials")
 REMARK_OPENERS = ARTICLES | _words("remark-openers")
 STATE_LABELS = _words("state-labels")
