@@ -111,7 +111,9 @@ def test_types_prepositions_and_unchanging_facts_settle_a_step(item, steps):
         ("load red into the cart", "?"),
         ("load red", "?"),
         ("Since red is clean, stack red", "?"),
-        ("load red into t2", "?"),
+        ("load red into t2", "(load-cart a t2)"),
+        ("stack red under blue", "?"),
+        ("stack red on the shelf next to blue", "?"),
     ],
 )
 def test_faulty_code_is_kept_as_it_is_and_faulty_words_are_not_guessed_at(item, step):
@@ -143,7 +145,7 @@ def test_a_remark_is_no_step(item):
     assert [(text[slice(*each.span)], each.reason) for each in plan.ignored] == [(f"2. {item}", "remark")]
 
 
-@pytest.mark.parametrize("item", ["stack red under blue", "stack red on the shelf next to blue", "load cart_1 red"])
+@pytest.mark.parametrize("item", ["stack red with blue", "load cart_1 red", "if it is dirty, rinse red"])
 def test_a_step_whose_words_leave_the_roles_open_is_a_doubt(item):
     assert [line.kind for line in read_plan(kitchen(), f"1. {item}").reading.lines] == ["guessed"]
 

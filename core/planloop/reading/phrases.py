@@ -175,6 +175,8 @@ def _fit(lexicon: Lexicon, form: ActionForm, said: _Said, telling: set[str]) -> 
     # An argument is filled in only where no word is left that might have named it.
     if omitted < 0 or (omitted and unknown) or foreign - lexicon.nouns or is_opposite:
         return None
+    if any(each.roles & {"under", "near"} - form.words for each in mentions):
+        return None  # "Stack a under b" is not "stack a on b".
     ways = sorted(
         (_disorder(form, mentions, slots), slots) for slots in islice(_ways(form, mentions), _MOST_ASSIGNMENTS)
     )

@@ -39,7 +39,7 @@ def template_at(line: Tokens, start: int) -> Found | None:
     if skipped and wrong_types:
         return None  # The nouns may label the objects in another order, which a loose reading can tell.
     end = line.past_bracket(start, -end)
-    is_tied = len(ranked) > 1 and ranked[1][:2] == ranked[0][:2]
+    is_tied = len(ranked) > 1 and ranked[1][:2] == ranked[0][:2] and all(name in lexicon.objects for name in args)
     return Found(WrittenStep("" if is_tied else action, () if is_tied else args, line.span(start, end)), end)
 
 
@@ -78,8 +78,11 @@ def _objects_at(line: Tokens, start: int) -> dict[int, Args]:
             if (names := line.lexicon.exact.get(words)) is None:
                 break
             found |= {place + 1: names} if names else {}
-    name = line.name_at(start)
-    return {name.end: (name.object,)} | found if name else found
+    if name := line.name_at(start):
+        return {name.end: (name.object,)} | found
+    # A name that the task lacks, such as "truck9", stays for the validator to point out.
+    word = line.word(start)
+    return found or ({start + 1: (word,)} if word[0].isalpha() and word[-1].isdigit() else {})
 
 
 def _arguments(lexicon: Lexicon, template: Template, names: Args) -> Args | None:

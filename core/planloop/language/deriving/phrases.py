@@ -5,14 +5,13 @@ A name that the phrasebook lacks gets a fluent English phrase where one is safe,
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from planloop.language.deriving.actions import action_instruction
 from planloop.language.deriving.kinds import Argument, Kinds
 from planloop.language.deriving.names import pieces, words_of
 from planloop.language.deriving.predicates import function_phrase, indefinite, predicate_clause
-from planloop.language.english import SLOT, fill, slot, slots_in
+from planloop.language.english import SLOT, slot, slots_in
 from planloop.language.languages import Language
 from planloop.planning import ROOT_TYPE, TOTAL_COST, Parameter
 
