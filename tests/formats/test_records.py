@@ -13,6 +13,7 @@ import pytest
 
 from planloop.diagnosis import Analysis
 from planloop.errors import InputError
+from planloop.formalizing import Formalization
 from planloop.loop import Iteration, Reply, Run, export, from_data, lacks_analysis, run_from_json, run_to_json, to_data
 from planloop.store import Store
 from planloop.viewer import export_html
@@ -48,13 +49,14 @@ def opened(path, folder):
     with closing(connect(store.database.path)) as connection:
         runs = [store.load(run_id) for (run_id,) in connection.execute("SELECT id FROM runs").fetchall()]
         calls = [from_data(json.loads(text), Reply, "") for (text,) in connection.execute("SELECT record FROM calls")]
-    return store, (*runs, *calls)
+        tasks = connection.execute("SELECT owner, task FROM formalizations").fetchall()
+    return store, (*runs, *calls, *(store.formalizations.load(*key) for key in tasks))
 
 
 def test_every_stored_record_has_a_fixture(tmp_path):
     records = [run_from_json(path.read_text("utf-8")) for path in EXPORTS]
     records += [opened(path, tmp_path / path.parent.name)[1] for path in STORES]
-    missing = declared_in(Run | Reply, set()) - set(held_in(tuple(records)))
+    missing = declared_in(Run | Reply | Formalization, set()) - set(held_in(tuple(records)))
     assert not missing, "Store these with the code that introduces them, in the folder of the current version."
 
 
@@ -62,7 +64,8 @@ def test_every_stored_record_has_a_fixture(tmp_path):
 def test_a_run_opens_whole_from_its_export_and_from_the_store(path, tmp_path):
     text = path.read_text("utf-8")
     run = run_from_json(text)
-    assert_kept(json.loads(text), to_data(run))
+    # "lab" is what the store knew besides the run.
+    assert_kept({key: value for key, value in json.loads(text).items() if key != "lab"}, to_data(run))
     assert run_from_json(run_to_json(run)) == run
     assert opened(path.with_name("planloop.sqlite"), tmp_path / "home")[0].load(run.id) == run
     assert "<script" in export_html(run)
