@@ -1,6 +1,6 @@
 """Answers read and validated a second on one core, and how the time grows with an answer's length.
 
-Run `python -m benchmarks.reading` on a quiet computer. The target is 200 answers a second. The answers are random
+Run `python -m benchmarks.reading` on a quiet computer. The target is 500 answers a second. The answers are random
 walks in the bundled classical domains, written in several layouts. To use real ones, name a folder with a
 `cases.jsonl` whose lines give `domain`, `problem`, `answer` and, if there is a phrasebook, `phrases`.
 """

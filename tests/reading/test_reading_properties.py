@@ -9,7 +9,7 @@ from itertools import pairwise, product
 import pytest
 
 from planloop.language import STYLES, wording_of
-from planloop.planning import And, Plan, Step, Task
+from planloop.planning import And, Phrasebook, Plan, Step, Task
 from planloop.reading import read_plan
 from planloop.reading.lexicon import lexicon_of
 from planloop.validation import validate
@@ -129,7 +129,7 @@ def test_neither_the_state_nor_the_goal_sways_the_reader(folder):
 
 
 def test_the_tables_of_a_task_are_built_once_and_go_with_it():
-    task = replace(kitchen())
+    task = replace(kitchen(), phrases=Phrasebook(objects={"a": "the tureen"}))
     tables = weakref.ref(lexicon_of(task))
     assert lexicon_of(task) is tables()
     del task

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import contains
 from typing import NamedTuple, TypeAlias, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from planloop.language import wording_of
 from planloop.language.deriving.names import words_of as words_in_name
@@ -186,14 +186,18 @@ class Lexicon:
         return {key: each for key, each in (short | bare | names | full).items() if key}
 
 
-_LEXICONS: WeakKeyDictionary[Task, Lexicon] = WeakKeyDictionary()
+_BY_TASK: WeakKeyDictionary[Task, Lexicon] = WeakKeyDictionary()
+_BY_CONTENT: WeakValueDictionary[Hashable, Lexicon] = WeakValueDictionary()
 
 
 def lexicon_of(task: Task) -> Lexicon:
-    lexicon = _LEXICONS.get(task)
-    if lexicon is None:
-        lexicon = _LEXICONS[task] = Lexicon(task)
-    return lexicon
+    """Problems that differ only in their state and goal, as those of a log often do, share one lexicon."""
+    if task not in _BY_TASK:
+        static = frozenset(fact for fact in task.problem.init if fact.predicate in task.static_predicates)
+        names = repr((task.domain.types, task.domain.predicates, task.domain.functions, task.objects, task.phrases))
+        content = (*task.domain.actions.values(), names, task.temporal, frozenset(task.static_predicates), static)
+        _BY_TASK[task] = _BY_CONTENT[content] = _BY_CONTENT.get(content) or Lexicon(task)
+    return _BY_TASK[task]
 
 
 def roles_in(label: str) -> frozenset[str]:
