@@ -1,7 +1,10 @@
 """Experiments started from Python, with functions as the model and the feedback."""
 
+import re
 import sys
 from functools import partial
+from pathlib import Path
+from string import Template
 
 import pytest
 
@@ -110,5 +113,9 @@ def test_closures_partials_and_objects_differ_by_what_they_hold():
         def __call__(self, _):
             return self.words
 
-    for make in (lambda words: lambda _: words, lambda words: partial(max, words), Teller):
+    def closure(held):
+        return lambda _: held
+
+    makers = (closure, lambda words: partial(max, words), Teller)
+    for make in (*makers, *(lambda words, kind=kind: closure(kind(words)) for kind in (re.compile, Template, Path))):
         assert digest_of(make("a")) == digest_of(make("a")) != digest_of(make("b"))

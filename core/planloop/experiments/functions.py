@@ -5,6 +5,7 @@ The ids of runs and calls include a digest of the function, so that one that was
 
 import ast
 import dis
+import re
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from functools import partial
 from importlib.util import find_spec
 from inspect import isfunction, ismodule
 from pathlib import Path
+from string import Template
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -62,7 +64,7 @@ def digest_of(function: object) -> str:
 
 def _parts(value: object, seen: set[int], *, is_root: bool = False) -> Iterator[str]:
     """Texts that together describe the value. The experiment's own function is read even if it is installed."""
-    if value is None or isinstance(value, str | bytes | int | float):
+    if value is None or isinstance(value, str | bytes | int | float | Path):
         yield repr(value)
     elif isinstance(value, tuple | frozenset):
         for item in value if isinstance(value, tuple) else sorted(value, key=repr):
@@ -105,6 +107,12 @@ def _held_by(value: object) -> list[object]:
         return _first_seen[id(value)][1]
     if isinstance(value, partial):
         return [value.args, value.keywords]
+    if isinstance(value, property):
+        return [value.fget]
+    if isinstance(value, re.Pattern):
+        return [value.pattern, value.flags]
+    if isinstance(value, Template):
+        return [value.template]
     if isinstance(value, MethodType):
         return [value.__func__, value.__self__]
     if isinstance(value, ModuleType) and _is_own_module(value):
