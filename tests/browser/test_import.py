@@ -48,7 +48,7 @@ def test_a_doubtful_reading_is_found_in_the_lab_and_another_is_picked(app, tab, 
     page = tab.visit(f"{app.url}/runs")
     page.locator(".board tbody tr", has_text="? reading").click()
     page.get_by_role("tab", name="Raw answer").click()
-    expect(page.locator(".stepper")).to_contain_text("the text does not say which of its plans it means")
+    expect(page.locator(".stepper")).to_contain_text("several lists of steps, and does not say which it means")
     click(page, "Read this one")
     expect(page.locator(".stepper")).to_contain_text("a person picked this one")
     assert [(row.cause, row.doubtful) for row in listed(lab)] == [("valid", False)]
