@@ -96,6 +96,8 @@ def test_on_a_tablet_no_control_is_cut_off_or_faint(app, chromium, size, theme):
         for name in ("My tasks", "Upload", "Download", "Worked example"):
             expect(button(page, name)).to_be_in_viewport(ratio=0.99)
         solve = button(page, "Solve")
+        views = page.locator(".st-key-view").bounding_box()
+        assert solve.bounding_box()["y"] < views["y"] + views["height"]
         assert solve.evaluate(CONTRAST) >= 4.5
         solve.hover()
         assert solve.evaluate(CONTRAST) >= 4.5

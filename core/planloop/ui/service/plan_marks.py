@@ -57,7 +57,8 @@ def _mark(hosting: Hosting, task: Task, optimum: float | None, content: bytes) -
         "Doubts": " ".join(judged.plan.doubts),
     }
     if verdict.category == "unreadable":
-        return Mark("unreadable", "unsure", _cells("", verdict.message, *notes), record)
+        cells = _cells("", *(judged.plan.doubts or [verdict.message]), *notes)
+        return Mark("unreadable", "unsure", cells, record, doubtful=bool(judged.plan.doubts))
     fault = f"{slip.capitalize()}. {verdict.message}" if slip else verdict.message
     word, answer = ("valid", "yes") if judged.settles_task else ("invalid", "no")
     cells = _cells(_describe_cost(cost, optimum), "" if judged.settles_task else fault, *judged.plan.doubts, *notes)
