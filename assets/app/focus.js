@@ -3,6 +3,7 @@
 
 const CONTROLS = "button:enabled, input:enabled:not([type=hidden], [hidden]), textarea, a[href]";
 const MENU = '[data-testid="stPopoverBody"]';
+const DIALOG = "section[role=dialog]";
 const BUSY = '[data-testid="stApp"]:not([data-test-script-state="notRunning"])';
 
 let byKeyboard = false;
@@ -16,6 +17,9 @@ const controlsIn = (box) => [...box.querySelectorAll(CONTROLS)].filter((control)
 function notePlace(event) {
   const { target } = event;
   if (target.closest(MENU) || !target.matches(CONTROLS + ", [data-testid^=stBidiComponent]")) return;
+  // While its page is drawn, a dialog closes and opens again, and hands the focus back to the page in between.
+  const wasInDialog = place?.holders.some((node) => node.matches(DIALOG));
+  if (wasInDialog && !target.closest(DIALOG) && document.querySelector(BUSY)) return;
   place = { name: nameOf(target), holders: event.composedPath().filter((node) => node instanceof Element) };
 }
 
@@ -46,7 +50,7 @@ function followPage() {
   }
   focusedMenu = menu;
   if (menu || !place || !byKeyboard || document.querySelector(BUSY)) return;
-  const dialog = document.querySelector("section[role=dialog]");
+  const dialog = document.querySelector(DIALOG);
   const lost = document.activeElement === document.body || (document.activeElement === dialog && !place.holders[0].isConnected);
   if (lost) restoreFocus(dialog);
 }
@@ -69,6 +73,7 @@ export function guardFocus() {
   addEventListener("keydown", () => (byKeyboard = true), true);
   addEventListener("keydown", keepTabInMenu, true);
   addEventListener("focusin", notePlace, true);
+  addEventListener("focusin", () => requestAnimationFrame(followPage), true);
   const changes = { childList: true, subtree: true, attributeFilter: ["data-test-script-state"] };
   new MutationObserver(() => requestAnimationFrame(followPage)).observe(document.body, changes);
   followPage();

@@ -1,6 +1,7 @@
 """What a newcomer runs into: files in any order, small screens, the keyboard, the dark theme, and the way back."""
 
 import io
+import re
 import zipfile
 
 import pytest
@@ -10,7 +11,7 @@ from tests.support.board import at_step, headline, play, press, type_step
 from tests.support.browser import expect, open_tab
 from tests.support.clicks import choose_server, click, expect_outcome, file, open_view, pick, sheet
 from tests.support.mock_server import MockServer, Refusal
-from tests.support.sussman import RIGHT, SHORT, WRONG
+from tests.support.sussman import RIGHT, WRONG
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("first_task")]
 
@@ -65,7 +66,7 @@ def test_undo_takes_the_focus_after_apply_names_its_task_covers_nothing_and_stay
     tab.settle()
     button(page, "Apply").first.press("Enter")
     offer = page.locator(".st-key-undo")
-    expect(offer).to_contain_text("The Sussman anomaly (copy): Added")
+    expect(offer).to_contain_text(re.compile(r"The Sussman anomaly \(copy\) · .*\(clear \?y\)"))
     expect(button(page, "Undo")).to_be_focused()
     warning = page.locator(".remark.warning").first.bounding_box()
     assert warning["x"] + warning["width"] <= offer.bounding_box()["x"]
@@ -93,7 +94,7 @@ def test_a_menu_takes_the_focus_and_gives_it_back(app, tab):
 def test_on_a_tablet_no_control_is_cut_off_or_faint(app, chromium, size, theme):
     with open_tab(chromium, size=size, theme=theme) as tab:
         page = tab.visit(f"{app.url}/workbench?view=prompt")
-        for name in ("My tasks", "Upload", "Download", "Worked example"):
+        for name in ("My tasks", "Describe a task", "Upload", "Download", "Worked example"):
             expect(button(page, name)).to_be_in_viewport(ratio=0.99)
         solve = button(page, "Solve")
         views = page.locator(".st-key-view").bounding_box()
@@ -177,7 +178,7 @@ def test_another_reading_can_be_picked_while_a_run_waits_for_a_chat(app, tab):
     open_view(page, "Any chat")
     tab.settle()
     click(page, "Start the run")
-    options = {"A": RIGHT, "B": SHORT, "C": WRONG}
+    options = {"A": RIGHT, "B": RIGHT.replace("b c", "b a"), "C": RIGHT.replace("a b", "a c")}
     reply = "\n\n".join(f"Option {name}:\n{plan}" for name, plan in options.items())
     page.get_by_role("textbox", name="Your answer").fill(reply)
     click(page, "Check this answer")

@@ -88,7 +88,7 @@ def offer_undo(visitor: Visitor, shown: TaskDocument) -> None:
         return
     st.session_state[_CHANGE] = change, beside
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="undo"):
-        text.paragraph(f"{changed.name}: {change.note.removesuffix('.')}.")
+        text.paragraph(f"{changed.name} · {change.note.removesuffix('.')}.")
         undone = st.button("Undo", key="undo-change")
         st.button("Dismiss", type="tertiary", on_click=remember_change, args=(None,))
     if undone:
