@@ -314,6 +314,7 @@ def _fact_cues(task: Task, fact: Atom) -> Iterator[Cue]:
         yield Cue("implied", -1)
 
 
+@lru_cache(maxsize=2)
 def _predicates_used(task: Task) -> set[str]:
     conditions = [task.goal, *(axiom.body for axiom in task.domain.axioms)]
     conditions += [schema.condition for schema in structure_of(task).parts]
@@ -332,7 +333,7 @@ def _likeness(one: Schema, other: Schema, *, inverted: bool = False) -> float:
     return (ours & theirs).total() / max(1, (ours | theirs).total())
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=8192)
 def _signature(schema: Schema, inverted: bool) -> Counter[object]:
     """An action without its variables' names: its predicates by role, and the pairs of them that share an argument."""
     signature, places = Counter[object](), defaultdict(list)

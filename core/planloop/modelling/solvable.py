@@ -30,7 +30,7 @@ from planloop.validation import validate
 
 MAX_FIXES = 3
 
-_MAX_RANKED = 1500
+_MAX_RANKED, _RANKING_WORK = 1500, 1_000_000
 _MAX_SEARCHES = 12
 _MAX_SLIPS = 5
 _PLAUSIBLE, _FORCED, _FAR_BEHIND = 0.75, 1, 3
@@ -84,8 +84,11 @@ def _with_plan(task: Task, fix: Fix, length: int) -> Fix:
 
 def _proposals(task: Task, lost: Sequence[Formula]) -> Iterator[Proposal]:
     ranker, obstacles = Ranker(task), obstacles_of(task)
-    wanted = set(_goal_effects(obstacles)) if obstacles else set()
-    for change in islice(dict.fromkeys(chain(mendings(task), _suspects(task, obstacles))), _MAX_RANKED):
+    wanted = set(islice(_goal_effects(obstacles), _MAX_RANKED)) if obstacles else set()
+    # Judging a change takes longer in a larger task.
+    count = min(_MAX_RANKED, _RANKING_WORK // (1 + len(task.problem.init) + 10 * len(task.domain.actions)))
+    suspects = islice(chain(mendings(task), _suspects(task, obstacles)), 4 * count)
+    for change in islice(dict.fromkeys(suspects), count):
         # Any action could be made to add the goal. So a new effect needs more to speak for it, unless none adds it yet.
         least = -_PLAUSIBLE if change in wanted else 3 * _PLAUSIBLE if change.kind == "missing-add" else _PLAUSIBLE
         if (proposal := ranker.propose(change)).score >= least:
@@ -156,9 +159,9 @@ def _suspects(task: Task, obstacles: Obstacles | None) -> Iterator[Change]:
             if need.literal not in goals:
                 yield from initial_patches(task, (need.fact, need.value))
     for name, action in task.domain.actions.items():
-        yield from rewrites(task, action)
         for site, leaf in conditions_of(task, name):
             yield from variants(task, site, leaf)
+        yield from rewrites(task, action)
     for predicate, slots in task.domain.predicates.items():
         for value in (True, False):
             yield from effect_patches(task, (Atom(predicate, (ANY,) * len(slots)), value), anywhere)
