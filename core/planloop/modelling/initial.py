@@ -144,7 +144,7 @@ def _mended_states(task: Task) -> Iterator[tuple[Patch, ...]]:
     for gap in gaps:
         facts = [fact for fact, groups in fillers.items() if gap in groups and fact not in pairings]
         singles += _likeliest(task, [fact for fact in facts if _groups_of(invariants, fact) <= gaps.keys()] or facts)
-    for preferred in (alone, [], pairings):
+    for preferred in ([fact for fact in alone if fact not in conjuncts(task.goal)], [], pairings):
         added: list[Atom] = []
         for fact in preferred + singles:
             if all(fillers[fact].isdisjoint(fillers[other]) for other in added):

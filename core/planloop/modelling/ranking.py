@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import combinations
+from math import inf
 from typing import NamedTuple
 
 from planloop.modelling.initial import (
@@ -34,6 +35,7 @@ WEIGHTS = {
     "loose": -1.0,  # a parameter is used only once
     "inert": -3.0,  # it adds nothing, or changes nothing
     "untimely": -1.5,  # a durative action has a literal at an unusual time
+    "backwards": -0.25,  # it moves something from a later parameter to an earlier one, as from ?to to ?from
     "sibling": 4.0,  # it resembles another action
     "inverse": 3.0,  # it undoes another action
     # Numbers.
@@ -195,6 +197,8 @@ def _action_cues(task: Task, name: str) -> Iterator[Cue]:
     ]
     if set(roles["adds"]) <= set(given_back) and not roles["raises"]:
         yield Cue("inert", 1 if roles["deletes"] or roles["lowers"] else 2, say(task, "inert", action=name))
+    order = {name: place for place, name in enumerate(schema.variables)}
+    yield Cue("backwards", any(order.get(move.origin, 0) > order.get(move.target, inf) for move in schema.moves))
     if schema.action.durative:
         yield from _time_cues(task, schema)
     for cue, inverted, power in (("sibling", False, 1), ("inverse", True, 2)):

@@ -6,8 +6,9 @@ only if something else speaks for it too: it makes the PDDL more regular, or it 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, product
+from itertools import chain, islice, product, takewhile
 
+from planloop.grounding import Budget
 from planloop.modelling.candidates import (
     Uses,
     effect_patches,
@@ -29,8 +30,10 @@ from planloop.planning import Atom, Formula, Parameter, Plan, Task, conjuncts, l
 from planloop.validation import validate
 
 MAX_FIXES = 3
+SECONDS = 20
+"""A backstop for large tasks. Most take under a second."""
 
-_MAX_RANKED, _RANKING_WORK = 1500, 1_000_000
+_MAX_RANKED = 1500
 _MAX_SEARCHES = 12
 _MAX_SLIPS = 5
 _PLAUSIBLE, _FORCED, _FAR_BEHIND = 0.75, 1, 3
@@ -42,13 +45,14 @@ def solvable_fixes(task: Task) -> list[Fix]:
     why = explain_no_plan(task)
     if why.nearly and (fixes := find_fixes(task, Evidence(works=(why.nearly,)))):
         return [_with_plan(task, fix, len(why.nearly)) for fix in fixes[:MAX_FIXES]]
-    done = Proposal((), task)
+    done, budget = Proposal((), task), Budget.of(SECONDS)
     for _ in range(_MAX_SLIPS):
-        steps = list(distinct(sorted(_proposals(done.task, why.goals), key=lambda proposal: -proposal.score)))
-        if fixes := list(islice(_solving(task, [done + step for step in steps]), MAX_FIXES)):
+        proposals = _proposals(done.task, why.goals, budget.share(0.4))
+        steps = list(distinct(sorted(proposals, key=lambda proposal: -proposal.score)))
+        if fixes := list(islice(_solving(task, [done + step for step in steps], budget), MAX_FIXES)):
             return fixes
         # No change is enough alone. There may be several slips, so the surest change is made, and more are sought.
-        sure = next((step for step in steps[:MAX_FIXES] if _is_sure(step, done.task)), None)
+        sure = next((step for step in steps[:MAX_FIXES] if not budget.spent() and _is_sure(step, done.task)), None)
         if sure is None:
             break
         done += sure
@@ -65,12 +69,12 @@ def _is_sure(step: Proposal, task: Task) -> bool:
     return before is not None and after is not None and after.reach.size > before.reach.size
 
 
-def _solving(task: Task, ranked: Sequence[Proposal]) -> Iterator[Fix]:
+def _solving(task: Task, ranked: Sequence[Proposal], budget: Budget) -> Iterator[Fix]:
     """The proposals under which search finds a plan. The likeliest get longest."""
     best = None
     forced = [proposal for proposal in ranked[_MAX_SEARCHES:] if proposal.bonus]
     for number, proposal in enumerate([*ranked[:_MAX_SEARCHES], *forced[:_MAX_SEARCHES]]):
-        if best is not None and proposal.score < best - _FAR_BEHIND:
+        if (number and budget.spent()) or (best is not None and proposal.score < best - _FAR_BEHIND):
             return
         steps = quick_search(proposal.task, 5 if number < 2 else 1).witness
         if steps and (made := written(task, proposal)) and validate(made[1], Plan(tuple(steps))).valid:
@@ -82,13 +86,11 @@ def _with_plan(task: Task, fix: Fix, length: int) -> Fix:
     return replace(fix, reason=joined(task, [fix.reason, say(task, "then-a-plan", count=length)]))
 
 
-def _proposals(task: Task, lost: Sequence[Formula]) -> Iterator[Proposal]:
+def _proposals(task: Task, lost: Sequence[Formula], budget: Budget) -> Iterator[Proposal]:
     ranker, obstacles = Ranker(task), obstacles_of(task)
     wanted = set(islice(_goal_effects(obstacles), _MAX_RANKED)) if obstacles else set()
-    # Judging a change takes longer in a larger task.
-    count = min(_MAX_RANKED, _RANKING_WORK // (1 + len(task.problem.init) + 10 * len(task.domain.actions)))
-    suspects = islice(chain(mendings(task), _suspects(task, obstacles)), 4 * count)
-    for change in islice(dict.fromkeys(suspects), count):
+    suspects = islice(chain(mendings(task), _suspects(task, obstacles)), 4 * _MAX_RANKED)
+    for change in takewhile(lambda _: not budget.spent(), islice(dict.fromkeys(suspects), _MAX_RANKED)):
         # Any action could be made to add the goal. So a new effect needs more to speak for it, unless none adds it yet.
         least = -_PLAUSIBLE if change in wanted else 3 * _PLAUSIBLE if change.kind == "missing-add" else _PLAUSIBLE
         if (proposal := ranker.propose(change)).score >= least:
