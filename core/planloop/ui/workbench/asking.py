@@ -40,9 +40,10 @@ def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> 
         options = options_form(visitor, form, preset, document.id)
     options["until"] = "optimal" if goes_on else "valid"
     foot = st.container(key="start", gap="xsmall")
-    if task and (warning := build_prompt(task, options["style"]).warning):
-        with foot:
-            text.notice("warning", warning)
+    with foot, text.errors_shown():
+        prompt = task and build_prompt(task, options["style"], document.template, document.texts["example"])
+        if prompt and prompt.warning:
+            text.notice("warning", prompt.warning)
     with foot.container(horizontal=True, vertical_alignment="center", wrap=False):
         started = st.button(
             "Start the run",
