@@ -86,7 +86,7 @@ def _other_lines(
 ) -> Iterator[tuple[AnswerLine, list[Entry], _Role]]:
     """Each line that gave no step, in the plan or beside it, with the entries on either side and its role."""
     lines, section = answer.lines, plan.section
-    margin = _BLOCK_MARGIN if (section.opened_by, section.closed_by) == ("start", "end") else 1
+    margin = _BLOCK_MARGIN if section.is_block else 1
     first = bisect_left(lines, plan.span[0], key=lambda line: line.end) - margin
     last = bisect_left(lines, plan.span[1], key=lambda line: line.start) + margin
     starts, items = [entry.line.start for entry in entries], {entry.line for entry in plan.entries}
@@ -133,9 +133,8 @@ def _judge(answer: AnswerReader, line: AnswerLine, near: list[Entry], in_plan: s
         return "passed-over" if any(mark in text for mark in ":!?") else "step"
     if not is_order and tokens.describes(0, len(tokens), in_own_terms=True):
         return ""
-    return (
-        "passed-over" if names or (role == "inside" and near[0].line.start < line.start < near[-1].line.start) else ""
-    )
+    is_between = role == "inside" and near[0].line.start < line.start < near[-1].line.start
+    return "passed-over" if names or is_between else ""
 
 
 def _asks_to_repeat(tokens: Tokens) -> bool:

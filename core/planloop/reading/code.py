@@ -112,11 +112,8 @@ def _is_code(lexicon: Lexicon, step: WrittenStep) -> bool:
         return False
     if form := lexicon.actions.get(step.action):
         return len(step.args) <= form.arity or lexicon.nouns.isdisjoint(unknown)
-    is_other = (
-        key_of(words_of(step.action)) in lexicon.predicates
-        or step.action in _NOT_ACTIONS
-        or step.action in lexicon.nouns
-    )
-    if is_other or is_han(step.action) or object_named(lexicon, step.action) in lexicon.objects:
+    is_fact = key_of(words_of(step.action)) in lexicon.predicates
+    is_word = step.action in _NOT_ACTIONS or step.action in lexicon.nouns or is_han(step.action)
+    if is_fact or is_word or object_named(lexicon, step.action) in lexicon.objects:
         return False
     return bool(step.args) and 2 * len(unknown) <= len(step.args)

@@ -85,6 +85,10 @@ class Section:
     opened_by: Marker
     closed_by: Marker
 
+    @property
+    def is_block(self) -> bool:
+        return (self.opened_by, self.closed_by) == ("start", "end")
+
 
 class Document:
     """`text` is what is left to read. `ignored` is what went that might be taken for a plan, by its original place."""
@@ -148,9 +152,9 @@ class Document:
 
     def _renumber(self) -> None:
         """Numbers such as "Step two:", "第二步" and "2、" become "Step 2:" and "2.", each at the start of a line."""
-        changes = []
-        if not (_SPELT_NUMBER.search(self.text)):
+        if not _SPELT_NUMBER.search(self.text):
             return
+        changes = []
         for found in _NUMBERING.finditer(self.text):
             kind = "step" if found["step"] else "item"
             number = _number([group for group in found.groups() if group][-1].lower())

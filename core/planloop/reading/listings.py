@@ -61,17 +61,13 @@ class AnswerReader:
         self._subject: tuple[Mention, ...] = ()
         self.lines: list[AnswerLine] = []
         self.listings: list[list[Entry]] = []
+        # A block that is never closed counts only if no other was opened just before it.
+        is_reopened = any(each.opened_by == "start" for each in document.sections[-2:-1])
         for section in document.sections:
             before = len(self.listings)
             self._add_section(section)
-            is_last_block = section.closed_by == "" and not any(
-                each.opened_by == "start" for each in document.sections[-2:-1]
-            )
-            if (
-                len(self.listings) == before
-                and section.opened_by == "start"
-                and (section.closed_by == "end" or is_last_block)
-            ):
+            is_block = section.is_block or (section.opened_by == "start" and not section.closed_by and not is_reopened)
+            if is_block and len(self.listings) == before:
                 self.listings.append([_empty((section.start, section.end), section, declared=False)])
 
     def read(self, line: AnswerLine) -> Instruction:
@@ -123,7 +119,6 @@ class AnswerReader:
     def _entries(self, lines: Sequence[AnswerLine], section: Section) -> Iterator[Entry]:
         """A line is the title of the steps under it; or a step, which the lines under it explain; or neither."""
         titles, place = [_Title(len(lines))], 0
-        is_block = (section.opened_by, section.closed_by) == ("start", "end")
         while place < len(lines):
             while titles[-1].reach <= place:
                 titles.pop()
@@ -134,22 +129,16 @@ class AnswerReader:
                 yield from self._rows([line, *under], section)
                 place = reach
                 continue
-            own = (
-                self._own(line, under, titles[-1])
-                if is_item or is_block or self.may_give_steps(line)
-                else Instruction()
-            )
+            is_worth_reading = is_item or section.is_block or self.may_give_steps(line)
+            own = self._own(line, under, titles[-1]) if is_worth_reading else Instruction()
             if self._is_title(line, own, under):
                 titles.append(self._title(line, reach, titles[-1]))
-            elif own.matched or is_item or (is_block and own.steps and not line.title):
-                is_mere_title = line.title and under and not self.may_give_steps(line)
+            elif own.matched or is_item or (section.is_block and own.steps and not line.title):
+                read = Instruction() if line.title and under and not self.may_give_steps(line) else own
                 # Without a marker, the words before the first step introduce it.
                 start = own.steps[0].span[0] if not is_item and not self.lexicon.temporal else line.start
                 end = max(each.end for each in (line, *under) if each is line or each.kind != "plain" or each.indent)
-                number = titles[-1].number or line.number
-                yield Entry(
-                    line, Instruction() if is_mere_title else own, (start, end), section, number, actor=titles[-1].actor
-                )
+                yield Entry(line, read, (start, end), section, titles[-1].number or line.number, actor=titles[-1].actor)
                 place = reach
 
     def _is_title(self, line: AnswerLine, own: Instruction, under: Sequence[AnswerLine]) -> bool:
@@ -161,20 +150,12 @@ class AnswerReader:
         lines = [each for each in under if not (stands and ":" in self.text[each.body : each.end])]
         lines = [each for each in lines if each.kind == "row" or self.may_give_steps(each)]
         if not stands:
-            is_command = (
-                own.steps and own.voice == "order" and (own.matched or not line.title) and self.may_give_steps(line)
-            )
-            reads = map(self.read, lines)
-            return any(each.kind == "row" for each in lines) or any(
-                read.matched and (read.voice == "order" or not is_command) for read in reads
-            )
-        steps = {
-            step
-            for read in map(self.read, lines[1:] and lines)
-            if read.voice == "order"
-            for step in read.steps
-            if step.action
-        }
+            is_order = own.steps and own.voice == "order" and self.may_give_steps(line)
+            is_command = is_order and (own.matched or not line.title)
+            reads = (read for read in map(self.read, lines) if read.voice == "order" or not is_command)
+            return any(each.kind == "row" for each in lines) or any(read.matched for read in reads)
+        orders = (read for read in map(self.read, lines if len(lines) > 1 else []) if read.voice == "order")
+        steps = {step for read in orders for step in read.steps if step.action}
         return len(steps) > len(own.steps) and not steps.isdisjoint(own.steps)
 
     def _title(self, line: AnswerLine, reach: int, outer: _Title) -> _Title:
@@ -188,9 +169,8 @@ class AnswerReader:
 
     def _rows(self, rows: list[AnswerLine], section: Section) -> Iterator[Entry]:
         """The first row is the header, unless it holds a step."""
-        cells = [
-            [cell.span(1) for cell in _CELL.finditer(self.text, row.start, row.end)][:_MOST_FIELDS] for row in rows
-        ]
+        found = (_CELL.finditer(self.text, row.start, row.end) for row in rows)
+        cells = [[cell.span(1) for cell in each][:_MOST_FIELDS] for each in found]
         has_header = not any(read_line(self.lexicon, self.text, cell).matched for cell in cells[0])
         labels = [self.text[slice(*cell)].strip() if has_header else "" for cell in cells[0]] + [""] * _MOST_FIELDS
         for row, spans in list(zip(rows, cells, strict=True))[has_header:]:

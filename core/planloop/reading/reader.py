@@ -133,9 +133,8 @@ def _read_answer(task: Task, text: str, document: Document, pick: Span | None) -
         reordered=tuple(number for number, step in enumerate(found.steps, start=1) if step.reordered),
         lines=tuple(DoubtfulLine(kind, text[slice(*span)].strip(), word) for span, kind, word in lines),
     )
-    ignored = [
-        replace(each, span=document.original(each.span)) for each in _ignored(document, candidates, chosen, found)
-    ]
+    left_out = _ignored(document, candidates, chosen, found)
+    ignored = (replace(each, span=document.original(each.span)) for each in left_out)
     return Plan(steps, claim or "steps", (*document.ignored, *ignored), reading=reading)
 
 

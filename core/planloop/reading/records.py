@@ -85,6 +85,6 @@ def _applied(lexicon: Lexicon, text: str, action: Span, arguments: list[_Argumen
     # A last column may name an object only to describe the state, as "Hand" does.
     reads = (read_line(lexicon, text, action, given[:kept]) for kept in range(len(given), 0, -1))
     read = next((each for each in reads if each.matched), None)
-    return (
-        read._replace(steps=tuple(step.at(span) for step in read.steps)) if read else read_line(lexicon, text, action)
-    )
+    if read is None:
+        return read_line(lexicon, text, action)
+    return read._replace(steps=tuple(step.at(span) for step in read.steps))
