@@ -5,7 +5,7 @@ import pytest
 import planloop
 from tests.support.wording import sussman
 
-UNREAD = "1. unstack C from A\n2. Put it  *somewhere* safe\n3. wiggle B"
+UNREAD = "1. unstack C from A\n2. Put  *something* somewhere\n3. wiggle B"
 
 
 @pytest.mark.parametrize("strategy", ["binary", "first-error", "all-errors", "slip", "cause"])
@@ -14,7 +14,7 @@ def test_unread_lines_are_quoted_with_the_form_to_use_and_no_advice(strategy):
     lines = planloop.feedback(task, planloop.read_plan(task, UNREAD), strategy, "words").splitlines()
     assert lines[:4] == [
         "I could not read these lines as steps:",
-        '- "Put it *somewhere* safe"',
+        '- "Put *something* somewhere"',
         '- "wiggle B"',
         "This is the form to use. An example only shows the wording:",
     ]
