@@ -67,7 +67,7 @@ def test_with_plans_the_first_fix_undoes_the_fault(name):
     [
         ((HALLS, ""), "(hall _ attic), but :init has no hall facts at all"),
         ((" (hall stacks attic) (hall attic stacks)", ""), "a fact of the form (hall _ attic), but :init has none"),
-        (("(hall lobby stacks) (hall stacks lobby) ", ""), "None of the hall facts in :init leads into it"),
+        (("(hall lobby stacks) (hall stacks lobby) ", ""), "a circle. One more hall fact in :init might lead"),
     ],
 )
 def test_where_any_of_several_facts_would_do_none_is_blamed_or_offered(slip, words):

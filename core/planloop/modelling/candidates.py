@@ -173,19 +173,19 @@ def type_patches(task: Task, action: str, parameter: Parameter, name: str) -> li
     patches = [Patch("wrong-type", site, Parameter(name, declared), Parameter(name, parameter.types[:1]))]
     shared = sorted(supertypes(domain, declared) & supertypes(domain, parameter.types))
     wider = Parameter(parameter.name, (max(shared, key=lambda kind: len(supertypes(domain, [kind]))),))
-    slots = (
-        [
-            slot
-            for atom in schema_of(domain.actions[action]).merged.atoms
-            for term, slot in zip(atom.args, domain.predicates.get(atom.predicate, ()), strict=False)
-            if term == parameter.name
-        ]
-        if action in domain.actions and parameter in domain.actions[action].parameters
-        else None
-    )
-    if slots is not None and all(supertypes(domain, wider.types) & {*slot.types} for slot in slots):
+    if action in domain.actions and _can_widen(task, domain.actions[action], parameter, wider):
         patches.append(Patch("wrong-type", PatchSite(action, PARAMETERS), parameter, wider))
+    # The object is the likelier slip if it has the parent type, or if no object has the parameter's.
     return patches if wider.types == declared or not task.objects_of(parameter.types) else patches[::-1]
+
+
+def _can_widen(task: Task, action: Action, parameter: Parameter, wider: Parameter) -> bool:
+    """Whether each predicate in which the action's parameter stands takes the wider type too."""
+    for atom in schema_of(action).merged.atoms:
+        for term, slot in zip(atom.args, task.domain.predicates.get(atom.predicate, ()), strict=False):
+            if term == parameter.name and supertypes(task.domain, wider.types).isdisjoint(slot.types):
+                return False
+    return parameter in action.parameters
 
 
 def rewrites(task: Task, action: Action) -> Iterator[Rewrite]:

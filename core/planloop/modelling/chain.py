@@ -111,7 +111,7 @@ def describe_gap(task: Task, groups: list[Group]) -> str:
 
 def _root(obstacles: Obstacles, need: Need) -> ChainLink:
     task, (fact, value, beside) = obstacles.task, need
-    alike = structure_of(task).initial.get(fact.predicate, [])
+    alike = structure_of(obstacles.reach.relaxed).initial.get(fact.predicate, [])
     if beside or not obstacles.is_root(need):
         return ChainLink(say(task, "never-together" if beside else "never-holds"))
     if fact.predicate == EQUALS or fact.predicate in task.derived_predicates:

@@ -107,7 +107,9 @@ class Obstacles:
         return all(any(f.predicate == OF_TYPE and f.args[0] in need.fact.args for f in lacking) for lacking in facts)
 
     def has_like(self, pattern: Atom) -> bool:
-        return any(unify(fact, pattern) is not None for fact in structure_of(self.task).initial[pattern.predicate])
+        """Whether :init has a fact of this form, at the start or as a timed literal."""
+        facts = structure_of(self.reach.relaxed).initial[pattern.predicate]
+        return any(unify(fact, pattern) is not None for fact in facts)
 
     def way_in(self, need: Need) -> str | None:
         """A relation, such as road, of which one more fact would meet the need."""
