@@ -57,7 +57,7 @@ WEIGHTS = {
     "superfluous": -4.5,
     "in-problem": -2.5,  # the patch alters a literal that the problem lists
 }
-"""Log odds for each unit of a cue, rounded from a fit to slips planted in many domains: see benchmarks/slips.py."""
+"""Log odds for each unit of a cue, chosen on planted slips (benchmarks/slips.py) and on real mistakes."""
 
 _DOUBTFUL = ("group", "implied", "invariant", "changing", "negated", "unguarded", "checked")
 """The cues for whose loss the catalogue has a sentence."""
