@@ -12,7 +12,7 @@ from planloop.modelling.fixes import written
 from planloop.modelling.patches import conditions_of, effect_sites
 from planloop.modelling.ranking import Proposal
 from planloop.parsing import parse_task
-from planloop.planning import Plan
+from planloop.planning import Plan, TaskSource
 from planloop.validation import validate
 from tests.support.random_tasks import random_walk
 from tests.support.slips import (
@@ -217,3 +217,14 @@ def test_in_a_random_task_a_slip_that_stops_a_walk_is_mended(seed):
     for fix in fixes:
         assert validate(parse_task(fix.source), evidence.runs[0]).feasible
         assert replace(fix.source, domain="", problem="") == replace(broken.source, domain="", problem="")
+
+
+def test_a_predicate_that_only_a_timed_when_reads_is_not_called_unread():
+    domain = """(define (domain d) (:requirements :durative-actions :conditional-effects)
+      (:predicates (warm ?x) (ready ?x) (done ?x) (crisp ?x))
+      (:durative-action bake :parameters (?x) :duration (= ?duration 1) :condition (at start (ready ?x))
+        :effect (and (at end (done ?x)) (when (at start (warm ?x)) (at end (crisp ?x))))))"""
+    problem = "(define (problem p) (:domain d) (:objects rye) (:init (warm rye)) (:goal (done rye)))"
+    task = parse_task(TaskSource(domain, problem))
+    reasons = {fix.changes[0].kind: fix.reason for fix in diagnose(task, [plan_of(task, "0: (bake rye) [1]")])}
+    assert "no condition reads warm" not in reasons["wrong-predicate"]

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from planloop.diagnosis.records import Unsolvable
 from planloop.grounding.budget import GRACE, Budget, OutOfTimeError, TooLargeError
-from planloop.planning import And, Formula, World, conjuncts
+from planloop.planning import And, Formula, conjuncts
 from planloop.search import Reachability, TaskSearch
 from planloop.search.grounded import Grounded
 from planloop.validation import Cause, NeverHeld, NeverHolds
@@ -18,7 +18,7 @@ def solvability(
     """The initial state's entry, as soon as it is known whether there is a plan; and if there is none, why."""
     budget = (Budget.of_work if repeatable else Budget.of)(seconds, cancel)
     if not search.task.classical:
-        (start,) = search.distances([World(search.task).state()], budget, exact=False)
+        start = search.from_start(budget, exact=False)
         return start, Unsolvable() if start.reachable is False else None
     with search.turn(budget) as grounded:
         if grounded is None:

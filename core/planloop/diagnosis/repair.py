@@ -12,7 +12,7 @@ from planloop.diagnosis.schedules import repair_schedule
 from planloop.diagnosis.simulators import GroundSimulator, LiftedSimulator, Simulator
 from planloop.errors import InputError
 from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
-from planloop.planning import Plan, Step, Task, World
+from planloop.planning import Plan, Step, Task
 from planloop.search import TaskSearch, distance_unit
 from planloop.validation import Validation, validate
 
@@ -90,8 +90,7 @@ def _adds_the_fewest(search: TaskSearch, steps: Sequence[Step], edits: Sequence[
     task = search.task
     if not (task.classical and distance_unit(task) == "steps" and all(edit.kind == "insert" for edit in edits)):
         return False
-    (start,) = search.distances([World(task).state()], budget.within(_MOVES_SECONDS))
-    return start.lower >= len(steps) + len(edits)
+    return search.from_start(budget.within(_MOVES_SECONDS)).lower >= len(steps) + len(edits)
 
 
 def _undoes_a_step(task: Task, steps: Sequence[Step], edits: Sequence[Edit]) -> bool:

@@ -14,7 +14,7 @@ from typing import Generic, NamedTuple, TypeVar
 from planloop.grounding.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import GroundTask, Operator, bits, union
 from planloop.planning import Atom, Change, EffectError, FunctionTerm, Step, Task, ValueChange, World, conjuncts
-from planloop.validation import check_form
+from planloop.validation import is_well_formed
 
 MAX_FACTS = 20_000
 """The facts that may change in a search without grounding. Each is a bit of every state."""
@@ -27,7 +27,7 @@ class Simulator(ABC, Generic[_State]):
 
     def __init__(self, task: Task, plan: Sequence[Step], initial: _State, budget: Budget) -> None:
         self.initial, self.budget = initial, budget
-        self.well_formed = [check_form(task, step, suggest=False) is None for step in plan]
+        self.well_formed = [is_well_formed(task, step) for step in plan]
         self._successors: dict[_State, list[tuple[Step, _State]]] = {}
         self._flaws: dict[tuple[int, _State], int] = {}
 

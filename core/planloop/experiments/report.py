@@ -23,7 +23,7 @@ from planloop.language.choices import Disclosure
 from planloop.loop import Category, Run, task_of
 from planloop.parsing import read_text
 from planloop.paths import app_folder
-from planloop.planning import TaskSource, World
+from planloop.planning import TaskSource
 from planloop.search import Reachability, measures_metric, search_of
 from planloop.store import CallJournal, Store
 from planloop.store.cases import fails_in_doubt
@@ -198,7 +198,7 @@ _Jobs = list[dict[str, Trial]]
 def _start_of(source: TaskSource, seconds: float) -> Reachability:
     """The distance from the initial state, for runs that have no analysis by this version."""
     task = task_of(source)
-    return search_of(task).distances([World(task).state()], Budget.of_work(seconds))[0]
+    return search_of(task).from_start(Budget.of_work(seconds))
 
 
 def build_report(experiment: Experiment, store: Store) -> ExperimentReport:

@@ -1,18 +1,15 @@
 """Why a task, rather than a plan, is at fault: deeper warnings, the reason for no plan, and fixes to its PDDL."""
 
-from planloop.modelling.chain import ChainLink
 from planloop.modelling.evidence import Evidence, discrepancy
-from planloop.modelling.fixes import Fix, LineChange, caution, find_fixes
+from planloop.modelling.fixes import Fix, caution, find_fixes
 from planloop.modelling.no_plan import NoPlan, explain_no_plan
 from planloop.modelling.reviewing import Review, diagnose, is_plainly_unsolvable, review
 from planloop.modelling.solvable import solvable_fixes
 from planloop.modelling.warnings import deep_warnings
 
 __all__ = [
-    "ChainLink",
     "Evidence",
     "Fix",
-    "LineChange",
     "NoPlan",
     "Review",
     "caution",

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, product
 from operator import contains
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from planloop.modelling.evidence import Discrepancy
 from planloop.modelling.initial import mendings
@@ -44,10 +44,9 @@ from planloop.planning import (
     Parameter,
     Step,
     Task,
-    Update,
     When,
     World,
-    bound_amount,
+    bound_effect,
     conjuncts,
     is_variable,
     literals,
@@ -197,7 +196,7 @@ def rewrites(task: Task, action: Action) -> Iterator[Rewrite]:
             Patch("wrong-variable", site, effect, new)
             for site, effects in sites
             for effect in effects
-            if (new := _renamed(effect, exchanged)) not in effects
+            if (new := cast(Leaf, bound_effect(effect, exchanged))) not in effects
         ]
         if one.types == other.types and len(patches) > 1:
             yield Rewrite("exchanged-variables", tuple(patches), (one.name, other.name))
@@ -210,12 +209,6 @@ def rewrites(task: Task, action: Action) -> Iterator[Rewrite]:
                 if part != site.part:
                     there = Patch("wrong-time", replace(site, part=part), None, leaf)
                     yield Rewrite("wrong-time", (Patch("wrong-time", site, leaf, None), there))
-
-
-def _renamed(effect: Add | Delete | Update, names: Binding) -> Add | Delete | Update:
-    if isinstance(effect, Update):
-        return Update(effect.operator, effect.target.bound(names), bound_amount(effect.amount, names))
-    return type(effect)(effect.atom.bound(names))
 
 
 def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:

@@ -8,9 +8,9 @@ from planloop.modelling.initial import Group
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, OBJECTS
 from planloop.modelling.reach import ANY, OF_TYPE, RULE, Attempt, Blocker, Need
-from planloop.modelling.relaxation import defeats_itself
 from planloop.modelling.sentences import describe_invariant, listed, say
 from planloop.planning import EQUALS, Parameter, Task
+from planloop.search.abstractions import defeats_itself
 from planloop.structure import structure_of
 
 _FIRST_LINKS, _LAST_LINKS = 3, 3

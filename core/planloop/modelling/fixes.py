@@ -17,7 +17,7 @@ from planloop.modelling.patches import GOAL, Change, Patch, PatchKind
 from planloop.modelling.ranking import Proposal, Ranker
 from planloop.modelling.sentences import describe_change, joined, say
 from planloop.parsing import parse_task
-from planloop.planning import Task, TaskSource, World
+from planloop.planning import Task, TaskSource
 from planloop.search import Reachability, TaskSearch
 from planloop.validation import validate
 
@@ -163,8 +163,7 @@ def _weighed_by_search(fitting: Iterable[Proposal], evidence: Evidence, budget: 
 
 def quick_search(task: Task, seconds: float = 1) -> Reachability:
     """Whether the task has a plan, within so much nominal work."""
-    start = World(task).state()
-    return TaskSearch(task).distances([start], Budget.of_work(seconds), exact=False, witnesses=True)[0]
+    return TaskSearch(task).from_start(Budget.of_work(seconds), exact=False, witnesses=True)
 
 
 def written(task: Task, proposal: Proposal) -> tuple[Fix, Task] | None:

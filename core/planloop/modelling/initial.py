@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, Rewrite
 from planloop.modelling.sentences import say
 from planloop.planning import Atom, Formula, Not, Task, conjuncts, literals
-from planloop.structure import Invariant, Key, Schema, conserved, structure_of
+from planloop.structure import Invariant, Key, Schema, Slot, conserved, structure_of
 
 Group: TypeAlias = tuple[Invariant, Key]
 
@@ -109,7 +109,7 @@ def _possible_objects(task: Task, schema: Schema, term: str) -> set[str]:
     return objects
 
 
-def _slots(atoms: Iterable[Atom], terms: set[str]) -> set[tuple[str, int]]:
+def _slots(atoms: Iterable[Atom], terms: set[str]) -> set[Slot]:
     return {(atom.predicate, place) for atom in atoms for place, term in enumerate(atom.args) if term in terms}
 
 

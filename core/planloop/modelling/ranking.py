@@ -25,7 +25,7 @@ from planloop.modelling.initial import (
 from planloop.modelling.patches import GOAL, INIT, Change, atom_of
 from planloop.modelling.quantities import is_checked, is_given_back, unread_functions, updates_of
 from planloop.modelling.sentences import describe_invariant, joined, say
-from planloop.planning import EQUALS, Add, And, Atom, Delete, Task, conjuncts, function_terms, literals
+from planloop.planning import EQUALS, Add, And, Atom, Delete, Task, conjuncts, function_terms
 from planloop.structure import Schema, conserved, structure_of
 
 WEIGHTS = {
@@ -302,7 +302,7 @@ def _fact_cues(task: Task, fact: Atom) -> Iterator[Cue]:
     others = [each for each in structure_of(task).initial[fact.predicate] if each != fact]
     if len(set(fact.args)) < len(fact.args) and all(len(set(each.args)) == len(each.args) for each in others):
         yield Cue("pointless")
-    if fact.predicate not in _predicates_used(task):
+    if fact.predicate not in task.predicates_read:
         yield Cue("unread", 1, say(task, "unread-predicate", predicate=fact.predicate))
     if not others:
         return
@@ -316,13 +316,6 @@ def _fact_cues(task: Task, fact: Atom) -> Iterator[Cue]:
         yield Cue("implied", pattern.strength, pattern.describe(task))
     elif closes_circle(task, fact):
         yield Cue("implied", -1)
-
-
-@lru_cache(maxsize=2)
-def _predicates_used(task: Task) -> set[str]:
-    conditions = [task.goal, *(axiom.body for axiom in task.domain.axioms)]
-    conditions += [schema.condition for schema in structure_of(task).parts]
-    return {atom.predicate for condition in conditions for atom, _ in literals(condition)}
 
 
 def _peers(task: Task, name: str) -> list[str]:

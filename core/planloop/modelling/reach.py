@@ -10,7 +10,6 @@ from typing import NamedTuple
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.grounding.ground_task import Term
 from planloop.modelling.patches import GOAL
-from planloop.modelling.relaxation import classical_relaxation
 from planloop.planning import (
     EQUALS,
     Action,
@@ -31,6 +30,7 @@ from planloop.planning import (
     supertypes,
 )
 from planloop.planning.formulas import free_variables
+from planloop.search.abstractions import classical_relaxation
 from planloop.search.grounded import Grounded
 from planloop.structure import Schema, invariants_of, schema_of, structure_of, unify
 

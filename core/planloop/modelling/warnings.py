@@ -19,7 +19,7 @@ from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, atom_of
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt
 from planloop.modelling.sentences import describe_invariant, joined, listed, say
 from planloop.parsing.tasks import DEFAULT_NAMES
-from planloop.planning import Add, And, Atom, Delete, Location, Not, Plan, Step, Task, World, is_variable
+from planloop.planning import Add, And, Atom, Delete, Location, Not, Plan, Step, Task, is_variable
 from planloop.search import TaskSearch
 from planloop.structure import Invariant, Schema, conserved, structure_of
 from planloop.validation import validate
@@ -161,7 +161,7 @@ def _witness(task: Task, schema: Schema, missing: Atom, invariant: Invariant, bu
     domain = replace(task.domain, actions={**task.domain.actions, probe.name: probe})
     domain = replace(domain, predicates={**domain.predicates, probed.predicate: ()})
     asked = Task(domain, replace(task.problem, goal=probed, metric=None))
-    (found,) = TaskSearch(asked).distances([World(asked).state()], budget.share(0.5), exact=False, witnesses=True)
+    found = TaskSearch(asked).from_start(budget.share(0.5), exact=False, witnesses=True)
     if not found.witness:
         return None
     steps = (*found.witness.steps[:-1], Step(action.name, found.witness[-1].args))

@@ -27,12 +27,10 @@ from planloop.planning import (
     Not,
     Task,
     Update,
-    When,
     compare,
     conjuncts,
     function_terms,
     is_variable,
-    literals,
     simple_effects,
     subformulas,
     supertypes,
@@ -162,21 +160,10 @@ def _may_coincide(task: Task, action: Action, first: str, second: str) -> bool:
     return any(not supertypes(task.domain, types[one]).isdisjoint(types[other]) for one, other in pairs)
 
 
-def _conditions(task: Task) -> Iterator[Formula]:
-    yield task.goal
-    yield from (axiom.body for axiom in task.domain.axioms)
-    for action in task.domain.actions.values():
-        yield And((action.all_conditions, *(action.duration or ())))
-        for _, context in simple_effects(action.all_effects):
-            yield from (
-                And((each.condition, each.at_start, each.over_all)) for each in context if isinstance(each, When)
-            )
-
-
 def _unused(task: Task) -> Iterator[_Remark]:
-    domain, conditions = task.domain, And(tuple(_conditions(task)))
+    domain, conditions = task.domain, And(tuple(task.conditions()))
     effects = [each for action in domain.actions.values() for each in simple_effects(action.all_effects)]
-    used = {atom.predicate for atom, _ in literals(conditions)} | task.derived_predicates
+    used = task.predicates_read | task.derived_predicates
     used |= {effect.atom.predicate for effect, _ in effects if isinstance(effect, Add | Delete)}
     for name in domain.predicates:
         if domain.actions and name not in used:
@@ -195,8 +182,7 @@ def _unused(task: Task) -> Iterator[_Remark]:
 
 def _never_true(task: Task) -> Iterator[_Remark]:
     """The first action that needs each predicate which is never true, or each function that never has a value."""
-    effects = [effect for action in task.domain.actions.values() for effect, _ in simple_effects(action.all_effects)]
-    effects += [literal.effect for literal in task.problem.timed]
+    effects = list(task.effects())
     known = {fact.predicate for fact in task.problem.init} | task.derived_predicates | {EQUALS}
     known |= {effect.atom.predicate for effect in effects if isinstance(effect, Add)}
     unset = task.domain.functions.keys() - {term.function for term in task.problem.values} - {TOTAL_COST}

@@ -13,6 +13,7 @@ from planloop.planning.effects import (
     UpdateOperator,
     When,
     bound_effect,
+    changed_by,
     simple_effects,
     spans_time,
 )
@@ -154,6 +155,7 @@ __all__ = [
     "bound_effect",
     "bracketed",
     "calculate",
+    "changed_by",
     "compare",
     "comparisons",
     "conjuncts",

@@ -119,3 +119,8 @@ class Problem:
     @property
     def minimizes_cost(self) -> bool:
         return self.metric == LEAST_COST
+
+    @property
+    def timed_facts(self) -> tuple[Atom, ...]:
+        """The facts that timed initial literals make true."""
+        return tuple(literal.effect.atom for literal in self.timed if isinstance(literal.effect, Add))

@@ -98,6 +98,11 @@ def effects_text(effects: tuple[Effect, ...]) -> str:
     return str(effects[0]) if len(effects) == 1 else bracketed("and", *effects)
 
 
+def changed_by(effect: SimpleEffect) -> str:
+    """The name of the predicate or function that the effect changes."""
+    return effect.atom.predicate if isinstance(effect, Add | Delete) else effect.target.function
+
+
 def simple_effects(
     effects: Iterable[Effect], context: tuple[When | ForEach, ...] = ()
 ) -> Iterator[tuple[SimpleEffect, tuple[When | ForEach, ...]]]:

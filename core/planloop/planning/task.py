@@ -8,7 +8,7 @@ from planloop.errors import Diagnostic
 from planloop.planning.domain import LEAST_COST, Domain, Metric, Problem
 from planloop.planning.effects import Add, Delete, IncreaseCost, SimpleEffect, Update, When, simple_effects
 from planloop.planning.expressions import TOTAL_COST, TOTAL_TIME, Amount
-from planloop.planning.formulas import ROOT_TYPE, Formula, comparisons, function_terms
+from planloop.planning.formulas import ROOT_TYPE, Formula, comparisons, function_terms, literals
 from planloop.planning.locations import SourceMap
 from planloop.planning.phrasebook import Phrasebook
 from planloop.planning.state import State
@@ -109,6 +109,11 @@ class Task:
         amounts: list[Amount | Formula] = [e.amount for e in self.effects() if isinstance(e, Update | IncreaseCost)]
         amounts += [bound for action in self.domain.actions.values() for bound in action.duration or ()]
         return frozenset(term.function for item in (*amounts, *self.conditions()) for term in function_terms(item))
+
+    @cached_property
+    def predicates_read(self) -> frozenset[str]:
+        """The predicates that are read by some condition, a rule or the goal."""
+        return frozenset(atom.predicate for condition in self.conditions() for atom, _ in literals(condition))
 
     def effects(self) -> Iterator[SimpleEffect]:
         """Every effect of an action or a timed literal, without the `when` and `forall` around it."""

@@ -1,13 +1,14 @@
-"""How much nearer some observed steps have brought each of several goals, by the length of relaxed plans."""
+"""How much nearer some observed steps have brought each of several goals, by relaxed plans and by numbers."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
 from planloop.grounding.budget import Budget
 from planloop.grounding.ground_task import Operator
-from planloop.planning import Formula, Step
+from planloop.planning import Comparison, EffectError, Formula, Step, World, comparisons, conjuncts
 from planloop.search.grounded import Grounded
 from planloop.structure import schema_of
 
@@ -86,3 +87,17 @@ class GoalProgress:
         schema, binding, set_of = schema_of(action), action.bind(step.args), self._grounded.vocabulary.set_of
         adds, deletes = (set_of(atom.bound(binding) for atom in atoms) for atoms in (schema.adds, schema.deletes))
         return Operator(step, 0, 0, adds, deletes, 1)
+
+
+def numeric_progress(goal: Formula, start: World, end: World) -> float:
+    """Each of the goal's comparisons counts from -1 to 1: with x going from 0 to 2, (>= (x) 8) counts a quarter."""
+    progress = 0.0
+    for part in conjuncts(goal):
+        met = end.holds(part) - start.holds(part)
+        if isinstance(part, Comparison) and not (met or end.holds(part)):
+            with suppress(EffectError, ZeroDivisionError):
+                before, after = (abs(world.value(part.left) - world.value(part.right)) for world in (start, end))
+                progress += max(1 - after / before, -1)
+        elif any(comparisons(part)):
+            progress += met
+    return progress

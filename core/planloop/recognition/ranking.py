@@ -6,11 +6,11 @@ from math import exp, inf, lgamma, log
 
 from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.planning import And, Formula, Plan, Step, Task, Trace, World, comparisons, conjuncts
-from planloop.recognition.abstraction import classical_abstraction, numeric_progress
 from planloop.recognition.candidates import derive_candidates
-from planloop.recognition.progress import GoalProgress
+from planloop.recognition.progress import GoalProgress, numeric_progress
 from planloop.recognition.records import Candidate, GoalRanking
 from planloop.search import search_of
+from planloop.search.abstractions import classical_approximation
 from planloop.search.grounded import Grounded
 from planloop.validation import Validation, is_well_formed, validate
 
@@ -31,7 +31,7 @@ def recognize(task: Task, goals: Sequence[Formula], observations: Plan, seconds:
     if not goals:
         return []
     budget = Budget.of(seconds)
-    with search_of(classical_abstraction(task)).turn(budget) as grounded, suppress(OutOfTimeError, TooLargeError):
+    with search_of(classical_approximation(task)).turn(budget) as grounded, suppress(OutOfTimeError, TooLargeError):
         if grounded is not None:
             return _normalized(_scores_with_gaps(task, grounded, goals, observations, budget))
     # The task is too large to ground, so progress is the number of a goal's parts that the steps make true.

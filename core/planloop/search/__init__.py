@@ -1,20 +1,18 @@
 """Heuristics, goal distances, landmarks and Solve. The only caller of outside planners."""
 
 from planloop.search.metrics import distance_unit, measures_metric
-from planloop.search.records import Landmark, Method, Proof, Reachability
+from planloop.search.records import Landmark, Method, Reachability
 from planloop.search.solving import Solution, solve
-from planloop.search.state_space import StateSpace, Transition
+from planloop.search.state_space import StateSpace
 from planloop.search.task_search import TaskSearch, search_of
 
 __all__ = [
     "Landmark",
     "Method",
-    "Proof",
     "Reachability",
     "Solution",
     "StateSpace",
     "TaskSearch",
-    "Transition",
     "distance_unit",
     "measures_metric",
     "search_of",

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 from weakref import WeakValueDictionary
 
 from planloop.grounding.budget import GRACE, Budget, Memo, OutOfTimeError, TooLargeError
-from planloop.planning import State, Task
+from planloop.planning import State, Task, World
 from planloop.search.grounded import Grounded
 from planloop.search.kairos import find_kairos, kairos_distances
 from planloop.search.records import Method, Reachability
@@ -50,6 +50,10 @@ class TaskSearch:
                 return (Reachability(),) * len(states)
             trace = grounded.encode(states, budget.extended(GRACE))
             return tuple(grounded.distances.along(trace, budget, exact=exact, witnesses=witnesses))
+
+    def from_start(self, budget: Budget, *, exact: bool = True, witnesses: bool = False) -> Reachability:
+        """The entry of `distances` for the initial state."""
+        return self.distances([World(self.task).state()], budget, exact=exact, witnesses=witnesses)[0]
 
     def state_space(
         self, max_states: int, seconds: float = 5, cancel: threading.Event | None = None

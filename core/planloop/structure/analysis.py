@@ -154,8 +154,7 @@ class Structure:
     def _objects_at(self) -> Mapping[Slot, set[str]]:
         """Starts from `:init`, and lets objects flow from each action's conditions to its adds until no more do."""
         found: dict[Slot, set[str]] = defaultdict(set)
-        timed = [literal.effect.atom for literal in self.task.problem.timed if isinstance(literal.effect, Add)]
-        for fact in (*self.task.problem.init, *timed):
+        for fact in (*self.task.problem.init, *self.task.problem.timed_facts):
             for place, name in enumerate(fact.args):
                 found[fact.predicate, place].add(name)
         flows = list(self._flows())

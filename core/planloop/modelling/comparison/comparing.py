@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from planloop.grounding import Budget
-from planloop.language import language_of
 from planloop.modelling.comparison.differences import Difference, describe_differences, listed, say
 from planloop.modelling.comparison.matching import guessed_names, match_symbols
 from planloop.modelling.comparison.parts import Extents, Part, parts_of
 from planloop.modelling.comparison.product import Product, has_product
 from planloop.modelling.comparison.renaming import in_names_of
 from planloop.modelling.comparison.witnesses import WitnessSearch
+from planloop.modelling.sentences import joined
 from planloop.planning import TOTAL_COST, Formula, Plan, Task, comparisons
-from planloop.recognition.abstraction import classical_abstraction
+from planloop.search.abstractions import classical_approximation
 from planloop.validation import Validation, validate
 
 
@@ -60,26 +60,25 @@ def compare(
     if search.witness is None or doubtful:
         differences, _ = describe_differences(tasks, parts, extents, None)
         why = "unknown-names" if doubtful else "unknown-numbers" if search.exhausted else "unknown"
-        summary = _paragraph(task, say(task, why), *(each.summary for each in differences[:1]))
+        summary = joined(task, [say(task, why), *(each.summary for each in differences[:1])])
         return Comparison(None, summary, differences=tuple(differences), matched=matched)
     ours, theirs = (validate(each, search.witness) for each in tasks)
     failed, worked = sorted((ours, theirs), key=lambda each: (each.feasible, each.valid))
     differences, explained = describe_differences(tasks, parts, extents, failed)
     outcome = _outcome(task, failed, worked, fails_in="yours" if failed is ours else "reference")
     taken = [say(task, "pair", ours=new.name, theirs=old.name) for old, new in renamed if new.name in used]
-    summary = _paragraph(
-        task,
+    sentences = (
         differences[0].summary if explained else "",
         say(task, "so" if explained else "plainly", outcome=outcome),
         say(task, "taking", pairs=listed(task, taken)) if taken else "",
     )
     works_in: Literal["task", "reference"] = "reference" if failed is ours else "task"
-    return Comparison(False, summary, search.witness, works_in, tuple(differences), matched)
+    return Comparison(False, joined(task, sentences), search.witness, works_in, tuple(differences), matched)
 
 
 def _rough_product(tasks: Sequence[Task]) -> Product:
     """The product of the tasks without numbers, and with each durative action as one step. It proves nothing."""
-    rough, extents = list(map(classical_abstraction, tasks)), Extents()
+    rough, extents = list(map(classical_approximation, tasks)), Extents()
     return Product(rough, [parts_of(each, extents) for each in rough], extents, conclusive=False)
 
 
@@ -104,7 +103,3 @@ def _outcome(task: Task, failed: Validation, worked: Validation, fails_in: str) 
         return say(task, "goal-alone", **sides, count=len(failed.plan))
     key = "plan-alone" if worked.valid else "steps-alone"
     return say(task, key, **sides, step=failed.failed_step, count=len(failed.plan))
-
-
-def _paragraph(task: Task, *sentences: str) -> str:
-    return language_of(task.phrases.language).paragraph(sentences)

@@ -28,6 +28,7 @@ from planloop.planning import (
     Parameter,
     Task,
     When,
+    changed_by,
     comparisons,
     conjuncts,
     function_terms,
@@ -167,7 +168,7 @@ def subject_of(part: Part) -> str:
         return form.predicate
     if isinstance(form, Effect):
         ((effect, _),) = simple_effects([form])
-        return effect.atom.predicate if isinstance(effect, Add | Delete) else effect.target.function
+        return changed_by(effect)
     if not isinstance(form, Formula):
         return ""
     return next(chain((atom.predicate for atom, _ in literals(form)), (t.function for t in function_terms(form))), "")

@@ -7,8 +7,8 @@ from dataclasses import replace
 from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError
 from planloop.modelling.comparison.product import Product
-from planloop.planning import Plan, Step, Task, World, tidy
-from planloop.search import Reachability, TaskSearch
+from planloop.planning import Plan, Step, Task, tidy
+from planloop.search import TaskSearch
 from planloop.validation import validate
 
 _FIRST_TRY_SECONDS = 1.5
@@ -48,7 +48,7 @@ class WitnessSearch:
             self._shortest = self._offer(plan.steps, budget.extended(1))
 
     def _try_product(self, budget: Budget, *, exact: bool) -> None:
-        start = _from_start(self._search, budget, exact=exact)
+        start = self._search.from_start(budget, exact=exact)
         self.exhausted = start.reachable is False and self._product.conclusive
         if start.witness is not None:
             self._shortest = (
@@ -57,7 +57,7 @@ class WitnessSearch:
 
     def _try_after_parting(self, budget: Budget) -> None:
         """Heuristics guide the search badly to an effect that differs. So it first goes there, and then on."""
-        way = _from_start(TaskSearch(self._product.until_parted), budget.share(0.6), exact=False).witness
+        way = TaskSearch(self._product.until_parted).from_start(budget.share(0.6), exact=False).witness
         if way is not None:
             (onward,) = self._search.distances([validate(self._product.task, way).states[-1]], budget, exact=False)
             if onward.witness is not None:
@@ -66,7 +66,7 @@ class WitnessSearch:
     def _try_plans(self, budget: Budget) -> None:
         plans = []
         for task in reversed(self._tasks):
-            if (plan := _from_start(TaskSearch(task), budget.share(0.4), exact=False).witness) is not None:
+            if (plan := TaskSearch(task).from_start(budget.share(0.4), exact=False).witness) is not None:
                 plans.append(plan.steps)
                 if self._offer(plan.steps, budget):
                     return
@@ -90,10 +90,6 @@ class WitnessSearch:
         if self.witness is None or len(steps) < len(self.witness):
             self.witness = Plan(steps)
         return True
-
-
-def _from_start(search: TaskSearch, budget: Budget, *, exact: bool) -> Reachability:
-    return search.distances([World(search.task).state()], budget, exact=exact)[0]
 
 
 def _variants(steps: tuple[Step, ...]) -> Iterator[tuple[Step, ...]]:
