@@ -4,8 +4,8 @@ from itertools import compress
 
 import pytest
 
+from planloop import explain
 from planloop.diagnosis import is_better
-from planloop.language import explain
 from planloop.language.feedback import write_improvement
 from planloop.planning import Plan
 from planloop.reading import read_plan

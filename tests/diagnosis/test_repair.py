@@ -8,13 +8,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from planloop import explain
 from planloop.diagnosis import Edit, aligned, analyse
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import edits_between, repair_by
 from planloop.diagnosis.simulators import LiftedSimulator
 from planloop.grounding import budget
 from planloop.grounding.budget import Budget
-from planloop.language import explain
 from planloop.planning import Plan, Reading, Step
 from planloop.search import TaskSearch
 from planloop.validation import validate

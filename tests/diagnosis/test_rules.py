@@ -1,7 +1,8 @@
 """Rules that a plan breaks again and again."""
 
+from planloop import explain
 from planloop.diagnosis import broken_rules
-from planloop.language import explain, reveals, uses_search
+from planloop.language import reveals, uses_search
 from planloop.reading import read_plan
 from tests.support.recognition import blocks
 from tests.support.runs import bundled_task

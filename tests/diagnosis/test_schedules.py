@@ -5,8 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from planloop import parse_task
-from planloop.language import explain
+from planloop import explain, parse_task
 from planloop.planning import Plan, Step
 from planloop.reading import read_plan
 from planloop.validation import validate

@@ -4,6 +4,7 @@ from string import ascii_lowercase
 
 import pytest
 
+from planloop import explain
 from planloop.diagnosis import analyse
 from planloop.errors import InputError
 from planloop.language import (
@@ -17,7 +18,7 @@ from planloop.language import (
     write_guidance,
     write_retry,
 )
-from planloop.language.feedback import MAX_WORDS, explain
+from planloop.language.feedback import MAX_WORDS
 from planloop.planning import Plan, Step, World
 from planloop.search import TaskSearch
 from planloop.validation import validate

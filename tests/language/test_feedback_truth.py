@@ -5,8 +5,9 @@ from math import inf
 
 import pytest
 
+from planloop import explain
 from planloop.diagnosis import aligned, likely_edits, repair_by
-from planloop.language import STRATEGIES, explain, uses_search
+from planloop.language import STRATEGIES, uses_search
 from planloop.language.feedback import MAX_WORDS
 from planloop.parsing import parse_goal
 from planloop.planning import Plan, Step, World, conjuncts, substitute

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from planloop.language import STYLES, Wording, build_prompt, explain
+from planloop import explain
+from planloop.language import STYLES, Wording, build_prompt
 from planloop.parsing import parse_goal
 from planloop.planning import FunctionTerm, Step
 from tests.support.wording import bundled_names, first_problem, plan, task_of

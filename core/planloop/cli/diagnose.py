@@ -1,11 +1,11 @@
 """`planloop diagnose`."""
 
-import sys
 import textwrap
 from argparse import Namespace
 from dataclasses import asdict
 
 from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say, say_json
+from planloop.cli.validate import plan_in_file
 from planloop.modelling import (
     Evidence,
     Fix,
@@ -18,9 +18,8 @@ from planloop.modelling import (
     is_plainly_unsolvable,
     solvable_fixes,
 )
-from planloop.parsing import decode, load_task, read_text
+from planloop.parsing import load_task
 from planloop.planning import Plan, Task
-from planloop.reading import read_plan
 from planloop.search import solve
 
 _SHOWN = 3
@@ -77,7 +76,7 @@ def main(options: Namespace) -> Status:
 
 
 def _plans(task: Task, paths: list[str]) -> tuple[Plan, ...]:
-    return tuple(read_plan(task, decode(sys.stdin.buffer.read()) if path == "-" else read_text(path)) for path in paths)
+    return tuple(plan_in_file(task, path) for path in paths)
 
 
 def _with_evidence(task: Task, evidence: Evidence) -> tuple[bool | None, str, NoPlan | None, list[Fix]]:

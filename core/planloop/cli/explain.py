@@ -19,12 +19,10 @@ from planloop.language import (
     describe_method,
     describe_trend,
     describe_verdict,
-    explain,
-    unit_of,
 )
 from planloop.loop import to_data
 from planloop.parsing import parse_goal
-from planloop.search import search_of
+from planloop.search import distance_unit, search_of
 from planloop.validation import Validation
 
 _GOALS_SHOWN = _DOUBTS_SHOWN = 3
@@ -36,7 +34,7 @@ def main(options: Namespace) -> Status:
     goals = [parse_goal(task, goal) for goal in options.goals or ()]
     analysis = analyse(search_of(task), validation, seconds=options.seconds, goals=goals)
     wording = wording_for(task, options)
-    why = explain(task, validation.plan, style=wording.style, analysis=analysis)
+    why = Explanation(task, validation.plan, wording.style, analysis)
     verdict = verdict_data(wording, validation)
     explanation = [
         *why.plan.doubts[:_DOUBTS_SHOWN],
@@ -86,7 +84,7 @@ def _explain(wording: Wording, validation: Validation, analysis: Analysis) -> It
     yield from (describe_cause(wording, cause) for cause in blamed_causes(wording.task, validation, analysis))
     yield from (describe_finding(wording, finding, blamed_steps(analysis)) for finding in analysis.findings)
     if not wording.task.temporal:
-        yield describe_trend(analysis.distances, unit_of(wording.task))
+        yield describe_trend(analysis.distances, distance_unit(wording.task))
         yield describe_method(analysis.method)
     if analysis.timed_out:
         yield "The clock stopped part of this analysis, so a less busy computer might find more."

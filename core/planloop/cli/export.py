@@ -8,7 +8,7 @@ from planloop.cli.importing import pairs_of
 from planloop.cli.output import Status, say, write_file
 from planloop.errors import InputError
 from planloop.importing import counted, export_csv, export_json, export_jsonl
-from planloop.loop import Run, example_run, list_examples
+from planloop.loop import Run, example_run, is_example
 from planloop.store import CaseFilter, Lab, Store
 from planloop.viewer import export_html
 
@@ -45,7 +45,7 @@ def _selection(options: Namespace, suffix: str) -> tuple[Iterable[bytes], str]:
 
 
 def _find_run(run_id: str) -> Run:
-    if any(example.id == run_id for example in list_examples()):
+    if is_example(run_id):
         return example_run(run_id)
     store = Store()
     # Whoever can run this command can read the store's file, so a visitor's run is no secret from them.

@@ -8,7 +8,7 @@ from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say
 from planloop.language import Wording, describe_simultaneous, describe_verdict, wording_of
 from planloop.language.english import capped
 from planloop.parsing import decode, load_task, read_text
-from planloop.planning import Task
+from planloop.planning import Plan, Task
 from planloop.reading import read_plan, reading_notes
 from planloop.validation import Validation, separated, validate
 
@@ -38,8 +38,12 @@ def main(options: Namespace) -> Status:
 
 def validate_files(options: Namespace) -> tuple[Task, Validation]:
     task = load_task(options.domain, options.problem, options.phrases, options.tolerance)
-    text = decode(sys.stdin.buffer.read()) if options.plan == "-" else read_text(options.plan)
-    return task, validate(task, read_plan(task, text))
+    return task, validate(task, plan_in_file(task, options.plan))
+
+
+def plan_in_file(task: Task, path: str) -> Plan:
+    """The path "-" means standard input."""
+    return read_plan(task, decode(sys.stdin.buffer.read()) if path == "-" else read_text(path))
 
 
 def wording_for(task: Task, options: Namespace) -> Wording:

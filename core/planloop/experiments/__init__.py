@@ -7,7 +7,7 @@ from planloop.experiments.exports import EXPORTS
 from planloop.experiments.forecast import forecast, most_calls
 from planloop.experiments.report import ExperimentReport, build_report
 from planloop.experiments.results import ExperimentResult, report_markdown, run_experiment
-from planloop.experiments.summary import TextTable, describe_coverage, describe_size, group_name, group_tables
+from planloop.experiments.summary import describe_coverage, describe_size, group_tables
 from planloop.experiments.workers import Workers
 
 __all__ = [
@@ -17,14 +17,12 @@ __all__ = [
     "ExperimentReport",
     "ExperimentResult",
     "Standing",
-    "TextTable",
     "Workers",
     "build_report",
     "cluster_workers",
     "describe_coverage",
     "describe_size",
     "forecast",
-    "group_name",
     "group_tables",
     "load_experiment",
     "most_calls",

@@ -10,7 +10,7 @@ from planloop.diagnosis import solvability
 from planloop.errors import InputError
 from planloop.experiments.generators import GENERATORS, LENGTHS, MOST_BLOCKS, generate, generate_by_length
 from planloop.experiments.sections import Distinct, Text, TomlSection, between, must_be, one_of
-from planloop.language import Style, build_prompt, wording_of
+from planloop.language import Style, answer_wording, build_prompt
 from planloop.parsing import load_task, parse_phrasebook, phrasebook_text, read_text
 from planloop.paths import app_folder
 from planloop.planning import Task, TaskSource
@@ -123,7 +123,7 @@ def worked_example(task: Task, style: Style) -> str:
         for part in build_prompt(task, style).parts
         if part.section in ("objects", "initial_state", "goal")
     ]
-    wording = wording_of(task, "words" if style == "words" else "pddl")
+    wording = answer_wording(task, style)
     return "\n\n".join([*statement, wording.answer(start.witness)])
 
 

@@ -27,11 +27,11 @@ from planloop.language.verdicts import (
     describe_simultaneous,
     describe_verdict,
 )
-from planloop.language.wording import Wording, wording_of
+from planloop.language.wording import Wording, answer_wording, wording_of
 
 if TYPE_CHECKING:
     from planloop.language.drafting import draft_request, phrasebook_in_force, read_draft
-    from planloop.language.feedback import SLIPS, Explanation, explain, write_feedback, write_retry
+    from planloop.language.feedback import SLIPS, Explanation, write_feedback, write_retry
     from planloop.language.findings import (
         describe_claim,
         describe_finding,
@@ -40,7 +40,6 @@ if TYPE_CHECKING:
         describe_method,
         describe_reachability,
         describe_trend,
-        unit_of,
     )
 
 __all__ = [
@@ -58,6 +57,7 @@ __all__ = [
     "Strategy",
     "Style",
     "Wording",
+    "answer_wording",
     "build_prompt",
     "caveat",
     "check_strategy",
@@ -74,12 +74,10 @@ __all__ = [
     "describe_trend",
     "describe_verdict",
     "draft_request",
-    "explain",
     "language_of",
     "phrasebook_in_force",
     "read_draft",
     "reveals",
-    "unit_of",
     "unsuited",
     "uses_search",
     "wording_of",

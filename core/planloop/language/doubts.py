@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from planloop.language.answers import action_forms, answer_format
+from planloop.language.english import on_one_line
 from planloop.language.wording import Wording
 from planloop.planning import Plan
 
@@ -18,7 +19,7 @@ def quoted_doubts(wording: Wording, plan: Plan) -> Iterator[str]:
         yield wording.say("feedback.unsure-plan")
     for key, is_unread in (("unread-lines", True), ("unsure-lines", False)):
         texts = dict.fromkeys(each.text for each in plan.reading.lines if (each.kind == "unread") == is_unread)
-        quotes = [wording.language.quoted(_shortened(text)) for text in texts]
+        quotes = [wording.language.quoted(on_one_line(text, _LONGEST_QUOTE)) for text in texts]
         if quotes:
             yield wording.say(f"feedback.{key}", count=len(quotes))
             yield from (f"- {quote}" for quote in wording.language.capped(quotes, _MOST_LINES))
@@ -45,8 +46,3 @@ def _nearest_actions(wording: Wording, lines: list[str]) -> list[str]:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[\u3400-\u9fff]|[^\W\d_]+", text.lower())
-
-
-def _shortened(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"

@@ -43,6 +43,12 @@ def capped(items: Sequence[str], limit: int) -> list[str]:
     return list(items) if len(items) <= limit else [*items[:limit], f"{len(items) - limit} more"]
 
 
+def on_one_line(text: str, limit: int) -> str:
+    """The text without its line breaks, and cut off after `limit` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= limit else f"{line[:limit]}…"
+
+
 def sentence(text: str) -> str:
     """With a capital and a full stop. A first word that looks like an identifier keeps its case."""
     if re.match(r"[^\W\d_]+(?:'s)?(?:[ ,:]|$)", text):
@@ -74,12 +80,6 @@ def number(value: float) -> str:
 
 def counted(count: float, noun: str) -> str:
     return f"{number(count)} {noun if count == 1 else plural(noun)}"
-
-
-def third_person(verb: str) -> str:
-    if re.search(r"(s|x|z|ch|sh|o)$", verb):
-        return verb + "es"
-    return verb[:-1] + "ies" if re.search(r"[^aeiou]y$", verb) else verb + "s"
 
 
 def base_form(verb: str) -> str:

@@ -21,7 +21,7 @@ from planloop.language.english import counted, number
 from planloop.language.languages import Language, language_of
 from planloop.language.verdicts import quoted
 from planloop.language.wording import Wording
-from planloop.planning import Formula, Task, conjuncts
+from planloop.planning import Formula, conjuncts
 from planloop.recognition import GoalRanking
 from planloop.search import Landmark, Method, Reachability, distance_unit
 
@@ -47,10 +47,6 @@ _METHODS = {
 }
 
 
-def unit_of(task: Task) -> Unit:
-    return distance_unit(task)
-
-
 def describe_finding(wording: Wording, finding: Finding, blamed: Container[int] | None = None) -> str:
     """Given the steps that may be `blamed`, no other is said to have undone a goal."""
     say = wording.say
@@ -58,7 +54,7 @@ def describe_finding(wording: Wording, finding: Finding, blamed: Container[int] 
         case PointOfNoReturn(step, certain):
             return say("feedback.no-return" if certain else "feedback.no-return-by", step=step)
         case Detour(first, last, wasted):
-            in_steps = unit_of(wording.task) == "steps"
+            in_steps = distance_unit(wording.task) == "steps"
             extra = say("words.steps", count=wasted) if in_steps else say("feedback.extra-cost", cost=wasted)
             key = {0: "feedback.detour", 1: "feedback.detour-pair"}.get(last - first, "feedback.detour-range")
             return say(key, first=first, last=last, extra=extra)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from planloop.language.choices import Style
 from planloop.language.doubts import quoted_doubts
 from planloop.language.verdicts import describe_fault, quoted_step
-from planloop.language.wording import Wording, wording_of
+from planloop.language.wording import Wording, answer_wording
 from planloop.planning import State, Step, Task, conjuncts
 from planloop.validation import Validation
 
@@ -32,7 +32,7 @@ def write_guidance(
 
     It is short, because small models read slowly: only facts that can change are given, and never in two forms.
     """
-    wording = wording_of(task, "words" if style == "words" else "pddl")
+    wording = answer_wording(task, style)
     language, say, joined = wording.language, wording.say, wording.say("feedback.semicolon").join
     facts = [wording.fact(fact) for fact in state if fact.predicate not in task.static_predicates]
     facts += [wording.value(term, value) for term, value in sorted(task.without_counters(state).values.items())]

@@ -10,14 +10,8 @@ from planloop.language.languages import language_of
 
 DEFAULT_TEMPLATE = language_of("en").say("prompt.template")
 
-PLACEHOLDERS: Mapping[str, str] = {
-    "domain": "The actions and their rules. Required.",
-    "objects": "The objects. If it is left out, they come just before the initial state.",
-    "initial_state": "The facts at the start. Required.",
-    "goal": "The goal. Required.",
-    "example": "The worked example, if there is one. If it is left out, the example follows your text.",
-    "answer_format": "How the plan is to be written. If it is left out, it comes last.",
-}
+PLACEHOLDERS = ("domain", "objects", "initial_state", "goal", "example", "answer_format")
+"""If a template leaves them out, the objects come just before the initial state, and the last two at its end."""
 
 _REQUIRED = ("domain", "initial_state", "goal")
 _APPENDED = ("example", "answer_format")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from planloop.language.conditions import OPPOSITE_COMPARISONS
+from planloop.language.english import on_one_line
 from planloop.language.wording import Wording
 from planloop.planning import (
     Amount,
@@ -172,14 +173,14 @@ def fault_clause(
         case UnreadableStep():
             return say("feedback.unreadable-step")
         case UnknownAction(name, nearest):
-            return say("feedback.unknown-action", name=_brief(name)) + _perhaps(wording, nearest)
+            return say("feedback.unknown-action", name=on_one_line(name, _MAX_QUOTED)) + _perhaps(wording, nearest)
         case WrongArity(expected, given):
             clause = say("feedback.wrong-arity", action=step.action, count=expected, given=given)
             form = Step(step.action, tuple(each.name for each in wording.task.domain.actions[step.action].parameters))
             return clause if state is None else say("feedback.as-in", clause=clause, form=quoted_step(wording, form))
         case UnknownObject(name, nearest):
             nearest = nearest and wording.object(nearest)
-            return say("feedback.unknown-object", name=_brief(name)) + _perhaps(wording, nearest)
+            return say("feedback.unknown-object", name=on_one_line(name, _MAX_QUOTED)) + _perhaps(wording, nearest)
         case WrongType(name, position, expected):
             noun = str if wording.style == "pddl" else wording.type_noun
             wanted = language.with_article(language.listing(map(noun, expected), "or"))
@@ -207,7 +208,7 @@ def quoted(wording: Wording, formula: Formula) -> str:
 def quoted_step(wording: Wording, step: Step, timed: bool = False) -> str:
     """`timed` includes its start and duration, if it has them. PDDL needs no quotation marks."""
     said = wording.timed_step(step) if timed else wording.step(step)
-    text = _brief(said, _MAX_QUOTED * (2 if step.action else 1))
+    text = on_one_line(said, _MAX_QUOTED * (2 if step.action else 1))
     return text if step.action and said == str(step) else wording.language.quoted(text)
 
 
@@ -331,12 +332,6 @@ def describe_happening(wording: Wording, happening: Happening) -> str:
 
 def _subject(wording: Wording, subject: Atom | FunctionTerm) -> str:
     return wording.expression(subject) if isinstance(subject, FunctionTerm) else quoted(wording, subject)
-
-
-def _brief(text: str, limit: int = _MAX_QUOTED) -> str:
-    """A model's own text on one line, and not too long to repeat."""
-    line = " ".join(text.split())
-    return line if len(line) <= limit else f"{line[:limit]}…"
 
 
 def _perhaps(wording: Wording, nearest: str | None) -> str:

@@ -123,3 +123,8 @@ class Wording:
 def wording_of(task: Task, style: Style = "words") -> Wording:
     """A shared `Wording`. Only the most recent tasks are remembered."""
     return Wording(task, style)
+
+
+def answer_wording(task: Task, style: Style) -> Wording:
+    """The wording in which a prompt of this style asks for steps. Under "both", that is PDDL."""
+    return wording_of(task, "words" if style == "words" else "pddl")

@@ -3,11 +3,10 @@
 from planloop.loop.analyses import DEEPER, QUICK, lacks_analysis, with_analyses
 from planloop.loop.conversation import Conversation, conversation_of
 from planloop.loop.driver import Driver, Work, play
-from planloop.loop.examples import example_run, list_examples
+from planloop.loop.examples import example_run, is_example, list_examples
 from planloop.loop.export import (
     FORMAT,
     MAX_EXPORT_BYTES,
-    VERSION,
     analysis_version,
     from_data,
     run_from_data,
@@ -17,7 +16,7 @@ from planloop.loop.export import (
     versioned,
 )
 from planloop.loop.follower import FollowerPlanner
-from planloop.loop.judging import OwnStrategy, judge_answer
+from planloop.loop.judging import judge_answer
 from planloop.loop.planners import FunctionPlanner, ManualPlanner, ModelPlanner, Planner, Turn, name_of, request_of
 from planloop.loop.presets import make_settings
 from planloop.loop.random_planner import RandomPlanner
@@ -51,7 +50,6 @@ __all__ = [
     "PLANNERS",
     "QUICK",
     "UNTILS",
-    "VERSION",
     "Aid",
     "Category",
     "Conversation",
@@ -66,7 +64,6 @@ __all__ = [
     "ModelPlanner",
     "Origin",
     "Outcome",
-    "OwnStrategy",
     "Planner",
     "Playable",
     "RandomPlanner",
@@ -83,8 +80,8 @@ __all__ = [
     "final_outcome",
     "fork_run",
     "from_data",
+    "is_example",
     "is_model",
-    "judge_answer",
     "lacks_analysis",
     "list_examples",
     "load_function",

@@ -30,9 +30,13 @@ def list_examples() -> tuple[Example, ...]:
     return tuple(Example(name, entry["title"], entry["description"]) for name, entry in _entries().items())
 
 
+def is_example(run_id: str) -> bool:
+    return run_id in _entries()
+
+
 @cache
 def example_run(example_id: str) -> Run:
-    if example_id not in _entries():
+    if not is_example(example_id):
         raise InputError(f"There is no example called {example_id!r}.")
     entry = _entries()[example_id]
     folder = app_folder() / "domains" / entry["domain"]

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterable, Iterator
 
 from planloop.diagnosis import Detour, Edit, GoalLost, GoalUndone, OutOfOrder, PointOfNoReturn, Revisit
-from planloop.language import Strategy, reveals, wording_of
+from planloop.language import Strategy, answer_wording, reveals, wording_of
 from planloop.language.feedback import Hint, ToldDistances, told_hints
 from planloop.language.feedback.writing import tells_needless_steps
 from planloop.loop.guidance import MOST_STEPS_TO_CHOOSE_FROM, guide, steps_tried_after
@@ -44,7 +44,7 @@ class FollowerPlanner:
             steps = _follow(task, last.plan.steps, hints, turn, chance)
         else:
             steps = _walk(task, (), STRIDE, turn, chance)
-        wording = wording_of(task, "words" if turn.style == "words" else "pddl")
+        wording = answer_wording(task, turn.style)
         return Completion(wording.answer(steps[already_written:]))
 
 

@@ -1,6 +1,6 @@
 """From an answer to the record of its round: read it, validate it, and choose what the next round is told."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -8,11 +8,11 @@ from planloop.diagnosis import solvability
 from planloop.errors import InputError
 from planloop.language import CUSTOM, describe_claim, describe_verdict, reveals, wording_of, write_guidance
 from planloop.language.feedback import Explanation, write_feedback, write_improvement, write_retry
-from planloop.loop.analyses import analysis_of, failure_logged
+from planloop.loop.analyses import failure_logged
 from planloop.loop.guidance import guide, nearest_state
 from planloop.loop.improving import with_rating
 from planloop.loop.records import Category, Iteration, Run, Verdict
-from planloop.models import Completion, Message
+from planloop.models import Completion
 from planloop.planning import Plan, Span, Step, Task, literals
 from planloop.reading import read_plan
 from planloop.search import Reachability, search_of
@@ -20,23 +20,6 @@ from planloop.validation import MalformedStep, Validation, validate
 
 OwnStrategy: TypeAlias = Callable[[Explanation], str]
 """A caller's feedback strategy: the explanation of a failed plan in, the words for the model out."""
-
-
-def judge_answer(
-    task: Task,
-    run: Run,
-    completion: Completion,
-    messages: Sequence[Message] = (),
-    *,
-    kept: tuple[Step, ...] = (),
-    pick: Span | None = None,
-    effort: float = 1,
-) -> Iteration:
-    """The run's whole next round, for an answer that is at hand already, such as one in a log."""
-    plan = plan_of(task, completion, kept, pick)
-    analysis = analysis_of(task, run, plan, effort)
-    iteration = replace(verdict_on(task, run, completion, plan, len(kept)), messages=tuple(messages), analysis=analysis)
-    return with_feedback(task, run, iteration)
 
 
 def plan_of(task: Task, completion: Completion, kept: tuple[Step, ...], pick: Span | None = None) -> Plan:

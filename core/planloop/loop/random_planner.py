@@ -2,7 +2,7 @@
 
 import random
 
-from planloop.language import wording_of
+from planloop.language import answer_wording
 from planloop.language.wording import PLAN_END, PLAN_START
 from planloop.loop.planners import PlanningTurn, Turn
 from planloop.loop.records import Origin
@@ -20,7 +20,7 @@ class RandomPlanner:
     def answer(self, turn: Turn) -> Completion:
         assert isinstance(turn, PlanningTurn)
         chance = random.Random(f"{turn.request.seed or 0}/{turn.number}/{turn.task.problem.name}")
-        wording = wording_of(turn.task, "words" if turn.style == "words" else "pddl")
+        wording = answer_wording(turn.task, turn.style)
         choices = _argument_choices(turn.task)
         text = f"{PLAN_START}\n"
         for number in range(1, turn.max_steps + 1 if choices else 0):

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from planloop.errors import InputError
 from planloop.language import build_prompt, unsuited
-from planloop.loop.analyses import QUICK, with_analyses
+from planloop.loop.analyses import QUICK, analysis_of, with_analyses
 from planloop.loop.conversation import conversation_of
 from planloop.loop.driver import Driver
-from planloop.loop.judging import OwnStrategy, judge_answer, with_feedback
+from planloop.loop.judging import OwnStrategy, plan_of, verdict_on, with_feedback
 from planloop.loop.planners import Planner
 from planloop.loop.records import PERSON, Fork, Origin, Run
 from planloop.loop.registry import open_planner, origin_of
@@ -35,8 +35,10 @@ def run_of_plan(task: Task, plan: Plan | str, origin: Origin = PERSON) -> Run:
     if isinstance(plan, Plan):
         plan = {"steps": str(plan) or "[]", "impossible": "There is no plan.", "missing": ""}[plan.kind]
     run = new_run(task, Settings("manual", max_iterations=1), origin)
-    only = judge_answer(task, run, Completion(plan), conversation_of(task, run).messages())
-    run = replace(run, iterations=(only,))
+    answer = Completion(plan)
+    only = verdict_on(task, run, answer, plan_of(task, answer, ()), kept=0)
+    only = replace(only, messages=conversation_of(task, run).messages(), analysis=analysis_of(task, run, only.plan))
+    run = replace(run, iterations=(with_feedback(task, run, only),))
     return replace(run, outcome=final_outcome(run))
 
 

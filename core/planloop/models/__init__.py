@@ -1,7 +1,7 @@
 """Messages in, completion out. Importing this package loads no model library."""
 
 from planloop.errors import ModelError
-from planloop.models.cache import EMBEDDED_MODELS, EmbeddedChoice
+from planloop.models.cache import EMBEDDED_MODELS
 from planloop.models.factory import LocalStatus, default_spec, list_models, local_status, open_model
 from planloop.models.failures import TooLongError
 from planloop.models.messages import (
@@ -17,7 +17,6 @@ from planloop.models.messages import (
 from planloop.models.presets import (
     OPENAI,
     PRESETS,
-    Preset,
     implied_url,
     key_variables,
     preset_for,
@@ -33,12 +32,10 @@ __all__ = [
     "PRESETS",
     "REASONING_EFFORTS",
     "Completion",
-    "EmbeddedChoice",
     "LocalStatus",
     "Message",
     "Model",
     "ModelError",
-    "Preset",
     "Progress",
     "Request",
     "TooLongError",

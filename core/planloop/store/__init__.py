@@ -2,7 +2,7 @@
 
 from planloop.store.annotations import Annotation
 from planloop.store.calls import CallJournal
-from planloop.store.cases import CaseCause, CaseKind, kind_of
+from planloop.store.cases import kind_of
 from planloop.store.classes import ClassTable, Mark
 from planloop.store.database import StoreError
 from planloop.store.documents import TASK_PARTS, DocumentSummary, TaskDocument, Version, texts_of
@@ -21,10 +21,8 @@ __all__ = [
     "UNANALYSED",
     "Annotation",
     "CallJournal",
-    "CaseCause",
     "CaseFilter",
     "CaseKey",
-    "CaseKind",
     "CaseRow",
     "ClassTable",
     "DocumentSummary",

@@ -9,7 +9,7 @@ from planloop.loop import from_data, versioned
 from planloop.planning import TaskSource
 from planloop.store.database import Database, StoreError
 from planloop.store.documents import TaskDocument, read_document, texts_of, write_document
-from planloop.store.workers import is_alive, this_worker
+from planloop.store.workers import is_alive, is_another_live_worker, this_worker
 
 
 class Formalizations:
@@ -23,9 +23,7 @@ class Formalizations:
         with self._database.writing() as connection:
             saved = _row(connection, owner, made.task_id)
             rounds = saved["rounds"] if saved else 0
-            if rounds > len(made.iterations) or (
-                saved and saved["worker"] != this_worker() and is_alive(saved["worker"])
-            ):
+            if rounds > len(made.iterations) or (saved and is_another_live_worker(saved["worker"])):
                 raise StoreError("Another PlanLoop is working on this description. Open it again.")
             _write_versions(connection, owner, made, rounds)
             worker = this_worker() if made.outcome == "running" else None

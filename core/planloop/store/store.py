@@ -16,7 +16,7 @@ from planloop.store.classes import Classes
 from planloop.store.database import Database, StoreError
 from planloop.store.documents import Documents
 from planloop.store.formalizations import Formalizations
-from planloop.store.workers import is_alive, present_outcome, this_worker
+from planloop.store.workers import is_another_live_worker, present_outcome, this_worker
 
 LOCAL_OWNER = "local"
 """The owner of everything that the command line and the private app save."""
@@ -245,8 +245,7 @@ def delete_runs(connection: sqlite3.Connection, run_ids: Iterable[str], owner: s
 def _check_writable(saved: sqlite3.Row, run: Run, owner: str) -> None:
     if saved["owner"] != owner:
         raise StoreError("This run belongs to someone else.")
-    played_elsewhere = saved["worker"] != this_worker() and is_alive(saved["worker"])
-    if played_elsewhere or saved["rounds"] > len(run.iterations):
+    if is_another_live_worker(saved["worker"]) or saved["rounds"] > len(run.iterations):
         raise StoreError("Another PlanLoop is playing this run, or has added rounds to it. Open the run again.")
 
 

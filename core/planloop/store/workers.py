@@ -26,5 +26,9 @@ def is_alive(worker: str | None) -> bool:
         return False
 
 
+def is_another_live_worker(worker: str | None) -> bool:
+    return worker != this_worker() and is_alive(worker)
+
+
 def present_outcome(stored: Outcome, worker: str | None) -> Outcome:
     return "interrupted" if stored == "running" and not is_alive(worker) else stored

@@ -13,7 +13,6 @@ from planloop.language import (
     describe_finding,
     describe_reachability,
     describe_verdict,
-    unit_of,
     wording_of,
 )
 from planloop.planning import (
@@ -31,6 +30,7 @@ from planloop.planning import (
     locate_condition,
     locate_effect,
 )
+from planloop.search import distance_unit
 from planloop.teaching.attempts import Refusal, near_misses
 from planloop.teaching.board_state import BoardState, Lookahead
 from planloop.teaching.views import Data, pictures_of
@@ -190,7 +190,7 @@ def _dead_end(wording: Wording, lookahead: Lookahead) -> Banner:
 
 
 def _hint(wording: Wording, state: BoardState, lookahead: Lookahead) -> Banner:
-    unit = unit_of(wording.task)
+    unit = distance_unit(wording.task)
     distance = describe_reachability(lookahead.entry, unit)
     if lookahead.next_step is None:
         searched = f"A search of {lookahead.seconds:g} s found neither a plan nor a proof that there is none."

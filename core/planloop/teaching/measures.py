@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 
 from planloop.diagnosis import Analysis, PointOfNoReturn, analyse
 from planloop.errors import PlanLoopError
-from planloop.language import Explanation, explain
+from planloop.language import Explanation
 from planloop.planning import Plan, Task
 from planloop.reading import read_plan
 from planloop.search import StateSpace, search_of
@@ -34,7 +34,7 @@ class Measures:
 
     @cached_property
     def _why(self) -> Explanation:
-        return explain(self._task, self._validation.plan)
+        return Explanation(self._task, self._validation.plan)
 
     @cached_property
     def _shortfall(self) -> Shortfall:

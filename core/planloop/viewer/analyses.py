@@ -1,10 +1,10 @@
 """The recognizer's figures and graphs: distances, the goal ranking and landmarks."""
 
 from planloop.diagnosis import Analysis
-from planloop.language import Wording, describe_heading, describe_method, describe_reachability, describe_trend, unit_of
+from planloop.language import Wording, describe_heading, describe_method, describe_reachability, describe_trend
 from planloop.pictures import draw_landmarks
 from planloop.recognition import GoalRanking
-from planloop.search import Reachability
+from planloop.search import Reachability, distance_unit
 from planloop.viewer.data import Data
 
 _WIDEST_RANGE = 3
@@ -38,7 +38,7 @@ def _distance(wording: Wording, entry: Reachability) -> Data:
         "reachable": entry.reachable,
         "lower": entry.lower if telling and entry.reachable is not False else None,
         "upper": entry.upper,
-        "text": describe_reachability(entry, unit_of(wording.task)),
+        "text": describe_reachability(entry, distance_unit(wording.task)),
     }
 
 

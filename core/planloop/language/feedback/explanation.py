@@ -134,7 +134,3 @@ class Explanation:
         if self._analysis is not None:
             return self._analysis.distances[0].reachable
         return solvability(search_of(self.task), ANALYSIS_SECONDS, repeatable=True)[0].reachable
-
-
-def explain(task: Task, plan: Plan, *, style: Style = "words", analysis: Analysis | None = None) -> Explanation:
-    return Explanation(task, plan, style, analysis)

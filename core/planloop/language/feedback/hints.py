@@ -28,12 +28,11 @@ from planloop.language.findings import (
     moment,
     trend_sentence,
     trend_states,
-    unit_of,
 )
 from planloop.language.verdicts import describe_cause
 from planloop.language.wording import Wording
 from planloop.planning import Formula, conjuncts
-from planloop.search import Reachability
+from planloop.search import Reachability, distance_unit
 from planloop.validation import BrokenInvariant, Failure, Validation
 
 _MAX_OF_A_PART = 2
@@ -108,7 +107,7 @@ def _distance(wording: Wording, validation: Validation, analysis: Analysis) -> I
         inexact = [distances[state] for state in states if not distances[state].exact]
         if len(inexact) > _MAX_OF_A_PART or not all(map(_says_something, inexact)):
             states = states[-1:]
-        entry, unit = distances[states[0]], unit_of(wording.task)
+        entry, unit = distances[states[0]], distance_unit(wording.task)
         # Where steps are free, a cost of 0 is far from saying that the goal holds.
         all_free = unit == "cost" and not any(distances[state].upper for state in states)
         if _says_something(entry) and entry.reachable and not all_free:

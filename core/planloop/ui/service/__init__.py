@@ -8,7 +8,7 @@ from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.jobs import Activity, Job, JobKind, explain
 from planloop.ui.service.runner import RESUMABLE
-from planloop.ui.service.tasks import TaskChange, Tasks, Typing, new_task_id
+from planloop.ui.service.tasks import TaskChange, Typing, new_task_id
 from planloop.ui.service.visitor import Site, Visitor
 
 __all__ = [
@@ -25,7 +25,6 @@ __all__ = [
     "Site",
     "TaskChange",
     "TaskDocument",
-    "Tasks",
     "Typing",
     "Visitor",
     "explain",

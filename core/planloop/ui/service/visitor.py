@@ -18,7 +18,7 @@ from planloop.loop import (
     analysis_version,
     example_run,
     fork_run,
-    list_examples,
+    is_example,
     new_run,
     origin_of,
     run_of_plan,
@@ -73,7 +73,7 @@ class Visitor:
 
     def run(self, run_id: str) -> Run:
         """An example, a run of the visitor's own or a shared one."""
-        if _is_example(run_id):
+        if is_example(run_id):
             return example_run(run_id)
         if run := self.site.storage.load(run_id, self.owner):
             return run
@@ -81,10 +81,10 @@ class Visitor:
         raise InputError(f"There is no such run here: {why}.")
 
     def owns(self, run_id: str) -> bool:
-        return not _is_example(run_id) and self.site.storage.owner_of(run_id) == self.owner
+        return not is_example(run_id) and self.site.storage.owner_of(run_id) == self.owner
 
     def can_open(self, run_id: str) -> bool:
-        return _is_example(run_id) or self.standing(run_id) is not None
+        return is_example(run_id) or self.standing(run_id) is not None
 
     def is_shared(self, run_id: str) -> bool:
         summary = self.store.summary(run_id, self.owner)
@@ -250,7 +250,3 @@ def _following(replay: ReplayPlanner, run: Run, rounds: int) -> ReplayPlanner:
     taken = [past.completion for past in run.iterations[:rounds]]
     same = takewhile(lambda pair: pair[0].text == pair[1].text, zip(taken, replay.answers, strict=False))
     return ReplayPlanner([*taken, *replay.answers[len(list(same)) :]], replay.origin, constrained=replay.constrained)
-
-
-def _is_example(run_id: str) -> bool:
-    return any(example.id == run_id for example in list_examples())
