@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from planloop.models import Progress
 from planloop.ui.service import Activity, Job
 from planloop.ui.session import redraw_for_news
 
@@ -20,6 +21,11 @@ _STAGES = {
 
 def size_text(count: int) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
+
+
+def progress_text(progress: Progress) -> str:
+    share = f": {size_text(progress.done)} of {size_text(progress.total)}" if progress.total else "…"
+    return f"{progress.stage}{share}"
 
 
 def show_activity(activity: Activity | None, title: str) -> None:
@@ -46,9 +52,8 @@ def follow_job(job: Job[Any], title: str) -> None:
 
 
 def _status(activity: Activity) -> str:
-    if progress := activity.progress:
-        share = f": {size_text(progress.done)} of {size_text(progress.total)}" if progress.total else "…"
-        return f"{progress.stage}{share}"
+    if activity.progress:
+        return progress_text(activity.progress)
     if activity.stage == "queued":
         return f"Waiting: number {activity.place} in the queue"
     return f"{_STAGES.get(activity.stage, activity.text).removesuffix('.')}…"

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from planloop.loop import PLANNERS, Playable, Settings
+from planloop.loop import PLANNERS, Playable, Settings, is_model
 from planloop.models import (
     EMBEDDED_MODELS,
     OPENAI,
@@ -61,7 +61,19 @@ def planner_form(visitor: Visitor, kinds: Sequence[str] = tuple(KINDS)) -> Choic
     return None
 
 
-def correction_form(visitor: Visitor, run: Playable) -> Choice | None:
+def change_model_menu(visitor: Visitor, run: Playable, go_on: Callable[[Choice], None]) -> None:
+    """Offers to go on with another model, after a run or a formalization has stopped. A public demo does not."""
+    if not is_model(run.settings) or visitor.hosting.public:
+        return
+    menu = st.popover("Change model", icon=":material/tune:", key=f"correct-{run.id}", on_change="rerun")
+    with menu, st.container(width=520), text.errors_shown():
+        # The form is drawn only while the menu is open, as it asks the server for its models.
+        choice = _correction_form(visitor, run) if menu.open else None
+        if choice and st.button("Go on with this model", type="primary"):
+            go_on(choice)
+
+
+def _correction_form(visitor: Visitor, run: Playable) -> Choice | None:
     """The model of a run that has stopped, with its name, server, key and request open to correction."""
     settings, key = run.settings, f"correct-{run.id}"
     kind, _, name = settings.model.partition(":")

@@ -3,11 +3,11 @@
 import streamlit as st
 
 from planloop.importing import is_imported
-from planloop.loop import Run, is_model
+from planloop.loop import Run
 from planloop.ui import text
 from planloop.ui.navigation import open_run, page_file
-from planloop.ui.planner_form import correction_form, remember_server
-from planloop.ui.service import RESUMABLE, Visitor
+from planloop.ui.planner_form import change_model_menu, remember_server
+from planloop.ui.service import RESUMABLE, Choice, Visitor
 
 
 def resume_controls(visitor: Visitor, run: Run) -> bool:
@@ -25,15 +25,14 @@ def resume_controls(visitor: Visitor, run: Run) -> bool:
             query_params={"view": "Your experiment"},
         )
         return False
-    if is_model(run.settings) and run.outcome != "unsolvable" and not visitor.hosting.public:
-        # Drawn only while it is open, as it asks the server for its models.
-        menu = st.popover("Change model", icon=":material/tune:", key=f"correct-{run.id}", on_change="rerun")
-        with menu, st.container(width=520), text.errors_shown():
-            choice = correction_form(visitor, run) if menu.open else None
-            if choice and st.button("Go on with this model", type="primary"):
-                resumed_id = visitor.resume(run.id, choice)
-                remember_server(visitor, choice)
-                open_run(resumed_id)
+
+    def go_on(choice: Choice) -> None:
+        resumed_id = visitor.resume(run.id, choice)
+        remember_server(visitor, choice)
+        open_run(resumed_id)
+
+    if run.outcome != "unsolvable":
+        change_model_menu(visitor, run, go_on)
     label = "Run anyway" if run.outcome == "unsolvable" else "Resume"
     if resumed := st.button(label, type="primary", icon=":material/play_arrow:"):
         visitor.resume(run.id)

@@ -8,7 +8,7 @@ import streamlit as st
 from planloop.experiments import Batch, Experiment, Standing, Workers, describe_size
 from planloop.models import implied_url, public_url
 from planloop.ui import text
-from planloop.ui.activity import size_text
+from planloop.ui.activity import progress_text
 from planloop.ui.experiments.configs import experiment_of
 from planloop.ui.service import Job, JobKind, NotAllowedError, Visitor
 
@@ -97,8 +97,7 @@ def _follow(job: Job[_BatchState]) -> None:
         st.rerun()
     words = "Stopping…" if job.cancel.is_set() else str(job.state.standing)
     if progress := job.activity.progress:
-        share = f": {size_text(progress.done)} of {size_text(progress.total)}" if progress.total else "…"
-        words = f"{progress.stage}{share}"
+        words = progress_text(progress)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Stop", icon=":material/stop:", on_click=job.cancel.set)
         _show_standing(job.state.standing, words)

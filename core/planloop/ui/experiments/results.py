@@ -1,12 +1,9 @@
 """An experiment's report, as charts and tables."""
 
 import html
-import io
 import json
-import zipfile
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 
 import streamlit as st
 
@@ -17,6 +14,7 @@ from planloop.experiments.summary import TextTable, describe_coverage, group_nam
 from planloop.store import Store
 from planloop.ui import text
 from planloop.ui.navigation import open_page
+from planloop.ui.service.uploads import zipped
 from planloop.viewer import asset
 
 _ANSWERED_BY = (
@@ -85,22 +83,14 @@ def _show_by_length(report: ExperimentReport, group: ReportGroup) -> None:
 def _offer_exports(report: ExperimentReport) -> None:
     """A file is made on its click. One made now is dropped at the next rerun, when the browser may still want it."""
     offers: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Figures as CSV": ("figures.zip", partial(_zipped, report, "CSV")),
+        "Figures as CSV": ("figures.zip", lambda: zipped(EXPORTS["CSV"](report))),
         "Tables as LaTeX": ("tables.tex", lambda: EXPORTS["LaTeX"](report)["tables.tex"]),
-        "Charts as SVG": ("charts.zip", partial(_zipped, report, "SVG")),
+        "Charts as SVG": ("charts.zip", lambda: zipped(EXPORTS["SVG"](report))),
         "Everything as JSON": ("report.json", lambda: json.dumps(asdict(report), indent=1)),
     }
     with st.popover("Export"):
         for label, (name, make) in offers.items():
             st.download_button(label, make, name, on_click="ignore", type="tertiary")
-
-
-def _zipped(report: ExperimentReport, kind: str) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in EXPORTS[kind](report).items():
-            archive.writestr(name, data)
-    return packed.getvalue()
 
 
 def _table_html(table: TextTable) -> str:

@@ -40,6 +40,10 @@ class Choice:
             return replace(self.recorded.settings, model=self.model, base_url=None)
         return make_settings(self.model, base_url=self.base_url, feedback=feedback, **self.request)
 
+    def applied_to(self, settings: Settings) -> Settings:
+        """A run's settings with this model, server and request in place of its own."""
+        return replace(settings, model=self.model, base_url=self.base_url, **self.request)
+
     def settings(self, **options: Any) -> Settings:
         """The preset with these options in place, checked."""
         return make_settings(**asdict(self.preset(options.get("feedback"))) | options)

@@ -74,8 +74,7 @@ class Describing:
         with self._site.runner.lock:
             self._check_current(made)
             if choice:
-                settings = replace(made.settings, model=choice.model, base_url=choice.base_url, **choice.request)
-                made = replace(made, settings=settings)
+                made = replace(made, settings=choice.applied_to(made.settings))
             self._play(made if made.outcome in CUT_SHORT else self._with_more_rounds(made))
 
     def object(self, made: Formalization, words: str, step: int | None = None) -> None:

@@ -11,6 +11,7 @@ from threading import Event
 from planloop.errors import InputError
 from planloop.importing import csv_bytes, unpacked
 from planloop.loop import analysis_version
+from planloop.pictures.labels import natural_key
 from planloop.store import ClassTable, Mark, StoreError, TaskDocument, stable_id
 from planloop.ui.service.jobs import Job, JobKind
 from planloop.ui.service.visitor import Visitor
@@ -43,7 +44,7 @@ class Scheme:
 
 def class_files(visitor: Visitor, uploads: Sequence[tuple[str, bytes]]) -> list[tuple[str, bytes]]:
     """The files among these uploads and inside their zip archives, with student2 before student10."""
-    files = sorted(unpacked(uploads, visitor.hosting.plan_bytes), key=lambda file: _natural_order(file[0]))
+    files = sorted(unpacked(uploads, visitor.hosting.plan_bytes), key=lambda file: natural_key(file[0].casefold()))
     most = _MOST_PUBLIC_FILES if visitor.hosting.public else _MOST_FILES
     if not 0 < len(files) <= most:
         raise InputError(f"There are {len(files):,} files here. From 1 to {most:,} can be checked at a time.")
@@ -142,8 +143,3 @@ def _basis(document: TaskDocument) -> str:
     source = document.source
     tokens = [re.findall(r"[()]|[^\s()]+", re.sub(r";.*", "", text)) for text in (source.domain, source.problem)]
     return stable_id(tokens, source.phrases, source.tolerance, analysis_version())
-
-
-def _natural_order(name: str) -> list[str]:
-    """A key under which the numbers in names compare by their size."""
-    return [part.zfill(20) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())]

@@ -1,9 +1,7 @@
 """My tasks: a visitor's task documents, and all that can be done to them. Nothing here overwrites a saved text."""
 
-import io
 import re
 import secrets
-import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,8 +21,10 @@ from planloop.ui.service.uploads import (
     belongs_beside,
     declared_name,
     is_problem_of,
+    name_of_uploads,
     replaces_parts,
     sort_task_files,
+    zipped,
 )
 
 _RUN = "run/"
@@ -212,7 +212,7 @@ class Tasks:
         Of several problems each becomes a task, and the first is returned. `on_note` is told of odd encodings.
         """
         texts, *others = sort_task_files(files, into, self._storage.hosting.upload_bytes, on_note)
-        note = f"Uploaded {files[0][0] if len(files) == 1 else f'{len(files)} files'}"
+        note = f"Uploaded {name_of_uploads(files)}"
         beside = document.texts if belongs_beside(document, texts) else {}
         if others or not (beside and replaces_parts(document, texts)):
             return [self.create({**beside, **each}, note) for each in reversed([texts, *others])][-1]
@@ -278,12 +278,7 @@ class Tasks:
 
 def task_zip(document: TaskDocument) -> bytes:
     """The task's files, which can be dropped on the editor as they are."""
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for part, text in document.texts.items():
-            if text and part in FILE_NAMES:
-                archive.writestr(FILE_NAMES[part], text)
-    return packed.getvalue()
+    return zipped({FILE_NAMES[part]: text for part, text in document.texts.items() if text and part in FILE_NAMES})
 
 
 def milestones(versions: Sequence[Version]) -> list[Version]:

@@ -1,6 +1,8 @@
 """Uploaded files, each put where its contents belong, whatever its name or order."""
 
+import io
 import re
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -29,7 +31,7 @@ _PDDL_WORD = re.compile(r"\(\s*(define\b|:[a-z])", re.IGNORECASE)
 _PLAN_NAME = re.compile(r"(?<![a-z])(plan|solution)(?![a-z]).*\.pddl$", re.IGNORECASE)
 _MOST_PROBLEMS = 50
 _SUFFIXES = (".pddl", ".pdl", ".toml")
-_NOUNS = {"phrases": "phrasebook", "example": "worked example"}
+PART_NOUNS = {"phrases": "phrasebook", "example": "worked example"}
 
 
 def sort_task_files(
@@ -55,13 +57,26 @@ def sort_task_files(
             problems.append(found.pop("problem"))
         for part, content in found.items():
             if shared.setdefault(part, content) != content:
-                noun = _NOUNS.get(part, part)
+                noun = PART_NOUNS.get(part, part)
                 raise InputError(f"{name} is a second {noun}: upload one at a time. Nothing was changed.")
     if not (shared or problems):
         raise InputError(f"{uploads[0][0]} holds no part of a task. If it holds plans, upload it under Check a plan.")
     if len(problems) > _MOST_PROBLEMS:
         raise InputError(f"These are {len(problems)} problems: upload at most {_MOST_PROBLEMS}. Nothing was changed.")
     return [shared | {"problem": problem} for problem in problems] or [shared]
+
+
+def name_of_uploads(uploads: Sequence[tuple[str, bytes]]) -> str:
+    """The name of the only file, or else words such as "3 files"."""
+    return uploads[0][0] if len(uploads) == 1 else f"{len(uploads)} files"
+
+
+def zipped(files: Mapping[str, str | bytes]) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def is_task_file(name: str, data: bytes) -> bool:

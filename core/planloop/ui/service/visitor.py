@@ -190,7 +190,7 @@ class Visitor:
             if run.outcome not in RESUMABLE:
                 return run.id
             if choice:
-                settings = replace(run.settings, model=choice.model, base_url=choice.base_url, **choice.request)
+                settings = choice.applied_to(run.settings)
                 if settings.model != run.settings.model and len(run.iterations) > (run.fork.rounds if run.fork else 0):
                     return self.fork(run, len(run.iterations), settings, run.iterations[-1].feedback)
                 run = replace(run, settings=settings, origin=self._origin(settings, None))

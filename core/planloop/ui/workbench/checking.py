@@ -16,6 +16,7 @@ from planloop.ui.service import Visitor
 from planloop.ui.service.marking import add_class, class_files
 from planloop.ui.service.plan_marks import PLANS
 from planloop.ui.service.solving import run_title
+from planloop.ui.service.uploads import name_of_uploads
 from planloop.ui.session import search_turn
 from planloop.ui.workbench.class_table import has_tables, show_tables
 
@@ -46,8 +47,7 @@ def check_files(visitor: Visitor, document: TaskDocument, uploads: Sequence[tupl
         raise InputError("Mend the task's errors first, and then upload the plans again.")
     files = class_files(visitor, uploads)
     if len(files) > 1:
-        name = uploads[0][0] if len(uploads) == 1 else f"{len(uploads)} files"
-        job = add_class(visitor, document, PLANS, name, files)
+        job = add_class(visitor, document, PLANS, name_of_uploads(uploads), files)
         st.query_params.update(view="check", table=job.state.id)
         st.rerun()
     _check_file(visitor, document, *files[0])

@@ -26,6 +26,7 @@ from planloop.ui.service.references import (
     upload_reference,
 )
 from planloop.ui.service.solving import run_title
+from planloop.ui.service.uploads import name_of_uploads
 from planloop.ui.session import searched
 from planloop.ui.workbench.class_table import show_tables
 
@@ -47,10 +48,8 @@ def show_comparing(visitor: Visitor, document: TaskDocument, task: Task | None) 
             upload_reference(visitor, document, own, text.toast)
             st.rerun()
         if handed_in:
-            name = handed_in[0][0] if len(handed_in) == 1 else f"{len(handed_in)} files"
-            st.query_params["table"] = add_class(
-                visitor, document, MODELS, name, submissions(visitor, handed_in)
-            ).state.id
+            job = add_class(visitor, document, MODELS, name_of_uploads(handed_in), submissions(visitor, handed_in))
+            st.query_params["table"] = job.state.id
             st.rerun()
     if reference is None:
         text.caption("Does this task mean what another does? Choose a reference, or mark a class against this task.")

@@ -15,7 +15,7 @@ from planloop.ui.editor import draft_editor
 from planloop.ui.fixes_html import listing_html
 from planloop.ui.live import ask_person
 from planloop.ui.navigation import query_number
-from planloop.ui.planner_form import correction_form
+from planloop.ui.planner_form import change_model_menu
 from planloop.ui.service import Choice, Visitor
 from planloop.ui.service.describing import CUT_SHORT, Describing, has_ended
 from planloop.ui.session import redraw_for_news, searched
@@ -82,22 +82,17 @@ def _pick_round(made: Formalization) -> int:
 
 
 def _controls(visitor: Visitor, made: Formalization) -> None:
+    def go_on(choice: Choice | None) -> None:
+        Describing(visitor).resume(made, choice)
+        _show_latest()
+
     ran_out = has_ended(made) and not (made.iterations and made.iterations[-1].feedback is None)
     if made.outcome in CUT_SHORT or ran_out:
-        if is_model(made.settings) and not visitor.hosting.public:
-            # Drawn only while it is open, as it asks the server for its models.
-            menu = st.popover("Change model", icon=":material/tune:", key=f"correct-{made.id}", on_change="rerun")
-            with menu, st.container(width=520), text.errors_shown():
-                choice = correction_form(visitor, made) if menu.open else None
-                if choice and st.button("Go on with this model", type="primary"):
-                    Describing(visitor).resume(made, choice)
-                    _show_latest()
+        change_model_menu(visitor, made, go_on)
         if is_model(made.settings) and st.button("Go on in any chat"):
-            Describing(visitor).resume(made, Choice("manual"))
-            _show_latest()
+            go_on(Choice("manual"))
         if st.button("More rounds" if ran_out else "Resume", type="primary", icon=":material/play_arrow:"):
-            Describing(visitor).resume(made)
-            _show_latest()
+            go_on(None)
     if st.button("Describe another", type="tertiary"):
         st.query_params["another"] = made.task_id
         st.rerun()

@@ -13,11 +13,9 @@ from planloop.store import TaskDocument, Version
 from planloop.ui import text
 from planloop.ui.service import Visitor
 from planloop.ui.service.tasks import milestones, task_zip
-from planloop.ui.service.uploads import FILE_NAMES
+from planloop.ui.service.uploads import FILE_NAMES, PART_NOUNS
 from planloop.ui.session import click_id, current_visitor
 from planloop.ui.task_picker import change_task, follow_change, remember_change, show_task
-
-_PART_NAMES = {"phrases": "phrasebook", "example": "worked example"}
 
 
 def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator) -> None:
@@ -115,7 +113,7 @@ def _versions_dialog(document: TaskDocument) -> None:
 def _title(version: Version, document: TaskDocument) -> str:
     made = datetime.fromisoformat(version.created)
     made = made.astimezone(UTC) - timedelta(minutes=st.context.timezone_offset or 0)
-    what = version.note or f"Typed in the {' and '.join(_PART_NAMES.get(part, part) for part in version.parts)}"
+    what = version.note or f"Typed in the {' and '.join(PART_NOUNS.get(part, part) for part in version.parts)}"
     latest = " (the latest)" if version.number == document.version else ""
     return f"{version.number}{latest} · {made:%d %b, %H:%M} · {what}"
 
