@@ -8,11 +8,11 @@ from planloop.bundled import bundled_problems
 from planloop.importing import Library, read_log
 from planloop.paths import app_folder
 from planloop.store import CaseFilter, Lab, Store
-from planloop.ui.lab import imports
 from planloop.ui.lab.board_data import board_data
 from planloop.ui.lab.imports import start_import
 from planloop.ui.service import Hosting, NotAllowedError, Site, Visitor
 from tests.support.logs import ROWS, blocks_library, imported, jsonl, listed
+from tests.support.runs import bundled_task
 
 
 def uploads(rows):
@@ -31,7 +31,7 @@ def guest():
     return Visitor(Site(Hosting(public=True, searches=1, max_text=5000)), "guest")
 
 
-def test_a_public_import_waits_for_its_turn_and_keeps_to_the_limits(guest, monkeypatch):
+def test_a_public_import_waits_for_its_turn_and_keeps_to_the_limits(guest):
     lab = Lab(guest.store, guest.owner)
     with guest.site.searches.turn(lambda _: None):
         job = start_import(guest, *uploads([*ROWS, ROWS[0] | {"answer": "x" * 5001}]))
@@ -42,9 +42,21 @@ def test_a_public_import_waits_for_its_turn_and_keeps_to_the_limits(guest, monke
     wait_until(lambda: job.finished)
     assert (job.error, job.state.done, lab.size(), Lab(guest.store).size()) == ("", 8, 7, 0)
     assert "5,000 characters" in job.state.reports[0].faults()[0]
-    monkeypatch.setattr(imports, "PUBLIC_RUNS", 10)
     with pytest.raises(NotAllowedError, match="at most 10 runs"):
-        start_import(guest, *uploads(ROWS))
+        start_import(Visitor(Site(Hosting(public=True, max_runs=10)), guest.owner), *uploads(ROWS))
+
+
+def test_a_host_who_allows_more_runs_allows_them_to_be_imported():
+    guest = Visitor(Site(Hosting(public=True, max_runs=3000)), "guest")
+    guest.check_plan(bundled_task("blocksworld", "03-sussman"), "(unstack c a)")
+    with guest.store.database.writing() as connection:
+        connection.execute("CREATE TEMP TABLE one AS SELECT * FROM runs")
+        for number in range(Hosting.max_runs):
+            connection.execute("UPDATE one SET id = ?", (f"copy-{number}",))
+            connection.execute("INSERT INTO runs SELECT * FROM one")
+    job = start_import(guest, *uploads(ROWS[:1]))
+    wait_until(lambda: job.finished)
+    assert (job.error, Lab(guest.store, guest.owner).size()) == ("", Hosting.max_runs + 2)
 
 
 def test_an_import_can_be_stopped_while_it_waits(guest):

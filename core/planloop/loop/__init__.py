@@ -16,7 +16,6 @@ from planloop.loop.export import (
     versioned,
 )
 from planloop.loop.follower import FollowerPlanner
-from planloop.loop.judging import judge_answer
 from planloop.loop.planners import FunctionPlanner, ManualPlanner, ModelPlanner, Planner, Turn, name_of, request_of
 from planloop.loop.presets import make_settings
 from planloop.loop.random_planner import RandomPlanner

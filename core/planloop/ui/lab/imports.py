@@ -10,14 +10,12 @@ from planloop.errors import CancelledError
 from planloop.importing import Import, ImportReport, Library, Log, counted, read_log
 from planloop.parsing import read_text
 from planloop.paths import app_folder
-from planloop.store import Lab
 from planloop.ui.service import Job, JobKind, NotAllowedError, Visitor
 
 PRIVATE_BYTES = 500_000_000
 PUBLIC_BYTES = 5_000_000
 PUBLIC_ANSWERS = 500
 PUBLIC_ROUNDS = 30
-PUBLIC_RUNS = 2000
 PUBLIC_SECONDS = 300
 
 ABOUT_SAMPLE = (
@@ -64,8 +62,6 @@ def _check_public(visitor: Visitor, logs: Sequence[Log]) -> None:
         raise NotAllowedError(
             f"This demo imports at most {PUBLIC_ANSWERS} answers at a time, {PUBLIC_ROUNDS} to a run. {elsewhere}"
         )
-    if Lab(visitor.store, visitor.owner).size() + len(rounds) > PUBLIC_RUNS:
-        raise NotAllowedError(f"This demo keeps at most {PUBLIC_RUNS:,} runs for a visitor: delete some. {elsewhere}")
     visitor.check_room(len(rounds))
 
 
