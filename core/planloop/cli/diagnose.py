@@ -61,8 +61,10 @@ def main(options: Namespace) -> Status:
     else:
         remark_on(warnings)
         say(message)
-        for link in why.links if why else ():
-            say(f"  {link.text}" + (f"  [{names[link.file == 'problem']}:{link.line}]" if link.file else ""))
+        if why:
+            for link in why.links:
+                place = f"  [{getattr(options, link.file)}:{link.line}]" if link.file else ""
+                say(f"  {link.text}{place}")
         for number, fix in enumerate(fixes[:_SHOWN], start=1):
             say(f"\n{number}. {fix.summary}" + (f"\n   {fix.reason}" if fix.reason else ""))
             say(textwrap.indent(fix.diff(names, context=1).split("\n", 2)[2].rstrip(), "   "))

@@ -33,17 +33,17 @@ def main(options: Namespace) -> Status:
     store, reported = Store(), 0
     store.check()
 
-    def report_and_save(made: Formalization) -> None:
+    def report_and_save(record: Formalization) -> None:
         nonlocal reported
-        for draft in made.iterations[reported:]:
+        for draft in record.iterations[reported:]:
             if draft.status != "unchecked":
                 reported = draft.number
                 remark(f"Round {draft.number}: {draft.verdict}")
                 for note in (*draft.diagnostics, *draft.warnings):
                     remark(f"  {note}")
-        store.formalizations.save(made, LOCAL_OWNER)
+        store.formalizations.save(record, LOCAL_OWNER)
 
-    made = formalize(
+    record = formalize(
         description,
         settings_for(**choices),
         report_and_save,
@@ -53,19 +53,21 @@ def main(options: Namespace) -> Status:
         on_progress=ProgressLines(),
         on_wait=remark,
     )
-    texts = [made.iterations[-1].domain_text, made.iterations[-1].problem_text] if made.iterations else []
+    texts = [record.iterations[-1].domain_text, record.iterations[-1].problem_text] if record.iterations else []
     if options.json:
-        say_json({"task_id": made.task_id, **versioned(made)})
+        say_json({"task_id": record.task_id, **versioned(record)})
     else:
-        # The rest is comments, so that the output is a PDDL file: a problem, or both definitions.
-        for text in filter(None, [] if targets else texts[bool(made.domain) :]):
-            say(text)
-        _summarise(made)
+        # The summary is in comments, so that the output is a PDDL file: a problem, or both definitions.
+        if not targets:
+            written_by_model = texts[1:] if record.domain else texts
+            for text in filter(None, written_by_model):
+                say(text)
+        _summarise(record)
     for path, text in zip(targets, texts, strict=False):
         if text:
             write_file(path, [text.encode(errors="replace")])
     statuses = {"solvable": Status.DONE, "same-as-reference": Status.DONE, "error": Status.MODEL_FAILED}
-    return statuses.get(made.outcome, Status.UNSOLVED)
+    return statuses.get(record.outcome, Status.UNSOLVED)
 
 
 def _targets(folder: Path) -> list[Path]:
@@ -80,14 +82,14 @@ def _targets(folder: Path) -> list[Path]:
     return paths
 
 
-def _summarise(made: Formalization) -> None:
+def _summarise(record: Formalization) -> None:
     lines = [
-        f"{made.outcome}, rounds: {len(made.iterations)} ({made.origin})",
-        _ENDINGS.get(made.outcome, ""),
-        made.message,
-        *(made.result.warnings if made.result else ()),
-        made.comparison,
-        f"In the app: /workbench?task={made.task_id}&view=describe",
+        f"{record.outcome}, rounds: {len(record.iterations)} ({record.origin})",
+        _ENDINGS.get(record.outcome, ""),
+        record.message,
+        *(record.result.warnings if record.result else ()),
+        record.comparison,
+        f"In the app: /workbench?task={record.task_id}&view=describe",
     ]
     for line in filter(None, "\n".join(lines).splitlines()):
         say(f"; {line}")

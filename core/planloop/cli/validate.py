@@ -26,11 +26,9 @@ def main(options: Namespace) -> Status:
             remark(note)
         say(verdict["message"])
         if doubts := verdict["doubts"]:
-            say(
-                "\n".join(
-                    ["The reading of the plan is in doubt:", *(f"- {each}" for each in capped(doubts, _MOST_DOUBTS))]
-                )
-            )
+            say("The reading of the plan is in doubt:")
+            for doubt in capped(doubts, _MOST_DOUBTS):
+                say(f"- {doubt}")
         if verdict.get("separated"):
             say("\n".join(["", *verdict["separated"]]))
     return Status.DONE if validation.valid else Status.UNSOLVED

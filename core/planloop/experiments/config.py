@@ -71,12 +71,8 @@ class ModelChoice(TomlSection):
         kind, _, name = self.model.partition(":")
         if self.model == "random":
             raise ValueError("random needs no entry: it runs by itself, as a control, wherever guided does.")
-        if (
-            kind != "local"
-            and self.model != "follower"
-            and not (kind == "openai" and name.strip())
-            and not self.function
-        ):
+        is_on_server = kind == "openai" and name.strip()
+        if not (is_on_server or kind == "local" or self.model == "follower" or self.function):
             raise ValueError(
                 "model must be openai:NAME, local, local:HUB_REPO, local:FILE.gguf, follower or module:function."
             )

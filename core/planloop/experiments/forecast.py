@@ -1,5 +1,6 @@
 """What a batch may cost before it starts: its calls exactly, and its tokens roughly, if no round solves anything."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,7 +37,7 @@ def most_calls(experiment: Experiment) -> int:
 @lru_cache(maxsize=4)
 def forecast(experiment: Experiment) -> Forecast:
     """From the real prompts of a spread of the problems. Raises `InputError` for an arm that cannot run."""
-    problems = experiment.problems[:: -(-len(experiment.problems) // _PROBLEMS_MEASURED)]
+    problems = experiment.problems[:: math.ceil(len(experiment.problems) / _PROBLEMS_MEASURED)]
     jobs = product(problems, experiment.models, experiment.styles)
     sizes = [size for job in jobs for size in _call_sizes(PairedJob(experiment, *job, seed=0, id=""))]
     calls = most_calls(experiment)

@@ -67,7 +67,8 @@ def _parts(value: object, seen: set[int], *, is_root: bool = False) -> Iterator[
     if value is None or isinstance(value, str | bytes | int | float | Path):
         yield repr(value)
     elif isinstance(value, tuple | frozenset):
-        for item in value if isinstance(value, tuple) else sorted(value, key=repr):
+        items = value if isinstance(value, tuple) else sorted(value, key=repr)
+        for item in items:
             yield from _parts(item, seen)
     elif id(value) not in seen:
         seen.add(id(value))

@@ -43,11 +43,11 @@ class Generator:
 @lru_cache(maxsize=64)
 def generate(domain: str, size: int, count: int, seed: int) -> dict[str, str]:
     """Distinct problems whose goals do not hold at the start, as PDDL by name. A larger count only adds to them."""
-    chance = random.Random(seed * 1000 + size)
+    rng = random.Random(seed * 1000 + size)
     drafts: dict[_ProblemParts, None] = {}
     repeats = 0
     while len(drafts) < count:
-        draft = GENERATORS[domain].draw(chance, size)
+        draft = GENERATORS[domain].draw(rng, size)
         repeats = repeats + 1 if draft in drafts or set(draft.goal) <= set(draft.init) else 0
         if not repeats:
             drafts[draft] = None
@@ -63,13 +63,13 @@ def generate_by_length(length: int, size: int | None, count: int, seed: int) -> 
 
     Random problems are drawn until one fits. Without a `size`, it is drawn too, from those where that is common.
     """
-    chance, moves = random.Random(seed * 1000 + length), length // 2
+    rng, moves = random.Random(seed * 1000 + length), length // 2
     sizes = [size] if size else range(max(3, moves * 3 // 4), min(max(4, moves + 1), MOST_BLOCKS) + 1)
     drafts: dict[_ProblemParts, None] = {}
     misses = 0
     while len(drafts) < count:
-        blocks = ascii_lowercase[: _pick(chance, sizes)]
-        start, end = _supports(chance, blocks), _supports(chance, blocks)
+        blocks = ascii_lowercase[: _pick(rng, sizes)]
+        start, end = _supports(rng, blocks), _supports(rng, blocks)
         placed = tuple(f"(on {block} {end[block]})" if end[block] else f"(ontable {block})" for block in blocks)
         draft = replace(_arrangement(_BLOCK_WORDS, blocks, start, end), goal=placed)
         misses = 0 if draft not in drafts and _needs_moves(start, end, moves) else misses + 1
@@ -124,25 +124,25 @@ def _problem_text(name: str, domain: str, draft: _ProblemParts) -> str:
     )
 
 
-def _pick(chance: random.Random, items: Sequence[_Item]) -> _Item:
+def _pick(rng: random.Random, items: Sequence[_Item]) -> _Item:
     # `random()` is the only method whose results Python promises to keep.
-    return items[int(chance.random() * len(items))]
+    return items[int(rng.random() * len(items))]
 
 
-def _supports(chance: random.Random, blocks: Sequence[str]) -> _Supports:
+def _supports(rng: random.Random, blocks: Sequence[str]) -> _Supports:
     """A random arrangement. In random order, each goes on the table or on a tower, so any state can arise."""
     below: dict[str, str | None] = {}
     while waiting := [block for block in blocks if block not in below]:
         tops = [block for block in below if block not in below.values()]
-        block = _pick(chance, waiting)
-        below[block] = _pick(chance, [None, *tops])
+        block = _pick(rng, waiting)
+        below[block] = _pick(rng, [None, *tops])
     return below
 
 
-def _blocks(names: Sequence[str], words: Sequence[str], chance: random.Random, size: int) -> _ProblemParts:
+def _blocks(names: Sequence[str], words: Sequence[str], rng: random.Random, size: int) -> _ProblemParts:
     """Any arrangement can be reached from any other. The goal says which blocks stand on which."""
     blocks = names[:size]
-    return _arrangement(words, blocks, _supports(chance, blocks), _supports(chance, blocks))
+    return _arrangement(words, blocks, _supports(rng, blocks), _supports(rng, blocks))
 
 
 def _arrangement(words: Sequence[str], blocks: Sequence[str], start: _Supports, end: _Supports) -> _ProblemParts:
@@ -156,24 +156,24 @@ def _arrangement(words: Sequence[str], blocks: Sequence[str], start: _Supports, 
     return _ProblemParts((f"{' '.join(blocks)} - {kind}",), init, goal)
 
 
-def _logistics(chance: random.Random, size: int) -> _ProblemParts:
+def _logistics(rng: random.Random, size: int) -> _ProblemParts:
     """Each city has a truck and an airport, and there is an airplane, so any package can go anywhere."""
     cities = _CITIES[: 2 if size <= 3 else 3]
     packages = [f"package{number}" for number in range(1, size + 1)]
     trucks = {f"truck{number}": city for number, city in enumerate(cities, 1)}
     airports, depots = ([f"{city}-{kind}" for city in cities] for kind in ("airport", "depot"))
     places = {city: pair for city, *pair in zip(cities, airports, depots, strict=True)}
-    origins = {package: _pick(chance, airports + depots) for package in packages}
+    origins = {package: _pick(rng, airports + depots) for package in packages}
     kinds = {"city": cities, "airport": airports, "place": depots, "truck": trucks, "package": packages}
     objects = (*(f"{' '.join(names)} - {kind}" for kind, names in kinds.items()), "plane1 - airplane")
     init = (
         *(f"(in-city {place} {city})" for city in cities for place in places[city]),
-        *(f"(at {truck} {_pick(chance, places[city])})" for truck, city in trucks.items()),
-        f"(at plane1 {_pick(chance, airports)})",
+        *(f"(at {truck} {_pick(rng, places[city])})" for truck, city in trucks.items()),
+        f"(at plane1 {_pick(rng, airports)})",
         *(f"(at {package} {origin})" for package, origin in origins.items()),
     )
     goal = tuple(
-        f"(at {package} {_pick(chance, [place for place in airports + depots if place != origin])})"
+        f"(at {package} {_pick(rng, [place for place in airports + depots if place != origin])})"
         for package, origin in origins.items()
     )
     return _ProblemParts(objects, init, goal)

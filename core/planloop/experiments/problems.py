@@ -118,11 +118,11 @@ def worked_example(task: Task, style: Style) -> str:
     start, _ = solvability(search_of(task), _EXAMPLE_SECONDS, repeatable=True)
     if start.witness is None:
         raise InputError(f"No plan was found for {task.problem.name}, so it cannot be a worked example.")
-    statement = [
-        "\n".join(filter(None, [f"{part.title}:", part.pddl * (style != "words"), part.sentences * (style != "pddl")]))
-        for part in build_prompt(task, style).parts
-        if part.section in ("objects", "initial_state", "goal")
-    ]
+    statement = []
+    for part in build_prompt(task, style).parts:
+        if part.section in ("objects", "initial_state", "goal"):
+            texts = {"words": [part.sentences], "pddl": [part.pddl], "both": [part.pddl, part.sentences]}[style]
+            statement.append("\n".join([f"{part.title}:", *filter(None, texts)]))
     wording = answer_wording(task, style)
     return "\n\n".join([*statement, wording.answer(start.witness)])
 

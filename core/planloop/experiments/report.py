@@ -63,7 +63,10 @@ class Trial:
         if not starts and job.problem.length is None:
             starts = [_start_of(job.problem.source, job.experiment.analysis_seconds)]
         distance = next((start.lower for start in starts if start.reachable and start.exact), job.problem.length)
-        asked = () if job.model.model == "follower" else played if arm.planner == "model" else played[:1]
+        # A control takes over only the model's first answer, and the follower calls no model at all.
+        asked = played if arm.planner == "model" else played[:1]
+        if job.model.model == "follower":
+            asked = ()
         answers = [answer for each in asked if each.messages for answer in (each.completion, *each.samples)]
         maximizes = task.problem.metric is not None and task.problem.metric.direction == "maximize"
         valid = sorted((each for each in played if each.valid), key=lambda each: each.verdict.cost, reverse=maximizes)

@@ -1,5 +1,6 @@
 """A report as sentences and tables of text, which the command line and the app both show."""
 
+import math
 from dataclasses import dataclass
 
 from planloop.experiments.config import Experiment
@@ -138,7 +139,7 @@ def _comparisons(group: ReportGroup) -> TextTable:
 
 def _by_round(group: ReportGroup) -> TextTable:
     rounds = len(group.arms[0].solved_by_round)
-    shown = sorted({*range(1, rounds, -(-rounds // _MOST_ROUNDS_SHOWN)), rounds})
+    shown = sorted({*range(1, rounds, math.ceil(rounds / _MOST_ROUNDS_SHOWN)), rounds})
     rows = tuple(
         (arm.name, *(f"{arm.solved_by_round[number - 1].value:.0%}" for number in shown)) for arm in group.arms
     )

@@ -32,54 +32,58 @@ _ADVICE_ON_DOMAIN = re.compile(
 """The last sentence of a diagnostic, if it offers a change to the domain, such as "Add it to :constants."."""
 
 
-def take_reply(made: Formalization, reply: Reply) -> Draft:
+def take_reply(record: Formalization, reply: Reply) -> Draft:
     """The next round, not yet checked. A file stays as it was unless the reply has exactly one whole version of it."""
-    last = made.iterations[-1] if made.iterations else None
-    texts = {"domain": last.domain_text if last else made.domain, "problem": last.problem_text if last else ""}
+    last = record.iterations[-1] if record.iterations else None
+    texts = {"domain": last.domain_text if last else record.domain, "problem": last.problem_text if last else ""}
     found = _definitions(reply.completion)
-    for kind in _asked_for(made):
+    for kind in _asked_for(record):
         versions = _versions(found, kind)
         if len(versions) == 1 and not versions[0].cut_off:
             texts[kind] = versions[0].text
-    return Draft(len(made.iterations) + 1, reply.completion, reply.origin, texts["domain"], texts["problem"])
+    return Draft(len(record.iterations) + 1, reply.completion, reply.origin, texts["domain"], texts["problem"])
 
 
-def check_last(made: Formalization) -> Draft:
+def check_last(record: Formalization) -> Draft:
     """The last round, with its verdict and its feedback."""
-    draft = made.iterations[-1]
+    draft = record.iterations[-1]
     found = _definitions(draft.completion)
-    if incomplete := _incomplete(made, draft, found):
+    if incomplete := _incomplete(record, draft, found):
         return incomplete
-    reviewed = _with_plan(review(made.source_of(draft), with_fixes=False))
+    reviewed = _with_plan(review(record.source_of(draft), with_fixes=False))
     task = reviewed.task
-    status, verdict = _verdict(made, reviewed)
-    diagnostics = tuple(_diagnostics(made, reviewed.diagnostics))
-    unused = [made.say("own-domain")] if _has_own_domain(made, found) else []
-    draft = replace(draft, status=status, verdict=verdict, diagnostics=diagnostics, warnings=tuple(unused))
-    doubts = tuple(_doubts(made, task)) if task else ()
+    status, verdict = _verdict(record, reviewed)
+    diagnostics = tuple(_diagnostics(record, reviewed.diagnostics))
+    domain_notes = [record.say("own-domain")] if _has_own_domain(record, found) else []
+    draft = replace(draft, status=status, verdict=verdict, diagnostics=diagnostics, warnings=tuple(domain_notes))
     if task:
-        warnings = (*unused, *goal_warnings(made, task), *doubts)
+        doubts = tuple(_doubts(record, task))
+        warnings = (*domain_notes, *goal_warnings(record, task), *doubts)
         draft = replace(draft, plan=tuple(reviewed.plan or ()), warnings=warnings, doubts=doubts)
-    told = [*unused, verdict, *_listing(made, diagnostics)]
     if status in ("errors", "no-plan"):
-        # The listing has an impossible start already, on its line.
-        return replace(
-            draft, feedback=_lines(*told, *_still_possible(made, task), _names(made), request_to_revise(made))
-        )
+        # Of the doubts, an impossible initial state is left out: it is among the diagnostics already.
+        told = [
+            *domain_notes,
+            verdict,
+            *_with_their_lines(record, diagnostics),
+            *_unmet_objections(record, task),
+            _declared_names(record),
+        ]
+        return replace(draft, feedback=_lines(*told, request_to_revise(record)))
     # A doubt may be mistaken, so the model hears of each only once.
-    heard = {doubt for past in made.iterations[:-1] if past.status != "no-plan" for doubt in past.doubts}
-    if set(doubts) <= heard:
+    heard = {doubt for past in record.iterations[:-1] if past.status != "no-plan" for doubt in past.doubts}
+    if set(draft.doubts) <= heard:
         return draft
-    way_out = "" if any(_still_possible(made, task)) else made.say("or-repeat")
-    return replace(draft, feedback=_lines(*unused, *doubts, request_to_revise(made), way_out))
+    offer_to_repeat = "" if any(_unmet_objections(record, task)) else record.say("or-repeat")
+    return replace(draft, feedback=_lines(*domain_notes, *draft.doubts, request_to_revise(record), offer_to_repeat))
 
 
-def request_to_revise(made: Formalization) -> str:
-    return made.say("revise-problem" if made.domain else "revise-both")
+def request_to_revise(record: Formalization) -> str:
+    return record.say("revise-problem" if record.domain else "revise-both")
 
 
-def _asked_for(made: Formalization) -> tuple[str, ...]:
-    return ("problem",) if made.domain else ("domain", "problem")
+def _asked_for(record: Formalization) -> tuple[str, ...]:
+    return ("problem",) if record.domain else ("domain", "problem")
 
 
 def _definitions(completion: Completion) -> list[Definition]:
@@ -91,35 +95,37 @@ def _versions(found: Iterable[Definition], kind: str) -> list[Definition]:
     return list({each.tokens: each for each in found if each.kind == kind}.values())
 
 
-def _incomplete(made: Formalization, draft: Draft, found: list[Definition]) -> Draft | None:
+def _incomplete(record: Formalization, draft: Draft, found: list[Definition]) -> Draft | None:
     """The round with a request for what is lacking, if the reply leaves no pair of files to check."""
     texts = {"domain": draft.domain_text, "problem": draft.problem_text}
-    versions = {kind: _versions(found, kind) for kind in _asked_for(made)}
+    versions = {kind: _versions(found, kind) for kind in _asked_for(record)}
     taken = [kind for kind, each in versions.items() if len(each) == 1 and not each[0].cut_off]
     others = [kind for kind in versions if kind not in taken]
     if others and (draft.completion.finish == "length" or any(each.cut_off for each in found)):
-        faults, wanted = [made.say("cut-off")], others
+        faults, wanted = [record.say("cut-off")], others
     elif not found:
-        faults, wanted = [made.say("no-pddl")], [kind for kind in others if not texts[kind]] or others
+        faults, wanted = [record.say("no-pddl")], [kind for kind in others if not texts[kind]] or others
     else:
         # A file that the reply leaves out is unchanged, unless there has been none or the reply changes nothing.
         wanted = [kind for kind in others if versions[kind] or not texts[kind] or not any(versions.values())]
         faults = [
-            made.say(f"two-of-{kind}", count=len(versions[kind])) if versions[kind] else made.say(f"missing-{kind}")
+            record.say(f"two-of-{kind}", count=len(versions[kind])) if versions[kind] else record.say(f"missing-{kind}")
             for kind in wanted
         ]
     if not wanted:
         return None
-    paragraph = language_of(made.language).paragraph
-    verdict = paragraph([made.say("own-domain") * _has_own_domain(made, found), *faults])
-    kept = [made.say(f"kept-{kind}") for kind in versions if kind not in wanted]
-    request = made.say("send-both" if len(wanted) > 1 else f"send-{wanted[0]}")
+    paragraph = language_of(record.language).paragraph
+    if _has_own_domain(record, found):
+        faults.insert(0, record.say("own-domain"))
+    verdict = paragraph(faults)
+    kept = [record.say(f"kept-{kind}") for kind in versions if kind not in wanted]
+    request = record.say("send-both" if len(wanted) > 1 else f"send-{wanted[0]}")
     return replace(draft, status="incomplete", verdict=verdict, feedback=paragraph([verdict, *kept, request]))
 
 
-def _has_own_domain(made: Formalization, found: Iterable[Definition]) -> bool:
+def _has_own_domain(record: Formalization, found: Iterable[Definition]) -> bool:
     """Whether the reply has a domain that is not the given one. Repeating that one does no harm."""
-    given = parse_domain(made.domain) if made.domain else None
+    given = parse_domain(record.domain) if record.domain else None
     written = (parse_domain(each.text) for each in _versions(found, "domain") if not each.cut_off)
     return given is not None and any(each is None or domain_text(each) != domain_text(given) for each in written)
 
@@ -131,40 +137,40 @@ def _with_plan(reviewed: Review) -> Review:
     return reviewed
 
 
-def _verdict(made: Formalization, reviewed: Review) -> tuple[Status, str]:
+def _verdict(record: Formalization, reviewed: Review) -> tuple[Status, str]:
     if reviewed.task is None:
-        return "errors", made.say("errors", count=sum(each.severity == "error" for each in reviewed.diagnostics))
+        return "errors", record.say("errors", count=sum(each.severity == "error" for each in reviewed.diagnostics))
     statuses: dict[bool | None, Status] = {True: "has-plan", False: "no-plan", None: "unknown"}
     return statuses[reviewed.solvable], replace(reviewed, diagnostics=()).text(fixes=False)
 
 
-def _diagnostics(made: Formalization, found: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+def _diagnostics(record: Formalization, found: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     """Those about what the model wrote. None of them points into a given domain, or offers a change to it."""
     for each in found:
-        if not made.domain and each.file in (_DOMAIN_FILE, _PROBLEM_FILE):
+        if not record.domain and each.file in (_DOMAIN_FILE, _PROBLEM_FILE):
             yield each
         elif each.file == _PROBLEM_FILE:
             yield replace(each, cause=_ADVICE_ON_DOMAIN.sub("", each.cause))
         elif each.file == _DOMAIN_FILE and each.severity == "error":
             # The domain is sound by itself, so this is an object that it names and leaves to its problems.
-            name = NAME.match(normalized(made.domain).split("\n")[each.line - 1], each.column - 1)
-            cause = made.say("needs-object", name=name[0].lower() if name else "")
+            name = NAME.match(normalized(record.domain).split("\n")[each.line - 1], each.column - 1)
+            cause = record.say("needs-object", name=name[0].lower() if name else "")
             yield Diagnostic(_PROBLEM_FILE, 1, 1, "error", cause)
 
 
-def _listing(made: Formalization, diagnostics: tuple[Diagnostic, ...]) -> list[str]:
+def _with_their_lines(record: Formalization, diagnostics: tuple[Diagnostic, ...]) -> list[str]:
     """Errors first. Each is followed by its line, as a model cannot count lines."""
-    draft, entries = made.iterations[-1], []
+    draft, entries = record.iterations[-1], []
     files = {_DOMAIN_FILE: draft.domain_text.split("\n"), _PROBLEM_FILE: draft.problem_text.split("\n")}
     for each in sorted(dict.fromkeys(diagnostics), key=lambda each: each.severity):
         line = "".join(files[each.file][each.line - 1 : each.line])
         entries.append(f"{each}\n    {line[max(0, each.column - 100) : each.column + 100].strip()}")
-    return language_of(made.language).capped(entries, _MOST_DIAGNOSTICS)
+    return language_of(record.language).capped(entries, _MOST_DIAGNOSTICS)
 
 
-def _names(made: Formalization) -> str:
+def _declared_names(record: Formalization) -> str:
     """The names that a problem can use."""
-    domain = parse_domain(made.iterations[-1].domain_text)
+    domain = parse_domain(record.iterations[-1].domain_text)
     if domain is None:
         return ""
     sections = {
@@ -173,21 +179,21 @@ def _names(made: Formalization) -> str:
         ":predicates": [bracketed(name, *parameters) for name, parameters in domain.predicates.items()],
         ":functions": [bracketed(name, *parameters) for name, parameters in domain.functions.items()],
     }
-    return _lines(made.say("declared"), *(bracketed(key, *names) for key, names in sections.items() if names))
+    return _lines(record.say("declared"), *(bracketed(key, *names) for key, names in sections.items() if names))
 
 
-def _doubts(made: Formalization, task: Task) -> Iterator[str]:
+def _doubts(record: Formalization, task: Task) -> Iterator[str]:
     """What speaks against a task even if it has a plan: facts that exclude each other, or a step objected to."""
     for invariant, facts in crowded_groups(task)[:_MOST_DIAGNOSTICS]:
         clash = say(task, "crowded", facts=listed(task, facts), invariant=describe_invariant(task, invariant))
-        yield language_of(made.language).paragraph([made.say("impossible-start"), clash])
-    yield from _still_possible(made, task)
+        yield language_of(record.language).paragraph([record.say("impossible-start"), clash])
+    yield from _unmet_objections(record, task)
 
 
-def _still_possible(made: Formalization, task: Task | None) -> Iterator[str]:
-    for past in made.iterations:
+def _unmet_objections(record: Formalization, task: Task | None) -> Iterator[str]:
+    for past in record.iterations:
         if task and past.forbidden and validate(task, Plan(past.forbidden)).feasible:
-            yield made.say("still-possible", steps=" ".join(step.line for step in past.forbidden))
+            yield record.say("still-possible", steps=" ".join(step.line for step in past.forbidden))
 
 
 def _lines(*lines: str) -> str:

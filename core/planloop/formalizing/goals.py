@@ -12,17 +12,17 @@ from planloop.planning import Plan, SourceText, Task
 from planloop.validation import validate
 
 
-def goal_warnings(made: Formalization, task: Task) -> Iterator[str]:
+def goal_warnings(record: Formalization, task: Task) -> Iterator[str]:
     """For the last round, whose files make this task."""
     if validate(task, Plan(())).valid:
-        yield made.say("goal-at-start")
-    now = _goals_in(made.iterations[-1].problem_text)
-    for past in made.iterations[:-1]:
+        yield record.say("goal-at-start")
+    now = _goals_in(record.iterations[-1].problem_text)
+    for past in record.iterations[:-1]:
         before = _goals_in(past.problem_text)
-        # A goal that was only misspelt or renamed no longer reads, and another has taken its place.
-        lost = [goal for goal in before if goal not in now and (len(now) < len(before) or _reads(task, goal))]
+        # A goal that no longer parses was only misspelt or renamed, unless there are now fewer goals.
+        lost = [goal for goal in before if goal not in now and (len(now) < len(before) or _parses(task, goal))]
         if lost:
-            yield made.say("goal-weakened", number=past.number, goals=listed(task, lost))
+            yield record.say("goal-weakened", number=past.number, goals=listed(task, lost))
             return
 
 
@@ -43,7 +43,7 @@ def _written(group: Group) -> str:
     return f"({' '.join(_written(item) if isinstance(item, Group) else item.text for item in group.items)})"
 
 
-def _reads(task: Task, goal: str) -> bool:
+def _parses(task: Task, goal: str) -> bool:
     try:
         parse_goal(task, goal)
     except InputError:

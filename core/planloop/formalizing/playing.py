@@ -62,11 +62,11 @@ def new_formalization(
         raise InputError(f"The planner {settings.planner} writes only steps, so it cannot write PDDL.")
     if settings.base_url:
         settings = replace(settings, base_url=public_url(settings.base_url))
-    domain, language = _given_domain(given) if given else "", language_in(description)
+    language = language_in(description)
     return Formalization(
         description=description,
         language=language,
-        domain=domain,
+        domain=_given_domain(given) if given else "",
         phrases=_phrases_for(given, language),
         reference=reference,
         settings=settings,
@@ -90,75 +90,75 @@ def _phrases_for(given: TaskSource | None, language: LanguageCode) -> str:
     )
 
 
-def play(driver: Driver, made: Formalization, *, stored: bool = False) -> Formalization:
+def play(driver: Driver, record: Formalization, *, stored: bool = False) -> Formalization:
     """Asks, checks and tells until the task has a plan, the rounds run out, or a person's answer is needed."""
-    made = replace(made, outcome="running", message="", same=None, comparison="", accepted=False)
-    return driver.drive(_states(driver, made), made if stored else None)
+    record = replace(record, outcome="running", message="", same=None, comparison="", accepted=False)
+    return driver.drive(_states(driver, record), record if stored else None)
 
 
-def _states(driver: Driver, made: Formalization) -> Iterator[Formalization]:
-    if not made.iterations:
+def _states(driver: Driver, record: Formalization) -> Iterator[Formalization]:
+    if not record.iterations:
         driver.prepare()
     while True:
-        if made.iterations and made.iterations[-1].status == "unchecked":
+        if record.iterations and record.iterations[-1].status == "unchecked":
             with driver.searching():
-                made = _with_last(made, check_last(made))
-        yield made
-        is_settled = bool(made.iterations) and made.iterations[-1].feedback is None
-        if is_settled or len(made.iterations) >= made.settings.max_iterations:
+                record = _with_last(record, check_last(record))
+        yield record
+        is_settled = bool(record.iterations) and record.iterations[-1].feedback is None
+        if is_settled or len(record.iterations) >= record.settings.max_iterations:
             break
         if driver.cancel.is_set():
             raise CancelledError
         try:
-            reply = driver.ask(Turn(conversation_for(made), request_of(made.settings, len(made.iterations) + 1)))
+            reply = driver.ask(Turn(conversation_for(record), request_of(record.settings, len(record.iterations) + 1)))
         except NoAnswerError as error:
             if error.waiting:
                 raise
-            made = replace(made, message=str(error))
+            record = replace(record, message=str(error))
             break
-        made = replace(made, origin=reply.origin, iterations=(*made.iterations, take_reply(made, reply)))
+        record = replace(record, origin=reply.origin, iterations=(*record.iterations, take_reply(record, reply)))
         # The reply has been paid for, so it is saved before anything is searched.
-        yield made
-    yield _concluded(driver, made)
+        yield record
+    yield _concluded(driver, record)
 
 
-def _concluded(driver: Driver, made: Formalization) -> Formalization:
+def _concluded(driver: Driver, record: Formalization) -> Formalization:
     """Only now, with the model done, is the reference looked at."""
-    made = replace(made, outcome=_OUTCOMES.get(made.result.status if made.result else "", "unfinished"))
-    if made.reference is None or made.task is None:
-        return made
+    record = replace(record, outcome=_OUTCOMES.get(record.result.status if record.result else "", "unfinished"))
+    if record.reference is None or record.task is None:
+        return record
     with driver.searching():
-        found = compare(made.task, task_of(made.reference), cancel=driver.cancel, repeatable=True)
+        found = compare(record.task, task_of(record.reference), cancel=driver.cancel, repeatable=True)
     steps = " ".join(step.line for step in found.witness or ())
-    made = replace(made, same=found.same, comparison=f"{found.summary}\n{steps}".strip())
-    if made.outcome == "solvable" and found.same is not None:
-        return replace(made, outcome="same-as-reference" if found.same else "differs-from-reference")
-    return made
+    record = replace(record, same=found.same, comparison=f"{found.summary}\n{steps}".strip())
+    if record.outcome == "solvable" and found.same is not None:
+        return replace(record, outcome="same-as-reference" if found.same else "differs-from-reference")
+    return record
 
 
-def with_objection(made: Formalization, words: str, step: int | None = None) -> Formalization:
+def with_objection(record: Formalization, words: str, step: int | None = None) -> Formalization:
     """Makes the user's objection the next round's feedback. `step`, from 1, is one that should not be possible."""
-    last, words = made.iterations[-1], words.strip()
-    plan = made.result.plan if made.result else ()
+    last, words = record.iterations[-1], words.strip()
+    plan = record.result.plan if record.result else ()
     if not words and step is None:
         raise InputError("Say what is wrong, or pick a step that should not be possible.")
     if step is not None and not 1 <= step <= len(plan):
         raise InputError(f"The plan has no step {step}.")
-    lines = [made.say("objection")]
+    lines = [record.say("objection")]
     if plan:
-        lines += [made.say("plan-shown"), *(f"{number}. {each.line}" for number, each in enumerate(plan, start=1))]
+        lines += [record.say("plan-shown"), *(f"{number}. {each.line}" for number, each in enumerate(plan, start=1))]
     if step is not None:
-        lines.append(made.say("should-fail", number=step, step=plan[step - 1]))
+        lines.append(record.say("should-fail", number=step, step=plan[step - 1]))
     if words:
-        lines.append(made.say("in-their-words", words=words))
+        lines.append(record.say("in-their-words", words=words))
     # If the rounds ran out, the last one's own feedback has not been sent yet.
-    feedback = "\n".join([*lines, last.feedback or request_to_revise(made)])
+    feedback = "\n".join([*lines, last.feedback or request_to_revise(record)])
     objected = replace(last, feedback=feedback, objection=words, forbidden=plan[: step or 0])
-    return _with_last(made, objected)
+    return _with_last(record, objected)
 
 
-def _with_last(made: Formalization, draft: Draft) -> Formalization:
-    return replace(made, iterations=(*made.iterations[:-1], draft))
+def _with_last(record: Formalization, draft: Draft) -> Formalization:
+    return replace(record, iterations=(*record.iterations[:-1], draft))
 
 
 def formalize(
@@ -180,10 +180,10 @@ def formalize(
     def open_it() -> Planner:
         return planner or open_planner(settings, api_key_env=api_key_env, on_progress=on_progress)
 
-    made = new_formalization(
+    record = new_formalization(
         description, settings, planner.origin if planner else origin_of(settings), given, reference
     )
-    return play(Driver(open_it, save, on_wait=on_wait), made)
+    return play(Driver(open_it, save, on_wait=on_wait), record)
 
 
 @cache
@@ -191,6 +191,6 @@ def example_formalization() -> Formalization:
     """The bundled example. Only what its user and its planner write is stored: the real loop does the rest."""
     entry = tomllib.loads((app_folder() / "assets/formalizing/example.toml").read_text("utf-8"))
     planner = ReplayPlanner([Completion(reply) for reply in entry["replies"]], Origin("written"))
-    made = formalize(entry["description"], Settings("replay", max_iterations=ROUNDS), lambda _: None, planner=planner)
-    objected = with_objection(replace(made, title=entry["title"]), **entry["objection"])
+    record = formalize(entry["description"], Settings("replay", max_iterations=ROUNDS), lambda _: None, planner=planner)
+    objected = with_objection(replace(record, title=entry["title"]), **entry["objection"])
     return play(Driver(lambda: planner), objected)

@@ -15,13 +15,13 @@ def language_in(description: str) -> LanguageCode:
     return "zh" if len(characters) > len(words) else "en"
 
 
-def conversation_for(made: Formalization) -> Conversation:
+def conversation_for(record: Formalization) -> Conversation:
     """What the next round is asked."""
-    parts = [made.say("role"), made.say("write-problem" if made.domain else "write-both")]
-    if made.domain:
-        parts.append(f"{made.say('the-domain')}\n```pddl\n{_domain_alone(made.domain)}\n```")
-    parts.append(f"{made.say('the-description')}\n{made.description}")
-    return Conversation("\n\n".join(parts), made.say("request"), made.iterations, made.settings.history)
+    parts = [record.say("role"), record.say("write-problem" if record.domain else "write-both")]
+    if record.domain:
+        parts.append(f"{record.say('the-domain')}\n```pddl\n{_domain_alone(record.domain)}\n```")
+    parts.append(f"{record.say('the-description')}\n{record.description}")
+    return Conversation("\n\n".join(parts), record.say("request"), record.iterations, record.settings.history)
 
 
 def _domain_alone(text: str) -> str:

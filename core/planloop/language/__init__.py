@@ -91,7 +91,8 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """Loads on first use the modules that need search or the models, so that validating starts fast."""
-        for module in ("findings", "feedback", "drafting") if name in __all__ else ():
-            if (found := getattr(import_module(f"{__name__}.{module}"), name, None)) is not None:
-                return found
+        if name in __all__:
+            for module in ("findings", "feedback", "drafting"):
+                if (found := getattr(import_module(f"{__name__}.{module}"), name, None)) is not None:
+                    return found
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

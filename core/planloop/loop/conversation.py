@@ -37,9 +37,9 @@ class Conversation:
 
     def _attempts(self, context_tokens: int | None) -> list[Message]:
         """Each remembered answer with its feedback, as far as they fit."""
-        room = (
-            DEFAULT_BUDGET if context_tokens is None else (context_tokens - _TOKENS_FOR_ANSWER) * _CHARACTERS_PER_TOKEN
-        )
+        room: float = DEFAULT_BUDGET
+        if context_tokens is not None:
+            room = (context_tokens - _TOKENS_FOR_ANSWER) * _CHARACTERS_PER_TOKEN
         room -= len(self.system) + len(self.request)
         messages: list[Message] = []
         for past in reversed({"none": (), "last": self.rounds[-1:], "all": self.rounds}[self.history]):

@@ -59,12 +59,12 @@ def with_feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrat
     """
     if iteration.valid and run.settings.until == "optimal":
         iteration = with_rating(task, iteration, run.iterations)
-        return replace(iteration, to_keep=0, feedback=_request_for_cheaper(task, run, iteration))
+        return replace(iteration, to_keep=0, feedback=_request_for_cheaper_plan(task, run, iteration))
     iteration = replace(iteration, to_keep=nearest_state(iteration.analysis.distances))
     return replace(iteration, feedback=None if iteration.settles_task else _feedback(task, run, iteration, strategy))
 
 
-def _request_for_cheaper(task: Task, run: Run, valid: Iteration) -> str | None:
+def _request_for_cheaper_plan(task: Task, run: Run, valid: Iteration) -> str | None:
     """None if no cheaper plan is known, which ends the run."""
     rating, settings = valid.analysis.optimality, run.settings
     if rating is None or rating.cheaper is None:

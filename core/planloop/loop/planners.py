@@ -177,7 +177,8 @@ class ManualPlanner:
 def ask_at_console(messages: tuple[Message, ...]) -> str | None:
     """Shows what is new in the conversation and reads an answer. None means that the input has ended."""
     is_follow_up = any(message.role == "assistant" for message in messages)
-    for message in messages[-1:] if is_follow_up else messages:
+    unseen = messages[-1:] if is_follow_up else messages
+    for message in unseen:
         print(f"\n{message.content}", file=sys.stderr)
     print(f'\nType or paste the answer, then a line with only "{_END_MARK}":', file=sys.stderr)
     lines = list(takewhile(lambda line: line.strip() != _END_MARK, sys.stdin))

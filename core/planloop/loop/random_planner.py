@@ -19,16 +19,18 @@ class RandomPlanner:
 
     def answer(self, turn: Turn) -> Completion:
         assert isinstance(turn, PlanningTurn)
-        chance = random.Random(f"{turn.request.seed or 0}/{turn.number}/{turn.task.problem.name}")
+        rng = random.Random(f"{turn.request.seed or 0}/{turn.number}/{turn.task.problem.name}")
         wording = answer_wording(turn.task, turn.style)
         choices = _argument_choices(turn.task)
         text = f"{PLAN_START}\n"
-        for number in range(1, turn.max_steps + 1 if choices else 0):
+        if not choices:
+            return Completion(text + PLAN_END)
+        for number in range(1, turn.max_steps + 1):
             if number == 1 and turn.offered:
-                step = chance.choice(turn.offered)
+                step = rng.choice(turn.offered)
             else:
-                action = chance.choice(list(choices))
-                step = Step(action, tuple(map(chance.choice, choices[action])))
+                action = rng.choice(list(choices))
+                step = Step(action, tuple(map(rng.choice, choices[action])))
             text += f"{number}. {wording.step(step)}\n"
             if turn.request.cut and turn.request.cut(text):
                 return Completion(text, finish="cut")

@@ -96,9 +96,9 @@ def origin_of(settings: Settings) -> Origin:
     """Where the answers will come from, known before a model is ready. The first round puts in its own name."""
     if settings.planner == "function":
         return Origin("live", settings.model.removeprefix("function:"))
-    return (
-        Origin("live", settings.model.removeprefix("openai:")) if is_model(settings) else open_planner(settings).origin
-    )
+    if is_model(settings):
+        return Origin("live", settings.model.removeprefix("openai:"))
+    return open_planner(settings).origin
 
 
 def names_function(model: str) -> bool:

@@ -68,7 +68,7 @@ def judge_round(task: Task, run: Run, replies: Sequence[Reply]) -> Run:
     judged = [
         verdict_on(task, run, each.completion, plan_of(task, each.completion, kept), len(kept)) for each in replies
     ]
-    iteration, best = max(zip(judged, replies, strict=True), key=lambda pair: _merit(task, pair[0]))
+    iteration, best = max(zip(judged, replies, strict=True), key=lambda pair: _rank_of_sample(task, pair[0]))
     if run.settings.until == "optimal":
         for sample, reply in zip(judged, replies, strict=True):
             if sample.valid and is_better(task, sample.verdict.cost, iteration.verdict.cost):
@@ -125,7 +125,7 @@ def final_outcome(run: Run) -> Outcome:
     return "unsolved"
 
 
-def _merit(task: Task, sample: Iteration) -> tuple[bool, bool, int]:
+def _rank_of_sample(task: Task, sample: Iteration) -> tuple[bool, bool, int]:
     """A right answer is best. Then come those that hold a whole plan, by how far it runs."""
     if sample.settles_task:
         return True, True, 0

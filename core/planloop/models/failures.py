@@ -54,7 +54,7 @@ _WAITS: dict[Kind, str] = {
     "busy": "is overloaded",
 }
 _BY_STATUS: dict[int, Kind] = {
-    401: "key", 402: "quota", 403: "forbidden", 404: "missing", 405: "junk",
+    402: "quota", 403: "forbidden", 404: "missing", 405: "junk",
     408: "server", 409: "server", 413: "overflow", 429: "rate",
 }  # fmt: skip
 # The words of an error say more than its status. The first row that fits decides; None fits any status.
@@ -160,7 +160,9 @@ def _innermost(error: object) -> dict[str, Any]:
 
 
 def _kind(status: int, words: str) -> Kind:
-    for wanted, pattern, kind in _BY_WORDS if status != 401 else ():
+    if status == 401:
+        return "key"
+    for wanted, pattern, kind in _BY_WORDS:
         if wanted in (None, status) and re.search(pattern, words):
             return kind
     if status in _BY_STATUS:

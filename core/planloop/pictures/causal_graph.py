@@ -62,7 +62,8 @@ class _Chart:
         self._tops, self._heights, y = {}, {}, float(_MARGIN)
         for row, links in self._needs.items():
             lines = len(links) + bool(self._surplus[row])
-            y += 18 * (row > 0 and row - 1 not in needs)
+            if row > 0 and row - 1 not in needs:
+                y += 18  # A wider gap stands for the steps that are left out.
             self._tops[row] = y
             self._heights[row] = max(lines * _NEED_HEIGHT, self._titles[row].size.height) + 12
             y += self._heights[row] + 18

@@ -164,7 +164,7 @@ class Interiors:
         is_vehicle = box in self._vehicles
         row, slots = _flowed(piles, math.inf)
         hold = max(
-            row.width + _PAD * 2 * (row.height < vehicles.BAND_TOP),
+            row.width + (2 * _PAD if row.height < vehicles.BAND_TOP else 0),
             title.width + _PAD,
             _LEAST_HOLD if is_vehicle else _CARGO.width + 2 * _PAD,
         )

@@ -18,7 +18,7 @@ def find_piling(structure: Structure) -> Piling | None:
     """One action puts x on y, which then is no longer clear. Another takes a clear x off again."""
     for stack in structure.schemas.values():
         for atom, upper, lower in _both_ways(stack.adds):
-            for clear in _about(stack.deletes, lower):
+            for clear in _with_arguments(stack.deletes, lower):
                 piling = Piling(replace(_placement(atom, upper, lower), kind="on"), clear.predicate)
                 if _can_unstack(structure, piling) and (found := _with_source(structure, piling, stack, upper, lower)):
                     return found
@@ -33,11 +33,11 @@ def _can_unstack(structure: Structure, piling: Piling) -> bool:
 def _with_source(structure: Structure, piling: Piling, stack: Schema, upper: str, lower: str) -> Piling | None:
     """Adds where the stacked thing comes from: out of a hand, or straight from the top of another pile."""
     if Atom(piling.clear, (upper,)) not in stack.needs:
-        for held in _about(stack.deletes, upper):
+        for held in _with_arguments(stack.deletes, upper):
             if on_table := _table_flag(structure, piling, held.predicate, 0):
-                return replace(piling, on_table=on_table, held=held.predicate, hand_empty=_flag(stack.adds))
+                return replace(piling, on_table=on_table, held=held.predicate, hand_empty=_predicate_on(stack.adds))
     elif any(x == upper and y != lower for x, y in piling.on.pairs(stack.deletes)):
-        rules = _about(structure.static_needs(stack), upper, lower)
+        rules = _with_arguments(structure.static_needs(stack), upper, lower)
         on_table = _table_flag(structure, piling, piling.on.predicate, piling.on.mover or 0)
         return replace(piling, on_table=on_table, fits=_placement(rules[0], upper, lower) if rules else None)
     return None
@@ -48,7 +48,7 @@ def _table_flag(structure: Structure, piling: Piling, source: str, index: int) -
     for schema in structure.schemas.values():
         leaving = {atom.args[index] for atom in schema.deletes if atom.predicate == source}
         for thing in sorted(leaving - dict(piling.on.pairs(schema.adds)).keys()):
-            if flag := _flag((atom for atom in schema.adds if atom.predicate != piling.clear), thing):
+            if flag := _predicate_on((atom for atom in schema.adds if atom.predicate != piling.clear), thing):
                 return flag
     return ""
 
@@ -74,14 +74,16 @@ def find_pushing(structure: Structure) -> Pushing | None:
                 for fact in structure.initial[atom.predicate]:
                     way = " ".join(arg for index, arg in enumerate(fact.args) if index not in ends) or atom.predicate
                     links[way] = links.get(way, frozenset()) | {(fact.args[ends[0]], fact.args[ends[1]])}
-        if _flag(schema.adds, _mover(crate)) and _flag(static, crate.target):
+        if _predicate_on(schema.adds, _mover(crate)) and _predicate_on(static, crate.target):
             targets.update(structure.objects_for(schema, crate.target))
     schema, player, crate = pushes[0]
     players = _movers(structure, schema, player)
-    if _moved(player) == _moved(crate) and not players.isdisjoint(_movers(structure, schema, crate)):
+    if _placement_of_move(player) == _placement_of_move(crate) and not players.isdisjoint(
+        _movers(structure, schema, crate)
+    ):
         return None
-    clear = _flag((atom for atom in schema.needs if atom not in structure.static_needs(schema)), crate.target)
-    return Pushing(_moved(player), _moved(crate), clear, players, links, frozenset(targets))
+    clear = _predicate_on((atom for atom in schema.needs if atom not in structure.static_needs(schema)), crate.target)
+    return Pushing(_placement_of_move(player), _placement_of_move(crate), clear, players, links, frozenset(targets))
 
 
 class _Loading(NamedTuple):
@@ -98,7 +100,7 @@ def find_transport(structure: Structure) -> Transport | None:
     """One action takes cargo from the place where a vehicle is, and another moves that vehicle."""
     schemas = structure.schemas.values()
     moves = [(schema, move) for schema in schemas for move in _plain_moves(schema)]
-    movable = {_moved(move) for _, move in moves}
+    movable = {_placement_of_move(move) for _, move in moves}
     movable = {at for at in movable if at.mover is not None or len(structure.initial[at.predicate]) <= 1}
     loadings = [each for schema in schemas for each in _loadings(structure, schema) if each.vehicle_at in movable]
     if not loadings:
@@ -108,16 +110,13 @@ def find_transport(structure: Structure) -> Transport | None:
     cargo = frozenset(name for each in loadings for name in each.cargo)
     carriers = tuple(dict.fromkeys(node for each in loadings for node in each.carriers))
     carrying = {node.name for node in carriers if node.kind == "object"}
-    trips = [(schema, move) for schema, move in moves if _moved(move) == vehicle_at]
+    trips = [(schema, move) for schema, move in moves if _placement_of_move(move) == vehicle_at]
     places = frozenset[str]().union(*(structure.objects_at(at.predicate, at.hosts[0]) for at in (vehicle_at, cargo_at)))
     places -= cargo | carrying
     # Some domains use the same objects as floors and as numbers of passengers. Those are no places.
     counted = (move for _, move in moves if move.added.predicate not in (vehicle_at.predicate, cargo_at.predicate))
-    if (
-        not places
-        or cargo & carrying
-        or any(places & structure.objects_at(m.added.predicate, m.place) for m in counted)
-    ):
+    are_numbers = any(places & structure.objects_at(move.added.predicate, move.place) for move in counted)
+    if not places or cargo & carrying or are_numbers:
         return None
     is_named = vehicle_at.mover is not None
     unbound = [_movers(structure, *trip) for trip in trips if not _map_conditions(structure, *trip)]
@@ -137,12 +136,8 @@ def _loadings(structure: Structure, schema: Schema) -> Iterator[_Loading]:
     """The action deletes (at ?cargo ?place), needs and keeps (at ?vehicle ?place), and adds (in ?cargo ?vehicle)."""
     for lying, cargo, place in _both_ways(schema.deletes):
         for parked in schema.needs:
-            if not is_variable(place) or (
-                parked.args.count(place) != 1
-                or len(parked.args) > 2
-                or cargo in parked.args
-                or parked in schema.deletes
-            ):
+            is_at_place = is_variable(place) and parked.args.count(place) == 1 and len(parked.args) <= 2
+            if not is_at_place or cargo in parked.args or parked in schema.deletes:
                 continue
             vehicle = _other(parked, place)
             for aboard in schema.adds:
@@ -189,7 +184,7 @@ def _movers(structure: Structure, schema: Schema, move: Move) -> frozenset[str]:
     return frozenset(structure.objects_for(schema, _mover(move)) if _mover(move) else ())
 
 
-def _moved(move: Move) -> Placement:
+def _placement_of_move(move: Move) -> Placement:
     return Placement(move.added.predicate, 1 - move.place if len(move.added.args) == 2 else None, (move.place,))
 
 
@@ -210,11 +205,11 @@ def _both_ways(atoms: Iterable[Atom]) -> Iterator[tuple[Atom, str, str]]:
             yield atom, atom.args[1], atom.args[0]
 
 
-def _about(atoms: Iterable[Atom], *terms: str) -> list[Atom]:
+def _with_arguments(atoms: Iterable[Atom], *terms: str) -> list[Atom]:
     """The atoms whose arguments are exactly these terms, in any order."""
     return [atom for atom in atoms if sorted(atom.args) == sorted(terms) and atom.predicate != EQUALS]
 
 
-def _flag(atoms: Iterable[Atom], *terms: str) -> str:
+def _predicate_on(atoms: Iterable[Atom], *terms: str) -> str:
     """The predicate of the first such atom, or ""."""
-    return next((atom.predicate for atom in _about(atoms, *terms)), "")
+    return next((atom.predicate for atom in _with_arguments(atoms, *terms)), "")

@@ -126,9 +126,10 @@ def confirmed_roles(roles: Roles, history: History) -> Roles:
 def _interest(task: Task, history: History, changed: Sequence[Subject], goal: Sequence[Subject]) -> Counter[str]:
     """Objects in unmet conditions come first, then those that change or act most, then those in the goal."""
     interest = Counter({name for subject in goal for name in subject.args})
-    interest.update(
-        name for subject in changed if subject[0] not in task.derived_predicates for name in 2 * subject.args
-    )
+    for subject in changed:
+        if subject[0] not in task.derived_predicates:
+            for name in subject.args:
+                interest[name] += 2
     interest.update(name for subject in set(changed) if len(subject.args) == 1 for name in subject.args)
     interest.update(name for step in history.steps[: len(history.changes)] for name in step.args)
     most = max(interest.values(), default=0) + 1

@@ -18,16 +18,16 @@ class Formalizations:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def save(self, made: Formalization, owner: str) -> None:
+    def save(self, record: Formalization, owner: str) -> None:
         """Saves it along with its task, so that neither is ever ahead of the other."""
         with self._database.writing() as connection:
-            saved = _row(connection, owner, made.task_id)
+            saved = _row(connection, owner, record.task_id)
             rounds = saved["rounds"] if saved else 0
-            if rounds > len(made.iterations) or (saved and is_another_live_worker(saved["worker"])):
+            if rounds > len(record.iterations) or (saved and is_another_live_worker(saved["worker"])):
                 raise StoreError("Another PlanLoop is working on this description. Open it again.")
-            _write_versions(connection, owner, made, rounds)
-            worker = this_worker() if made.outcome == "running" else None
-            values = (owner, made.task_id, len(made.iterations), worker, json.dumps(versioned(made)))
+            _write_versions(connection, owner, record, rounds)
+            worker = this_worker() if record.outcome == "running" else None
+            values = (owner, record.task_id, len(record.iterations), worker, json.dumps(versioned(record)))
             connection.execute("INSERT OR REPLACE INTO formalizations VALUES (?, ?, ?, ?, ?)", values)
 
     def load(self, owner: str, task_id: str) -> Formalization | None:
@@ -35,16 +35,16 @@ class Formalizations:
             row = _row(connection, owner, task_id)
         if row is None:
             return None
-        made = from_data(json.loads(row["record"]), Formalization, "The stored description")
-        is_dead = made.outcome == "running" and not is_alive(row["worker"])
-        return replace(made, outcome="interrupted") if is_dead else made
+        record = from_data(json.loads(row["record"]), Formalization, "The stored description")
+        is_dead = record.outcome == "running" and not is_alive(row["worker"])
+        return replace(record, outcome="interrupted") if is_dead else record
 
 
-def first_document(made: Formalization) -> TaskDocument:
+def first_document(record: Formalization) -> TaskDocument:
     """The task before any round: it holds at most the given domain. It is named after the description's start."""
-    name = made.title or " ".join(made.description.split())
+    name = record.title or " ".join(record.description.split())
     name = name if len(name) <= 40 else f"{name[:39].rstrip()}…"
-    return TaskDocument(made.task_id, name, texts_of(TaskSource(made.domain, "", made.phrases)))
+    return TaskDocument(record.task_id, name, texts_of(TaskSource(record.domain, "", record.phrases)))
 
 
 def _row(connection: sqlite3.Connection, owner: str, task_id: str) -> sqlite3.Row | None:
@@ -53,13 +53,13 @@ def _row(connection: sqlite3.Connection, owner: str, task_id: str) -> sqlite3.Ro
     return row
 
 
-def _write_versions(connection: sqlite3.Connection, owner: str, made: Formalization, saved_rounds: int) -> None:
-    document = read_document(connection, owner, made.task_id)
+def _write_versions(connection: sqlite3.Connection, owner: str, record: Formalization, saved_rounds: int) -> None:
+    document = read_document(connection, owner, record.task_id)
     if document is None:
-        document = first_document(made)
+        document = first_document(record)
         write_document(connection, owner, document, "Described", "")
-    for draft in made.iterations[saved_rounds:]:
+    for draft in record.iterations[saved_rounds:]:
         # A given domain is not the model's to write, also where the user has edited it meanwhile.
-        files = {"problem": draft.problem_text} | ({} if made.domain else {"domain": draft.domain_text})
+        files = {"problem": draft.problem_text} | ({} if record.domain else {"domain": draft.domain_text})
         written = replace(document, texts={**document.texts, **files})
         write_document(connection, owner, written, f"Round {draft.number} ({draft.origin})", "")

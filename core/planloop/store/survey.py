@@ -64,7 +64,8 @@ def survey_cases(connection: sqlite3.Connection, owner: str, wanted: CaseFilter)
     counts: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
     for facet in FACETS:
         for lines, count in tally(itemgetter(facet), {facet}).items():
-            for value in lines.split("\n") if facet in MANY_VALUED else [lines]:
+            own_values = lines.split("\n") if facet in MANY_VALUED else [lines]
+            for value in own_values:
                 counts[facet][value or BLANK] += count
     return Survey(
         keys=[CaseKey(run_id, number) for group, run_id, number in cases if not failed[group]],

@@ -65,10 +65,13 @@ def trace_search(task: Task, name: str) -> SearchTrace:
 
     nodes, frontier = [node_at(World(task), ())], [0]
     turns: list[Expansion] = []
-    while frontier and not (turns and nodes[turns[-1].node].estimate == 0):
+    while frontier:
         taken = frontier.pop(0)
+        if nodes[taken].estimate == 0:
+            turns.append(Expansion(taken, tuple(frontier)))
+            break
         world = World(task, nodes[taken].state)
-        for step in world.applicable_steps() if nodes[taken].estimate else ():
+        for step in world.applicable_steps():
             change = world.apply(step)
             child = node_at(world, (*nodes[taken].path, step))
             world.undo(change)

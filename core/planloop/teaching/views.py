@@ -72,9 +72,9 @@ def _facts(play: Play) -> Data:
             "added": term in updated,
             "static": term.function not in play.task.fluents,
         }
-        for term, value in islice(play.world().values.items() if play.task.numeric else (), _MAX_FACTS)
+        for term, value in islice(play.world().values.items(), _MAX_FACTS)
         # Every state keeps a total cost, even in a domain that has none.
-        if term.function in play.task.domain.functions
+        if play.task.numeric and term.function in play.task.domain.functions
     ]
     shown = f" The first {_MAX_FACTS} are listed." if len(facts) > _MAX_FACTS else ""
     counts = f"True facts: {len(facts):,}. Every other fact is false.{shown}"

@@ -55,9 +55,10 @@ def with_code(sentence: str) -> str:
     """The sentence with the PDDL in it, which is whatever stands in brackets, set as code."""
     depth, pieces = 0, []
     for piece in re.split(r"([()])", sentence):
-        opens, closes = piece == "(" and depth == 0, piece == ")" and depth == 1
+        opening = "<code>" if piece == "(" and depth == 0 else ""
+        closing = "</code>" if piece == ")" and depth == 1 else ""
         depth += (piece == "(") - (piece == ")")
-        pieces.append("<code>" * opens + html.escape(piece) + "</code>" * closes)
+        pieces.append(opening + html.escape(piece) + closing)
     return "".join(pieces)
 
 
@@ -69,15 +70,12 @@ def _rows(before: str, after: str) -> Iterator[str]:
         margin = min((len(line) - len(line.lstrip()) for line in shown), default=0)
         for tag, first, last, start, end in group:
             paired = last - first == end - start
-            for index in range(first, last) if tag != "equal" else ():
-                yield _row(index, "-", old[index][margin:], new[index - first + start][margin:] if paired else "")
+            if tag != "equal":
+                for index in range(first, last):
+                    yield _row(index, "-", old[index][margin:], new[index - first + start][margin:] if paired else "")
             for index in range(start, end):
-                yield _row(
-                    index,
-                    " " if tag == "equal" else "+",
-                    new[index][margin:],
-                    old[index - start + first][margin:] if paired else "",
-                )
+                replaced = old[index - start + first][margin:] if paired else ""
+                yield _row(index, " " if tag == "equal" else "+", new[index][margin:], replaced)
 
 
 def _row(index: int, mark: str, line: str, other: str) -> str:

@@ -62,7 +62,9 @@ def _pieces(text: str, plan: Plan) -> list[Data]:
         for start in covered(candidate.span):
             roles[start] |= {"candidate": number, **passed_over}
     for number, step in enumerate(plan, start=1):
-        for start in covered(step.span) if step.span else ():
+        if not step.span:
+            continue
+        for start in covered(step.span):
             roles[start].pop("ignored", None)
             roles[start].setdefault("steps", []).append(number)
     return [{"text": text[start:end], **roles[start]} for start, end in pairwise(starts)]

@@ -143,7 +143,8 @@ def _marks(reasons: list[_Reason]) -> dict[str, list[Data]]:
     marks = defaultdict(list)
     for reason in dict.fromkeys(reasons):
         long_detour = reason.mark == "detour" and len(reason.steps) > _MAX_MARKED_STEPS
-        for step in reason.steps[:1] if long_detour else reason.steps:
+        marked_steps = reason.steps[:1] if long_detour else reason.steps
+        for step in marked_steps:
             marks[str(step)].append({"kind": reason.mark, "label": reason.label, "text": reason.text})
     return dict(marks)
 

@@ -23,14 +23,14 @@ def object_words(kinds: Kinds) -> dict[str, str]:
     words = {name: given[name] or (name.upper() if len(name) == 1 else name) for name in given}
     if words.get("i") == "I":  # The prompt's speaker is "I" too.
         words["i"] = f"{kinds.of_type(next(iter(task.objects['i']), ROOT_TYPE))} I"
-    shared = _shared(words)
+    shared = _alike_in_words(words)
     words |= {name: f"{words[name]} {name}" for name in shared if given[name]}
-    while clashing := [name for name in _shared(words) if words[name].lower() != name.lower()]:
+    while clashing := [name for name in _alike_in_words(words) if words[name].lower() != name.lower()]:
         words |= {name: name for name in clashing}
     return words
 
 
-def _shared(words: Mapping[str, str]) -> list[str]:
+def _alike_in_words(words: Mapping[str, str]) -> list[str]:
     keys = {name: text.lower().removeprefix("the ") for name, text in words.items()}
     uses = Counter(keys.values())
     return [name for name, key in keys.items() if uses[key] > 1]
@@ -56,12 +56,11 @@ def action_phrases(kinds: Kinds) -> dict[str, str]:
         arguments = kinds.arguments(actions[name].parameters, actions[name])
         if language.code == "en" and (phrase := action_instruction(kinds.structure.schemas[name], arguments)):
             yield phrase
+        key = "words.action" if arguments else "words.bare-action"
         # A name such as "move_seg_0_60_north" is no clearer in pieces.
-        is_wordy = language.code == "en" and len(pieces(name)) <= 4 and all(map(str.isalpha, pieces(name)))
-        for words in (" ".join(pieces(name)), name) if is_wordy else (name,):
-            yield language.say(
-                "words.action" if arguments else "words.bare-action", name=words, roles=listed(arguments)
-            )
+        if language.code == "en" and len(pieces(name)) <= 4 and all(map(str.isalpha, pieces(name))):
+            yield language.say(key, name=" ".join(pieces(name)), roles=listed(arguments))
+        yield language.say(key, name=name, roles=listed(arguments))
 
     return _in_force(language, actions, task.phrases.actions, completed, candidates)
 

@@ -125,16 +125,16 @@ def _runs_backwards(name: str, arguments: Sequence[Argument], structure: Structu
         return True
     if not lexicon.RELATING_VERBS.isdisjoint(words_of(name)):
         return second.is_agent and not first.is_agent
-    crossings = set()
+    is_backwards = set()
     for schema in structure.parts:
         for move in schema.moves:
             if move.added.predicate == name and first.noun != second.noun:
-                crossings.add(move.place == 0)
+                is_backwards.add(move.place == 0)
             ends = {move.origin, move.target}
             needed = (atom for atom in structure.static_needs(schema) if atom.predicate == name)
-            crossings.update(atom.args[0] == move.target for atom in needed if {*atom.args} == ends)
+            is_backwards.update(atom.args[0] == move.target for atom in needed if {*atom.args} == ends)
     is_where = not {"at", "in", "on"}.isdisjoint(words_of(name))
-    return crossings == {True} or (is_where and first.is_place and second.is_agent)
+    return is_backwards == {True} or (is_where and first.is_place and second.is_agent)
 
 
 def _are_owner_and_value(words: list[str], first: Argument, second: Argument) -> bool:

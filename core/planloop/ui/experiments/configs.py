@@ -29,7 +29,7 @@ def experiment_of(drafts: Drafts) -> Experiment:
 
 def pick_config(drafts: Drafts) -> None:
     """Buttons for the bundled configs, and for the edited one that was last replaced."""
-    if drafts.get(DRAFT, "\0") == "\0":
+    if DRAFT not in drafts:
         drafts.save(**{DRAFT: bundled_configs().get(_FIRST, "")})
     choices = dict(bundled_configs())
     if earlier := drafts.get(_SET_ASIDE):

@@ -1,5 +1,6 @@
 """Everything that the board shows, as JSON values."""
 
+import math
 from urllib.parse import urlencode
 
 from planloop.importing import counted
@@ -18,7 +19,7 @@ _MAX_MESSAGE = 400
 def board_data(lab: Lab, wanted: CaseFilter, survey: Survey, page: int, at: CaseKey | None = None) -> Data:
     """`page` counts from 1, and is brought within the list. The case last opened, `at`, chooses its own page."""
     total = len(survey.keys)
-    pages = max(1, -(-total // PAGE_SIZE))
+    pages = max(1, math.ceil(total / PAGE_SIZE))
     if at is not None and at in survey.keys:
         page = survey.keys.index(at) // PAGE_SIZE + 1
     page = min(max(page, 1), pages)

@@ -1,5 +1,6 @@
 """A survey as the board's charts. Each mark carries the choice that leads to exactly the cases that it counts."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -112,7 +113,7 @@ def _bins(numbers: Counter[int], start: int) -> Iterator[tuple[str, list[str]]]:
         return
     ordered = sorted(numbers.elements())
     usual = ordered[int(_USUAL_SHARE * (len(ordered) - 1))]
-    width = -(-(usual - start + 1) // _MAX_COLUMNS)
+    width = math.ceil((usual - start + 1) / _MAX_COLUMNS)
     firsts = range(start, ordered[-1] + 1, width)[:_MAX_COLUMNS]
     for first in firsts:
         last = ordered[-1] if first == firsts[-1] else first + width - 1

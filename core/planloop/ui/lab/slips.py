@@ -28,9 +28,8 @@ def offer_slips(visitor: Visitor, lab: Lab, survey: Survey) -> None:
     """For the runs in the list, where the charts have some that are not analysed."""
     jobs = visitor.site.jobs
     job = jobs.find(ANALYSIS, visitor.owner)
-    if any(survey.counts[facet][UNANALYSED] for facet in ("slip", "rule")) and (
-        run_ids := lab.unanalysed(survey.run_ids)
-    ):
+    has_unanalysed = any(survey.counts[facet][UNANALYSED] for facet in ("slip", "rule"))
+    if has_unanalysed and (run_ids := lab.unanalysed(survey.run_ids)):
         trouble = job and (job.error or (job.state and f"{counted(job.state, 'run')} could not be opened."))
         with st.container(horizontal=True, vertical_alignment="center"):
             text.caption(

@@ -41,80 +41,82 @@ class Describing:
         hosting, replay = self._visitor.hosting, choice.replay
         settings = choice.settings(max_iterations=rounds, history="all")
         hosting.check(settings)
-        hosting.check_text(description, *(answer.text for answer in (replay.answers if replay else ())))
+        hosting.check_text(description)
+        if replay:
+            hosting.check_text(*(answer.text for answer in replay.answers))
         origin = replay.origin if replay else origin_of(settings)
-        made = replace(new_formalization(description, settings, origin, given, reference), id=new_id)
+        record = replace(new_formalization(description, settings, origin, given, reference), id=new_id)
         with self._site.runner.lock:
-            if self.find(made.task_id) is None:
+            if self.find(record.task_id) is None:
                 self._site.jobs.check_room(RUN, self._visitor.owner)
-                self._create_task(made)
-                self._play(made, replay)
-        return self._visitor.tasks.open(made.task_id)
+                self._create_task(record)
+                self._play(record, replay)
+        return self._visitor.tasks.open(record.task_id)
 
     def open_example(self, new_id: str) -> TaskDocument:
         """The visitor gets a copy of their own, which they can go on with."""
-        made = replace(example_formalization(), id=new_id)
+        record = replace(example_formalization(), id=new_id)
         with self._site.runner.lock:
-            if self.find(made.task_id) is None:
-                self._create_task(made)
-                self._site.storage.save_formalization(made, self._visitor.owner)
-        return self._visitor.tasks.open(made.task_id)
+            if self.find(record.task_id) is None:
+                self._create_task(record)
+                self._site.storage.save_formalization(record, self._visitor.owner)
+        return self._visitor.tasks.open(record.task_id)
 
-    def answer(self, made: Formalization, reply: str) -> None:
+    def answer(self, record: Formalization, reply: str) -> None:
         """Gives it the reply that it waits for."""
         if not reply.strip():
             raise InputError("The reply is empty: paste the model's whole reply.")
         self._visitor.hosting.check_text(reply)
         with self._site.runner.lock:
-            self._check_current(made)
-            self._play(made, ManualPlanner([reply]))
+            self._check_current(record)
+            self._play(record, ManualPlanner([reply]))
 
-    def resume(self, made: Formalization, choice: Choice | None = None) -> None:
+    def resume(self, record: Formalization, choice: Choice | None = None) -> None:
         """Goes on after it was cut short, or its rounds ran out. `choice` corrects the model."""
         with self._site.runner.lock:
-            self._check_current(made)
+            self._check_current(record)
             if choice:
-                made = replace(made, settings=choice.applied_to(made.settings))
-            self._play(made if made.outcome in CUT_SHORT else self._with_more_rounds(made))
+                record = replace(record, settings=choice.applied_to(record.settings))
+            self._play(record if record.outcome in CUT_SHORT else self._with_more_rounds(record))
 
-    def object(self, made: Formalization, words: str, step: int | None = None) -> None:
+    def object(self, record: Formalization, words: str, step: int | None = None) -> None:
         self._visitor.hosting.check_text(words)
         with self._site.runner.lock:
-            self._check_current(made)
-            self._play(self._with_more_rounds(with_objection(made, words, step)))
+            self._check_current(record)
+            self._play(self._with_more_rounds(with_objection(record, words, step)))
 
-    def accept(self, made: Formalization) -> None:
+    def accept(self, record: Formalization) -> None:
         with self._site.runner.lock:
-            self._check_current(made)
-            self._site.storage.save_formalization(replace(made, accepted=True), self._visitor.owner)
+            self._check_current(record)
+            self._site.storage.save_formalization(replace(record, accepted=True), self._visitor.owner)
 
-    def _create_task(self, made: Formalization) -> None:
+    def _create_task(self, record: Formalization) -> None:
         self._visitor.check_room()
-        first = first_document(made)
+        first = first_document(record)
         self._visitor.tasks.create(first.texts, "Described", name=first.name, task_id=first.id)
 
-    def _check_current(self, made: Formalization) -> None:
-        if made.outcome == "running" or self.find(made.task_id) != made:
+    def _check_current(self, record: Formalization) -> None:
+        if record.outcome == "running" or self.find(record.task_id) != record:
             raise InputError("This description has moved on, perhaps in another tab. Refresh the page to see how.")
 
-    def _with_more_rounds(self, made: Formalization) -> Formalization:
-        hosting, played = self._visitor.hosting, len(made.iterations)
-        most = max(made.settings.max_iterations, played + ROUNDS)
+    def _with_more_rounds(self, record: Formalization) -> Formalization:
+        hosting, played = self._visitor.hosting, len(record.iterations)
+        most = max(record.settings.max_iterations, played + ROUNDS)
         if hosting.public:
             if played >= hosting.max_rounds:
                 raise NotAllowedError(f"A description on this demo has at most {hosting.max_rounds} rounds.")
             most = min(most, hosting.max_rounds)
-        return replace(made, settings=replace(made.settings, max_iterations=most))
+        return replace(record, settings=replace(record.settings, max_iterations=most))
 
-    def _play(self, made: Formalization, planner: Planner | None = None) -> None:
+    def _play(self, record: Formalization, planner: Planner | None = None) -> None:
         self._visitor.check_room(runs=0)
-        if made.settings.planner in ("replay", "function") and (planner is None or made.iterations):
+        if record.settings.planner in ("replay", "function") and (planner is None or record.iterations):
             # A recording cannot hear an objection, and a function is not here to be called. Any chat takes over.
-            made = replace(made, settings=replace(made.settings, model="manual"))
+            record = replace(record, settings=replace(record.settings, model="manual"))
         save = self._site.storage.save_formalization
-        self._site.runner.start_job(made, self._visitor.owner, planner, save, partial(play, stored=True))
+        self._site.runner.start_job(record, self._visitor.owner, planner, save, partial(play, stored=True))
 
 
-def has_ended(made: Formalization) -> bool:
+def has_ended(record: Formalization) -> bool:
     """Whether the model is done, so that it is the user's turn to judge."""
-    return made.outcome not in _UNFINISHED
+    return record.outcome not in _UNFINISHED

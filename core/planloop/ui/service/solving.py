@@ -53,4 +53,6 @@ def find_solving(visitor: Visitor, document: TaskDocument) -> Job[Solving] | Non
 
 def run_title(document: TaskDocument, file: str = "") -> str:
     """A run is called after one's own task, and the file of its plan. With neither, it goes by its problem's name."""
-    return f"{document.name}: {file}" if file else document.name * document.saved
+    if file:
+        return f"{document.name}: {file}"
+    return document.name if document.saved else ""

@@ -97,7 +97,8 @@ class Tasks:
         prompt = {"template": run.settings.template or "", "example": run.settings.example}
         # A task with a prompt of its own is not the example, though its files may be.
         own_prompt = any(prompt.values())
-        if known := self._storage.document_with(self._owner, run.task) if own_prompt else self.with_source(run.task):
+        known = self._storage.document_with(self._owner, run.task) if own_prompt else self.with_source(run.task)
+        if known:
             return known
         texts, example = texts_of(run.task) | prompt, _example_with(run.task)
         return TaskDocument(_RUN + run.id, run.problem_name, texts, example, description="The task as a run had it.")
@@ -215,7 +216,10 @@ class Tasks:
         note = f"Uploaded {name_of_uploads(files)}"
         beside = document.texts if belongs_beside(document, texts) else {}
         if others or not (beside and replaces_parts(document, texts)):
-            return [self.create({**beside, **each}, note) for each in reversed([texts, *others])][-1]
+            # The first is made last, so that it heads the list of tasks.
+            for each in reversed(others):
+                self.create({**beside, **each}, note)
+            return self.create({**beside, **texts}, note)
         if "domain" in texts:
             self._complete_waiting(document, texts["domain"], note)
         return self.change(document, note, copy_id=copy_id, **texts)

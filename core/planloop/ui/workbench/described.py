@@ -35,30 +35,32 @@ _STATUSES = {
 }
 
 
-def show_described(visitor: Visitor, document: TaskDocument, made: Formalization) -> None:
-    if made.outcome != "running" and visitor.tasks.open(document.id).version != document.version:
+def show_described(visitor: Visitor, document: TaskDocument, record: Formalization) -> None:
+    if record.outcome != "running" and visitor.tasks.open(document.id).version != document.version:
         # A round has ended since the page read the task.
         st.rerun()
     st.html(app_folder() / "assets/fixes/fixes.css")
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     status = st.container(key="described-status", gap="xsmall")
     with bar:
-        number = _pick_round(made)
-        text.caption(f"Replies: {'; '.join(dict.fromkeys(str(each.origin) for each in made.iterations or (made,)))}")
+        number = _pick_round(record)
+        text.caption(
+            f"Replies: {'; '.join(dict.fromkeys(str(each.origin) for each in record.iterations or (record,)))}"
+        )
     with status, text.errors_shown():
         with bar:
-            _controls(visitor, made)
-        _show_standing(visitor, document, made)
+            _controls(visitor, record)
+        _show_standing(visitor, document, record)
     if number:
-        _show_round(made, made.iterations[number - 1])
-    elif made.task and made.result and has_ended(made):
-        _show_result(visitor, made, made.task, made.result)
+        _show_round(record, record.iterations[number - 1])
+    elif record.task and record.result and has_ended(record):
+        _show_result(visitor, record, record.task, record.result)
 
 
-def _pick_round(made: Formalization) -> int:
+def _pick_round(record: Formalization) -> int:
     """The address decides. Without a round in it, the latest is shown."""
-    titles = {each.number: f"Round {each.number}: {_STATUSES[each.status]}" for each in made.iterations}
-    if made.task and has_ended(made):
+    titles = {each.number: f"Round {each.number}: {_STATUSES[each.status]}" for each in record.iterations}
+    if record.task and has_ended(record):
         titles[_RESULT] = "Result"
     if not titles:
         return _RESULT
@@ -72,7 +74,7 @@ def _pick_round(made: Formalization) -> int:
         format_func=titles.__getitem__,
         label_visibility="collapsed",
         # Under one key, Streamlit would go on showing the round that was the latest.
-        key=f"draft-{made.id}-{shown}-{list(titles.values())}",
+        key=f"draft-{record.id}-{shown}-{list(titles.values())}",
         wrap=True,
     )
     if picked not in (None, shown):
@@ -81,20 +83,20 @@ def _pick_round(made: Formalization) -> int:
     return shown
 
 
-def _controls(visitor: Visitor, made: Formalization) -> None:
+def _controls(visitor: Visitor, record: Formalization) -> None:
     def go_on(choice: Choice | None) -> None:
-        Describing(visitor).resume(made, choice)
+        Describing(visitor).resume(record, choice)
         _show_latest()
 
-    ran_out = has_ended(made) and not (made.iterations and made.iterations[-1].feedback is None)
-    if made.outcome in CUT_SHORT or ran_out:
-        change_model_menu(visitor, made, go_on)
-        if is_model(made.settings) and st.button("Go on in any chat"):
+    ran_out = has_ended(record) and not (record.iterations and record.iterations[-1].feedback is None)
+    if record.outcome in CUT_SHORT or ran_out:
+        change_model_menu(visitor, record, go_on)
+        if is_model(record.settings) and st.button("Go on in any chat"):
             go_on(Choice("manual"))
         if st.button("More rounds" if ran_out else "Resume", type="primary", icon=":material/play_arrow:"):
             go_on(None)
     if st.button("Describe another", type="tertiary"):
-        st.query_params["another"] = made.task_id
+        st.query_params["another"] = record.task_id
         st.rerun()
 
 
@@ -103,23 +105,23 @@ def _show_latest() -> None:
     st.rerun()
 
 
-def _show_standing(visitor: Visitor, document: TaskDocument, made: Formalization) -> None:
-    last = made.iterations[-1] if made.iterations else None
-    if made.outcome == "running":
-        st.fragment(_follow, run_every=REFRESH_SECONDS)(visitor, made)
-    elif made.outcome == "waiting":
-        number = len(made.iterations) + 1
-        draft = f"reply:{made.task_id}/{number}"
-        if ask_person(visitor, conversation_for(made), draft):
-            Describing(visitor).answer(made, visitor.drafts.get(draft))
+def _show_standing(visitor: Visitor, document: TaskDocument, record: Formalization) -> None:
+    last = record.iterations[-1] if record.iterations else None
+    if record.outcome == "running":
+        st.fragment(_follow, run_every=REFRESH_SECONDS)(visitor, record)
+    elif record.outcome == "waiting":
+        number = len(record.iterations) + 1
+        draft = f"reply:{record.task_id}/{number}"
+        if ask_person(visitor, conversation_for(record), draft):
+            Describing(visitor).answer(record, visitor.drafts.get(draft))
             _show_latest()
-    elif made.outcome in CUT_SHORT:
-        why = made.message or "PlanLoop was closed in the middle of this."
-        text.notice("error" if made.outcome == "error" else "warning", f"{why} The rounds so far are kept.")
-    elif made.message or made.outcome in ("unsolvable", "unfinished"):
-        text.notice("warning", made.message or "The rounds ran out before the task had a plan.")
+    elif record.outcome in CUT_SHORT:
+        why = record.message or "PlanLoop was closed in the middle of this."
+        text.notice("error" if record.outcome == "error" else "warning", f"{why} The rounds so far are kept.")
+    elif record.message or record.outcome in ("unsolvable", "unfinished"):
+        text.notice("warning", record.message or "The rounds ran out before the task had a plan.")
     files = document.texts["domain"], document.texts["problem"]
-    if last and made.outcome != "running" and files != (last.domain_text, last.problem_text):
+    if last and record.outcome != "running" and files != (last.domain_text, last.problem_text):
         text.notice(
             "info",
             "You have edited the task. This view and the model go by the rounds, and a further round makes a new "
@@ -127,25 +129,25 @@ def _show_standing(visitor: Visitor, document: TaskDocument, made: Formalization
         )
 
 
-def _follow(visitor: Visitor, made: Formalization) -> None:
+def _follow(visitor: Visitor, record: Formalization) -> None:
     """Redraws only the progress, until there is news."""
-    activity = visitor.activity(made.id)
-    if Describing(visitor).find(made.task_id) != made:
+    activity = visitor.activity(record.id)
+    if Describing(visitor).find(record.task_id) != record:
         redraw_for_news()
-    is_answered = bool(made.iterations) and made.iterations[-1].feedback is None
+    is_answered = bool(record.iterations) and record.iterations[-1].feedback is None
     with st.container(horizontal=True, vertical_alignment="center"):
-        title = f"Round {len(made.iterations) + (not is_answered)} of at most {made.settings.max_iterations}"
+        title = f"Round {len(record.iterations) + (not is_answered)} of at most {record.settings.max_iterations}"
         show_activity(activity, title)
         if activity:
-            st.button("Stop", icon=":material/stop:", on_click=visitor.stop, args=(made.id,))
+            st.button("Stop", icon=":material/stop:", on_click=visitor.stop, args=(record.id,))
 
 
-def _show_round(made: Formalization, draft: Draft) -> None:
-    before = made.iterations[draft.number - 2] if draft.number > 1 else None
+def _show_round(record: Formalization, draft: Draft) -> None:
+    before = record.iterations[draft.number - 2] if draft.number > 1 else None
     files, exchange = st.columns(2)
     with files.container(gap="xsmall", key="round-files"):
         versions = [("problem.pddl", before.problem_text if before else "", draft.problem_text)]
-        if not made.domain:
+        if not record.domain:
             versions.insert(0, ("domain.pddl", before.domain_text if before else "", draft.domain_text))
         for name, old, new in versions:
             change = "none yet" if not new else "new" if not old else "unchanged" if old == new else "changed"
@@ -157,21 +159,21 @@ def _show_round(made: Formalization, draft: Draft) -> None:
         for warning in (*draft.warnings, *completion_notes(draft.completion)):
             text.notice("warning", warning)
         if draft.feedback:
-            is_sent = draft.number < len(made.iterations)
+            is_sent = draft.number < len(record.iterations)
             text.heading("What the model was told" if is_sent else "What the model is told next")
             text.verbatim(draft.feedback)
         text.heading("The reply", str(draft.origin))
         text.verbatim(draft.completion.text, 320)
         if before is None:
             with st.expander("The prompt"):
-                text.verbatim(conversation_for(made).system)
+                text.verbatim(conversation_for(record).system)
 
 
-def _show_result(visitor: Visitor, made: Formalization, task: Task, draft: Draft) -> None:
-    describing, objection = Describing(visitor), f"objection:{made.task_id}/{len(made.iterations)}"
+def _show_result(visitor: Visitor, record: Formalization, task: Task, draft: Draft) -> None:
+    describing, objection = Describing(visitor), f"objection:{record.task_id}/{len(record.iterations)}"
     notices = st.container(key="result-notices", gap="xsmall")
     with notices:
-        _show_verdict(made, draft)
+        _show_verdict(record, draft)
     yours, words, pictures = st.columns([3, 5, 3])
     with pictures.container(gap="xsmall"):
         show_pictures(task, "11rem")
@@ -182,11 +184,11 @@ def _show_result(visitor: Visitor, made: Formalization, task: Task, draft: Draft
     with yours.container(gap="xsmall"):
         text.heading("Your description")
         with st.container(height=205, key="description"):
-            text.paragraph(made.description)
+            text.paragraph(record.description)
         draft_editor(visitor.drafts, [objection], key=f"editor-{objection}", height="110px", toolbar=False)
         with st.container(horizontal=True, vertical_alignment="center"):
             # With the round in its key, a click in a stale tab cannot accept a result that it has not shown.
-            accepted = st.button("Accept", type="primary", disabled=made.accepted, key=f"accept-{objection}")
+            accepted = st.button("Accept", type="primary", disabled=record.accepted, key=f"accept-{objection}")
             objected = st.button("Send my objection", key=f"send-{objection}")
     action = None
     if draft.status == "has-plan":
@@ -197,18 +199,18 @@ def _show_result(visitor: Visitor, made: Formalization, task: Task, draft: Draft
             run = searched(
                 visitor, "plan", (task, draft.plan), lambda: run_of_plan(task, Plan(draft.plan), Origin("search"))
             )
-        action = stepper(run, key=f"described-{made.id}-{draft.number}", step=0, actions=["fails"], sync_url=False)
+        action = stepper(run, key=f"described-{record.id}-{draft.number}", step=0, actions=["fails"], sync_url=False)
     with notices, text.errors_shown():
         if accepted:
-            describing.accept(made)
+            describing.accept(record)
             _show_latest()
         elif objected or action:
-            describing.object(made, visitor.drafts.get(objection), action.step if action else None)
+            describing.object(record, visitor.drafts.get(objection), action.step if action else None)
             _show_latest()
 
 
-def _show_verdict(made: Formalization, draft: Draft) -> None:
-    if made.accepted:
+def _show_verdict(record: Formalization, draft: Draft) -> None:
+    if record.accepted:
         text.notice("success", "You have accepted this task. It is among My tasks, ready for Solve and Ask a model.")
     elif draft.status == "has-plan":
         text.notice("info", "The task has a plan, but that does not make it the task that you meant. Check it below.")
@@ -216,8 +218,8 @@ def _show_verdict(made: Formalization, draft: Draft) -> None:
         text.notice("warning", draft.verdict)
     for warning in draft.warnings:
         text.notice("warning", warning)
-    if made.comparison:
-        text.notice("success" if made.same else "warning", f"Beside the reference: {made.comparison}")
+    if record.comparison:
+        text.notice("success" if record.same else "warning", f"Beside the reference: {record.comparison}")
     if remarks := [each for each in draft.diagnostics if each.severity == "warning"]:
         with st.expander(f"Warnings about the PDDL: {len(remarks)}"):
             text.verbatim("\n".join(map(str, remarks)))
