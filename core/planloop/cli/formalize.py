@@ -71,7 +71,7 @@ def main(options: Namespace) -> Status:
 
 
 def _targets(folder: Path) -> list[Path]:
-    """Checked before the model is asked. A file there may well be the given domain or the reference."""
+    """The two files to write. Existing ones are refused, as they may be the given domain or the reference."""
     paths = [folder / "domain.pddl", folder / "problem.pddl"]
     if taken := [path for path in paths if path.exists()]:
         raise InputError(f"{taken[0]} exists already, and is left as it is. Name another folder.")

@@ -79,5 +79,5 @@ def _replace(path: Path, pieces: Iterable[bytes]) -> None:
 
 
 def _printable(text: object) -> str:
-    """Escape sequences in a file or an answer must not reach the terminal."""
+    """The text without control characters, so that a file or an answer cannot send escape codes to the terminal."""
     return _CONTROL.sub("\ufffd", str(text))

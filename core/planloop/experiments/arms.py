@@ -1,4 +1,4 @@
-"""An experiment's arms: the ways of asking that it compares, each with its controls."""
+"""An experiment's arms. As in a clinical trial, an arm is one of the treatments compared: here, a way of asking."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -45,7 +45,7 @@ class Arm:
 
     @property
     def opening(self) -> str:
-        """Arms that put the same first question have the same opening, and share its answer."""
+        """A name for the arm's first question. Arms with the same one share the model's first answer."""
         changes = [(name, value) for name, value in self.changes if name not in _AFTER_THE_FIRST_ANSWER]
         return f"first-{stable_id(changes)}" if changes else "first"
 
@@ -77,7 +77,7 @@ class ArmTable(TomlSection):
     extra: JsonTable = ""
 
     def arm(self, base: Path, inherited: Mapping[str, object], *, may_import: bool) -> Arm:
-        """A setting that only repeats an `inherited` one is no change."""
+        """The arm that the table describes. A setting that repeats an `inherited` one does not count as a change."""
         given = self.model_dump(exclude={"label", "feedback", "control"}, exclude_defaults=True)
         changes = {name: value for name, value in given.items() if value != inherited.get(name)}
         for name in {"template", "example"} & changes.keys():

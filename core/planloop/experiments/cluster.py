@@ -106,7 +106,10 @@ def _prepare(model: ModelChoice) -> None:
 
 
 def _ask_once(run: Run, model: ModelChoice, sample: int, permit_name: str) -> Reply:
-    """Dask runs a dead worker's tasks again, unasked. Every call must count against the cap, so it uses up a permit."""
+    """Asks the model, unless this is Dask's own retry of a dead worker's task, which the cap would not count.
+
+    The permit is an event that the first try clears.
+    """
     permit = _dask().Event(permit_name, _dask().get_client())
     if not permit.is_set():
         raise LostCallError

@@ -54,7 +54,7 @@ def _call_named(name: str, argument: object) -> str:
 
 
 def digest_of(function: object) -> str:
-    """It covers the function's code, and the user's other functions, modules and values that the code refers to.
+    """A digest of the function's code, and of the user's other functions, modules and values that it refers to.
 
     Comments, layout, installed libraries and the rest of its file do not count. Nor does what it changes as it runs,
     such as a list of its calls.
@@ -100,7 +100,7 @@ def _used_by(function: FunctionType, code: CodeType) -> Iterator[object]:
 
 
 def _held_by(value: object) -> list[object]:
-    """What an object that is no function of the user's stands for."""
+    """The values inside an object that the digest must cover, such as a list's items or a class's methods."""
     if isinstance(value, list | set | dict):
         if id(value) not in _first_seen:
             items = sorted(value, key=repr) if isinstance(value, set) else value

@@ -20,7 +20,7 @@ from planloop.store import stable_id
 
 @dataclass(frozen=True)
 class PairedJob:
-    """The runs that are compared with each other. Those whose arms open alike go on from one first answer."""
+    """The runs that are compared with each other, one for each arm."""
 
     experiment: Experiment
     problem: BenchmarkProblem

@@ -51,7 +51,7 @@ def _distinct(items: tuple[object, ...], about: ValidationInfo) -> tuple[object,
 
 
 def _as_json(table: object, about: ValidationInfo) -> str:
-    """As text it can be hashed. The message repeats no value, which might be a key."""
+    """The table as JSON text, which can be hashed. The error quotes no value, since that might be an API key."""
     if isinstance(table, dict):
         with suppress(TypeError):
             return json.dumps(table, sort_keys=True) if table else ""

@@ -45,7 +45,7 @@ class Workers:
             self._waits.pop(run.id, None)
 
     def compute(self, work: Work, task: Task, run: Run) -> Run:
-        """It is not cancelled, so that no round of a finished run lacks its analysis."""
+        """Does a stage that searches. It is never cancelled, so that no round of a finished run lacks its analysis."""
         return work(task, run, None)
 
     def wait_notice(self) -> str:

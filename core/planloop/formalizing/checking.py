@@ -45,7 +45,7 @@ def take_reply(record: Formalization, reply: Reply) -> Draft:
 
 
 def check_last(record: Formalization) -> Draft:
-    """The last round, with its verdict and its feedback."""
+    """Checks the files of the last round, and returns that round with its verdict and its feedback."""
     draft = record.iterations[-1]
     found = _definitions(draft.completion)
     if incomplete := _incomplete(record, draft, found):
@@ -83,15 +83,17 @@ def request_to_revise(record: Formalization) -> str:
 
 
 def _asked_for(record: Formalization) -> tuple[str, ...]:
+    """The files that the model is to write."""
     return ("problem",) if record.domain else ("domain", "problem")
 
 
 def _definitions(completion: Completion) -> list[Definition]:
-    """A pasted reply may still hold the model's thinking, whose drafts are no part of its answer."""
+    """The PDDL in the reply. Drafts inside a pasted `<think>` block are no part of the answer."""
     return definitions_in(normalized(completion_of(completion.text, 0).text))
 
 
 def _versions(found: Iterable[Definition], kind: str) -> list[Definition]:
+    """The different definitions of this kind. Two that differ only in layout or comments count as one."""
     return list({each.tokens: each for each in found if each.kind == kind}.values())
 
 
@@ -131,7 +133,10 @@ def _has_own_domain(record: Formalization, found: Iterable[Definition]) -> bool:
 
 
 def _with_plan(reviewed: Review) -> Review:
-    """A large task may need the full Solve. That goes by the clock, so nothing but a plan is taken from it."""
+    """If the quick search did not settle the task, looks for a plan with the full Solve.
+
+    Solve is limited by the clock, so its other results could differ from machine to machine, and are not used.
+    """
     if reviewed.task and reviewed.solvable is None and (plan := solve(reviewed.task).plan) is not None:
         return replace(reviewed, solvable=True, plan=plan)
     return reviewed
@@ -145,7 +150,7 @@ def _verdict(record: Formalization, reviewed: Review) -> tuple[Status, str]:
 
 
 def _diagnostics(record: Formalization, found: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
-    """Those about what the model wrote. None of them points into a given domain, or offers a change to it."""
+    """The diagnostics about what the model wrote. None points into a given domain, or offers a change to it."""
     for each in found:
         if not record.domain and each.file in (_DOMAIN_FILE, _PROBLEM_FILE):
             yield each
@@ -159,7 +164,7 @@ def _diagnostics(record: Formalization, found: Iterable[Diagnostic]) -> Iterator
 
 
 def _with_their_lines(record: Formalization, diagnostics: tuple[Diagnostic, ...]) -> list[str]:
-    """Errors first. Each is followed by its line, as a model cannot count lines."""
+    """The diagnostics as text, errors first. Each quotes its line of PDDL, as a model cannot count lines."""
     draft, entries = record.iterations[-1], []
     files = {_DOMAIN_FILE: draft.domain_text.split("\n"), _PROBLEM_FILE: draft.problem_text.split("\n")}
     for each in sorted(dict.fromkeys(diagnostics), key=lambda each: each.severity):
@@ -169,7 +174,7 @@ def _with_their_lines(record: Formalization, diagnostics: tuple[Diagnostic, ...]
 
 
 def _declared_names(record: Formalization) -> str:
-    """The names that a problem can use."""
+    """The domain's types, constants, predicates and functions, to remind the model of the names it can use."""
     domain = parse_domain(record.iterations[-1].domain_text)
     if domain is None:
         return ""
@@ -191,6 +196,7 @@ def _doubts(record: Formalization, task: Task) -> Iterator[str]:
 
 
 def _unmet_objections(record: Formalization, task: Task | None) -> Iterator[str]:
+    """A sentence for each step that the user said should not be possible, and that still is."""
     for past in record.iterations:
         if task and past.forbidden and validate(task, Plan(past.forbidden)).feasible:
             yield record.say("still-possible", steps=" ".join(step.line for step in past.forbidden))

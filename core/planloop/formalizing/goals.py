@@ -13,7 +13,7 @@ from planloop.validation import validate
 
 
 def goal_warnings(record: Formalization, task: Task) -> Iterator[str]:
-    """For the last round, whose files make this task."""
+    """Warns if the goal holds at the start, or lacks a part that an earlier round had."""
     if validate(task, Plan(())).valid:
         yield record.say("goal-at-start")
     now = _goals_in(record.iterations[-1].problem_text)
@@ -27,7 +27,7 @@ def goal_warnings(record: Formalization, task: Task) -> Iterator[str]:
 
 
 def _goals_in(problem: str) -> list[str]:
-    """The parts of the goal as they are written, which a problem with errors has too."""
+    """The conjuncts of the goal, as text. They are read from the brackets alone, so the problem may have errors."""
     top = read_groups(problem, Report(SourceText("problem", problem)))
     goals = [group for group in top.walk() if group.head == ":goal"] if top else []
     return list(dict.fromkeys(part for goal in goals for part in _parts(goal)))

@@ -1,4 +1,4 @@
-"""How a formalization begins, is played by the driver to its outcome, and goes on after an objection."""
+"""A formalization is the loop in which a model writes PDDL for a description, and revises it after feedback."""
 
 import tomllib
 from collections.abc import Callable, Iterator
@@ -52,7 +52,10 @@ def new_formalization(
     given: TaskSource | None = None,
     reference: TaskSource | None = None,
 ) -> Formalization:
-    """One with no rounds yet. Of `given`, the domain and its phrases are used. Bad input is refused here."""
+    """A formalization with no rounds yet. Raises `InputError` for bad input.
+
+    With a `given` task, the model gets its domain and writes only a problem.
+    """
     description = normalized(description).strip()
     if not description:
         raise InputError("The description is empty: say what there is, what can be done, and what the goal is.")
@@ -75,7 +78,7 @@ def new_formalization(
 
 
 def _given_domain(given: TaskSource) -> str:
-    """A task's two files may have been loaded the other way round."""
+    """The text of the task's domain, also if the user loaded the two files the other way round."""
     domain = given.problem if not parse_domain(given.domain) and parse_domain(given.problem) else given.domain
     if errors := [each for each in check(TaskSource(domain)) if each.severity == "error"]:
         raise InputError.of(errors)
@@ -83,7 +86,7 @@ def _given_domain(given: TaskSource) -> str:
 
 
 def _phrases_for(given: TaskSource | None, language: LanguageCode) -> str:
-    """The domain's phrases, if they are in this language. Those of objects were for another problem, and are left."""
+    """The given task's phrasebook, if it is in this language, without the names of the other problem's objects."""
     phrases = parse_phrasebook(given.phrases if given else "")
     return phrasebook_text(
         replace(phrases, objects={}) if phrases.language == language else Phrasebook(language=language)
@@ -97,6 +100,7 @@ def play(driver: Driver, record: Formalization, *, stored: bool = False) -> Form
 
 
 def _states(driver: Driver, record: Formalization) -> Iterator[Formalization]:
+    """Plays the rounds, and yields the record whenever it should be saved."""
     if not record.iterations:
         driver.prepare()
     while True:
@@ -123,7 +127,7 @@ def _states(driver: Driver, record: Formalization) -> Iterator[Formalization]:
 
 
 def _concluded(driver: Driver, record: Formalization) -> Formalization:
-    """Only now, with the model done, is the reference looked at."""
+    """The record with its outcome. The reference is compared only now, so the model can learn nothing of it."""
     record = replace(record, outcome=_OUTCOMES.get(record.result.status if record.result else "", "unfinished"))
     if record.reference is None or record.task is None:
         return record
@@ -173,7 +177,10 @@ def formalize(
     on_progress: Callable[[Progress], None] | None = None,
     on_wait: Callable[[str], None] | None = None,
 ) -> Formalization:
-    """For the library and the command, whose keys are in the environment. The settings name any missing `planner`."""
+    """Plays a new formalization for the library or the command, which take keys from the environment.
+
+    Without a `planner`, the one that the settings name is opened.
+    """
     if settings.planner == "openai":
         settings = replace(settings, base_url=server_url(settings.base_url, api_key_env))
 

@@ -25,7 +25,7 @@ def conversation_for(record: Formalization) -> Conversation:
 
 
 def _domain_alone(text: str) -> str:
-    """A domain's comments explain it, so they stay. But a problem in the same file could be the answer."""
+    """The domain's text with its comments, unless the file holds a problem too: that could give away the answer."""
     domain = parse_domain(text)
     if domain and any(each.kind == "problem" for each in definitions_in(text)):
         text = domain_text(domain)

@@ -80,12 +80,12 @@ class Formalization(Playable):
 
     @property
     def task_id(self) -> str:
-        """The id of the one among My tasks that holds the files."""
+        """The id of the task, under My tasks, that holds the files."""
         return self.id[:12]
 
     @property
     def result(self) -> Draft | None:
-        """The round whose files stand. An incomplete reply that changed neither file takes nothing away."""
+        """The last round that was checked, or None if a later reply has changed a file since."""
         for draft in reversed(self.iterations):
             if draft.status not in ("unchecked", "incomplete"):
                 return draft if self.source_of(draft) == self.source_of(self.iterations[-1]) else None

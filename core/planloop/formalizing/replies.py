@@ -26,7 +26,7 @@ class Definition:
 
 
 def definitions_in(reply: str) -> list[Definition]:
-    """In the order of the reply. A mere mention, such as "(define (problem p) ...)", has no section and is none."""
+    """The definitions, in order. A mention such as "(define (problem p) ...)" has no section, and is left out."""
     uncommented = _COMMENT_LINE.sub(lambda comment: " " * len(comment[0]), reply)
     openings = list(_OPENING.finditer(uncommented))
     limits = [*(opening.start() for opening in openings[1:]), len(reply)]
@@ -38,7 +38,7 @@ def definitions_in(reply: str) -> list[Definition]:
         stretch = reply[start : fence.start() if fence else limit]
         end, cut_off = _end_of_brackets(stretch), False
         if end is None:
-            # A bracket is missing. If the reply stops inside a fence or an expression, so is all the rest.
+            # Either a bracket was forgotten, or the reply was cut off inside a code block or an expression.
             end = stretch.rfind(")") + 1
             cut_off = not fence and limit == len(reply) and (fences % 2 == 1 or "(" in stretch[end:])
         if cut_off or _SECTION.search(stretch, 0, end):
@@ -72,6 +72,6 @@ def _is_followed_by_pddl(text: str, start: int) -> bool:
 
 
 def _dedented(reply: str, start: int, end: int) -> str:
-    """A code block in a list is indented as a whole."""
+    """The text from `start` to `end`, without the indentation that a code block has inside a Markdown list."""
     before = reply[reply.rfind("\n", 0, start) + 1 : start]
     return dedent((before if before.isspace() else "") + reply[start:end]).strip() + "\n"

@@ -52,7 +52,10 @@ def untranslated(phrasebook: Phrasebook) -> list[str]:
 
 
 def find_misfit(source: TaskSource) -> Misfit | None:
-    """Tells a domain that was pasted over another from one that was edited: a third of the names must differ."""
+    """Says so if the phrasebook seems meant for another domain, as when one was pasted over an example's.
+
+    If the domain keeps its name, and more than two thirds of the phrases still fit, it was only edited.
+    """
     try:
         phrasebook = parse_phrasebook(source.phrases)
     except InputError:

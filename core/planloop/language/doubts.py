@@ -34,7 +34,7 @@ def form_to_use(wording: Wording, plan: Plan) -> Iterator[str]:
 
 
 def _nearest_actions(wording: Wording, lines: list[str]) -> list[str]:
-    """For each line, the actions that share its first telling word. If a line has none, any action may be meant."""
+    """The actions whose verb occurs first in each line. If a line has no such verb, any action may be meant."""
     phrases = wording.vocabulary.actions
     verbs = {name: {*_words(name)[:1], *_words(phrase)[:1]} for name, phrase in phrases.items()}
     nearest: dict[str, None] = {}

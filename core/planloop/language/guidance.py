@@ -51,7 +51,7 @@ def write_guidance(
 
 
 def _what_went_wrong(wording: Wording, validation: Validation, state: State, repeats: int | None) -> Iterator[str]:
-    """A reason is given only if it is about the state that the turn goes on to show."""
+    """Sentences on the last answer. Why a step failed is told only if it failed in the state that is shown next."""
     yield from quoted_doubts(wording, validation.plan)
     if validation.plan.kind != "steps":
         yield wording.say("feedback.guided-no-steps")

@@ -1,7 +1,8 @@
-"""A round's analysis is a cache: it follows from the task and the plan, and is made again whenever it will not do.
+"""A round's analysis is a cache: it follows from the task and the plan, and can be made again.
 
-It will not do if other code made it (see `export.py`), or if it had less effort than is now wanted. An effort of 1 is
-what the feedback had. Nothing here changes a verdict, or what a model was told.
+It is made again if another version of the code made it (see `export.py`), or if more effort is now wanted. Effort
+multiplies the work that search may do, and feedback is written with an effort of 1. Nothing here changes a verdict, or
+what a model was told.
 """
 
 import logging
@@ -19,7 +20,7 @@ from planloop.search import search_of
 from planloop.validation import validate
 
 QUICK = 0.125
-"""The effort for each of many answers, as in an import. It is enough for the slip of most."""
+"""The effort for each answer of an import. It is enough to find the slip in most plans."""
 DEEPER = 10
 """The effort when a person asks for more."""
 
@@ -57,13 +58,13 @@ def with_analyses(
 
 
 def _effort_to_open(run: Run) -> float:
-    """While someone waits, a run's rounds share the effort of two."""
+    """The effort for each round when a run is opened. Someone is waiting, so all rounds together get at most 2."""
     return 2 / max(2, len(run.iterations))
 
 
 @contextmanager
 def failure_logged() -> Iterator[None]:
-    """A search that fails leaves its result unknown. It must never cost an answer, or pass for the model's fault."""
+    """Logs an exception and goes on. A bug in search must not lose an answer, or count as the model's failure."""
     try:
         yield
     except CancelledError:

@@ -27,7 +27,7 @@ class Conversation:
     history: History = "all"
 
     def messages(self, context_tokens: int | None = None, forgotten: int = 0) -> tuple[Message, ...]:
-        """The oldest attempts go first when space runs out, and then `forgotten` more of them."""
+        """The messages to send. The oldest attempts are left out until the rest fit, and then `forgotten` more."""
         system, request = Message("system", self.system), Message("user", self.request)
         feedback = self.rounds[-1].feedback if self.rounds else None
         if not feedback:

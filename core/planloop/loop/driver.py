@@ -85,7 +85,7 @@ class Driver:
         return latest
 
     def save(self, record: _Record) -> _Record:
-        """With a full disk the run goes on, and says at its end that it is not saved."""
+        """Saves the record. If that fails, as on a full disk, the run goes on and says so at its end."""
         try:
             self._save(record)
         except PlanLoopError as error:
@@ -131,7 +131,8 @@ class Driver:
             return work(task, run, self.cancel)
 
     def _states(self, task: Task, run: Run, even_if_unsolvable: bool) -> Iterator[Run]:
-        # Held to the end, so that what one round learns serves the next, however many other tasks are analysed.
+        """Plays the rounds, and yields the run whenever it should be saved."""
+        # This reference keeps the task's search in memory, so that later rounds reuse what earlier ones found.
         _search = search_of(task)
         if not all(past.analysis.effort for past in run.iterations):
             run = self.compute(_with_earlier_analyses, task, run)
@@ -165,7 +166,7 @@ class Driver:
         yield concluded(task, run)
 
     def _gather(self, task: Task, run: Run) -> tuple[list[Reply], PlanLoopError | None]:
-        """The samples that came before a failure have been paid for, so they still make a round."""
+        """The round's replies, and the error that cut them short, if any. Those that came before it still count."""
         replies: list[Reply] = []
         try:
             for reply in self.replies(task, run):

@@ -194,7 +194,7 @@ def _amount_from_data(data: Any) -> Amount:
 
 
 def _exactly(*kinds: type) -> Callable[[Any, Any], Any]:
-    """cattrs would turn anything into a string, and a cost of 6 into 6.0."""
+    """A hook that checks a value's type and converts nothing. By itself, cattrs would turn a cost of 6 into 6.0."""
 
     def checked(value: Any, _: Any) -> Any:
         if not isinstance(value, kinds):

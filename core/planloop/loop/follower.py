@@ -93,7 +93,7 @@ def _steps_to_keep(evidence: Iterable[object]) -> Iterator[int]:
 
 
 def _moved(plan: tuple[Step, ...], told: Edit, rng: random.Random) -> tuple[Step, ...]:
-    """It was told which steps to move and in which direction, but not how far."""
+    """Moves the steps that the feedback named, in the direction that it named, by a random distance."""
     run, first = plan[told.step - 1 : told.step - 1 + told.count], told.step - 1
     rest = plan[:first] + plan[first + told.count :]
     place = rng.randrange(first) if told.start < told.step else rng.randint(first + 1, len(rest))

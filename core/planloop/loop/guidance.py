@@ -44,10 +44,10 @@ def steps_tried_after(start: tuple[Step, ...], iterations: Sequence[Iteration]) 
 
 
 def nearest_state(distances: Sequence[Reachability]) -> int:
-    """The state of a trace that seems nearest the goal, and is no dead end.
+    """The number of the trace's state that seems nearest the goal, and is no dead end.
 
-    Of equals the earliest wins if their distance is exact, since the steps between them were wasted. Otherwise the
-    latest wins: nothing speaks against those steps.
+    If several have the same exact distance, the earliest wins, since the steps between them were wasted. If they have
+    only the same bounds, the latest wins.
     """
     alive = {number: entry for number, entry in enumerate(distances) if entry.reachable is not False}
     bounded = all(entry.upper is not None for entry in alive.values())

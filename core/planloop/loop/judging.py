@@ -65,7 +65,7 @@ def with_feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrat
 
 
 def _request_for_cheaper_plan(task: Task, run: Run, valid: Iteration) -> str | None:
-    """None if no cheaper plan is known, which ends the run."""
+    """The feedback on a valid plan. It is None if no cheaper plan is known, which ends the run."""
     rating, settings = valid.analysis.optimality, run.settings
     if rating is None or rating.cheaper is None:
         return None
@@ -102,7 +102,7 @@ def _feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrategy 
 
 
 def _is_repeat(plan: Plan, earlier: Plan) -> bool:
-    """Steps that could not be read all compare equal, so their words decide."""
+    """Whether two answers gave the same steps. Unreadable steps all compare equal, so the texts are compared too."""
     return plan.kind == "steps" and plan == earlier and str(plan) == str(earlier)
 
 

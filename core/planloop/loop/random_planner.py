@@ -46,7 +46,7 @@ def _argument_choices(task: Task) -> dict[str, list[list[str]]]:
 
 
 def _fitting_objects(task: Task, action: Action, parameter: Parameter) -> list[str]:
-    """Untyped domains say with unchanging one-place predicates what kind each object is."""
+    """The objects of the parameter's type. In an untyped domain, a static precondition such as (ball ?b) decides."""
     kinds = [
         part.predicate
         for part in conjuncts(action.precondition)

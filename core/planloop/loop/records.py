@@ -158,7 +158,7 @@ class Fork:
 
 @dataclass(frozen=True, kw_only=True)
 class Playable:
-    """What the driver and the app's jobs need of whatever they play. `message` explains an outcome that needs it."""
+    """What a `Run` and a `Formalization` have in common. `message` explains an outcome, such as an error."""
 
     id: str = field(default_factory=lambda: uuid.uuid4().hex[:16])
     created: str = field(default_factory=lambda: datetime.now(UTC).isoformat(timespec="seconds"))

@@ -80,7 +80,7 @@ def _mismatch(recorded: Run, task: Task, settings: Settings) -> str | None:
 
 
 def _is_about(run: Run, task: Task) -> bool:
-    """Comments, layout and phrases make no other task."""
+    """Whether the run was on this task, apart from comments, layout and phrases."""
     try:
         theirs = parse_task(replace(run.task, phrases=""), stored=True)
     except InputError:

@@ -34,7 +34,7 @@ def refuse_if_unsolvable(task: Task, run: Run, cancel: threading.Event | None = 
 
 
 def answers_needed(task: Task, run: Run) -> int:
-    """For the next round: none where the steps that `guided` keeps reach the goal, and one of a person or a replay."""
+    """How many answers the next round needs: none if the steps that `guided` keeps already reach the goal."""
     if (guidance := _guidance(task, run)) and guidance.reaches_goal:
         return 0
     return run.settings.samples if run.origin.kind in ("live", "random", "follower") else 1
@@ -126,14 +126,14 @@ def final_outcome(run: Run) -> Outcome:
 
 
 def _rank_of_sample(task: Task, sample: Iteration) -> tuple[bool, bool, int]:
-    """A right answer is best. Then come those that hold a whole plan, by how far it runs."""
+    """A key that is highest for a right answer, and then for the whole plan that runs furthest."""
     if sample.settles_task:
         return True, True, 0
     return False, sample.verdict.category not in ("truncated", "unreadable"), len(validate(task, sample.plan).states)
 
 
 def _guidance(task: Task, run: Run) -> Guidance | None:
-    """After a valid plan there is none, as a whole cheaper plan is asked for."""
+    """What `guided` gives the next round. None in round 1, and after a valid plan, when a whole new one is wanted."""
     is_guided = run.settings.feedback == "guided" and run.iterations and not run.iterations[-1].valid
     return guide(task, run.iterations) if is_guided else None
 
@@ -150,7 +150,10 @@ def _aids(run: Run, reply: Reply, guidance: Guidance | None) -> tuple[Aid, ...]:
 
 
 def _cut_when_decided(task: Task, kept: tuple[Step, ...]) -> Callable[[str], bool]:
-    """True once a step cannot run or the goal holds. Only for constrained answers: free text may be a draft."""
+    """A test of the answer so far, which is true once a step cannot run or the goal holds, so the model can stop.
+
+    It is only for constrained answers, as steps in free text may be a draft.
+    """
 
     def decided(text: str) -> bool:
         validation = validate(task, Plan(kept + read_plan(task, text).steps))

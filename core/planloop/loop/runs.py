@@ -68,7 +68,10 @@ def play_new_run(
     on_progress: Callable[[Progress], None] | None = None,
     on_wait: Callable[[str], None] | None = None,
 ) -> Run:
-    """For the library and the command, whose keys are in the environment. The settings name any missing `planner`."""
+    """Plays a new run for the library or the command, which take keys from the environment.
+
+    Without a `planner`, the one that the settings name is opened.
+    """
     if settings.planner == "openai":
         # The run records the server that is really called, also where the environment chose it.
         settings = replace(settings, base_url=server_url(settings.base_url, api_key_env))

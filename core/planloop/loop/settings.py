@@ -93,7 +93,7 @@ def check_settings(settings: Settings) -> None:
 
 
 def _check_extra(settings: Settings) -> None:
-    """The messages never repeat a value, which might be a key."""
+    """Checks the extra parameters. No message quotes a value, since that might be an API key."""
     example = '{"top_p": 0.9}'
     try:
         parameters = settings.extra_parameters

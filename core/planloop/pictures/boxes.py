@@ -32,7 +32,10 @@ _CARRIED_LABELS = 150
 
 
 def draw_boxes(task: Task, roles: Roles, history: History) -> Drawings:
-    """The first page that fits the view. If none does, a later and plainer one is taken only if it saves real room."""
+    """Tries layouts from the most detailed to the plainest, and draws the first that fits the view.
+
+    If none fits, a plainer one is preferred only where it is at least a tenth smaller.
+    """
     roles = confirmed_roles(roles, history)
     pages = _goal_pages(task, roles, history) if history.partial else _state_pages(task, roles, history)
     best = next(pages)
@@ -45,7 +48,7 @@ def draw_boxes(task: Task, roles: Roles, history: History) -> Drawings:
 
 
 def _state_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"]:
-    """From the richest to the plainest."""
+    """The layouts for a trace, from the most detailed to the plainest."""
     select = cache(lambda detail: Selection(task, roles, history, detail))
     only_transport = roles.transport and set(roles.transport.placements) == set(roles.placements.values())
     if only_transport and len(roles.places) <= _MAX_VEHICLE_PLACES:
@@ -62,7 +65,7 @@ def _state_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"
 
 
 def _goal_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"]:
-    """A goal needs no map. But one that gives each of many places a value, such as a height, is smallest on it."""
+    """The layouts for a goal. Only one that gives many places a value, such as a height, is worth a map."""
     selection = Selection(task, roles, history, "state")
     contents = Contents(selection)
     yield _Page(contents, with_roads=False)
@@ -100,7 +103,7 @@ class _Page:
         self.overflow = overflow(Size(self.size.width, counted), view)
 
     def _find_grids(self) -> list[dict[Node, Cell]]:
-        """The map's, and one for each kind of coordinates, told apart by how many levels they have."""
+        """The grids to draw: the map if its roads form one, and one for each kind of (x, y) coordinates."""
         grids = [cells] if self._places and (cells := grid_of(self._places, self.roads)) else []
         levels = self.contents.roles.levels
         used = sorted((box for box in self._piles if box.kind == "cell"), key=lambda box: (levels[box.name][1], box))
@@ -130,7 +133,11 @@ class _Page:
         return {box: svg.shortened(title, MAX_TEXT * 0.6, FONT, bold=True) for box, title in titles.items()}
 
     def _name_nowhere(self) -> str:
-        """Things are under way only if, between steps, they are proved to be somewhere. A pile needs no place."""
+        """The title of the box for things that are in no place.
+
+        It is "under way" in a timed plan, if an invariant proves that these things are somewhere between steps. Goals
+        and piles need no place, so their box has no title.
+        """
         waiting = [{pile[0].name for pile in piles} for piles in self._piles.get(NOWHERE, [[]])]
         groups = invariants_of(self._task).groups
         settled = {group.objects[0] for group in groups if group.exactly_one and len(group.objects) == 1}

@@ -197,13 +197,13 @@ class Contents:
         return placed
 
     def _closeness(self, placement: Placement, fact: Atom) -> int:
-        """What a thing lies on says more than what holds it, and that more than its place."""
+        """A rank: "on the crate" is drawn before "in the truck", and that before a place."""
         if placement.kind == "on":
             return 0
         return 1 if placement.spots(fact)[placement.token(fact)] in self._tokens else 2
 
     def _tray_token(self, fact: Atom) -> Node | None:
-        """The token that the fact puts in a tray. It must rule out all of the token's placements."""
+        """The token that a flag such as (holding key) puts in a tray, if the flag rules out its other places."""
         if fact.predicate not in self.roles.trays:
             return None
         token = Node("object", fact.args[0])
@@ -234,7 +234,7 @@ class Contents:
                 self._add_label(frame, fact, "plain", "not: ")
 
     def _says_only_where(self, fact: Atom) -> bool:
-        """A position cannot show a further argument, such as the hand in (carry ?robot ?ball ?hand)."""
+        """Whether a position shows all of the fact. It cannot show the hand in (carry ?robot ?ball ?hand)."""
         placement = self.shown.placement(fact)
         return placement is None or len(fact.args) <= len(placement.hosts) + 1
 
@@ -245,7 +245,7 @@ class Contents:
         return {f for f in self._vacancies if not any((name, f.args[0]) in filled for name in fillers[f.predicate])}
 
     def _replaces(self, new: Atom, old: Atom) -> bool:
-        """The new fact stands where the old one stood, so the old one need not be shown struck out."""
+        """Whether the new fact takes the old one's spot, as (fuel t 2) replaces (fuel t 3)."""
         if self.shown.owner(new) != self.shown.owner(old):
             return False
         value = self.roles.variables.get(new.predicate)

@@ -47,7 +47,11 @@ def roles_of(task: Task) -> Roles:
 
 
 def _trays_and_vacancies(variables: StateVariables, placements: Mapping[str, Placement]) -> tuple[_Flags, _Flags]:
-    """A flag that shares an invariant with placements is a tray if it is about their mover, a vacancy if their host."""
+    """Finds the flags that share an invariant with placements.
+
+    (holding ?key) is a tray: it excludes (at ?key ?place), of which the key is the mover. (free ?hand) is a vacancy: it
+    excludes (carry ?ball ?hand), of which the hand is the host.
+    """
     trays: _Flags = {}
     vacancies: _Flags = {}
     for invariant in variables.invariants:
@@ -71,7 +75,10 @@ def _are_stages(variables: StateVariables, flags: set[str]) -> bool:
 
 
 def _defaults(variables: StateVariables, taken: set[str]) -> dict[str, str]:
-    """Of two opposites such as open and locked, the commoner can go unsaid if every object starts with exactly one."""
+    """Maps a predicate to its rarer opposite, such as open to locked, if every object starts with exactly one.
+
+    The picture then marks only the locked ones.
+    """
     if variables.task.temporal:
         return {}  # While a step is under way, an object may have neither.
     defaults, initial = {}, variables.structure.initial

@@ -42,7 +42,7 @@ class Occupants:
     """The `labels` and the `piles` of each box, in each frame. A pile is a token, followed by those that lie on it.
 
     Labels travel with their token, unless they are wider than `carried`. Those would swell every place that the token
-    visits, so they get a card of their own.
+    visits, so they get a card: a box of their own beside the map.
     """
 
     def __init__(self, contents: Contents, carried: float) -> None:

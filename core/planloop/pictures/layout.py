@@ -77,7 +77,7 @@ def lay_out(
 
 
 def _components(node_count: int, edges: Sequence[Arc]) -> list[list[int]]:
-    """Graphviz can pack unconnected parts itself, but then it misplaces their edges' labels."""
+    """The connected components. They are laid out one by one, as Graphviz misplaces labels when it packs them."""
     part_of = list(range(node_count))
     for edge in edges:
         kept, merged = sorted((part_of[edge.tail], part_of[edge.head]))

@@ -132,7 +132,7 @@ def _neighbours(vertices: Sequence[Vertex], edges: Collection[tuple[Vertex, Vert
 
 
 def _by_connection(neighbours: Mapping[Vertex, set[Vertex]]) -> list[Vertex]:
-    """An order in which the next vertex always has the most earlier neighbours. Empty if the graph is disconnected."""
+    """The vertices, each next one being that with the most neighbours so far. Empty if the graph is disconnected."""
     order = [max(neighbours, key=lambda vertex: len(neighbours[vertex]))]
     rank = {order[0]: 0}
     while len(order) < len(neighbours):

@@ -31,7 +31,7 @@ def _can_unstack(structure: Structure, piling: Piling) -> bool:
 
 
 def _with_source(structure: Structure, piling: Piling, stack: Schema, upper: str, lower: str) -> Piling | None:
-    """Adds where the stacked thing comes from: out of a hand, or straight from the top of another pile."""
+    """The piling, completed with where the stacked thing comes from: a hand, or the top of another pile."""
     if Atom(piling.clear, (upper,)) not in stack.needs:
         for held in _with_arguments(stack.deletes, upper):
             if on_table := _table_flag(structure, piling, held.predicate, 0):
@@ -44,7 +44,7 @@ def _with_source(structure: Structure, piling: Piling, stack: Schema, upper: str
 
 
 def _table_flag(structure: Structure, piling: Piling, source: str, index: int) -> str:
-    """The flag that a thing gains when it leaves this argument of `source`, and lands on no other thing."""
+    """The predicate for being on the table: the one that a thing gains when it leaves `source` and is not stacked."""
     for schema in structure.schemas.values():
         leaving = {atom.args[index] for atom in schema.deletes if atom.predicate == source}
         for thing in sorted(leaving - dict(piling.on.pairs(schema.adds)).keys()):
@@ -172,7 +172,7 @@ def _regions(structure: Structure, trips: list[tuple[Schema, Move]]) -> dict[str
 
 
 def _plain_moves(schema: Schema) -> list[Move]:
-    """Those of one thing, named or not, from one place to another."""
+    """The moves of one thing between two places, as in (at ?truck ?place) or (at-robot ?place)."""
     return [move for move in schema.moves if len(move.added.args) <= 2]
 
 
@@ -211,5 +211,5 @@ def _with_arguments(atoms: Iterable[Atom], *terms: str) -> list[Atom]:
 
 
 def _predicate_on(atoms: Iterable[Atom], *terms: str) -> str:
-    """The predicate of the first such atom, or ""."""
+    """The predicate of the first atom that has exactly these arguments, or "" if none has."""
     return next((atom.predicate for atom in _with_arguments(atoms, *terms)), "")

@@ -11,7 +11,7 @@ from planloop.pictures.variables import StateVariables
 def choose_placements(
     variables: StateVariables, known: Sequence[Placement], places: frozenset[str], levels: set[str]
 ) -> dict[str, Placement]:
-    """Those that are `known`; then the sure candidates, and the predicates by which their movers are carried."""
+    """Takes those `known` from a pattern, the sure candidates, and the ways of being carried."""
     candidates = [found for name in variables.changing if (found := _candidate(variables, name, places, levels))]
     sure = [each for each in candidates if _is_sure(variables, each, candidates, places)]
     chosen: dict[str, Placement] = {}
@@ -52,9 +52,10 @@ def _candidate(variables: StateVariables, name: str, places: frozenset[str], lev
 
 
 def _is_sure(variables: StateVariables, one: Placement, others: Sequence[Placement], places: frozenset[str]) -> bool:
-    """Whether it puts things on the map or in a pile, or no other candidate can hold of the same thing at once.
+    """Whether the candidate really says where a thing is.
 
-    If a part has both (colour ?part ?c) and (size ?part ?s), neither is where it is.
+    It does if it puts things on the map or in a pile, or if it excludes every other candidate for the same thing. If a
+    part has both (colour ?part ?c) and (size ?part ?s), neither is its position.
     """
     if one.kind != "in" or _hosts(variables, one) & places:
         return True
@@ -68,7 +69,7 @@ def _are_exclusive(variables: StateVariables, one: Placement, other: Placement) 
 
 
 def _carried(variables: StateVariables, placements: Sequence[Placement]) -> Iterator[Placement]:
-    """A thing that leaves its place, and gains a fact about another thing that has a place, is carried by that one."""
+    """Placements such as (in ?parcel ?truck), which an action adds as it takes the parcel from its place."""
     located = set[str]().union(*(_movers(variables, each) for each in placements))
     for placement, schema in product(placements, variables.schemas):
         leaving = dict(placement.pairs(schema.deletes)).keys() - dict(placement.pairs(schema.adds))

@@ -1,4 +1,9 @@
-"""The roles of predicates and objects in a picture. `inference.roles_of` finds them, and every drawing reads them."""
+"""The roles of predicates and objects in a picture. `inference.roles_of` finds them, and every drawing reads them.
+
+The package uses a few words of its own. In (at ?truck ?place), the truck is the *mover* and the place is its *host*. A
+mover is drawn as a *token* inside its host's box. A *flag* is a changing predicate of one argument, such as (holding
+?key). A *tray* is a box for the things that have a flag and no place, such as the keys that are held.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -98,7 +98,7 @@ def confirmed_roles(roles: Roles, history: History) -> Roles:
     """The roles without those that most states contradict, such as a "position" of which a thing has several."""
 
     def keys(fact: Atom) -> list[tuple[str, ...]]:
-        """What the fact claims for itself alone: its thing's position or value, and the top of what it lies on."""
+        """What no other fact may also give: a thing's position or value, and the top of the thing that it lies on."""
         if placement := roles.placements.get(fact.predicate):
             own = (fact.predicate, "" if placement.mover is None else fact.args[placement.mover])
             return [own, (fact.predicate, "", fact.args[placement.hosts[0]])] if placement.kind == "on" else [own]

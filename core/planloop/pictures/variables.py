@@ -5,10 +5,11 @@ from planloop.structure import Slot, Structure, invariants_of
 
 
 class StateVariables:
-    """A slot is `moved` if an action swaps one object in it for another, and `varying` if it holds one at a time.
+    """A slot is one argument of a predicate: ("at", 1) is the place in (at ?truck ?place).
 
-    `guards` are the static relations that a move in a varying slot must follow, such as (road ?from ?to), each with
-    the indices of the origin and the target. A flag, here and elsewhere, is a changing predicate of one argument.
+    A slot is `moved` if an action swaps one object in it for another, and `varying` if it holds one at a time. `guards`
+    are the static relations that such a move must follow, such as (road ?from ?to), each with the indices of the origin
+    and the target.
     """
 
     def __init__(self, structure: Structure) -> None:
@@ -55,7 +56,10 @@ class StateVariables:
         return slots
 
     def _varying_by_init(self) -> set[Slot]:
-        """The second argument, where `:init` gives each of several things one of fewer others, as goods their store."""
+        """The second slot of a predicate such as (stored ?goods ?depot), if `:init` has one such fact for each thing.
+
+        There must be fewer depots than goods, or the goods could as well be the depots' value.
+        """
         slots = set()
         for name in self.deleted:
             facts = self.structure.initial[name]

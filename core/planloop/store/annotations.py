@@ -30,15 +30,15 @@ class Annotation:
         return cls(tidy, storable(note).strip())
 
     def joined(self, other: "Annotation") -> "Annotation":
-        """The tags of both, and both notes unless one holds the other. What is past a limit is cut."""
+        """Merges two annotations. A note that the other contains is left out, and so is whatever is past a limit."""
         shorter, longer = sorted((self.note, other.note), key=len)
         note = longer if shorter in longer else f"{self.note}\n{other.note}"
         return Annotation(tuple(dict.fromkeys(self.tags + other.tags))[:MAX_TAGS], note[:MAX_NOTE_LENGTH])
 
     def changed(self, before: "Annotation", after: "Annotation") -> "Annotation":
-        """This annotation, with the change that someone made to their own, perhaps outdated, copy of it.
+        """Applies an edit, from `before` to `after`, to this annotation, which another tab may have changed meanwhile.
 
-        Tags that they did not touch stay. Where the note was rewritten meanwhile, both texts are kept.
+        Tags that the edit did not touch stay. If both changed the note, both texts are kept.
         """
         tags = [tag for tag in self.tags if tag in after.tags or tag not in before.tags]
         tags += [tag for tag in after.tags if tag not in before.tags]

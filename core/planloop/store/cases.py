@@ -63,12 +63,12 @@ def write_cases(connection: sqlite3.Connection, run: Run) -> None:
 
 
 def storable(text: str) -> str:
-    """Browsers and JSON can deliver half a surrogate pair, which SQLite refuses."""
+    """The text with each half of a surrogate pair replaced. Browsers can send those, and SQLite refuses them."""
     return text.encode(errors="replace").decode()
 
 
 def folded(text: str) -> str:
-    """As it is searched. SQLite folds the case of ASCII letters only."""
+    """The text in lower case and with single spaces, for searching. SQLite itself folds only ASCII letters."""
     return " ".join(storable(text).casefold().split())
 
 

@@ -71,16 +71,16 @@ class Database:
         return connection
 
     def _address(self) -> str:
-        """Even a reader makes a log file beside the store. On a read-only disk it must be told to do without.
+        """The path to open; or on a read-only disk, a URI that tells SQLite not to make its log file beside the store.
 
-        Only then is the address a URI, since SQLite refuses the URI of a Windows network share.
+        It is not always a URI, since SQLite refuses the URI of a Windows network share.
         """
         path = self.path.absolute()
         is_frozen = not os.access(self.path.parent, os.W_OK) and not Path(f"{self.path}-wal").exists()
         return f"{path.as_uri()}?immutable=1" if is_frozen else str(path)
 
     def _version(self, connection: sqlite3.Connection) -> int:
-        """Reads only, so that a file which is not ours to change stays untouched."""
+        """How many migrations the store has had. Raises `StoreError` for a file that is not ours to change."""
         version, application, tables = connection.execute(
             "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_master)"
             " FROM pragma_user_version, pragma_application_id"

@@ -13,13 +13,13 @@ from planloop.store.workers import is_alive, is_another_live_worker, this_worker
 
 
 class Formalizations:
-    """Those in a store, by the id of their task. Each method sees only the owner's, and may raise `StoreError`."""
+    """The formalizations in a store, by their task's id. Each method sees only the owner's."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def save(self, record: Formalization, owner: str) -> None:
-        """Saves it along with its task, so that neither is ever ahead of the other."""
+        """Saves the record and its task in one transaction, so that they always agree."""
         with self._database.writing() as connection:
             saved = _row(connection, owner, record.task_id)
             rounds = saved["rounds"] if saved else 0

@@ -5,5 +5,5 @@ import json
 
 
 def stable_id(*parts: object) -> str:
-    """Stores hold these ids, so the result for the same parts must never change."""
+    """A short digest of the parts. Stores hold these ids, so the way that they are made must never change."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

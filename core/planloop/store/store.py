@@ -209,7 +209,7 @@ def write_run(connection: sqlite3.Connection, run: Run, owner: str, collection: 
 
 
 def _write_analyses(connection: sqlite3.Connection, analysed: Run) -> None:
-    """The stored run may have changed meanwhile, so only the rounds that still hold the same plan take theirs."""
+    """Stores new analyses. The run may have changed meanwhile, so a round takes one only if its plan is the same."""
     if row := connection.execute("SELECT * FROM runs WHERE id = ?", (analysed.id,)).fetchone():
         stored = _read_run(connection, row)
         rounds = list(stored.iterations)

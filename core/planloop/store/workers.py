@@ -9,7 +9,7 @@ _CLOCK_SLACK_SECONDS = 2
 
 
 def this_worker() -> str:
-    """The start time is part of the name, because process ids are reused."""
+    """A name for this process: its id and its start time, since ids are reused."""
     process = psutil.Process()
     return f"{process.pid}@{process.create_time():.2f}"
 
@@ -31,4 +31,5 @@ def is_another_live_worker(worker: str | None) -> bool:
 
 
 def present_outcome(stored: Outcome, worker: str | None) -> Outcome:
+    """The stored outcome; but "interrupted" for a run whose process died while it was running."""
     return "interrupted" if stored == "running" and not is_alive(worker) else stored

@@ -28,7 +28,7 @@ def task_in(domain: str, problem: str) -> Task:
 
 
 def check_pddl(domain: str, problem: str) -> Checked:
-    """It never gives the plan, or a run that follows would show nothing about the model."""
+    """Errors, solvability and fixes. The plan is not told, as the model may be asked for it next."""
     _require_texts(domain=domain)
     if not problem.strip():
         diagnostics = check(TaskSource(domain, ""), _NAMES)
@@ -56,12 +56,12 @@ def _checked(
 
 
 def capped(items: list[str], most: int) -> list[str]:
-    """More would crowd a model's context."""
+    """At most `most` of the items, since a long list would crowd a model's context."""
     return [*items[:most], "… and more"] if len(items) > most else items
 
 
 def _require_texts(**texts: str) -> None:
-    """A model may well pass a file's name, on which the parser's complaint would not help it."""
+    """Refuses a file's name in place of its text, with a message that tells the model what to pass."""
     for name, text in texts.items():
         if "(" not in text:
             raise InputError(f"`{name}` must be the PDDL text itself, from `(define` on. No file or address is opened.")

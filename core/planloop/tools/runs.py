@@ -82,7 +82,7 @@ def submit(store: Store, run_id: str, answer: str) -> Judged:
 
 
 def try_steps(store: Store, run_id: str, text: str) -> Tried:
-    """The state and the possible steps are those after the last step that ran."""
+    """Runs the steps from the initial state, and tells the state and the possible steps after the last that ran."""
     run = _open_run(store, run_id)
     task = task_of(run.task)
     plan = read_plan(task, text) if text.strip() else Plan()

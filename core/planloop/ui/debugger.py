@@ -24,7 +24,7 @@ DEEPENING = JobKind[Run]("deeper analysis", each=1, in_all=4)
 
 
 def actions_for(run: Run) -> list[ActionKind]:
-    """An answer cannot be read another way while a job adds to its run. It can while the run waits for a person."""
+    """The buttons that the stepper offers. Another plan cannot be picked while a job is adding rounds to the run."""
     return [kind for kind in get_args(ActionKind) if kind != "pick" or run.outcome != "running"]
 
 
@@ -58,7 +58,7 @@ def _act_on_round(visitor: Visitor, run: Run, action: StepperAction) -> None:
 
 
 def _pick(visitor: Visitor, run: Run, action: StepperAction) -> None:
-    """An example, or someone else's run, is copied."""
+    """Judges the round again with another plan from its answer. An example or someone else's run is copied first."""
     candidate = run.iterations[action.round - 1].plan.reading.candidates[action.candidate]
     if not visitor.owns(run.id):
         visitor.check_room()

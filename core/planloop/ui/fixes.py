@@ -28,7 +28,7 @@ from planloop.validation import validate
 
 _INQUIRY, _SETTLED = "fixes", "fixes-settled"
 _SHOWN, _CLOSE = 3, 4
-"""So many fixes are shown at first, if their log odds are this close to the best."""
+"""At most `_SHOWN` fixes are listed at first: those whose log odds are within `_CLOSE` of the best."""
 
 _STYLES = app_folder() / "assets/fixes/fixes.css"
 

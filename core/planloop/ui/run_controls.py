@@ -51,7 +51,7 @@ def origin_link(visitor: Visitor, run: Run) -> None:
 
 
 def share_control(visitor: Visitor, run: Run) -> None:
-    """Two buttons, and no switch: a switch that is stale in another tab would share the run again."""
+    """The menu that shares a run. It has buttons, since a stale switch in another tab would share the run again."""
     if not (visitor.hosting.public and visitor.owns(run.id)):
         return
     shared = visitor.is_shared(run.id)

@@ -43,7 +43,7 @@ def _compare_goals(old: Validation, new: Validation) -> tuple[str, str]:
 
 
 def _compare_failures(old: Validation, new: Validation) -> tuple[str, str]:
-    """An error counts as mended only if the plan gets past it: one that fails sooner has not been put to that test."""
+    """A label and a sentence. An error counts as mended only if the new plan gets past the step where it was."""
     was, now = old.failed_step or inf, new.failed_step or inf
     if old.failures and new.failures:
         same_step = str(old.failures[0].step) == str(new.failures[0].step)

@@ -23,7 +23,7 @@ _CUT_SHORT = "The clock stopped this round's analysis early, so on another machi
 
 
 def view_answer(iteration: Iteration) -> Data:
-    """The answer is cut here, as spans count code points and JavaScript's strings do not."""
+    """The answer in pieces, each with its role. Python cuts it, as JavaScript counts characters differently."""
     completion, reading = iteration.completion, iteration.plan.reading
     return {
         "pieces": _pieces(completion.text, iteration.plan),
@@ -96,7 +96,7 @@ def view_feedback(run: Run, iteration: Iteration) -> Data:
 
 
 def _ends_run(run: Run, iteration: Iteration) -> bool:
-    """It settles the task, and no cheaper plan is asked for."""
+    """Whether the round settles the task, and no cheaper plan is asked for."""
     return iteration.settles_task and (run.settings.until == "valid" or iteration.feedback is None)
 
 
@@ -105,7 +105,10 @@ def _follows_strategy(run: Run, iteration: Iteration) -> bool:
 
 
 def _predates_pick(run: Run, iteration: Iteration) -> bool:
-    """A pick words the feedback afresh, unless it was sent, edited or written by the caller's own strategy."""
+    """Whether a person picked another plan from the answer, while the feedback is still that on the first.
+
+    Picking rewrites the feedback, unless it was already sent, was edited, or came from the caller's own strategy.
+    """
     sent = iteration.number < len(run.iterations) and not _is_logged(run, iteration)
     kept = sent or iteration.feedback_edited or run.settings.feedback.startswith(CUSTOM)
     return kept and iteration.plan.reading.reason == "picked"
@@ -116,7 +119,7 @@ def _inherited(run: Run, iteration: Iteration) -> bool:
 
 
 def _is_logged(run: Run, iteration: Iteration) -> bool:
-    """The round comes from a log, and no round of ours follows it."""
+    """Whether the round comes from an imported log, and PlanLoop has not played a round after it."""
     following = run.iterations[iteration.number :][:1]
     return iteration.logged is not None and all(later.logged for later in following)
 

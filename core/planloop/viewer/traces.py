@@ -152,7 +152,7 @@ def _unmet(validation: Validation) -> list[Formula]:
 
 
 def _needs(task: Task, step: Step, part: str) -> list[Formula]:
-    """What no action changes comes last. That two objects differ is not worth saying, unless they do not."""
+    """The conditions of this part of the step, static ones last. Those such as (not (= a b)) are left out."""
     action = task.domain.actions[step.action]
     condition = {"end": action.end_condition, "during": action.invariant}.get(part, action.precondition)
     binding = action.bind(step.args)

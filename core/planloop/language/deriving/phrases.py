@@ -121,9 +121,10 @@ def _in_force(
     candidates: Callable[[str], Iterator[str]],
     opposite: Callable[[str], str] = str,
 ) -> dict[str, str]:
-    """The `given` phrases, `completed`, and for each other name the first of its candidates that reads like no other.
+    """A phrase for each name: the `given` one, `completed` with any missing slots, or else one of its `candidates`.
 
-    Nor may it read like another's `opposite`. The last candidate spells out the name, so it is always its own.
+    The first candidate is taken that does not read like another name's phrase, or like the `opposite` of one. The last
+    candidate spells out the name itself, so it never does.
     """
 
     def outlines(phrase: str) -> set[tuple[str, ...]]:
@@ -145,7 +146,7 @@ def _outline(phrase: str) -> tuple[str, ...]:
 
 
 def _completer(kinds: Kinds, signatures: Mapping[str, tuple[Parameter, ...]]) -> Callable[[str, str], str]:
-    """A phrase may leave out an argument only where a single object fits it."""
+    """A function that adds the missing slots to a phrase. One may stay out only if a single object fits it."""
 
     def completed(name: str, phrase: str) -> str:
         phrase = re.sub(r"^(The|My|An?|There|No|Nothing)(?= )", lambda word: word[0].lower(), phrase)

@@ -119,7 +119,10 @@ def _about_two(words: list[str], first: Argument, second: Argument) -> str | Non
 
 
 def _runs_backwards(name: str, arguments: Sequence[Argument], structure: Structure) -> bool:
-    """Whether a relation's subject may be its second argument, as in `(at ?place ?ball)` or `(road ?to ?from)`."""
+    """Whether a relation's subject may be its second argument, as in `(at ?place ?ball)` or `(road ?to ?from)`.
+
+    The names of its variables can show that, and so can the direction in which actions move things along it.
+    """
     first, second = arguments
     if "to" in words_of(first.variable) or "from" in words_of(second.variable):
         return True

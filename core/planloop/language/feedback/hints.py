@@ -139,9 +139,9 @@ def _heading(wording: Wording, validation: Validation, analysis: Analysis) -> It
 
 
 def _landmarks(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
-    """Only the next few: those that wait for no other, and that have not been named already.
+    """The next few landmarks: those that wait for no other, and that the feedback has not named already.
 
-    They are no help from a state that the likely edits avoid.
+    None is told if the likely repair changes a step that ran, since the next plan will not reach this state.
     """
     avoided = any(edit.start <= validation.ran for edit in likely_edits(analysis))
     if analysis.distances and not avoided and analysis.distances[-1].reachable is not False:
@@ -153,7 +153,7 @@ def _landmarks(wording: Wording, validation: Validation, analysis: Analysis) -> 
 
 
 def _says_something(entry: Reachability) -> bool:
-    """Bounds such as "10 to 14" do, and "2 to 60" do not."""
+    """Whether the bounds are close enough to be worth telling: "10 to 14" are, and "2 to 60" are not."""
     return entry.exact or (entry.upper is not None and entry.upper <= 1.5 * entry.lower)
 
 

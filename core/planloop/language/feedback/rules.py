@@ -36,7 +36,7 @@ def describe_broken_rule(wording: Wording, rule: BrokenRule) -> str:
 
 
 def _scope(wording: Wording, action: Action, rule: BrokenRule) -> Scope:
-    """A rule about a type gets letters, or it would read "only if the truck is a truck"."""
+    """What the rule calls the parameters. One about a type uses letters, to avoid "only if the truck is a truck"."""
     vocabulary = wording.vocabulary
     nouns = {each.name: vocabulary.kinds.of_parameter(each, action) for each in action.parameters}
     if isinstance(rule.condition, Atom) and rule.condition.predicate in structure_of(wording.task).type_predicates:

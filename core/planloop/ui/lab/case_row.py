@@ -43,7 +43,10 @@ def case_tools(visitor: Visitor, run: Run) -> Run:
 
 
 def _walk(lab: Lab, key: CaseKey, wanted: CaseFilter) -> None:
-    """Tagging can take this case and others out of the list, so its neighbours are found by the order of all cases."""
+    """Draws the buttons to the previous and the next case.
+
+    Tagging can take this case out of the filtered list, so its neighbours are found by the order of all cases.
+    """
     rank, keys = _ranks(lab, key, wanted), lab.survey(wanted).keys
     here = rank.get(key, 0)
     keys = sorted(keys, key=lambda each: rank.get(each, len(rank)))

@@ -62,7 +62,7 @@ def import_form() -> None:
 
 
 def _opened(visitor: Visitor, files: Sequence[UploadedFile]) -> Uploads:
-    """Kept between drawings, since each choice of a column draws the form again."""
+    """The uploads, unpacked and sorted. They are cached, since each choice of a column draws the form again."""
     ids, limit = [file.file_id for file in files], PUBLIC_BYTES if visitor.hosting.public else PRIVATE_BYTES
     if st.session_state.get(_OPENED, ([],))[0] != ids:
         st.session_state[_OPENED] = ids, sort_uploads([(file.name, file.getvalue()) for file in files], limit)

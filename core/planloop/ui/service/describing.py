@@ -19,7 +19,7 @@ _UNFINISHED = ("running", "waiting", *CUT_SHORT)
 
 
 class Describing:
-    """One visitor's formalizations. A method that takes one is given it as the page showed it."""
+    """One visitor's formalizations. Each method is given the record that the page showed, and refuses a stale one."""
 
     def __init__(self, visitor: Visitor) -> None:
         self._visitor = visitor
@@ -54,7 +54,7 @@ class Describing:
         return self._visitor.tasks.open(record.task_id)
 
     def open_example(self, new_id: str) -> TaskDocument:
-        """The visitor gets a copy of their own, which they can go on with."""
+        """Gives the visitor a copy of the bundled example, which they can go on with."""
         record = replace(example_formalization(), id=new_id)
         with self._site.runner.lock:
             if self.find(record.task_id) is None:
@@ -63,7 +63,7 @@ class Describing:
         return self._visitor.tasks.open(record.task_id)
 
     def answer(self, record: Formalization, reply: str) -> None:
-        """Gives it the reply that it waits for."""
+        """Hands in the reply that a person pasted from a chat."""
         if not reply.strip():
             raise InputError("The reply is empty: paste the model's whole reply.")
         self._visitor.hosting.check_text(reply)

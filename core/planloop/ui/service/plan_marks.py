@@ -35,7 +35,7 @@ PLANS = Scheme("plans", "valid", _prepare)
 
 
 def _mark(hosting: Hosting, task: Task, optimum: float | None, content: bytes) -> Mark:
-    """A file that cannot be read is a row like any other."""
+    """The mark for one student's file. One that cannot be read gets a row too, which says why."""
     record = dict.fromkeys(_COLUMNS) | {"Valid": "unreadable", "Optimum": _plain(optimum)}
     notes: list[str] = []
     try:
@@ -81,7 +81,7 @@ def _describe_cost(cost: float | None, optimum: float | None) -> str:
 
 
 def _ratio(cost: float | None, optimum: float | None) -> float | None:
-    """To three places, or to all of them where a worse plan would be rounded to 1."""
+    """Cost over optimum, to three decimals; or unrounded, if rounding would make a worse plan look optimal."""
     if cost is None or not optimum:
         return None
     rounded = round(cost / optimum, 3)

@@ -34,7 +34,7 @@ _File = tuple[str, dict[str, str]]
 
 
 def reference_of(visitor: Visitor, document: TaskDocument) -> TaskDocument | None:
-    """Another task, as it is now. Raises `InputError` if that has been erased."""
+    """The task that this one is compared with, if any. Raises `InputError` if that has been erased."""
     if not (reference_id := visitor.drafts.get(f"reference:{document.id}")):
         return None
     try:
@@ -105,7 +105,11 @@ def _as_text(path: str, content: bytes) -> _File:
 
 
 def _by_student(folder: str, files: list[_File]) -> list[_File]:
-    """A folder is one student's. If it holds more, the names tell: ann-domain.pddl goes with ann-problem.pddl."""
+    """Groups a folder's files into one submission for each student.
+
+    Several ways are tried, and the one that gives the fewest submissions wins: the whole folder as one, files whose
+    names match (ann-domain.pddl and ann-problem.pddl), and files whose names start alike.
+    """
     keys: list[Callable[[str], str]] = [
         lambda stem: _PART_WORD.sub("", stem).strip("-_. ").lower(),
         # Course platforms put the student's name first, and then numbers that differ from file to file.
@@ -117,7 +121,10 @@ def _by_student(folder: str, files: list[_File]) -> list[_File]:
 
 
 def _rows(folder: str, files: list[_File], key: Callable[[str], str]) -> Iterator[_File]:
-    """Files with one key make one row. Where they cannot, each has its own, and problems take the only domain."""
+    """One submission for each group of files whose names have the same `key`.
+
+    A group with several problems gives one for each, with the group's domain if it has just one.
+    """
     groups: dict[str, list[_File]] = {}
     for file in files:
         groups.setdefault(key(PurePosixPath(file[0]).stem), []).append(file)
@@ -141,7 +148,7 @@ MODELS = Scheme("submissions", "the same as this task", _prepare)
 
 
 def _mark(hosting: Hosting, document: TaskDocument, content: bytes) -> Mark:
-    """Both searches count work, so a mark does not depend on how busy the machine was."""
+    """Compares a submission with the teacher's task. Search counts work, so a busy machine gives the same mark."""
     handed_in = json.loads(content)
     record = {"Handed in": " and ".join(part for part in _PARTS if part in handed_in), "Loads": "no"}
     record |= {"Has a plan": "", "Same": "", "First difference": handed_in.get("error", ""), "Witness": ""}
@@ -167,7 +174,7 @@ def _mark(hosting: Hosting, document: TaskDocument, content: bytes) -> Mark:
 
 
 def _cells(record: dict[str, str]) -> dict[str, str]:
-    """The verdict says whether it loads and is the same."""
+    """The columns that the page shows. Whether it loads, and is the same, is in the verdict already."""
     lone = record["Handed in"] in _PARTS
     remark = f" Only a {record['Handed in']} was handed in." if lone else ""
     return {"Has a plan": record["Has a plan"], "First difference": f"{record['First difference']}{remark}".strip()}

@@ -101,7 +101,7 @@ class _JobDriver(Driver):
 
     @contextmanager
     def searching(self) -> Iterator[None]:
-        """The turn is given up while the model answers: a slow one must hold up nobody."""
+        """Holds a turn at the site's processors. None is held while the model answers, so a slow one delays nobody."""
         with self._job.turn(self._searches, admitted=True):
             self._job.on_checking()
             yield

@@ -68,7 +68,7 @@ class Storage:
             return {run_id: unsaved for run_id, unsaved in self._runs.items() if unsaved.owner == owner}
 
     def save_formalization(self, made: Formalization, owner: str) -> None:
-        """One that the store fails to take stays in memory, and says so."""
+        """Saves the record. If the store fails, it is kept in memory, with a message that says so."""
         try:
             self.store.formalizations.save(made, owner)
         except PlanLoopError as error:
@@ -124,7 +124,7 @@ class Storage:
         return {name: text for name, text in pending.items() if text is not None}
 
     def save_document(self, owner: str, document: TaskDocument, note: str, edit: str) -> TaskDocument:
-        """Returns it with the number of its version."""
+        """Saves the document, and returns it with its new version number."""
         with self.editing(owner):
             waiting = (replace(document, version=document.version + 1), note, edit)
             self._documents[owner] = [*self._documents.get(owner, [])[-_MOST_UNSAVED:], waiting]

@@ -286,7 +286,7 @@ def task_zip(document: TaskDocument) -> bytes:
 
 
 def milestones(versions: Sequence[Version]) -> list[Version]:
-    """The versions worth listing: those at which a spell of typing ended. They come, and stay, the latest first.
+    """The versions worth listing, the latest first: those at which a spell of typing ended.
 
     Typing ends with a change of another kind, a move to another file, a large deletion, or the next ten minutes.
     """

@@ -246,7 +246,11 @@ class Visitor:
 
 
 def _following(replay: ReplayPlanner, run: Run, rounds: int) -> ReplayPlanner:
-    """The replay for a fork. Its first answers are skipped only as far as they are the rounds taken over."""
+    """The replay for a fork, which has an answer for every round from the first.
+
+    If the recording begins with the rounds that the fork takes over, it goes on after them. Otherwise its first answer
+    is that of the fork's first new round.
+    """
     taken = [past.completion for past in run.iterations[:rounds]]
     same = takewhile(lambda pair: pair[0].text == pair[1].text, zip(taken, replay.answers, strict=False))
     return ReplayPlanner([*taken, *replay.answers[len(list(same)) :]], replay.origin, constrained=replay.constrained)

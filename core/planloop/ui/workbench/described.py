@@ -58,7 +58,7 @@ def show_described(visitor: Visitor, document: TaskDocument, record: Formalizati
 
 
 def _pick_round(record: Formalization) -> int:
-    """The address decides. Without a round in it, the latest is shown."""
+    """Draws the choice of a round, and returns the one that the URL names, or else the latest."""
     titles = {each.number: f"Round {each.number}: {_STATUSES[each.status]}" for each in record.iterations}
     if record.task and has_ended(record):
         titles[_RESULT] = "Result"

@@ -61,7 +61,7 @@ def show_describing(visitor: Visitor, document: TaskDocument, task: Task | None)
 
 
 def _given(document: TaskDocument, description: str) -> TaskSource:
-    """An example's domain has phrases in each language, and takes those of the description's."""
+    """The editor's task, to be the given domain. An example takes its phrases in the description's language."""
     suffix = ".zh" if language_in(description) == "zh" else ""
     example = bundled_examples().get(document.id.partition(".")[0] + suffix)
     return replace(document.source, phrases=example.source.phrases) if example else document.source

@@ -83,7 +83,7 @@ def show_workbench(visitor: Visitor) -> None:
 
 
 def _pick_view() -> str:
-    """The address decides, so that Back and a refresh keep the view."""
+    """Draws the tabs, and returns the view that the URL names, so that Back and a refresh keep it."""
     wanted = st.query_params.get("view", "")
     view = wanted if wanted in _VIEWS else "picture"
     # "Describe a task" makes a task, so its button stands with My tasks.
