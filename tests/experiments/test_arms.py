@@ -198,6 +198,11 @@ def test_exports_keep_labels_as_text_and_lengths_in_numeric_order():
     assert lengths == sorted(lengths) and len(lengths) > 2
 
 
+def test_the_example_solves_some_problems_by_luck_as_its_page_says():
+    solved = {arm.feedback: arm.solved.successes for arm in example_report().groups[0].arms}
+    assert 0 < solved["none"] < max(solved.values())
+
+
 def test_the_cost_ratio_includes_the_initial_cost(tmp_path):
     (tmp_path / "domain.pddl").write_text(
         """(define (domain d) (:requirements :action-costs) (:predicates (there)) (:functions (total-cost))

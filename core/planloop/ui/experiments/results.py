@@ -19,8 +19,8 @@ from planloop.viewer import asset
 
 _ANSWERED_BY = (
     "No language model answered in this example. The goal-blind follower did: it never sees the goal, picks legal "
-    "steps at random, and does what the feedback says. So whatever it solved, the feedback solved. Its config comes "
-    "with PlanLoop, and needs no key."
+    "steps at random, and does what the feedback says. So what it solved beyond luck, the feedback solved. Its config "
+    "comes with PlanLoop, and needs no key."
 )
 _ARMS_AT_FIRST = 6
 
