@@ -11,7 +11,7 @@ from operator import contains
 from typing import TypeAlias, cast
 
 from planloop.modelling.evidence import Discrepancy
-from planloop.modelling.initial import mendings
+from planloop.modelling.initial import invariant_repairs
 from planloop.modelling.patches import (
     CONDITION_PARTS,
     CONSTANTS,
@@ -81,7 +81,7 @@ def candidates(task: Task, found: Discrepancy) -> Iterator[Change]:
         yield from effect_patches(task, want, uses)
     for want in wants:
         yield from initial_patches(task, want)
-    yield from mendings(task)
+    yield from invariant_repairs(task)
     for name in dict.fromkeys([*uses, found.step.action] if found.step else uses):
         yield from rewrites(task, task.domain.actions[name])
 
@@ -100,11 +100,11 @@ def wants_of(task: Task, condition: Formula, wanted: bool) -> list[Want]:
     for atom, value in wants:
         if (atom.predicate, value) not in followed:
             followed.add((atom.predicate, value))
-            wants += [want for want in dict.fromkeys(_behind(task, atom.predicate, value)) if want not in wants]
+            wants += [want for want in dict.fromkeys(_conditions_for(task, atom.predicate, value)) if want not in wants]
     return wants
 
 
-def _behind(task: Task, predicate: str, value: bool) -> Iterator[Want]:
+def _conditions_for(task: Task, predicate: str, value: bool) -> Iterator[Want]:
     """The literals by which a rule or a conditional effect gives the predicate this value."""
     for axiom in task.domain.axioms:
         if axiom.predicate == predicate:
@@ -145,6 +145,7 @@ def initial_patches(task: Task, want: Want) -> Iterator[Change]:
 
 
 def _slip_between(written: Atom, meant: Atom) -> PatchKind | None:
+    """The single slip that would turn the meant fact into the written one, if there is one."""
     if written.predicate != meant.predicate:
         return "wrong-predicate" if written.args == meant.args else None
     differing = sum(one != other for one, other in zip(written.args, meant.args, strict=True))
@@ -221,7 +222,7 @@ def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:
     for name, bindings in uses.items():
         for site, effects in effect_sites(task.domain.actions[name]):
             for atom in dict.fromkeys(atom for binding in bindings for atom in _liftings(task, site, fact, binding)):
-                if helpful(atom) not in effects and _belongs(site, atom):
+                if helpful(atom) not in effects and _uses_forall_variable(site, atom):
                     yield Patch("missing-add" if value else "missing-delete", site, None, helpful(atom))
             for effect in effects:
                 if not isinstance(effect, Add | Delete) or effect.atom.predicate != fact.predicate:
@@ -248,7 +249,7 @@ def condition_patches(task: Task, owner: str, wants: Sequence[Want], binding: Bi
 
 
 def _further_conditions(task: Task, action: Action, binding: Binding, world: World) -> Iterator[Patch]:
-    """Each literal over the action's parameters that is false for the step, and each narrower type that it lacks."""
+    """New preconditions that would stop the step: each literal that is false for it, and each narrower type."""
     for parameter, kind in product(action.parameters, task.domain.types):
         objects = task.objects_of((kind,))
         if objects and binding[parameter.name] not in objects and supertypes(task.domain, [kind]) & {*parameter.types}:
@@ -308,7 +309,7 @@ def terms_for(task: Task, site: PatchSite, slot: Parameter) -> list[str]:
 
 
 def _liftings(task: Task, site: PatchSite, fact: Atom, binding: Binding) -> Iterator[Atom]:
-    """The atoms that can be written at the site, and that stand for the fact under the binding."""
+    """The atoms that can be written at the site for the fact: (clear ?y) for (clear b), if ?y is bound to b."""
     types = {variable.name: variable.types for variable in site.variables}
 
     def may_stand_for(term: str, arg: str) -> bool:
@@ -320,7 +321,7 @@ def _liftings(task: Task, site: PatchSite, fact: Atom, binding: Binding) -> Iter
     return (Atom(fact.predicate, args) for args in islice(product(*choices), _MAX_TUPLES))
 
 
-def _belongs(site: PatchSite, atom: Atom) -> bool:
+def _uses_forall_variable(site: PatchSite, atom: Atom) -> bool:
     """Inside a `forall`, an effect that uses none of its variables would be better written outside."""
     variables = getattr(site.within, "variables", ())
     return not variables or any(variable.name in atom.args for variable in variables)

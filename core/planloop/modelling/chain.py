@@ -27,6 +27,7 @@ class ChainLink:
 
 
 def link(task: Task, text: str, owner: str, item: Hashable = None) -> ChainLink:
+    """A clause, with the line of the item; or, if that is not found, the line of its action or section."""
     place = task.locations.find(owner, item.name if isinstance(item, Parameter) else item) or task.locations.find(owner)
     return ChainLink(text, place.file, place.line) if place else ChainLink(text)
 
@@ -58,7 +59,7 @@ def _links(obstacles: Obstacles) -> Iterator[ChainLink]:
         key = "goal-needs" if attempt.owner == GOAL else "circle" if need in seen else "needs"
         yield link(task, opening + say(task, key, need=describe_need(task, blocker)), attempt.owner, blocker.written)
         if need in seen:
-            if relation := next(filter(None, map(obstacles.way_in, seen[seen.index(need) :])), None):
+            if relation := next(filter(None, map(obstacles.relation_to_extend, seen[seen.index(need) :])), None):
                 yield link(task, say(task, "way-in", predicate=relation), INIT)
             return
         if group := obstacles.empty_group(need):
@@ -83,6 +84,7 @@ def _ends_here(obstacles: Obstacles, need: Need) -> bool:
 
 
 def _opening(obstacles: Obstacles, attempt: Attempt, need: Need | None) -> str:
+    """The words that introduce the attempt as the way to meet the need. The goal has none."""
     if need is None:
         return ""
     vague = any(ANY in each.need.fact.args or each.need.fact.predicate == OF_TYPE for each in attempt.blockers)
@@ -110,6 +112,7 @@ def describe_gap(task: Task, groups: list[Group]) -> str:
 
 
 def _root(obstacles: Obstacles, need: Need) -> ChainLink:
+    """The last clause of the chain: why nothing meets the need."""
     task, (fact, value, beside) = obstacles.task, need
     alike = structure_of(obstacles.reach.relaxed).initial.get(fact.predicate, [])
     if beside or not obstacles.is_root(need):
@@ -121,7 +124,7 @@ def _root(obstacles: Obstacles, need: Need) -> ChainLink:
     elif fact.args and not alike and fact.predicate in obstacles.reach.never_added:
         key = "no-facts"
     elif ANY in fact.args:
-        key = "none-fits" if obstacles.has_like(fact) else "none-such"
+        key = "none-fits" if obstacles.init_has_match(fact) else "none-such"
     else:
         key = "never-added"
     return link(task, say(task, key, fact=fact, predicate=fact.predicate), INIT)

@@ -73,7 +73,7 @@ def edit_for(task: Task, patch: Patch) -> TextEdit | None:
 
 
 def retiming(task: Task, patch: Patch, part: str) -> TextEdit | None:
-    """Gives the patch's old leaf the time of another part. None if its `at start` is around other leaves too."""
+    """Moves the patch's old leaf to another time, by rewriting its `at start` or the like. None if that is shared."""
     region = _section(task, patch.site)
     if region is None or patch.old is None:
         return None
@@ -136,7 +136,7 @@ class _Text:
         self.plain = _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
 
     def spelt(self, pddl: str) -> str:
-        """With each name in the case in which the file mostly has it."""
+        """The PDDL with each name in the letter case that the file mostly uses for it."""
         spellings = {word.lower(): word for word, _ in reversed(Counter(_WORD.findall(self.plain)).most_common())}
         return _WORD.sub(lambda word: spellings.get(word[0], word[0]), pddl)
 
@@ -164,7 +164,7 @@ class _Text:
         return len(self.plain)
 
     def replacing(self, place: Location, new: str) -> TextEdit:
-        """Word for word where the two have the same form, so that whatever lies between the words stays."""
+        """Replaces word by word if both have as many words, so that the spacing and comments between them stay."""
         words, old = _TOKEN.findall(new), list(_TOKEN.finditer(self.plain, place.start, place.end))
         if len(words) == len(old):
             gaps = [self._text[one.end() : other.start()] for one, other in pairwise(old)]

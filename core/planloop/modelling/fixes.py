@@ -95,22 +95,29 @@ def find_fixes(task: Task, evidence: Evidence) -> list[Fix]:
     fitting = _fitting(Proposal((), task), evidence, found, budget)
     if not evidence.works:
         fitting = list(_weighed_by_search(fitting, evidence, budget))
-    # Once a good fix is known, those that little speaks for are nonsense. That a condition is too much remains.
+    # Beside a good fix, those that score far worse are noise. But dropping a precondition is always offered.
     least = min(0, max((proposal.score for proposal in fitting), default=0) - _FAR_BEHIND)
-    offered = [each for each in fitting if each.score >= least or (each.rank[0] and each.changes[0].site.owner != GOAL)]
+    offered = [
+        each
+        for each in fitting
+        if each.score >= least or (each.dropped_conditions and each.changes[0].site.owner != GOAL)
+    ]
     fixes = (written(task, proposal) for proposal in distinct(sorted(offered, key=lambda proposal: proposal.rank)))
     checked = (fix for fix, fixed in filter(None, fixes) if discrepancy(fixed, evidence) is None)
     return list(islice(checked, MAX_FIXES))
 
 
 def _fitting(done: Proposal, evidence: Evidence, found: Discrepancy, budget: Budget, depth: int = 0) -> list[Proposal]:
-    """The proposals that begin with `done` and fit. A further slip is sought only where no one change does well."""
+    """The proposals that begin with the changes `done` and fit all the evidence.
+
+    Only where no single further change fits well does it try several, by recursion on those that get further.
+    """
     fitting, advancing = proposals(done.task, evidence, found, budget)
-    undone = {patch.new for change in done.changes for patch in change.patches} - {None}
-    fitting = [each for each in fitting if undone.isdisjoint(patch.old for patch in each.changes[0].patches)]
+    inserted = {patch.new for change in done.changes for patch in change.patches} - {None}
+    fitting = [each for each in fitting if inserted.isdisjoint(patch.old for patch in each.changes[0].patches)]
     if depth < len(_TRIED_FURTHER) and all(proposal.rank > (0, 0) for proposal in fitting):
         # If one change fits at all, several must each make the PDDL more regular to compete with it.
-        competing = any(not proposal.rank[0] for proposal in fitting)
+        competing = any(not proposal.dropped_conditions for proposal in fitting)
         for first in sorted(advancing, key=lambda proposal: proposal.rank)[: _TRIED_FURTHER[depth]]:
             left = discrepancy(first.task, evidence)
             if left is None or budget.spent() or (competing and first.rank >= (0, 0)):
@@ -125,8 +132,10 @@ def proposals(
 ) -> tuple[list[Proposal], Iterator[Proposal]]:
     """The single changes that fit all the evidence, and those that only get further with it."""
     fitting, advancing = [], []
-    numeric = numeric_candidates(task, evidence, found) if task.domain.functions else ()
-    changes = dict.fromkeys(islice(chain(numeric, candidates(task, found)), _MAX_CANDIDATES))
+    suggested = candidates(task, found)
+    if task.domain.functions:
+        suggested = chain(numeric_candidates(task, evidence, found), suggested)
+    changes = dict.fromkeys(islice(suggested, _MAX_CANDIDATES))
     with suppress(OutOfTimeError):
         for change in budget.share(0.6).paced(changes, 1):
             with suppress(InputError):
@@ -190,9 +199,8 @@ def written(task: Task, proposal: Proposal) -> tuple[Fix, Task] | None:
                 except InputError:
                     return None
     summaries = (say(task, f"on-{each.file}-line", change=each.summary, line=each.line) for each in made)
-    return Fix(
-        tuple(made), joined(task, summaries), _reason(task, proposal), proposal.score, fixed.source, task.source
-    ), fixed
+    fix = Fix(tuple(made), joined(task, summaries), _reason(task, proposal), proposal.score, fixed.source, task.source)
+    return fix, fixed
 
 
 def _sentences(change: Change) -> list[list[Patch]]:
@@ -203,7 +211,7 @@ def _sentences(change: Change) -> list[list[Patch]]:
 
 
 def _reason(task: Task, proposal: Proposal) -> str:
-    if proposal.rank[0] and proposal.score < 0:
+    if proposal.dropped_conditions and proposal.score < 0:
         return say(
             task, "drops-goal" if any(each.site.owner == GOAL for each in proposal.changes) else "drops-condition"
         )
@@ -214,7 +222,7 @@ def _reason(task: Task, proposal: Proposal) -> str:
 
 
 def distinct(proposals: Iterable[Proposal]) -> Iterator[Proposal]:
-    """Of those that take out and put in the same things, in whatever order, only the first."""
+    """The proposals without repeats. Two are the same if they remove and insert the same things, in any order."""
     seen = set()
     for proposal in proposals:
         patches = [patch for change in proposal.changes for patch in change.patches]

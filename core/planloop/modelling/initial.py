@@ -37,7 +37,10 @@ def holds_at_start(task: Task, invariant: Invariant) -> bool:
 
 @lru_cache(maxsize=16)
 def intended_invariants(task: Task) -> list[Invariant]:
-    """The conserved invariants of whose groups :init mostly has one fact. Others count things, such as free cells."""
+    """The conserved invariants that seem to be meant as "exactly one": most of their groups have one fact in :init.
+
+    The others conserve a larger count, such as that of the free cells on a board.
+    """
     invariants, intended = conserved(task), []
     for invariant in invariants:
         groups = facts_by_group(task, invariant).values()
@@ -52,7 +55,7 @@ def intended_invariants(task: Task) -> list[Invariant]:
 
 
 def _are_traded(task: Task, one: Atom, other: Atom) -> bool:
-    """Whether some action turns a fact like one into another fact, like the other."""
+    """Whether some action deletes a fact of one's predicate and adds one of the other's, or the reverse."""
     trades = (pair for schema in structure_of(task).parts for pair in product(schema.deletes, schema.adds))
     return any(old != new and {old.predicate, new.predicate} == {one.predicate, other.predicate} for old, new in trades)
 
@@ -64,7 +67,7 @@ def _needs_two(task: Task, invariant: Invariant) -> bool:
 
 
 def crowded_groups(task: Task) -> list[tuple[Invariant, list[Atom]]]:
-    """The facts of :init that should exclude each other."""
+    """The groups of which :init has several facts, such as two places for one truck."""
     found = ((each, facts) for each in intended_invariants(task) for facts in facts_by_group(task, each).values())
     return [(invariant, facts) for invariant, facts in found if len(facts) > 1]
 
@@ -77,7 +80,7 @@ def empty_groups(task: Task) -> list[Group]:
         filled = facts_by_group(task, invariant)
         keys: list[Key] = [()] if not invariant.parts[0].places else []
         if len(invariant.parts[0].places) == 1:
-            keys = [(name,) for name in _subjects(task, invariant, {key[0] for key in filled})]
+            keys = [(name,) for name in _objects_concerned(task, invariant, {key[0] for key in filled})]
         gaps = [(invariant, key) for key in keys if key not in filled]
         # What is only ever used up, such as a soil sample, may well be in just a few places.
         if structure_of(task).added.issuperset(invariant.predicates) or not 0 < len(filled) < len(gaps):
@@ -85,8 +88,11 @@ def empty_groups(task: Task) -> list[Group]:
     return empty
 
 
-def _subjects(task: Task, invariant: Invariant, placed: set[str]) -> list[str]:
-    """The objects that the invariant is about. Where nothing gives their type, they are known by where they stand."""
+def _objects_concerned(task: Task, invariant: Invariant, placed: set[str]) -> list[str]:
+    """The objects that should each have a group of the invariant. Those that are `placed` have one already.
+
+    In an untyped domain, an object counts if it appears in the same arguments of facts as those do.
+    """
     structure = structure_of(task)
     facts = [*task.problem.init, *(atom for atom, _ in literals(task.goal))]
     found: set[str] = set()
@@ -101,7 +107,7 @@ def _subjects(task: Task, invariant: Invariant, placed: set[str]) -> list[str]:
 
 
 def _possible_objects(task: Task, schema: Schema, term: str) -> set[str]:
-    """Those that static relations allow too: a wall with no way to it need not be clear."""
+    """The objects that the term can stand for, given the action's static conditions: no move leads into a wall."""
     structure = structure_of(task)
     objects = set(structure.objects_for(schema, term))
     for predicate, place in _slots(structure.static_needs(schema), {term}):
@@ -117,7 +123,7 @@ def _groups_of(invariants: Iterable[Invariant], fact: Atom) -> set[Group]:
     return {(invariant, key) for invariant in invariants if (key := invariant.key(fact)) is not None}
 
 
-def _mended_states(task: Task) -> Iterator[tuple[Patch, ...]]:
+def _init_repairs(task: Task) -> Iterator[tuple[Patch, ...]]:
     """Ways to leave each group with one fact, the likeliest first.
 
     If a has no place and b is neither clear nor covered, then (on a b) mends both. It comes first where a and b are
@@ -154,6 +160,7 @@ def _mended_states(task: Task) -> Iterator[tuple[Patch, ...]]:
 
 
 def _members(task: Task, group: Group) -> Iterator[Atom]:
+    """The well-typed facts of the group, without those that repeat an object."""
     invariant, key = group
     for part in invariant.parts:
         choices = [structure_of(task).objects_fitting(part.predicate, place) for place in range(part.arity)]
@@ -195,17 +202,17 @@ def clashing_goals(whole: Formula, task: Task) -> list[tuple[Formula, Formula]]:
     return list(dict.fromkeys(clashes))
 
 
-def mendings(task: Task) -> Iterator[Rewrite]:
+def invariant_repairs(task: Task) -> Iterator[Rewrite]:
     """Changes that leave :init with one fact in each group, and one that removes goals until none clash."""
     removed = _fewest_to_remove(clashing_goals(task.goal, task), lambda _: 0)
     goals = tuple(Patch("superfluous", PatchSite(GOAL), each, None) for each in removed if isinstance(each, Atom | Not))
-    for patches in dict.fromkeys([*_mended_states(task), goals]):
+    for patches in dict.fromkeys([*_init_repairs(task), goals]):
         if patches:
             yield Rewrite("broken-invariant", patches)
 
 
 def _fewest_to_remove(clashes: list[tuple[_Item, _Item]], harm: Callable[[_Item], int]) -> list[_Item]:
-    """One of each pair: that which is in most clashes, does least harm by going, and says least."""
+    """Removes items greedily until no pair is left: first that in most pairs, then the least harmful, the shortest."""
     removed = []
     while clashes:
         counts = Counter(item for pair in clashes for item in reversed(pair))
@@ -215,7 +222,10 @@ def _fewest_to_remove(clashes: list[tuple[_Item, _Item]], harm: Callable[[_Item]
 
 
 class Pattern(NamedTuple):
-    """Of the `total` other facts like `beside`, so many are `matched` by one like the fact in question."""
+    """Evidence for a missing fact, such as (road b a), from a fact `beside` it in :init, such as (road a b).
+
+    Of the `total` other roads, so many are `matched` by their reverse. `strength` runs from -1 (against) to 1 (for).
+    """
 
     beside: Atom
     matched: int
@@ -232,8 +242,10 @@ def pattern_behind(task: Task, fact: Atom) -> Pattern | None:
 
     (road a b) speaks for (road b a) if other roads go both ways, and against it if they do not.
     """
+    if not fact.args:
+        return None
     initial, patterns = structure_of(task).initial, []
-    for beside in _facts_by_objects(task).get(tuple(sorted(fact.args)), ()) if fact.args else ():
+    for beside in _facts_by_objects(task).get(tuple(sorted(fact.args)), ()):
         if beside != fact:
             order = [beside.args.index(name) for name in fact.args]
             rows = [each.args for each in initial[beside.predicate] if each not in (beside, fact)]
@@ -255,10 +267,10 @@ def _facts_by_objects(task: Task) -> dict[tuple[str, ...], list[Atom]]:
 def closes_circle(task: Task, fact: Atom) -> bool:
     """Whether the fact would bend an order such as (next n0 n1) (next n1 n2) into a circle."""
     rows = [each.args for each in structure_of(task).initial[fact.predicate] if each != fact]
-    return len(fact.args) == 2 and _has_circle([*rows, fact.args]) and not _has_circle(rows)
+    return len(fact.args) == 2 and _has_cycle([*rows, fact.args]) and not _has_cycle(rows)
 
 
-def _has_circle(pairs: Iterable[tuple[str, ...]]) -> bool:
+def _has_cycle(pairs: Iterable[tuple[str, ...]]) -> bool:
     order = TopologicalSorter[str]()
     for pair in pairs:
         order.add(*pair)

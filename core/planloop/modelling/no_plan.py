@@ -54,7 +54,7 @@ def _reason(
 def explain_no_plan(task: Task) -> NoPlan:
     """The shortest reason found, for a task that is known to have no plan."""
     obstacles = obstacles_of(task)
-    if why := _missing_value(task) or (obstacles and lost_goal(obstacles)):
+    if why := _missing_value(task) or (obstacles and explain_unreachable_goal(obstacles)):
         return why
     goals = _conflicting_goals(task, obstacles)
     if len(goals) > 1:
@@ -75,7 +75,7 @@ def obstacles_of(task: Task, seconds: float = SECONDS) -> Obstacles | None:
     return None
 
 
-def lost_goal(obstacles: Obstacles) -> NoPlan | None:
+def explain_unreachable_goal(obstacles: Obstacles) -> NoPlan | None:
     """The reason, if a goal or a pair of goals never holds. That is itself a proof that there is no plan."""
     task, blockers = obstacles.task, obstacles.best(None).blockers
     if not all(attempt.blockers for attempt in obstacles.goal):
@@ -98,7 +98,7 @@ def _conflict(task: Task, goals: Sequence[Formula]) -> NoPlan:
 
 
 def _conflicting_goals(task: Task, obstacles: Obstacles | None) -> tuple[Formula, ...]:
-    """A few of the goals, without any of which there may be a plan."""
+    """A small set of the goals that cannot all be met. Each is dropped in turn, if the rest still have no plan."""
     goals = tuple(dict.fromkeys(conjuncts(task.goal)))
     if obstacles and task.classical:
         subsets = islice((parts for size in (1, 2, 3) for parts in combinations(goals, size)), _MAX_SUBSETS)
@@ -114,7 +114,10 @@ def _conflicting_goals(task: Task, obstacles: Obstacles | None) -> tuple[Formula
 
 
 def _missing_value(task: Task) -> NoPlan | None:
-    """If there would be a plan were every function given a value: its first step that reads one that has none."""
+    """The reason, if it is a function with no value.
+
+    Every missing value is guessed. If there is then a plan, the reason is its first step that reads one of them.
+    """
     terms = (
         FunctionTerm(name, args)
         for name, slots in task.domain.functions.items()

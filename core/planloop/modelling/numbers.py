@@ -18,6 +18,7 @@ from planloop.modelling.patches import (
     conditions_of,
     effect_sites,
 )
+from planloop.modelling.quantities import measured_functions
 from planloop.planning import (
     DURATION,
     Action,
@@ -58,13 +59,13 @@ def numeric_candidates(task: Task, evidence: Evidence, found: Discrepancy) -> It
         yield from update_patches(task, task.domain.actions[name], functions)
     if found.step and found.wanted:
         yield from _stated_durations(task, found.step)
-    for term in islice(dict.fromkeys([*terms, *_feeding(task, found.earlier, terms)]), _MAX_TERMS):
+    for term in islice(dict.fromkeys([*terms, *_terms_feeding(task, found.earlier, terms)]), _MAX_TERMS):
         for value in _values(task, evidence, found, term):
             yield value_patch(task, term, value)
 
 
 def _stated_durations(task: Task, step: Step) -> Iterator[Patch]:
-    """Gives a value that bounds the step's duration the duration that the plan states."""
+    """Patches that set a function in the step's :duration to the duration that the plan gives the step."""
     action = task.domain.actions[step.action]
     for constraint in action.duration or ():
         if isinstance(constraint.right, FunctionTerm) and step.duration is not None:
@@ -85,7 +86,7 @@ def guess_values(task: Task, terms: Iterable[FunctionTerm]) -> dict[FunctionTerm
     }
 
 
-def _feeding(task: Task, steps: Iterable[Step], terms: Collection[FunctionTerm]) -> Iterator[FunctionTerm]:
+def _terms_feeding(task: Task, steps: Iterable[Step], terms: Collection[FunctionTerm]) -> Iterator[FunctionTerm]:
     """The terms that the steps read in order to update these, the latest first."""
     for step in reversed(list(steps)):
         action = task.domain.actions[step.action]
@@ -125,10 +126,10 @@ def update_patches(task: Task, action: Action, functions: Collection[str]) -> It
 
 
 def _guards(task: Task, action: Action) -> Iterator[Patch]:
-    """The conditions that keep each value that the action changes, but for the metric's, within bounds."""
+    """New preconditions that keep an updated value in bounds, such as enough fuel. The metric's values get none."""
     site = condition_sites(action)[0]
     limits = _terms(task, site, task.domain.functions.keys() - task.fluents)
-    measured = {term.function for term in function_terms(task.problem.metric.amount)} if task.problem.metric else ()
+    measured = measured_functions(task)
     for update in action.all_effects:
         if not isinstance(update, Update) or update.target.function in measured:
             continue
@@ -171,7 +172,7 @@ def _other_terms(task: Task, site: PatchSite, amount: Amount) -> Iterator[tuple[
 
 
 def _amounts(task: Task, action: Action, site: PatchSite) -> list[Amount]:
-    """The amounts that the action speaks of, the unchanging ones that it could, and 1."""
+    """Amounts to try in the action: those that it uses already, the static functions of its parameters, and 1."""
     compared = [side for each in comparisons(action.all_conditions) for side in (each.right, each.left)]
     updated = [effect.amount for effect in action.all_effects if isinstance(effect, Update)]
     constant = _terms(task, site, task.domain.functions.keys() - task.fluents)
@@ -190,7 +191,11 @@ def _terms(task: Task, site: PatchSite, functions: Collection[str]) -> list[Func
 
 
 def _values(task: Task, evidence: Evidence, found: Discrepancy, term: FunctionTerm) -> Iterator[float]:
-    """Initial values for the term: if it has none, a guess and 0; then the nearest that close each gap in turn."""
+    """Initial values to try for the term. If it has none, a guess and 0 come first.
+
+    Then the value is moved by just what the failing comparison misses by, and again for the next failure, first upwards
+    and then downwards.
+    """
     known = task.problem.values
     if term not in known:
         yield from dict.fromkeys([guess_values(task, [term])[term], 0])

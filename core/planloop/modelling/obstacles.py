@@ -1,4 +1,8 @@
-"""The graph from a goal that never holds, through the steps that would give it, to what those steps lack."""
+"""Why a goal never holds, as a graph: from the goal to the steps that would achieve it, and on to what those lack.
+
+Many paths through the graph are true reasons. Each is given a cost by how unlikely it is to be the author's slip, and
+the cheapest is the one that is told.
+"""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
@@ -52,19 +56,20 @@ class Obstacles:
                 self.attempts[need] = self.likeliest(self.reach.achievers(need), need)
                 for attempt in self.attempts[need]:
                     for blocker in attempt.blockers:
-                        heappush(waiting, (far + self._distance(attempt), next(order), blocker.need))
+                        heappush(waiting, (far + self._estimate(attempt), next(order), blocker.need))
 
     def likeliest(self, attempts: Iterable[Attempt], need: Need | None = None) -> list[Attempt]:
-        """A few of each of the first kinds of attempt. Those of one action that lack the same conditions are a kind."""
+        """The most promising attempts: up to 3 from each of 8 groups that share an action and its unmet conditions."""
         kinds: dict[object, list[Attempt]] = {}
-        for attempt in sorted(self._generalised(list(dict.fromkeys(attempts)), need), key=self._distance):
+        for attempt in sorted(self._generalised(list(dict.fromkeys(attempts)), need), key=self._estimate):
             kinds.setdefault((attempt.owner, *(each.written for each in attempt.blockers)), []).append(attempt)
         return [attempt for alike in islice(kinds.values(), 8) for attempt in alike[:3]]
 
     def _generalised(self, attempts: list[Attempt], need: Need | None) -> Iterator[Attempt]:
-        """Where a missing fact is only one of several that would serve, it is not blamed: it gets `ANY` in it.
+        """The attempts, with `ANY` in a missing fact that is only one of several that would serve.
 
-        To reach c, a step from a lacks (road a c). But others lack (road d c), or have (road b c): that is (road ? c).
+        To reach c, (drive a c) lacks (road a c) and (drive d c) lacks (road d c). Neither is to blame more than the
+        other, so both are said to lack (road ? c).
         """
         given = {*need.fact.args, *(need.beside or need.fact).args} if need else set()
         serious = [each for each in attempts if not each.repeats] or attempts
@@ -92,26 +97,27 @@ class Obstacles:
             yield attempt._replace(blockers=tuple(blockers))
 
     def is_root(self, need: Need) -> bool:
+        """Whether no step or rule could meet the need."""
         if need.beside:
             return invariants_of(self.task).exclusive(need.fact, need.beside) or self.attempts.get(need) == []
         unchanging = self.reach.never_added if need.value else self.task.static_predicates | {EQUALS}
         return need.fact.predicate in unchanging or self.attempts.get(need) == []
 
     def is_explained(self, pair: Need) -> bool:
-        """Whether something that is likely to be missing keeps two facts from holding together."""
+        """Whether a likely slip has been found that keeps the two facts from holding together."""
         return not self.is_root(pair) and self.cost(pair) < _CIRCLE
 
     def is_for_other_types(self, need: Need) -> bool:
-        """Whether each step that would meet the need takes another type than one of the need's objects has."""
+        """Whether every step that would meet the need refuses one of the need's objects for its type."""
         facts = ([each.need.fact for each in attempt.blockers] for attempt in self.attempts[need])
         return all(any(f.predicate == OF_TYPE and f.args[0] in need.fact.args for f in lacking) for lacking in facts)
 
-    def has_like(self, pattern: Atom) -> bool:
-        """Whether :init has a fact of this form, at the start or as a timed literal."""
+    def init_has_match(self, pattern: Atom) -> bool:
+        """Whether :init has a fact that matches a pattern such as (road ? c), at the start or as a timed literal."""
         facts = structure_of(self.reach.relaxed).initial[pattern.predicate]
         return any(unify(fact, pattern) is not None for fact in facts)
 
-    def way_in(self, need: Need) -> str | None:
+    def relation_to_extend(self, need: Need) -> str | None:
         """A relation, such as road, of which one more fact would meet the need."""
         alone = (attempt.blockers[0].need.fact for attempt in self.attempts[need] if len(attempt.blockers) == 1)
         return next((fact.predicate for fact in alone if ANY in fact.args and fact.predicate != OF_TYPE), None)
@@ -129,12 +135,16 @@ class Obstacles:
         return sorted(found, key=lambda each: wanted[0] not in each)
 
     def empty_group(self, need: Need) -> Group | None:
-        """A group of the needed fact's that starts empty, though actions only trade one of its facts for another."""
+        """The needed fact's mutex group, if :init has none of its facts: a truck that starts nowhere never arrives."""
         groups = empty_groups(self.task) if need.value and not need.beside else []
         return next(((invariant, key) for invariant, key in groups if invariant.key(need.fact) == key), None)
 
     def best(self, need: Need | None, seen: Container[Need] = ()) -> Attempt:
-        """The attempt with the least in its way, at the need or the goal. Of circles, one that closes soon."""
+        """The cheapest attempt at the need, or at the goal if that is None.
+
+        Where the reason is a circle of needs, an attempt that leads back to one already `seen` is preferred, as that
+        keeps the explanation short.
+        """
         floor = self._own_cost(need) if need and self._own_cost(need) >= _CIRCLE else inf
 
         def merit(attempt: Attempt) -> tuple[float, bool, bool]:
@@ -145,7 +155,7 @@ class Obstacles:
         return min(self.attempts[need] if need else self.goal, key=merit)
 
     def roots(self) -> Iterator[tuple[Attempt, Blocker]]:
-        """What the best attempts lack in the end."""
+        """The roots that are reached from the goal by always following the best attempt."""
         attempts, seen = [self.best(None)], set()
         for attempt in attempts:
             for blocker in attempt.blockers:
@@ -162,7 +172,10 @@ class Obstacles:
         return self._costs[need]
 
     def _own_cost(self, need: Need) -> float:
-        """Before any step is followed. Going round in a circle is a better reason than an arbitrary missing fact."""
+        """The cost of ending the explanation at this need, without following its attempts.
+
+        A circle of needs is a better reason than an arbitrary missing fact.
+        """
         if self.empty_group(need):
             return _LIKELY
         if need.beside:
@@ -172,13 +185,13 @@ class Obstacles:
         if need not in self.attempts:
             return _CIRCLE + _PLAUSIBLE
         if self.is_for_other_types(need):
-            return min(_POSSIBLE, *(self._distance(attempt) for attempt in self.attempts[need]))
+            return min(_POSSIBLE, *(self._estimate(attempt) for attempt in self.attempts[need]))
         circling = (not any(self.is_root(each.need) for each in attempt.blockers) for attempt in self.attempts[need])
-        # Places that are cut off say more than a parcel that is only ever loaded where it would have to be unloaded.
-        return (_CIRCLE if self.way_in(need) else _CIRCLE + _PLAUSIBLE) if any(circling) else inf
+        # A circle that one more road would break is a better reason than one such as load needs unload needs load.
+        return (_CIRCLE if self.relation_to_extend(need) else _CIRCLE + _PLAUSIBLE) if any(circling) else inf
 
     def root_cost(self, need: Need) -> float:
-        """Most static facts that :init lacks are meant to be false."""
+        """How unlikely the root is to be the slip. Most static facts that :init lacks are meant to be false."""
         fact, structure = need.fact, structure_of(self.task)
         if fact.predicate == OF_TYPE:
             name, *types = fact.args
@@ -197,19 +210,20 @@ class Obstacles:
             return _ABSURD
         if ANY not in fact.args:
             return _POSSIBLE
-        return _UNLIKELY if self.has_like(fact) else _REMOTE + _LIKELY
+        return _UNLIKELY if self.init_has_match(fact) else _REMOTE + _LIKELY
 
     def _is_expected(self, fact: Atom) -> bool:
+        """Whether the rest of :init suggests the fact, as (road a b) suggests (road b a) where roads go both ways."""
         pattern = pattern_behind(self.task, fact) if fact.predicate in self.task.domain.predicates else None
         return pattern is not None and pattern.strength > 0.5 - 0.2 * (pattern.beside.predicate == fact.predicate)
 
-    def _distance(self, attempt: Attempt) -> float:
+    def _estimate(self, attempt: Attempt) -> float:
         """A first guess at the cost, before the graph is known."""
         costs = (self.root_cost(each.need) if self.is_root(each.need) else 1 for each in attempt.blockers)
         return sum(costs) + _LIKELY * attempt.repeats
 
     def _cost_through(self, attempt: Attempt, need: Need | None) -> float:
-        """The attempt's own roots add up. Its other blockers tend to share their cause, so the dearest counts."""
+        """The attempt's cost: the sum for its roots, plus the dearest other blocker, as those tend to share a cause."""
         roots: list[float] = []
         others = [0.0]
         for blocker in attempt.blockers:

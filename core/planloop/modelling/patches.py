@@ -1,4 +1,4 @@
-"""A patch changes one literal of a task. This is where one can stand, and what it does to the task."""
+"""Patches: changes to one literal of a task, the places where they can be made, and the task that results."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -66,9 +66,10 @@ PatchKind: TypeAlias = Literal[
 
 @dataclass(frozen=True)
 class PatchSite:
-    """A list of leaves. `owner` is an action's name or a section's keyword, and `part` is a field of the action.
+    """Where a patch is made, such as the effects of `stack`. `owner` is an action's name or a section's keyword.
 
-    `within` is the conditional or universal effect that holds the list, if any.
+    `part` is a field of `Action`, and `within` the `when` or `forall` around the place, if any. `variables` are those
+    that may be used there.
     """
 
     owner: str

@@ -37,10 +37,15 @@ def is_given_back(update: Update, others: Iterable[Action]) -> bool:
     return any((each.target.function, _DIRECTIONS[each.operator], _shape(each.amount)) == wanted for each in changes)
 
 
+def measured_functions(task: Task) -> set[str]:
+    """Those that the metric reads."""
+    metric = task.problem.metric
+    return {term.function for term in function_terms(metric.amount)} if metric else set()
+
+
 def unread_functions(task: Task) -> list[str]:
     """Those that no effect changes, and that nothing reads."""
-    measured = function_terms(task.problem.metric.amount) if task.problem.metric else ()
-    used = task.functions_read | task.fluents | {term.function for term in measured}
+    used = task.functions_read | task.fluents | measured_functions(task)
     return [name for name in task.domain.functions if name not in used]
 
 
@@ -51,7 +56,7 @@ def _bounds(action: Action, update: Update) -> Iterator[set[tuple[Amount, int]]]
 
 
 def _slack(comparison: Comparison) -> set[tuple[Amount, int]]:
-    """The larger side less the smaller, as its terms with their signs."""
+    """The larger side minus the smaller, as signed terms: (>= (fuel) (need)) gives (fuel) with 1, (need) with -1."""
     sign = -1 if "<" in comparison.operator else 1
     return {*_signed(comparison.left, sign), *_signed(comparison.right, -sign)}
 

@@ -65,6 +65,8 @@ _ALIKE = 0.6
 
 
 class Cue(NamedTuple):
+    """One sign of regular or irregular PDDL: its name in `WEIGHTS`, how much of it there is, and a sentence on it."""
+
     name: str
     size: float = 1
     remark: str = ""
@@ -96,9 +98,13 @@ class Proposal:
         return round(sum(judgement.score for judgement in self.judgements) + self.bonus, 6)
 
     @property
+    def dropped_conditions(self) -> int:
+        return sum(change.drops_condition for change in self.changes)
+
+    @property
     def rank(self) -> tuple[int, float]:
         """Lower is better. Dropping the condition that failed always fits, and so explains nothing."""
-        return sum(change.drops_condition for change in self.changes), -self.score
+        return self.dropped_conditions, -self.score
 
     def __add__(self, later: "Proposal") -> "Proposal":
         judgements = self.judgements + later.judgements
@@ -144,9 +150,9 @@ class Ranker:
         return Proposal((change,), patched, (_judgement(task, before, after),))
 
     def _static_cues(self, patched: Task, action: str, predicate: str) -> list[Cue]:
-        """A predicate that :init has and no action changes is meant to be static.
+        """The penalty for making an action change a predicate that :init has and that was static.
 
-        But not if it completes a trade: unlock deletes (locked ?d), which is in no invariant until (open ?d) is added.
+        It is waived if the new effect completes an invariant: unlock deletes (locked ?d), and so should add (open ?d).
         """
         structure = structure_of(self._task)
         lost = (predicate in self._task.static_predicates) - (predicate in patched.static_predicates)
@@ -161,7 +167,7 @@ def _has_invariant(cues: Iterable[Cue]) -> bool:
 
 
 def _judgement(task: Task, before: list[Cue], after: list[Cue]) -> Judgement:
-    """The reason names the worst flaw that has gone, and the best thing that has come or else the worst doubt."""
+    """Compares the cues. The reason names the worst flaw that is gone, then the best gain or else the worst loss."""
     sizes = defaultdict[str, float](float)
     for sign, cues in ((-1, before), (1, after)):
         for cue in cues:
@@ -203,7 +209,7 @@ def _action_cues(task: Task, name: str) -> Iterator[Cue]:
         yield from _time_cues(task, schema)
     for cue, inverted, power in (("sibling", False, 1), ("inverse", True, 2)):
         others = (other for other in structure.schemas.values() if other.name != name)
-        alike = ((_likeness(schema, other, inverted=inverted), other.name) for other in others)
+        alike = ((_similarity(schema, other, inverted=inverted), other.name) for other in others)
         share, other = max(alike, default=(0.0, ""))
         yield Cue(cue, share**power, say(task, cue, action=name, other=other) if share > _ALIKE else "")
 
@@ -211,7 +217,8 @@ def _action_cues(task: Task, name: str) -> Iterator[Cue]:
 def _flaws(task: Task, part: Schema) -> Iterator[Cue]:
     name, durative = part.name, part.action.durative
     # A durative action may delete at its end what it has itself added at its start.
-    for atom in sorted(set(part.deletes) - set(part.needs) - set(part.adds if durative else ())):
+    guarded = part.needs + part.adds if durative else part.needs
+    for atom in sorted(set(part.deletes) - set(guarded)):
         yield Cue("unguarded", 1, say(task, "deletes-unneeded", action=name, fact=atom))
     for atom in sorted(set(part.atoms)):
         if len(set(atom.args)) < len(atom.args):
@@ -229,7 +236,7 @@ def _adds_in_vain(part: Schema, atom: Atom) -> bool:
 
 
 def _time_cues(task: Task, schema: Schema) -> Iterator[Cue]:
-    """A durative action takes at its start and gives at its end. What it leaves alone, it needs throughout."""
+    """Literals at unusual times. Mostly deletes are at start, adds at end, and other conditions over all."""
     action = schema.action
     early = [each.atom for each in action.effects if isinstance(each, Add) and each.atom not in schema.deletes]
     late = [each.atom for each in action.end_effects if isinstance(each, Delete) and each.atom not in schema.adds]
@@ -324,7 +331,7 @@ def _peers(task: Task, name: str) -> list[str]:
     return [other for other in task.objects if other != name and types[other] == types[name]]
 
 
-def _likeness(one: Schema, other: Schema, *, inverted: bool = False) -> float:
+def _similarity(one: Schema, other: Schema, *, inverted: bool = False) -> float:
     """From 0 to 1: how like the other, or like its inverse, an action is, whatever its variables are called."""
     ours, theirs = _signature(one, False), _signature(other, inverted)
     return (ours & theirs).total() / max(1, (ours | theirs).total())

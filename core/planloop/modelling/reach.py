@@ -45,7 +45,7 @@ _MAX_WAYS = 3
 
 
 class Need(NamedTuple):
-    """That a fact have this truth value; and, if there is a fact `beside` it, that the two hold together."""
+    """A condition to meet: `fact` has this truth `value`. With `beside`, the two facts must hold at the same time."""
 
     fact: Atom
     value: bool = True
@@ -81,14 +81,18 @@ class Attempt(NamedTuple):
 
 
 class Reach:
-    """The literals, and the pairs of facts, that might hold in a task. Numbers and time are taken to be no obstacle."""
+    """The literals, and the pairs of facts, that might hold in a task, by relaxed reachability and h² mutexes.
+
+    Numbers and time are ignored. Grounding keeps only the steps that might run; this also finds the steps that cannot,
+    and what each of them lacks.
+    """
 
     def __init__(self, task: Task, budget: Budget) -> None:
         """Raises `OutOfTimeError` or `TooLargeError`."""
         self.task, self.relaxed, self._budget = task, classical_relaxation(task), budget
         self.grounded = Grounded(self.relaxed, budget)
         self._structure = structure_of(self.relaxed)
-        self._start, self._lenient = World(self.relaxed), World(_with_subtypes(self.relaxed))
+        self._start, self._widened = World(self.relaxed), World(_with_subtypes(self.relaxed))
         self._numbers = {atom: number for number, atom in enumerate(self.grounded.vocabulary.atoms)}
         whole, relaxation = self.grounded.whole, self.grounded.relaxation(budget)
         self._costs = relaxation.explore(relaxation.holding(whole.initial), relaxation.unit_costs, additive=False).of
@@ -100,6 +104,7 @@ class Reach:
         self.never_added = {EQUALS, OF_TYPE, *task.domain.predicates} - self._structure.added - task.derived_predicates
 
     def can_run(self, action: str) -> bool:
+        """False proves that no step of the action can ever run."""
         relaxation = self.grounded.relaxation(self._budget)
         return any(
             all(self._costs[literal] < inf for literal in relaxation.literals(Term(operator.needs, operator.forbids)))
@@ -109,6 +114,7 @@ class Reach:
         )
 
     def allows(self, fact: Atom, value: bool) -> bool:
+        """False proves that the fact never has this truth value."""
         if self._start.holds(fact) == value or (fact.predicate in self.task.derived_predicates and not value):
             return True
         if fact not in self._numbers:
@@ -136,25 +142,29 @@ class Reach:
                 yield from self._attempts_with(RULE, rule, head, None)
 
     def attempts(self, schema: Schema, binding: Binding, kept: Atom | None = None) -> Iterator[Attempt]:
-        """The steps that extend the binding and lack at most one fact that nothing adds; or else any that extend it."""
+        """The steps of the schema that extend the binding and come nearest to running, each with what it lacks.
+
+        These lack at most one static fact, as (drive a c) lacks only (road a c). If there are none, any steps of
+        fitting types will do. A step must not make `kept` false.
+        """
         used = free_variables(schema.condition) | {parameter.name for parameter in schema.action.parameters}
         free = tuple(each for name, each in schema.variables.items() if name in used and name not in binding)
         for variable in free:
-            if not self._lenient.task.objects_of(variable.types):
+            if not self._widened.task.objects_of(variable.types):
                 lacking = Blocker(Need(Atom(OF_TYPE, (ANY, *variable.types))), variable)
                 yield Attempt(schema.name, Step(schema.name, ()), (lacking,))
                 return
         fixed: list[Formula] = [atom for atom in schema.needs if atom.predicate in self.never_added]
         unchanging = self.relaxed.static_predicates | {EQUALS}
         fixed += [Not(atom) for atom in schema.forbids if atom.predicate in unchanging]
-        nearly = [fixed, *([each for each in fixed if each is not left_out] for left_out in fixed)]
+        all_but_one = [fixed, *([each for each in fixed if each is not left_out] for left_out in fixed)]
         typing: list[Formula] = [each for each in fixed if isinstance(each, Atom) and len(each.args) == 1]
         found = False
-        for number, conditions in enumerate([*nearly, typing, []]):
-            if found and number >= len(nearly):
+        for number, conditions in enumerate([*all_but_one, typing, []]):
+            if found and number >= len(all_but_one):
                 return
-            self._lenient.renew_budget()
-            matches = islice(self._lenient.matches(free, And(tuple(conditions)), binding), _MAX_MATCHES)
+            self._widened.renew_budget()
+            matches = islice(self._widened.matches(free, And(tuple(conditions)), binding), _MAX_MATCHES)
             for match in self._budget.paced(matches, each=60):
                 found = True
                 yield from self._attempts_with(schema.name, schema, dict(match), kept)
@@ -173,11 +183,13 @@ class Reach:
             if name in binding and binding[name] not in self.task.objects_of(variable.types)
         )
         for way in self._ways(schema.condition, binding) or [()]:
-            yield Attempt(owner, step, mistyped + way or self._rivals(needs))
+            yield Attempt(owner, step, mistyped + way or self._mutex_blockers(needs))
 
-    def _rivals(self, facts: Sequence[Atom]) -> tuple[Blocker, ...]:
-        """The first two of the facts that never hold together."""
-        for one, other in self._budget.paced(combinations(() if self._together(*facts) else facts, 2)):
+    def _mutex_blockers(self, facts: Sequence[Atom]) -> tuple[Blocker, ...]:
+        """A blocker for the first pair of these facts that never hold together; none if there is no such pair."""
+        if self._together(*facts):
+            return ()
+        for one, other in self._budget.paced(combinations(facts, 2)):
             if not self._together(one, other):
                 return (Blocker(Need(min(one, other), True, max(one, other)), ":precondition"),)
         return ()
@@ -208,7 +220,7 @@ class Reach:
 
 
 def _with_subtypes(task: Task) -> Task:
-    """The task in which an object declared as equipment is a kiln as well, in case that was meant."""
+    """The task with each object given every subtype of its type too, in case `equipment` was written for `kiln`."""
     ancestors = {kind: supertypes(task.domain, [kind]) for kind in task.domain.types}
     widened = {
         types: (*types, *(kind for kind, above in ancestors.items() if not above.isdisjoint(types)))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from planloop.errors import Diagnostic, InputError
 from planloop.modelling.evidence import Evidence
 from planloop.modelling.fixes import Fix, find_fixes, quick_search
-from planloop.modelling.no_plan import NoPlan, explain_no_plan, lost_goal, obstacles_of
+from planloop.modelling.no_plan import NoPlan, explain_no_plan, explain_unreachable_goal, obstacles_of
 from planloop.modelling.sentences import joined, say
 from planloop.modelling.solvable import solvable_fixes
 from planloop.modelling.warnings import deep_warnings
@@ -57,15 +57,14 @@ def review(
     found = None if is_plainly_unsolvable(task) else quick_search(task, seconds)
     if found and found.reachable is not False:
         return Review(diagnostics, task, found.reachable, found.witness)
-    return Review(
-        diagnostics, task, False, None, explain_no_plan(task), tuple(solvable_fixes(task)) if with_fixes else ()
-    )
+    fixes = solvable_fixes(task) if with_fixes else []
+    return Review(diagnostics, task, solvable=False, why=explain_no_plan(task), fixes=tuple(fixes))
 
 
 def is_plainly_unsolvable(task: Task) -> bool:
     """Whether a chain of reasons proves that there is no plan. With numbers or time, search may not prove it."""
     obstacles = obstacles_of(task)
-    return obstacles is not None and lost_goal(obstacles) is not None
+    return obstacles is not None and explain_unreachable_goal(obstacles) is not None
 
 
 def diagnose(task: Task, works: Iterable[Iterable[Step]] = (), fails: Iterable[Iterable[Step]] = ()) -> list[Fix]:

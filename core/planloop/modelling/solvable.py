@@ -19,7 +19,7 @@ from planloop.modelling.candidates import (
 )
 from planloop.modelling.evidence import Evidence
 from planloop.modelling.fixes import Fix, distinct, find_fixes, quick_search, written
-from planloop.modelling.initial import clashing_goals, empty_groups, mendings
+from planloop.modelling.initial import clashing_goals, empty_groups, invariant_repairs
 from planloop.modelling.no_plan import explain_no_plan, obstacles_of
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, PARAMETERS, Change, Patch, PatchSite, Rewrite, conditions_of
@@ -36,8 +36,10 @@ SECONDS = 20
 _MAX_RANKED = 1500
 _MAX_SEARCHES = 12
 _MAX_SLIPS = 5
-_PLAUSIBLE, _FORCED, _FAR_BEHIND = 0.75, 1, 3
-"""Log odds: the least that is offered, those of the one change that would do, and how far a fix may trail the best."""
+# These three are scores, in log odds.
+_PLAUSIBLE = 0.75  # the least that is offered
+_FORCED = 1  # the bonus for the one change that would do
+_FAR_BEHIND = 3  # how far a fix may trail the best
 
 
 def solvable_fixes(task: Task) -> list[Fix]:
@@ -52,15 +54,15 @@ def solvable_fixes(task: Task) -> list[Fix]:
         if fixes := list(islice(_solving(task, [done + step for step in steps], budget), MAX_FIXES)):
             return fixes
         # No change is enough alone. There may be several slips, so the surest change is made, and more are sought.
-        sure = next((step for step in steps[:MAX_FIXES] if not budget.spent() and _is_sure(step, done.task)), None)
-        if sure is None:
+        surest = next((step for step in steps[:MAX_FIXES] if not budget.spent() and _is_sure(step, done.task)), None)
+        if surest is None:
             break
-        done += sure
+        done += surest
     return []
 
 
 def _is_sure(step: Proposal, task: Task) -> bool:
-    """Whether it mends an invariant, or much speaks for it and it brings more facts within reach."""
+    """Whether the change is safe to build on: it restores an invariant, or scores well and makes more reachable."""
     if step.changes[0].kind == "broken-invariant":
         return True
     if step.score < _FAR_BEHIND and not step.bonus:
@@ -70,7 +72,7 @@ def _is_sure(step: Proposal, task: Task) -> bool:
 
 
 def _solving(task: Task, ranked: Sequence[Proposal], budget: Budget) -> Iterator[Fix]:
-    """The proposals under which search finds a plan. The likeliest get longest."""
+    """The fixes after which search finds a plan. The first two proposals get a longer search than the rest."""
     best = None
     forced = [proposal for proposal in ranked[_MAX_SEARCHES:] if proposal.bonus]
     for number, proposal in enumerate([*ranked[:_MAX_SEARCHES], *forced[:_MAX_SEARCHES]]):
@@ -89,16 +91,19 @@ def _with_plan(task: Task, fix: Fix, length: int) -> Fix:
 def _proposals(task: Task, lost: Sequence[Formula], budget: Budget) -> Iterator[Proposal]:
     ranker, obstacles = Ranker(task), obstacles_of(task)
     wanted = set(islice(_goal_effects(obstacles), _MAX_RANKED)) if obstacles else set()
-    suspects = islice(chain(mendings(task), _suspects(task, obstacles)), 4 * _MAX_RANKED)
+    suspects = islice(chain(invariant_repairs(task), _suspects(task, obstacles)), 4 * _MAX_RANKED)
     for change in takewhile(lambda _: not budget.spent(), islice(dict.fromkeys(suspects), _MAX_RANKED)):
         # Any action could be made to add the goal. So a new effect needs more to speak for it, unless none adds it yet.
         least = -_PLAUSIBLE if change in wanted else 3 * _PLAUSIBLE if change.kind == "missing-add" else _PLAUSIBLE
         if (proposal := ranker.propose(change)).score >= least:
             yield proposal
     yield from (Proposal((patch,), patch.applied(task), bonus=_FORCED) for patch in _circular_goals(lost))
-    for change in _forced(obstacles) if obstacles else ():
+    if obstacles is None:
+        return
+    for change in _forced_changes(obstacles):
         proposal = ranker.propose(change)
         sizes = proposal.judgements[0].sizes
+        # Even a forced change must not crowd a mutex group, or go against a pattern of :init.
         if all(WEIGHTS[name] * sizes.get(name, 0) > -1 for name in ("group", "implied")):
             yield replace(proposal, judgements=proposal.judgements if proposal.score > 0 else (), bonus=_FORCED)
 
@@ -111,8 +116,11 @@ def _goal_effects(obstacles: Obstacles) -> Iterator[Patch]:
             yield from effect_patches(obstacles.task, (need.fact, need.value), anywhere)
 
 
-def _forced(obstacles: Obstacles) -> Iterator[Change]:
-    """All that the chain of reasons ends in, if none is one choice among many. A goal is not simply made true."""
+def _forced_changes(obstacles: Obstacles) -> Iterator[Change]:
+    """Changes that supply every root of the chain of reasons at once, as facts for :init or as new types.
+
+    There are none if a root is one choice among many, such as (road ? c), or is itself a goal.
+    """
     task, choices = obstacles.task, {}
     for attempt, (need, written_as, _) in obstacles.roots():
         if isinstance(written_as, Parameter) and not task.objects_of(written_as.types):
@@ -136,7 +144,7 @@ def _forced(obstacles: Obstacles) -> Iterator[Change]:
 
 
 def _circular_goals(goals: Sequence[Formula]) -> list[Patch]:
-    """The removal of each, if they contradict each other by a circle, as (on a b) and (on b a) do."""
+    """A patch that removes each goal, if the goals form a cycle, as (on a b) and (on b a) do."""
     facts = [goal for goal in goals if isinstance(goal, Atom) and len(goal.args) == 2]
     alike = len(facts) == len(goals) and len({fact.predicate for fact in facts}) == 1
     if alike and {fact.args[0] for fact in facts} == {fact.args[1] for fact in facts}:

@@ -13,7 +13,7 @@ from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.modelling.candidates import effect_patches
 from planloop.modelling.chain import describe_gap, describe_need
 from planloop.modelling.initial import clashing_goals, crowded_groups, empty_groups, holds_at_start, one_way_facts
-from planloop.modelling.no_plan import lost_goal, obstacles_of
+from planloop.modelling.no_plan import explain_unreachable_goal, obstacles_of
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, atom_of
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt
@@ -44,7 +44,7 @@ def deep_warnings(task: Task, names: tuple[str, ...] = DEFAULT_NAMES, *, reason:
     if obstacles:
         checks.append(_dead_actions(obstacles))
         said = any(each.cause.startswith("The goal can never") for each in task.warnings)
-        if reason and not said and (why := lost_goal(obstacles)):
+        if reason and not said and (why := explain_unreachable_goal(obstacles)):
             place = task.locations.find(GOAL, why.goals[0]) or task.locations.find(GOAL)
             found.append((place, joined(task, [say(task, "no-plan"), why.summary])))
     for check in checks:
@@ -73,7 +73,10 @@ def _odd_start(task: Task) -> Iterator[_Warning]:
 
 
 def _dead_actions(obstacles: Obstacles) -> Iterator[_Warning]:
-    """The actions that can never run, less those for which this problem merely has no use, and those that follow."""
+    """Warns of the actions that can never run.
+
+    It leaves out one for which this problem merely has no use, and one that only waits for another dead action.
+    """
     task, reach = obstacles.task, obstacles.reach
     dead = [schema for name, schema in structure_of(reach.relaxed).schemas.items() if not reach.can_run(name)]
     for schema in dead:
@@ -92,9 +95,10 @@ def _dead_actions(obstacles: Obstacles) -> Iterator[_Warning]:
 
 
 def _is_unused(task: Task, schema: Schema, attempt: Attempt) -> bool:
-    """Whether the action is one of many written out for objects, or lacks an object or a static fact.
+    """Whether the action is dead only because this problem does not call for it, which is no slip.
 
-    A static fact does count if :init has it with its arguments the other way round, and so all its like.
+    That is so if it is one of many that name their objects, or if it lacks an object or a static fact. The exception is
+    a relation that :init has the wrong way round throughout, as (in-city city1 airport1).
     """
     terms = (term for atom in schema.atoms for term in atom.args)
     if len(task.domain.actions) > _HANDWRITTEN_ACTIONS and not all(map(is_variable, terms)):
@@ -109,7 +113,10 @@ def _is_unused(task: Task, schema: Schema, attempt: Attempt) -> bool:
 
 
 def _broken_invariants(task: Task, budget: Budget) -> Iterator[_Warning]:
-    """An action that alone upsets a count that the others keep, where one more effect would put that right."""
+    """Warns of an action that breaks an invariant which the others keep, where one more effect would restore it.
+
+    An example is a `drive` that adds the truck's new place and does not delete the old one.
+    """
     kept = {part[:2] for invariant in conserved(task) for part in invariant.parts}
     for name, schema in structure_of(task).schemas.items():
         if task.temporal or schema.conditional:
@@ -132,7 +139,11 @@ def _broken_invariants(task: Task, budget: Budget) -> Iterator[_Warning]:
 
 
 def _likely_effects(task: Task, schema: Schema, budget: Budget) -> Iterator[Patch]:
-    """The delete of a needed fact that others trade for one that this action adds; or the add that undoes another."""
+    """The effects that the action may have forgotten, judging by the other actions.
+
+    One kind deletes a precondition that is usually given up for what the action adds. The other adds the one fact that
+    it lacks to be the inverse of another action.
+    """
     others = [part for part in budget.paced(structure_of(task).parts, each=20) if part.name != schema.name]
     trades = {frozenset((one.predicate, two.predicate)) for each in others for one in each.adds for two in each.deletes}
     for atom in dict.fromkeys(schema.needs):

@@ -50,7 +50,7 @@ def compare(
     differing = parts[0].keys() ^ parts[1].keys()
     if not differing:
         return Comparison(True, say(task, "same-but-names" if matched else "same"), matched=matched)
-    product = Product(tasks, parts, extents) if all(map(has_product, tasks)) else _rough_product(tasks)
+    product = Product(tasks, parts, extents) if all(map(has_product, tasks)) else _approximate_product(tasks)
     search = WitnessSearch(tasks, product)
     search.run(budget)
     if search.exhausted and not _numbers_may_differ(tasks, differing, product):
@@ -76,14 +76,17 @@ def compare(
     return Comparison(False, joined(task, sentences), search.witness, works_in, tuple(differences), matched)
 
 
-def _rough_product(tasks: Sequence[Task]) -> Product:
+def _approximate_product(tasks: Sequence[Task]) -> Product:
     """The product of the tasks without numbers, and with each durative action as one step. It proves nothing."""
-    rough, extents = list(map(classical_approximation, tasks)), Extents()
-    return Product(rough, [parts_of(each, extents) for each in rough], extents, conclusive=False)
+    approximations, extents = list(map(classical_approximation, tasks)), Extents()
+    return Product(approximations, [parts_of(each, extents) for each in approximations], extents, conclusive=False)
 
 
 def _numbers_may_differ(tasks: Sequence[Task], differing: set[Part], product: Product) -> bool:
-    """The product sees neither costs nor that a function has no value, so its proof leaves such differences open."""
+    """Whether the tasks may still differ, although the product is proved to have no plan.
+
+    The product ignores costs, and does not notice a function that has no value.
+    """
     if product.doubled and not all(each.classical for each in tasks):
         return True
     functions = {TOTAL_COST, *tasks[0].domain.functions, *tasks[1].domain.functions}

@@ -31,7 +31,7 @@ from planloop.validation import UnknownAction, UnknownObject, Validation, WrongA
 
 _MOST_LISTED = 4
 _DIRECT, _LIKELY, _UNRELATED = range(3)
-"""How closely a difference bears on the failure of the witness."""
+"""How surely a difference is what makes the witness fail. The lowest is told first."""
 
 
 @dataclass(frozen=True)
@@ -64,19 +64,23 @@ def describe_differences(
     found = [*_of_objects(tasks, failed), *_of_parameters(tasks, parts, extents, failed)]
     for extra, missing in _grouped(task, parts, failed):
         if [_text(part) for part in extra] != [_text(part) for part in missing]:
-            found.append(
-                (min(_bearing(task, part, failed) for part in extra + missing), _of_parts(task, extra, missing))
-            )
+            relevance = min(_relevance(task, part, failed) for part in extra + missing)
+            found.append((relevance, _of_parts(task, extra, missing)))
     found.sort(key=lambda each: each[0])
     return list(dict.fromkeys(difference for _, difference in found)), bool(found) and found[0][0] != _UNRELATED
 
 
 def _grouped(task: Task, parts: Sequence[Collection[Part]], failed: Validation | None) -> list[list[list[Part]]]:
-    """The parts that only the task has, beside those that only the reference has in the same place and subject."""
+    """The differing parts in pairs of lists: those that only the task has, and those that only the reference has.
+
+    A pair is about one predicate in one place, so that it can be told as "has (on ?y ?x) instead of (on ?x ?y)".
+    """
     groups: dict[tuple[str, ...], list[list[Part]]] = {}
     unlike = {part.owner for part in set(parts[0]).symmetric_difference(parts[1]) if part.role == "action"}
     for side, (own, other) in enumerate((parts, parts[::-1])):
-        for part in sorted((each for each in own if each not in other), key=lambda each: _bearing(task, each, failed)):
+        for part in sorted(
+            (each for each in own if each not in other), key=lambda each: _relevance(task, each, failed)
+        ):
             if part.role == "action" or (part.role != "parameter" and part.owner not in unlike):
                 groups.setdefault((part.owner, part.role, subject_of(part)), [[], []])[side].append(part)
     return list(groups.values())
@@ -91,24 +95,29 @@ def _of_parts(task: Task, extra: list[Part], missing: list[Part]) -> Difference:
     if first.role == "action":
         return _difference(task, key, first.owner, None, action=first.owner, ours=ours, theirs=theirs)
     keywords = {"effect": [":effect"], "condition": [":precondition", ":condition"], "duration": [":duration"]}
-    items = [*(_written_items(first) if extra else ()), *keywords.get(first.role, ())]
+    items = _written_items(first) if extra else []
+    items += keywords.get(first.role, [])
     place = next(filter(None, (task.locations.find(first.owner, item) for item in items)), None)
     return _difference(task, key, first.owner, place, action=first.owner, ours=ours, theirs=theirs)
 
 
 def _of_objects(tasks: Sequence[Task], failed: Validation | None) -> Iterator[tuple[int, Difference]]:
+    """The objects that only one of the two tasks has, each list with its relevance."""
     task, fault = tasks[0], failed.failures[0].fault if failed and failed.failures else None
     for key, own, other in (("object-extra", task, tasks[1]), ("object-missing", tasks[1], task)):
         if names := [name for name in own.objects if name not in other.objects]:
-            bearing = _DIRECT if isinstance(fault, UnknownObject) and fault.name in names else _UNRELATED
+            relevance = _DIRECT if isinstance(fault, UnknownObject) and fault.name in names else _UNRELATED
             place = task.locations.find(":objects", names[0]) or task.locations.find(":constants", names[0])
-            yield bearing, _difference(task, key, ":objects", place, names=listed(task, names), count=len(names))
+            yield relevance, _difference(task, key, ":objects", place, names=listed(task, names), count=len(names))
 
 
 def _of_parameters(
     tasks: Sequence[Task], parts: Sequence[Collection[Part]], extents: Extents, failed: Validation | None
 ) -> Iterator[tuple[int, Difference]]:
-    """A wrongly typed object shows in many parameters. It is told of one: that of the failing step, or the first."""
+    """The parameters that accept other objects in the task than in the reference, each with its relevance.
+
+    One wrongly typed object shows in many parameters. Only one is reported: that of the failing step, or the first.
+    """
     task, common = tasks[0], tasks[0].objects.keys() & tasks[1].objects.keys()
     theirs = {(part.owner, part.form.name): part for part in parts[1] if part.role == "parameter"}
     ours = [part for part in parts[0] if part.role == "parameter" and (part.owner, part.form.name) in theirs]
@@ -126,7 +135,8 @@ def _of_parameters(
                 yield _DIRECT if part in refusing else _UNRELATED, _difference(task, key, part.owner, place, **values)
 
 
-def _bearing(task: Task, part: Part, failed: Validation | None) -> int:
+def _relevance(task: Task, part: Part, failed: Validation | None) -> int:
+    """`_DIRECT` if the part is the very thing that fails, and `_LIKELY` if it changes or derives a fact that does."""
     if failed is None:
         return _UNRELATED
     failure = next(iter(failed.failures), None)
@@ -186,7 +196,7 @@ def _written_items(part: Part) -> list[object]:
 
 
 def _difference(task: Task, key: str, owner: str, place: Location | None, /, **values: object) -> Difference:
-    """Without a place of its own, it has that of its action or section, or else the file's first line."""
+    """A difference at the `place`; or, with none, at its action or section, or else on the first line."""
     place, fault = place or task.locations.find(owner), say(task, key, **values)
     in_problem = place.file == "problem" if place else owner in (":objects", ":init", ":goal", ":metric")
     line = place.line if place else 1

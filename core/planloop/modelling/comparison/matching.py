@@ -1,8 +1,11 @@
-"""Which of the reference's symbols is which of the task's.
+"""Pairs each name of the reference with the name that means the same in the task, such as `clear` with `free`.
 
-A name that both have means the same. The others are told apart by *colour refinement*: a symbol's colour sums up the
-statements that it is in, and so the colours of its neighbours. Where the tasks are isomorphic, that finds the pairs.
-Where they are not, the likest symbols are paired, which is a guess.
+A name that both have means the same. The rest are paired by *colour refinement*, as in tests of graph isomorphism. A
+colour is a hash. At first all predicates of one arity share one, and so on for the other kinds. Then each symbol's
+colour is hashed together with those of the statements that it is in, until no more symbols come apart.
+
+If the tasks differ only in names, partners end with the same colour. If not, the most similar symbols are paired, which
+is a guess.
 """
 
 import re
@@ -28,18 +31,18 @@ _Test: TypeAlias = Callable[[Symbol, Symbol], bool]
 _GUESSES = 12
 _NOISE = 0.2
 _DEPTH = 3
-"""How far from a symbol its likeness to another is judged."""
+"""The rounds of refinement over which two symbols are compared, when guessing."""
 
 
 class Matching(NamedTuple):
-    """The pairs are `optimal` if no others could fit better. If not, a difference may be of the matching's making."""
+    """The pairs are `optimal` if no others could fit better. If not, a difference may be due to a wrong pair."""
 
     pairs: Pairs
     optimal: bool = True
 
 
 class _Side(NamedTuple):
-    """One task. A symbol's `sort` is all that it must share with its partner: its kind, and its number of arguments."""
+    """One task. `sorts` are the first colours: a symbol's partner must have the same kind and arity."""
 
     sorts: _Colours
     statements: Sequence[Statement]
@@ -71,7 +74,7 @@ def match_symbols(task: Task, reference: Task, budget: Budget) -> Matching:
 
 
 def guessed_names(task: Task, reference: Task, pairs: Pairs) -> set[str]:
-    """The actions and objects, in the task's names, whose partner or order of arguments their names do not settle."""
+    """The actions and objects, in the task's names, whose partner or order of arguments had to be guessed."""
     theirs, ours = signatures(reference).keys(), signatures(task).keys()
     alike = _spelled_alike(theirs - ours, ours - theirs)
     left = theirs - ours - alike.keys(), ours - theirs - set(alike.values())
@@ -82,20 +85,23 @@ def guessed_names(task: Task, reference: Task, pairs: Pairs) -> set[str]:
 
 
 def _better_guesses(matcher: "_Matcher", known: Pairs) -> Iterator[Matching]:
-    """Each has fewer unlike statements than the last. Every other try starts from what fits in the best so far."""
-    # The tasks are not isomorphic. With equal numbers of each shape, at least one statement of each is unlike.
-    unavoidable, random = matcher.fewest_unlike(known) or 2, Random(0)
+    """Ever better matchings: under each, fewer statements are in only one of the tasks.
+
+    The tries differ by random noise. Every second one keeps the pairs of the best so far that caused no mismatch.
+    """
+    # The tasks are not isomorphic, so even where the counts agree, one statement on each side stays unmatched.
+    unavoidable, random = matcher.fewest_unmatched(known) or 2, Random(0)
     about_actions = sum(_is_about_action(each) for side in matcher.sides for each in side.statements)
     fewest, fitting = inf, known
     for attempt in range(_GUESSES):
         start = dict(fitting if attempt % 2 and attempt > 1 else known)
         # Most people keep arguments in one order, so the second try does.
         pairs = matcher.guess(start, random, noise=_NOISE if attempt > 1 else 0, keep_order=attempt == 1)
-        unlike = matcher.unlike(pairs)
-        if len(unlike) < fewest:
-            fewest, doubted = len(unlike), {symbol for each in unlike for symbol in each.symbols}
+        unmatched = matcher.unmatched(pairs)
+        if len(unmatched) < fewest:
+            fewest, doubted = len(unmatched), {symbol for each in unmatched for symbol in each.symbols}
             fitting = {old: new for old, new in pairs.items() if doubted.isdisjoint((old, new, old.owner))} | known
-            alike = sum(map(_is_about_action, unlike)) <= about_actions / 2
+            alike = sum(map(_is_about_action, unmatched)) <= about_actions / 2
             yield Matching(pairs, optimal=alike and fewest <= unavoidable)
         if fewest <= unavoidable:
             return
@@ -112,19 +118,22 @@ class _Matcher:
         return [[s for s in side.sorts if s not in done] for side, done in zip(self.sides, paired, strict=True)]
 
     def colours(self, pairs: Pairs) -> list[_Colours]:
-        """Each pair has a negative colour of its own, and any other symbol that of its sort."""
+        """The first colours. Each known pair shares a negative one of its own, and other symbols have their sort."""
         numbered = ({symbol: -2 - n for n, symbol in enumerate(some)} for some in (pairs, pairs.values()))
         return [{**side.sorts, **own} for side, own in zip(self.sides, numbered, strict=True)]
 
-    def unlike(self, pairs: Pairs) -> list[Statement]:
+    def unmatched(self, pairs: Pairs) -> list[Statement]:
         """The statements that only one of the two tasks makes."""
         theirs, ours = self._by_colour(self.colours(pairs))
         return [
             each for one, other in ((theirs, ours), (ours, theirs)) for key, each in one.items() if key not in other
         ]
 
-    def fewest_unlike(self, pairs: Pairs) -> int:
-        """However the other symbols are paired, so many statements stay unlike: one task has more of their shape."""
+    def fewest_unmatched(self, pairs: Pairs) -> int:
+        """A lower bound on the unmatched statements, however the remaining symbols are paired.
+
+        If one task has three facts of a binary predicate and the other has two, at least one is left over.
+        """
         theirs, ours = (
             Counter(_colour_of(each, colours) for each in side.statements)
             for side, colours in zip(self.sides, self.colours(pairs), strict=True)
@@ -132,7 +141,7 @@ class _Matcher:
         return (theirs - ours).total() + (ours - theirs).total()
 
     def isomorphism(self, colours: list[_Colours]) -> Pairs | None:
-        """Pairs of like colour under which both tasks make the same statements, if there are any."""
+        """Refines the colours, and gives pairs under which both tasks make the same statements, if there are any."""
         classes = _classes(colours)
         while all(len(theirs) == len(ours) for theirs, ours in classes.values()):
             colours = [_refined(each, traits) for each, traits in zip(colours, self._traits(colours), strict=True)]
@@ -142,11 +151,14 @@ class _Matcher:
         return None
 
     def _settle_ties(self, colours: list[_Colours], classes: Mapping[int, list[list[Symbol]]]) -> Pairs | None:
-        """Pairs the symbols of each colour in order. Where that goes wrong, one of them tries each partner in turn."""
+        """Pairs the symbols that refinement cannot tell apart, such as two balls in one room.
+
+        Any order usually does. If it does not, one symbol tries each partner in turn, and the rest are refined again.
+        """
         pairs = {symbol: partner for both in classes.values() for symbol, partner in zip(*both, strict=True)}
-        if not (unlike := self.unlike(pairs)):
+        if not (unmatched := self.unmatched(pairs)):
             return pairs
-        tied = (classes[colours[0][s]] for s in unlike[0].symbols if s in colours[0])
+        tied = (classes[colours[0][s]] for s in unmatched[0].symbols if s in colours[0])
         theirs, ours = max(tied, key=lambda both: len(both[0]), default=([], []))
         if len(ours) < 2:
             return None
@@ -157,14 +169,14 @@ class _Matcher:
         return None
 
     def guess(self, pairs: Pairs, random: Random, *, noise: float, keep_order: bool) -> Pairs:
-        """First the domain's symbols, and then the objects, which may still fit exactly."""
+        """Extends the pairs by similarity: the domain's symbols first, then objects, which may still fit exactly."""
 
         def in_domain(one: Symbol, other: Symbol) -> bool:
             if one.place is None:
                 return one.kind != "object"
             return pairs.get(one.owner) == other.owner and (one.place == other.place or not keep_order)
 
-        self._pair_likest(pairs, in_domain, lambda: noise * random.random())
+        self._pair_most_similar(pairs, in_domain, lambda: noise * random.random())
         # A kind of statement that one task never makes, such as facts of an extra predicate, cannot tell objects apart.
         colours = self.colours(pairs)
         both = set.intersection(*map(set, self._by_colour(colours)))
@@ -178,26 +190,26 @@ class _Matcher:
             for known in colours
         ]
         pairs |= _Matcher(theirs, ours, self._budget).isomorphism([*kept]) or {}
-        self._pair_likest(pairs, lambda one, _: one.kind == "object", lambda: 0)
+        self._pair_most_similar(pairs, lambda one, _: one.kind == "object", lambda: 0)
         return pairs
 
-    def _pair_likest(self, pairs: Pairs, may_pair: _Test, noise: Callable[[], float]) -> None:
-        """Pairs those that are clearly each other's likest, or else the one likest pair, until none is left."""
-        while likeness := {pair: score + noise() for pair, score in self._likeness(pairs, may_pair).items()}:
+    def _pair_most_similar(self, pairs: Pairs, may_pair: _Test, noise: Callable[[], float]) -> None:
+        """In each round, pairs those that are clearly each other's best match, or else only the best pair of all."""
+        while similarity := {pair: score + noise() for pair, score in self._similarities(pairs, may_pair).items()}:
             rows: defaultdict[tuple[int, Symbol], list[float]] = defaultdict(list)
-            for pair, score in likeness.items():
+            for pair, score in similarity.items():
                 for key in enumerate(pair):
                     rows[key].append(score)
-            best = max(likeness.values())
+            best = max(similarity.values())
             sole_best = {key: max(row) for key, row in rows.items() if row.count(max(row)) == 1}
             clear = [
                 pair
-                for pair, score in likeness.items()
+                for pair, score in similarity.items()
                 if score > 0.8 * best and all(sole_best.get(key) == score for key in enumerate(pair))
             ]
-            pairs.update(clear or [max(likeness, key=likeness.__getitem__)])
+            pairs.update(clear or [max(similarity, key=similarity.__getitem__)])
 
-    def _likeness(self, pairs: Pairs, may_pair: _Test) -> dict[tuple[Symbol, Symbol], float]:
+    def _similarities(self, pairs: Pairs, may_pair: _Test) -> dict[tuple[Symbol, Symbol], float]:
         """For each pair that could be made, the share of their traits that they have in common. Names break ties."""
         free, colours = self.unpaired(pairs), self.colours(pairs)
         classes = _classes(
@@ -212,15 +224,15 @@ class _Matcher:
                 for symbol in free[side]:
                     traits[side][symbol].update(found[symbol])
                 colours[side] = _refined(colours[side], {symbol: found[symbol] for symbol in free[side]})
-        likeness = {}
+        similarity = {}
         for one, other in self._budget.paced(possible, each=15):
             if common := (traits[0][one] & traits[1][other]).total():
                 every = traits[0][one].total() + traits[1][other].total() - common
-                likeness[one, other] = common / every + _name_likeness(one, other) / 1000
-        return likeness
+                similarity[one, other] = common / every + _name_similarity(one, other) / 1000
+        return similarity
 
     def _traits(self, colours: list[_Colours]) -> list[Mapping[Symbol, list[int]]]:
-        """For each symbol, a number for each place that it has in a statement, which sums up that statement."""
+        """For each symbol its traits: a hash for each occurrence, of the statement and of its place in it."""
         traits: list[Mapping[Symbol, list[int]]] = []
         for side, colour in zip(self.sides, colours, strict=True):
             found = defaultdict(list)
@@ -258,6 +270,7 @@ def _colour_of(statement: Statement, colours: _Colours) -> int:
 
 
 def _refined(colours: _Colours, traits: Mapping[Symbol, list[int]]) -> _Colours:
+    """One round of refinement: each symbol's colour is hashed with its traits."""
     return {s: hash((colour, *sorted(traits[s]))) if s in traits else colour for s, colour in colours.items()}
 
 
@@ -276,7 +289,7 @@ def _spelled_alike(theirs: Iterable[Symbol], ours: Iterable[Symbol]) -> Pairs:
     return {symbol: spellings[1][key] for key, symbol in spellings[0].items() if key in spellings[1]}
 
 
-def _name_likeness(one: Symbol, other: Symbol) -> float:
+def _name_similarity(one: Symbol, other: Symbol) -> float:
     return SequenceMatcher(None, one.name, other.name).quick_ratio() if one.place is None else one.place == other.place
 
 

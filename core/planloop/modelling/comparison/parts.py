@@ -44,9 +44,10 @@ _MIRRORED: dict[str, Any] = {"<": ">", "<=": ">="}
 
 @dataclass(frozen=True)
 class Part:
-    """One piece of the action or the section that is its `owner`, at a `time` if the action is durative.
+    """One condition, effect, fact or the like. `owner` is its action or section, and `time` is like "at start".
 
-    Its `form` is the same however it was put, and `written` is how it was. `copy` counts repeats of a numeric effect.
+    `written` is the part as the author put it, and `form` its normal form, by which parts are compared. Increasing a
+    value twice differs from doing so once, so `copy` numbers the repeats of a numeric effect.
     """
 
     owner: str
@@ -58,7 +59,10 @@ class Part:
 
 
 class Extents:
-    """Names each set of objects that a variable ranges over. Two types are alike if they have the same objects."""
+    """Gives a name to each set of objects that a variable ranges over: its type's *extent*.
+
+    With these names in place of the declared types, `truck` and `lorry` are one type if they have the same objects.
+    """
 
     def __init__(self) -> None:
         self.names: dict[frozenset[str], str] = {}
@@ -71,7 +75,7 @@ class Extents:
 
 
 def parts_of(task: Task, extents: Extents) -> dict[Part, None]:
-    """An ordered set, in which the domain comes first."""
+    """The task's parts as an ordered set, those of the domain first."""
     maker, problem = _PartMaker(task, extents), task.problem
     parts = [part for action in task.domain.actions.values() for part in maker.of_action(action)]
     parts += (Part(":derived", "rule", "", maker.rule(axiom), axiom) for axiom in task.domain.axioms)

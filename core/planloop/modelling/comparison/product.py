@@ -37,7 +37,7 @@ from planloop.planning import (
 from planloop.search.abstractions import with_dependents
 
 _DISAGREE = Atom("planloop-disagree")
-_PARTED = Atom("planloop-parted")
+_EFFECTS_DIFFERED = Atom("planloop-parted")
 """A step has run whose effects are not the same in the two tasks."""
 _Forms: TypeAlias = defaultdict[tuple[str, Role], list[Any]]
 """The forms of a task's parts, by their owner and role."""
@@ -46,7 +46,8 @@ _Forms: TypeAlias = defaultdict[tuple[str, Role], list[Any]]
 class Product:
     """`task` is the product. Lists with two entries have the task's first, and then the reference's, in its names.
 
-    It is not `conclusive` if it was made of abstractions of the tasks, and so only suggests witnesses.
+    `doubled` are the predicates and functions that have a second copy. A product of approximations is not `conclusive`:
+    it can suggest a witness, but proves nothing.
     """
 
     def __init__(
@@ -75,9 +76,9 @@ class Product:
         self.task = self._build(tasks, ours, theirs)
 
     @property
-    def until_parted(self) -> Task:
+    def until_effects_differ(self) -> Task:
         """The product with an easier goal: to take a step whose effects differ."""
-        return replace(self.task, problem=replace(self.task.problem, goal=_PARTED))
+        return replace(self.task, problem=replace(self.task.problem, goal=_EFFECTS_DIFFERED))
 
     def steps_of(self, plan: Iterable[Step]) -> Plan:
         """The steps of the two tasks that a plan for the product stands for."""
@@ -94,7 +95,7 @@ class Product:
         return None
 
     def _forms(self, parts: Iterable[Part], *, copied: bool) -> _Forms:
-        """Action costs are left out, as the product has its own. What is not doubled gets its value from the task."""
+        """The parts' forms, without action costs. The reference is `copied`: it sets only the doubled predicates."""
         forms: _Forms = defaultdict(list)
         for part in parts:
             gives_value = part.role in ("effect", "init", "rule")
@@ -107,6 +108,7 @@ class Product:
         return forms
 
     def _add_joint(self, name: str, ours: _Forms, theirs: _Forms) -> None:
+        """The action that takes a step in both tasks at once: it has the conditions and the effects of both."""
         objects = self._extents.objects
         parameters = [
             Parameter(one.name, self._extents.type_of(objects(one.types) & objects(other.types)))
@@ -114,7 +116,9 @@ class Product:
         ]
         conditions = dict.fromkeys(ours[name, "condition"] + theirs[name, "condition"])
         effects = ours[name, "effect"] + theirs[name, "effect"]
-        self._add(name, parameters, conditions, [*effects, Add(_PARTED)] if name in self._changed else effects)
+        self._add(
+            name, parameters, conditions, [*effects, Add(_EFFECTS_DIFFERED)] if name in self._changed else effects
+        )
 
     def _add_disagreements(self, name: str, own: _Forms, other: _Forms) -> None:
         """The ways in which a step runs on one side alone: the other needs more, or refuses one of its objects."""
@@ -153,7 +157,7 @@ class Product:
             (":adl", ":numeric-fluents"),
             types=dict.fromkeys(extents.values(), (ROOT_TYPE,)),
             constants=objects,
-            predicates=declared("predicate") | {_DISAGREE.predicate: (), _PARTED.predicate: ()},
+            predicates=declared("predicate") | {_DISAGREE.predicate: (), _EFFECTS_DIFFERED.predicate: ()},
             functions=declared("function") | {TOTAL_COST: ()},
             actions=self._actions,
             axioms=(*ours[":derived", "rule"], *theirs[":derived", "rule"]),
@@ -165,6 +169,7 @@ class Product:
 
 
 def has_product(task: Task) -> bool:
+    """Whether an exact product can be made: there is no time, and nothing reads total-cost, which the product sets."""
     return not task.temporal and TOTAL_COST not in task.functions_read
 
 

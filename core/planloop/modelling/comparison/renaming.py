@@ -26,9 +26,10 @@ _Item = TypeVar("_Item")
 
 @dataclass(frozen=True)
 class Renaming:
-    """New `names`, and for each symbol whose arguments move, the old places in their new order.
+    """New `names` for symbols, and new `orders` for their arguments: with (1, 0), (on a b) becomes (on b a).
 
-    Where `types` is given, it retypes each quantified variable, and those are named by how deep they stand.
+    If `types` is given, it retypes each quantified variable. These are then named by depth (?q, ?qq, …), so that
+    formulas which differ only in such names become equal.
     """
 
     names: Mapping[Symbol, str] = field(default_factory=dict)
@@ -101,8 +102,8 @@ def _renamed_action(task: Task, action: Action, renaming: Renaming) -> Action:
     """Its parameters get the names that they have in the task, so that the two can be read side by side."""
     symbol = Symbol("action", action.name)
     name, parameters = renaming.name(symbol), renaming.ordered(symbol, action.parameters)
-    ours = task.domain.actions[name].parameters if name in task.domain.actions else ()
-    models = ours if len(ours) == len(parameters) else parameters
+    ours = task.domain.actions.get(name)
+    models = ours.parameters if ours and len(ours.parameters) == len(parameters) else parameters
     binding = {parameter.name: model.name for parameter, model in zip(parameters, models, strict=True)}
     renamed: Action = renaming.rewrite(action, binding)
     return replace(renamed, name=name, parameters=tuple(replace(each, name=binding[each.name]) for each in parameters))

@@ -65,7 +65,7 @@ def signatures(task: Task) -> dict[Symbol, tuple[Parameter, ...]]:
 
 
 def statements_of(task: Task) -> list[Statement]:
-    """They leave out how conditions nest, so they can suggest a matching of names, but prove nothing."""
+    """The task's statements. They ignore how conditions nest, so they can suggest a matching, but prove nothing."""
     return list(dict.fromkeys([*_declarations(task), *_about_actions(task), *_about_problem(task)]))
 
 

@@ -29,7 +29,7 @@ class WitnessSearch:
         stages: list[Callable[[], None]] = [
             lambda: self._try_first_steps(budget.share(0.1)),
             lambda: self._try_product(budget.share(0.5).within(_FIRST_TRY_SECONDS), exact=False),
-            lambda: self._try_after_parting(budget.share(0.3)),
+            lambda: self._try_via_differing_effect(budget.share(0.3)),
             lambda: self._try_plans(budget.share(0.5)),
             lambda: self._try_product(budget, exact=False),
         ]
@@ -51,19 +51,19 @@ class WitnessSearch:
         start = self._search.from_start(budget, exact=exact)
         self.exhausted = start.reachable is False and self._product.conclusive
         if start.witness is not None:
-            self._shortest = (
-                self._offer(self._product.steps_of(start.witness).steps, budget.extended(1)) and start.exact
-            )
+            is_witness = self._offer(self._product.steps_of(start.witness).steps, budget.extended(1))
+            self._shortest = is_witness and start.exact
 
-    def _try_after_parting(self, budget: Budget) -> None:
-        """Heuristics guide the search badly to an effect that differs. So it first goes there, and then on."""
-        way = TaskSearch(self._product.until_parted).from_start(budget.share(0.6), exact=False).witness
+    def _try_via_differing_effect(self, budget: Budget) -> None:
+        """Searches for a step whose effects differ, and then on from there. In one search, heuristics miss the way."""
+        way = TaskSearch(self._product.until_effects_differ).from_start(budget.share(0.6), exact=False).witness
         if way is not None:
             (onward,) = self._search.distances([validate(self._product.task, way).states[-1]], budget, exact=False)
             if onward.witness is not None:
                 self._offer(self._product.steps_of([*way, *onward.witness]).steps, budget.extended(1))
 
     def _try_plans(self, budget: Budget) -> None:
+        """Solves each task alone, and tries its plan and small variants of it in the other."""
         plans = []
         for task in reversed(self._tasks):
             if (plan := TaskSearch(task).from_start(budget.share(0.4), exact=False).witness) is not None:
