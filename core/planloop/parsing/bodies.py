@@ -61,7 +61,10 @@ def read_number(word: Word, report: Report) -> float:
 
 
 class BodyReader:
-    """Reads one action, rule or goal. It notes where each part stands, and which variables are used."""
+    """Reads one action, rule or goal. It notes in `spans` where each part stands, and in `terms` the arguments used.
+
+    Effects must not change the `derived` predicates. `mismatch` is the severity of an argument of the wrong type.
+    """
 
     def __init__(self, symbols: SymbolTable, derived: Container[str] = (), mismatch: Severity = "error") -> None:
         self.spans: dict[Hashable, tuple[int, ...]] = {}
@@ -73,6 +76,7 @@ class BodyReader:
         self._mismatch = mismatch
 
     def note(self, item: _Item, start: int, end: int) -> _Item:
+        """Records where the item is written, and returns it. The item None stands for the whole action or goal."""
         self.spans[item] = (*self.spans.get(item, ())[: 2 * _MAX_OCCURRENCES], start, end)
         return item
 
@@ -130,6 +134,7 @@ class BodyReader:
                 yield from self.effects(part, scope)
 
     def _effect(self, node: Node, scope: Scope) -> Effect | None:
+        """The single effect that the node is; None if it only wraps or joins others."""
         parts, operator = subtrees(node), _operator(node)
         if node.data == "num_effect":
             return self._update(node, scope)

@@ -18,8 +18,8 @@ _Signature: TypeAlias = tuple[str, str] | None
 """The kind and the name of the predicate or function whose parameters these are."""
 
 
-def _runs(typed_list: Node) -> Iterator[tuple[list[Word], list[Word]]]:
-    """Each run of names, with the types that follow it. The last run may have none."""
+def _typed_runs(typed_list: Node) -> Iterator[tuple[list[Word], list[Word]]]:
+    """Splits a typed list: `a b - block t` gives ([a, b], [block]) and ([t], [])."""
     names: list[Word] = []
     for child in typed_list.children:
         if isinstance(child, Tree):
@@ -31,16 +31,17 @@ def _runs(typed_list: Node) -> Iterator[tuple[list[Word], list[Word]]]:
         yield names, []
 
 
-def _distinct(kinds: Iterable[Word]) -> Types:
+def _type_names(kinds: Iterable[Word]) -> Types:
     return tuple(dict.fromkeys(kind.text for kind in kinds)) or (ROOT_TYPE,)
 
 
 def _typed(typed_list: Node, symbols: SymbolTable, signature: _Signature = None) -> Iterator[tuple[Word, Types]]:
-    for names, kinds in _runs(typed_list):
+    """Each name of a typed list with its types, which are checked."""
+    for names, kinds in _typed_runs(typed_list):
         for kind in kinds:
             symbols.uses(":typing", kind.offset)
             symbols.check_type(kind, signature)
-        types = _distinct(kinds)
+        types = _type_names(kinds)
         yield from ((name, types) for name in names)
 
 
@@ -49,8 +50,8 @@ def read_types(sections: Iterable[Node], symbols: SymbolTable) -> dict[str, Type
     report = symbols.report
     parents: dict[str, dict[str, None]] = {}
     mentions: dict[str, int] = {}
-    for names, kinds in (run for section in sections for run in _runs(subtrees(section)[0])):
-        types = _distinct(kinds)
+    for names, kinds in (run for section in sections for run in _typed_runs(subtrees(section)[0])):
+        types = _type_names(kinds)
         if names and types != (ROOT_TYPE,) and report.file.line(names[0].offset) < report.file.line(names[-1].offset):
             report.warn(
                 names[0].offset,
@@ -60,7 +61,7 @@ def read_types(sections: Iterable[Node], symbols: SymbolTable) -> dict[str, Type
         for name in names:
             if name.text == ROOT_TYPE:
                 if types != (ROOT_TYPE,):
-                    symbols.own_object = name.offset
+                    symbols.object_parent_at = name.offset
             elif parents.get(name.text, {}).keys() >= set(types):
                 report.warn(name.offset, f"The type {quoted(name.text)} is declared twice. Remove one.")
             else:
@@ -70,6 +71,7 @@ def read_types(sections: Iterable[Node], symbols: SymbolTable) -> dict[str, Type
 
 
 def _hierarchy(parents: dict[str, dict[str, None]], mentions: Mapping[str, int], report: Report) -> dict[str, Types]:
+    """Each type's parents. A parent that was never declared becomes a type, and a cycle gets a warning."""
     for name, offset in mentions.items():
         if name != ROOT_TYPE and name not in parents:
             if fix := report.did_you_mean(name, chain([ROOT_TYPE], parents)):
@@ -145,7 +147,7 @@ def read_signatures(sections: Iterable[Node], symbols: SymbolTable, kind: str) -
 def _redeclared(
     kind: str, name: Word, earlier: tuple[Parameter, ...], later: tuple[Parameter, ...], report: Report
 ) -> tuple[Parameter, ...]:
-    """With the same number of arguments, each may have the type of either declaration."""
+    """The parameters of a name that is declared twice. Each accepts the types of both declarations."""
     cause = f"The {kind} {quoted(name.text)} is declared twice"
     if len(earlier) != len(later):
         report.error(name.offset, f"{cause}, with different numbers of arguments. Rename one.")

@@ -21,7 +21,7 @@ _SECTIONS = {"domain": DOMAIN_SECTIONS, "problem": PROBLEM_SECTIONS}
 
 @dataclass(frozen=True)
 class Definition:
-    """A `(define …)`. It is `complete` if none of its parts had to be passed over."""
+    """A `(define …)`, with its sections by keyword. It is `complete` if it has nothing but known sections."""
 
     file: SourceText
     offset: int
@@ -91,6 +91,7 @@ def _definition(define: Group, kind: str, report: Report) -> Definition:
 
 
 def _report_stray(item: Word | Group, previous: Word | Group, kind: str, report: Report) -> None:
+    """Reports something in a `define` that is no section, with a guess at how it came there."""
     word = item.head if isinstance(item, Group) else item.text
     other = "problem" if kind == "domain" else "domain"
     if word in _SECTIONS[kind]:

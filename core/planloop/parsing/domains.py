@@ -28,24 +28,24 @@ from planloop.planning import TOTAL_COST, Action, And, Atom, Axiom, Domain, Sour
 class DomainReading:
     """A domain, with what the checks of its problems need. Offsets are in the domain's file.
 
-    `borrowed` has the objects that it uses without declaring them, each with its offset and a guess at what was meant.
+    `unreliable`, `features` and `borrowed` are those of its `SymbolTable`. `spans` say where its parts are written.
     """
 
     domain: Domain
     file: SourceText
-    sound: bool
-    unsure: frozenset[str]
+    error_free: bool
+    unreliable: frozenset[str]
     features: tuple[str, ...]
     borrowed: Mapping[str, tuple[int, str]]
     spans: Mapping[str, Spans]
 
 
 def declarations(definition: Definition, keyword: str, kind: str, symbols: SymbolTable) -> list[Node]:
-    """The trees of the sections that declare one kind of name. If any is faulty, that kind becomes unsure."""
+    """The trees of the sections that declare one kind of name. If any is faulty, the kind is marked unreliable."""
     errors = symbols.report.errors
     trees = [parse(section, symbols.report) for section in definition.sections[keyword]]
     if None in trees or symbols.report.errors > errors or not (trees or definition.complete):
-        symbols.unsure.add(kind)
+        symbols.unreliable.add(kind)
     return [tree for tree in trees if tree is not None]
 
 
@@ -68,9 +68,9 @@ def read_domain(definition: Definition, report: Report) -> DomainReading:
                 report.add("warning" if same else "error", section.items[1].offset, cause)
             actions.setdefault(action.name, action)
             spans.setdefault(action.name, reader.spans)
-    if symbols.own_object is not None and "type" not in symbols.unsure:
-        report.warn(symbols.own_object, "'object' is the type of everything, so its parent is ignored.")
-    for offset, cause in symbols.mistyped.values():
+    if symbols.object_parent_at is not None and "type" not in symbols.unreliable:
+        report.warn(symbols.object_parent_at, "'object' is the type of everything, so its parent is ignored.")
+    for offset, cause in symbols.misspelt_types.values():
         report.warn(offset, cause)
     domain = replace(symbols.domain, actions=actions, axioms=axioms)
     if TOTAL_COST in symbols.features:
@@ -79,8 +79,8 @@ def read_domain(definition: Definition, report: Report) -> DomainReading:
     check_requirements(domain.requirements, symbols.features, report)
     if not actions and not report.errors:
         report.warn(definition.offset, "The domain has no actions, so no plan can change anything.")
-    unsure, features = frozenset(symbols.unsure), tuple(symbols.features)
-    return DomainReading(domain, definition.file, not report.errors, unsure, features, borrowed, spans)
+    unreliable, features = frozenset(symbols.unreliable), tuple(symbols.features)
+    return DomainReading(domain, definition.file, not report.errors, unreliable, features, borrowed, spans)
 
 
 def _declare(definition: Definition, symbols: SymbolTable) -> None:
@@ -108,7 +108,7 @@ def _read_axioms(definition: Definition, symbols: SymbolTable) -> tuple[tuple[Ax
         if tree := symbols.parse(section):
             head, body = subtrees(tree)
             (name,), (parameters, equalities) = words(head), read_head(subtrees(head)[0], symbols)
-            if name.text not in predicates and "predicate" not in symbols.unsure:
+            if name.text not in predicates and "predicate" not in symbols.unreliable:
                 fix = report.did_you_mean(name.text, predicates, "Add it there.")
                 report.warn(name.offset, f"The derived predicate {quoted(name.text)} is not in :predicates. {fix}")
             arity = len(predicates.setdefault(name.text, parameters))
@@ -128,7 +128,7 @@ def _read_axioms(definition: Definition, symbols: SymbolTable) -> tuple[tuple[Ax
 
 
 def _report_negative_cycle(axioms: tuple[Axiom, ...], offsets: list[int], report: Report) -> None:
-    """Blames the first rule with which the rules up to it cannot be stratified."""
+    """Reports the first rule that, together with those before it, cannot be stratified."""
     index = bisect_left(range(len(axioms)), True, key=lambda last: stratify(axioms[: last + 1]) is None)
     report.error(
         offsets[index],

@@ -69,6 +69,7 @@ def read_durative_action(section: Group, symbols: SymbolTable, reader: BodyReade
 
 
 def _parts(section: Group, symbols: SymbolTable) -> dict[str, Group] | None:
+    """What follows each keyword of the action, such as ":duration". None, with an error, if they are malformed."""
     report, parts = symbols.report, dict[str, Group]()
     items = iter(section.items[2:])
     for keyword in items:
@@ -118,7 +119,8 @@ class _TimedReader:
         return read_variables(subtrees(tree)[0], self._symbols)
 
     def bounds(self, group: Group, scope: Scope, time: str = _START) -> Iterator[tuple[str, Comparison]]:
-        for part in self._conjoined(group):
+        """The constraints of a :duration, each with the time at which it is checked and with ?duration on the left."""
+        for part in self._conjuncts(group):
             if part.time in (_START, _END) and len(part.items) == 3:
                 yield from self.bounds(part.groups[0], scope, part.time)
             elif tree := self._symbols.parse(part, "condition", durative=True):
@@ -138,7 +140,7 @@ class _TimedReader:
                 yield time, bound
 
     def conditions(self, group: Group, scope: Scope) -> Iterator[tuple[str, Formula]]:
-        for part in self._conjoined(group):
+        for part in self._conjuncts(group):
             if part.head == "forall" and len(part.groups) == 2:
                 self._symbols.uses(":universal-preconditions", part.offset)
                 yield from self._quantified(part, scope, self.conditions, lambda v, inner: Forall(v, _joined(inner)))
@@ -146,7 +148,7 @@ class _TimedReader:
                 yield part.time, self._reader.condition(tree, scope)
 
     def effects(self, group: Group, scope: Scope) -> Iterator[tuple[str, Effect]]:
-        for part in self._conjoined(group):
+        for part in self._conjuncts(group):
             if part.head in ("forall", "when") and len(part.groups) == 2:
                 self._symbols.uses(":conditional-effects", part.offset)
                 if part.head == "when":
@@ -163,6 +165,7 @@ class _TimedReader:
         read: Callable[[Group, Scope], Iterator[tuple[str, _Item]]],
         quantify: Callable[[tuple[Parameter, ...], tuple[_Item, ...]], _Item],
     ) -> Iterator[tuple[str, _Item]]:
+        """Splits a `forall` by time: one that has parts at start and at end becomes one `forall` for each."""
         if (variables := self.variables(group.groups[0])) is not None:
             for time, inner in _by_time(read(group.groups[1], scope_of(variables, scope))).items():
                 if inner:
@@ -181,7 +184,7 @@ class _TimedReader:
         if effects[_END]:
             yield _END, self._reader.note(When(end, effects[_END], start, over), group.offset, group.end + 1)
 
-    def _conjoined(self, group: Group) -> Iterator[Group]:
+    def _conjuncts(self, group: Group) -> Iterator[Group]:
         if group.head != "and":
             if group.items:
                 yield group
@@ -190,7 +193,7 @@ class _TimedReader:
             if isinstance(item, Word):
                 self._report.error(item.offset, f"{quoted(item.text)} is not expected here. Put each part in brackets.")
             else:
-                yield from self._conjoined(item)
+                yield from self._conjuncts(item)
 
     def _timed(self, group: Group, kind: str, times: tuple[str, ...]) -> Node | None:
         """The tree inside `(at start …)` or the like; None, with an error, if the group is no such thing."""

@@ -7,7 +7,11 @@ _NOT_NEWLINE = re.compile(r"[^\n]")
 
 
 def unfenced(text: str, content: re.Pattern[str]) -> str:
-    """The text with its fences blanked, and all around the parts that show `content`. No position moves."""
+    """The text with all but its code replaced by spaces, so that lines and columns stay as they were.
+
+    The code is the fenced blocks in which `content` is found. Failing that, it is any part that has it, or else all the
+    text but the fences.
+    """
     fences = list(_FENCE.finditer(text)) if "```" in text or "~~~" in text else []
     if not fences:
         return text
@@ -15,6 +19,7 @@ def unfenced(text: str, content: re.Pattern[str]) -> str:
     ends = [*(fence.start() for fence in fences), len(text)]
     parts = [text[start:end] for start, end in zip(starts, ends, strict=True)]
     wanted = [content.search(part) is not None for part in parts]
+    # The parts lie outside and inside the fences in turn.
     if any(wanted[1::2]):
         wanted[::2] = [False] * len(wanted[::2])
     elif not any(wanted):

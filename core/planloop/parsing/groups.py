@@ -1,7 +1,7 @@
-"""PDDL as words within brackets, before any grammar is applied, and the brackets that do not pair up.
+"""The first stage of parsing: text to nested groups of words, with no grammar. It finds unbalanced brackets.
 
-A section or a part of an action can stand at only one depth. So a missing or extra bracket shows at the next such
-keyword, where it is reported and mended, and the rest of the file can still be checked.
+A keyword such as `:action` or `:effect` can stand at only one depth. So a missing or extra bracket shows at the next
+such keyword. There it is reported and the nesting is corrected, so that the rest of the file can still be checked.
 """
 
 from __future__ import annotations
@@ -92,8 +92,8 @@ _BLANK = r"\s\ufeff\u200b-\u200f\u2060\x1a"
 _TOKEN = re.compile(rf"[()]|;[^\n]*|-(?=[^\W\d])|\??[^{_BLANK}();?]+|\?")
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _PARTS = frozenset((*ACTION_PARTS, *DURATIVE_PARTS))
-_ANCHORS = _PARTS | {*DOMAIN_SECTIONS, *PROBLEM_SECTIONS, "define"}
-_NOT_A_TITLE = re.compile(r"\s*\(\s*:?(durative-)?action\b", re.IGNORECASE)
+_FIXED_DEPTH_WORDS = _PARTS | {*DOMAIN_SECTIONS, *PROBLEM_SECTIONS, "define"}
+_ACTION_FOLLOWS = re.compile(r"\s*\(\s*:?(durative-)?action\b", re.IGNORECASE)
 _MOST_GROUPS = {"not": 1, ":goal": 1} | dict.fromkeys(("imply", "exists", "forall", "when", *RELATIONS, *UPDATES), 2)
 _LISTS = frozenset(("and", "or", "define", "oneof", "preference"))
 _TOO_DEEP = (
@@ -122,10 +122,10 @@ def read_groups(text: str, report: Report) -> Group | None:
                 stack.pop().end = match.start()
                 items = stack[-1].items
             else:
-                _report_surplus(top, match.start(), report)
+                _report_extra_bracket(top, match.start(), report)
         elif token[0] != ";":
             token = intern(token.lower())
-            if token in _ANCHORS and not (token == "define" and _NOT_A_TITLE.match(text, match.end())):
+            if token in _FIXED_DEPTH_WORDS and not (token == "define" and _ACTION_FOLLOWS.match(text, match.end())):
                 _realign(stack, token, report)
                 items = stack[-1].items
             items.append(new_word((token, match.start())))
@@ -141,7 +141,10 @@ def defines_action(group: Group) -> bool:
 
 
 def _realign(stack: list[Group], keyword: str, report: Report) -> None:
-    """Closes or reopens brackets until the keyword stands at its proper depth."""
+    """Closes or reopens brackets until the keyword stands at its proper depth.
+
+    The `stack` has the open groups: the whole file at depth 0, `define` at 1, and a section or an action at 2.
+    """
     if keyword in _PARTS:
         if len(stack) > 1 and stack[1].head == "define" and not defines_action(stack[1]) and stack[-1].items:
             _move_to_depth(stack, 2, keyword, report)
@@ -155,6 +158,7 @@ def _realign(stack: list[Group], keyword: str, report: Report) -> None:
 
 
 def _move_to_depth(stack: list[Group], depth: int, keyword: str, report: Report) -> None:
+    """Closes the groups that are open below this depth; or, if one was closed too early, reopens it."""
     _close_down_to(stack, depth, f"{keyword} begins", report)
     if len(stack) - 1 == depth:
         return
@@ -178,19 +182,21 @@ def _move_to_depth(stack: list[Group], depth: int, keyword: str, report: Report)
 
 
 def _close_down_to(stack: list[Group], depth: int, event: str, report: Report) -> None:
+    """Reports and closes the groups that are still open below this depth. `event` is like ":effect begins"."""
     if len(stack) - 1 <= depth:
         return
     missing = len(stack) - 1 - depth
     suspects = [stack[-1]] if stack[-1].head != "define" else stack[-1].groups[-1:]
-    culprit = next((found for suspect in suspects for found in _overfull(suspect)), stack[-1])
+    culprit = next((found for suspect in suspects for found in _with_too_many_parts(suspect)), stack[-1])
     fix = "Add the missing ')'." if missing == 1 else f"Add the {missing} missing ')'."
     report.error(culprit.offset, f"The bracket of {quoted('(' + culprit.head)} is not closed when {event}. {fix}")
-    for group in (*stack[1:], *(suspects if culprit is not stack[-1] else ())):
+    damaged = stack[1:] if culprit is stack[-1] else stack[1:] + suspects
+    for group in damaged:
         group.damaged = True
     del stack[depth + 1 :]
 
 
-def _overfull(suspect: Group) -> Iterator[Group]:
+def _with_too_many_parts(suspect: Group) -> Iterator[Group]:
     """The groups with too much in them, such as a `not` with two parts. One of them is likely to lack its ")"."""
     for group in suspect.walk():
         inner = [each for each in group.groups if each.head != "either"]
@@ -201,8 +207,8 @@ def _overfull(suspect: Group) -> Iterator[Group]:
             yield group
 
 
-def _report_surplus(top: Group, offset: int, report: Report) -> None:
-    """Brackets in prose before the definition are harmless."""
+def _report_extra_bracket(top: Group, offset: int, report: Report) -> None:
+    """Reports a ")" that closes nothing, unless it is in prose, as in "1) The domain:"."""
     last = top.items[-1] if top.items else None
     if isinstance(last, Group):
         report.error(offset, "This ')' has no '(' to close. Remove it, or look for a missing '(' before it.")

@@ -50,7 +50,7 @@ def lint(task: Task, *, has_problem: bool = True) -> Iterator[tuple[Location, st
     """Each warning, with its place. Without a problem, those that depend on one are left out."""
     remarks = [_unused(task), *(_action_flaws(task, action) for action in task.domain.actions.values())]
     if has_problem:
-        remarks += [_never_true(task), _lost_goals(task)]
+        remarks += [_never_true(task), _unreachable_goals(task)]
     for owner, item, cause in chain.from_iterable(remarks):
         if place := task.locations.find(owner, item) or task.locations.find(owner):
             yield place, cause
@@ -99,7 +99,7 @@ def _is_identity(atom: Atom) -> bool:
 
 
 def _can_meet(*bounds: Comparison) -> bool:
-    """Whether some number lies within two bounds. If any does, so does one at, between or beyond them."""
+    """Whether some number satisfies both bounds. It is enough to try the limits, one between, and one either side."""
     limits = [(bound.operator, bound.right) for bound in bounds if isinstance(bound.right, int | float)]
     low, high = sorted(limit for _, limit in limits)
     samples = (low - 1 - abs(low), low, (low + high) / 2, high, high + 1 + abs(high))
@@ -131,7 +131,7 @@ def _effect_flaws(
 
 
 def _possible_clashes(task: Task, action: Action, effects: Sequence[Add | Delete]) -> Iterator[tuple[Hashable, str]]:
-    """An add and a delete that differ only in parameters about which the precondition says nothing at all."""
+    """An add and a delete that may be one fact: (at ?to) and (not (at ?from)), if no condition mentions either."""
     restricted = free_variables(action.all_conditions)
     for add, delete in product(effects, repeat=2):
         if isinstance(add, Add) and isinstance(delete, Delete) and add.atom.predicate == delete.atom.predicate:
@@ -144,13 +144,16 @@ def _possible_clashes(task: Task, action: Action, effects: Sequence[Add | Delete
 
 @lru_cache(maxsize=1)
 def _really_deleted(task: Task) -> set[str]:
-    """The predicates that are somewhere deleted for good. One that is only ever deleted and added at once is a lock."""
+    """The predicates that some action deletes without adding the same fact.
+
+    One that is always deleted and added at once is an idiom for a lock, and gets no warning.
+    """
     schemas = (schema.merged for schema in structure_of(task).schemas.values())
     return {atom.predicate for schema in schemas for atom in set(schema.deletes) - set(schema.adds)}
 
 
 def _opposites(atom: Atom) -> list[Atom]:
-    """The facts that by their names are its negation, as in domains without negative preconditions."""
+    """The facts whose names make them its negation, as (not-clear a) for (clear a)."""
     return [Atom(f"not{joint}{atom.predicate}", atom.args) for joint in "-_"]
 
 
@@ -181,7 +184,7 @@ def _unused(task: Task) -> Iterator[_Remark]:
 
 
 def _never_true(task: Task) -> Iterator[_Remark]:
-    """The first action that needs each predicate which is never true, or each function that never has a value."""
+    """Warns of each predicate that is never true and each function that never has a value, at its first use."""
     effects = list(task.effects())
     known = {fact.predicate for fact in task.problem.init} | task.derived_predicates | {EQUALS}
     known |= {effect.atom.predicate for effect in effects if isinstance(effect, Add)}
@@ -205,7 +208,7 @@ def _terms_read(item: Formula | Effect) -> Iterable[FunctionTerm]:
     return function_terms(item) if isinstance(item, Comparison) else ()
 
 
-def _lost_goals(task: Task) -> Iterator[_Remark]:
+def _unreachable_goals(task: Task) -> Iterator[_Remark]:
     initial, timed = set(task.problem.init), {literal.effect for literal in task.problem.timed}
     for literal in conjuncts(task.goal):
         atom, wanted = (literal.part, False) if isinstance(literal, Not) else (literal, True)
@@ -216,15 +219,15 @@ def _lost_goals(task: Task) -> Iterator[_Remark]:
         state, verb = ("is not in :init", "adds") if wanted else ("is in :init", "deletes")
         reason = f"no action {verb} it"
         for achiever in structure_of(task).achievers(atom, wanted):
-            if not (misfit := _misfit(task, achiever)):
+            if not (mismatch := _type_mismatch(task, achiever)):
                 break
-            reason = f"{quoted(achiever.schema.name)} {verb} it only for {misfit}"
+            reason = f"{quoted(achiever.schema.name)} {verb} it only for {mismatch}"
         else:
             yield ":goal", atom, f"The goal can never be reached: {quoted(atom)} {state}, and {reason}."
 
 
-def _misfit(task: Task, achiever: Achiever) -> str:
-    """Which of the achiever's objects is not of its variable's type, if any."""
+def _type_mismatch(task: Task, achiever: Achiever) -> str:
+    """Words for an object that is not of the type which the achiever's variable needs; empty if all fit."""
     for variable, name in achiever.binding.items():
         if name not in task.objects_of(types := achiever.schema.variables[variable].types):
             return f"the type {quoted(type_text(types))}, but {quoted(name)} is {quoted(type_text(task.objects[name]))}"

@@ -1,4 +1,4 @@
-"""Words for a place where the grammar cannot go on: an unsupported feature, or the likely slip and its fix."""
+"""Messages for syntax errors. Each names an unsupported feature, or the likely slip and its fix."""
 
 from collections.abc import Container
 
@@ -33,15 +33,18 @@ _CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", *UPDATE
 
 
 def explain(word: Word, around: list[Group], rule: str, expected: Container[str], report: Report) -> None:
-    """Reports a syntax error. `around` holds the word, outermost first; `expected` are the terminals that could."""
+    """Reports a syntax error at the word.
+
+    `around` are the groups that hold it, outermost first, and `expected` the terminals that the grammar would accept.
+    """
     group = around[-1]
     if feature := _unsupported(word, group):
         report.error(word.offset if word.text in UNSUPPORTED_WORDS else group.offset, not_supported(feature))
     elif (
-        cause := _untimely(word, around)
-        or _type_choice(around)
-        or _misplaced(word, around, rule)
-        or _slip(word, group, expected, report)
+        cause := _misplaced_time(word, around)
+        or _or_for_either(around)
+        or _misplaced_operator(word, around, rule)
+        or _typing_slip(word, group, expected, report)
     ):
         report.error(word.offset, cause)
     elif word.text == "(" and group.head not in _FORMS and NAME.fullmatch(group.head):
@@ -72,7 +75,8 @@ def _unsupported(word: Word, group: Group) -> str | None:
     return None
 
 
-def _untimely(word: Word, around: list[Group]) -> str | None:
+def _misplaced_time(word: Word, around: list[Group]) -> str | None:
+    """The message for syntax of durative actions or timed literals that is used elsewhere."""
     group = around[-1]
     if word.text in (":duration", ":condition") and group.head == ":action":
         return f"{word.text} belongs in a :durative-action. An :action has :parameters, :precondition and :effect."
@@ -85,13 +89,13 @@ def _untimely(word: Word, around: list[Group]) -> str | None:
     return None
 
 
-def _type_choice(around: list[Group]) -> str | None:
+def _or_for_either(around: list[Group]) -> str | None:
     if len(around) > 1 and around[-1].head == "or" and around[-2].word(around[-2].items.index(around[-1]) - 1) == "-":
         return "A choice of types is written with 'either': (either TYPE TYPE …)."
     return None
 
 
-def _misplaced(word: Word, around: list[Group], rule: str) -> str | None:
+def _misplaced_operator(word: Word, around: list[Group], rule: str) -> str | None:
     """An operator where it is not allowed, such as `or` in an effect. The grammar takes it for a predicate."""
     head = around[-1].head
     if head not in RELATIONS and (word.text != "(" or head not in _CONNECTIVES):
@@ -118,7 +122,7 @@ def _misplaced(word: Word, around: list[Group], rule: str) -> str | None:
     return None
 
 
-def _slip(word: Word, group: Group, expected: Container[str], report: Report) -> str | None:
+def _typing_slip(word: Word, group: Group, expected: Container[str], report: Report) -> str | None:
     text, shown = word.text, quoted(word.text)
     if infix := next((each for each in map(group.word, range(1, len(group.items))) if each in _INFIX), None):
         return f"An operator comes first in its brackets: ({infix} AMOUNT AMOUNT)."

@@ -50,18 +50,18 @@ def phrasebook_text(phrases: Phrasebook) -> str:
 def with_phrase(text: str, table: str, name: str, phrase: str) -> str:
     """A phrasebook's text with one phrase set, or removed if it is blank. Comments and layout stay."""
     document = _editable(text)
-    entries = document.setdefault(_spelling(document, table), {})
+    entries = document.setdefault(_key_as_written(document, table), {})
     if phrase.strip():
-        entries[_spelling(entries, name)] = " ".join(phrase.split()).translate(_FULL_WIDTH)
+        entries[_key_as_written(entries, name)] = " ".join(phrase.split()).translate(_FULL_WIDTH)
     else:
-        entries.pop(_spelling(entries, name), None)
+        entries.pop(_key_as_written(entries, name), None)
     return document.as_string()
 
 
 def with_language(text: str, language: LanguageCode) -> str:
     """A phrasebook's text with its language set. Comments and layout stay."""
     document = _editable(text)
-    document[_spelling(document, "language")] = language
+    document[_key_as_written(document, "language")] = language
     return document.as_string()
 
 
@@ -74,10 +74,10 @@ def _editable(text: str) -> "TOMLDocument":
     try:
         return tomlkit.parse(text)
     except ValueError:
-        return tomlkit.parse("\n".join(map(_straightened, text.split("\n"))))
+        return tomlkit.parse("\n".join(map(_with_straight_quotes, text.split("\n"))))
 
 
-def _spelling(entries: Iterable[str], name: str) -> str:
+def _key_as_written(entries: Iterable[str], name: str) -> str:
     return next((key for key in entries if key.lower() == name), name)
 
 
@@ -95,7 +95,7 @@ def clean_toml(text: str) -> str:
 
 
 def _cleaned(text: str) -> str:
-    """Chinese keyboards type TOML's brackets and signs in their full-width forms."""
+    """As `clean_toml`, and with the full-width brackets and signs of Chinese keyboards made plain."""
     return clean_toml(text.translate(_FULL_WIDTH))
 
 
@@ -103,7 +103,7 @@ def read_phrasebook(text: str, name: str, domain: Domain | None) -> tuple[Phrase
     report = Report(SourceText(name, _cleaned(text)))
     tables: dict[str, dict[str, str]] = {table: {} for table in _TABLES}
     document, places = _document(report), _places(report.file.text)
-    setting_key = _spelling(document, "language")
+    setting_key = _key_as_written(document, "language")
     setting, setting_place = document.pop(setting_key, None), places.get(("", setting_key), 0)
     for title, entries in document.items():
         table = title.lower()
@@ -162,7 +162,7 @@ def _document(report: Report) -> dict[str, object]:
                 report.error(len(report.file.text.rstrip()), "This is not valid TOML: a quote or bracket is left open.")
                 break
             number = int(place[1]) - 1
-            if not straightened and (straight := [_straightened(line) for line in lines]) != lines:
+            if not straightened and (straight := [_with_straight_quotes(line) for line in lines]) != lines:
                 lines, straightened = straight, True
                 continue
             offset = sum(len(line) + 1 for line in report.file.text.split("\n")[:number])
@@ -173,8 +173,8 @@ def _document(report: Report) -> dict[str, object]:
     return {}
 
 
-def _straightened(line: str) -> str:
-    """Word processors curl the quotes around a phrase."""
+def _with_straight_quotes(line: str) -> str:
+    """The line with plain quotes around its phrase, in place of the curly ones that word processors make."""
     match = _CURLY_VALUE.match(line)
     return f"{match[1]}{_string(match[2] or match[3] or '')}{match[4]}" if match else line
 
@@ -186,7 +186,7 @@ def _fault(message: str) -> str:
 
 
 def _places(text: str) -> dict[tuple[str, str], int]:
-    """The offset of each key under its table, and of each table under the key ""."""
+    """Where things are written: (table, key) gives the offset of an entry, and (table, "") that of a header."""
     places: dict[tuple[str, str], int] = {}
     table = ""
     for match in sorted((*_HEADER.finditer(text), *_KEY.finditer(text)), key=re.Match.start):

@@ -89,7 +89,7 @@ def _timed_conditions(*conditions: Formula) -> _Layout:
 
 
 def _timed_effect(effect: Effect, time: str) -> _Layout:
-    """The time goes inside a `when` that spans time, and inside whatever is around one."""
+    """The effect inside (at start …) or (at end …). A `when` with timed conditions has the time inside it instead."""
     if not (isinstance(effect, When | ForEach) and spans_time(effect)):
         return time, [_effects((effect,))]
     inner = _conjunction([_timed_effect(each, time) for each in effect.effects])

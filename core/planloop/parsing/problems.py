@@ -37,7 +37,7 @@ from planloop.planning import (
 def read_problem(definition: Definition, reading: DomainReading, report: Report) -> tuple[Problem, dict[str, Spans]]:
     """The problem, and where the parts of each section stand."""
     domain, sections = reading.domain, definition.sections
-    symbols = SymbolTable(report, domain, {}, set(reading.unsure))
+    symbols = SymbolTable(report, domain, {}, set(reading.unreliable))
     objects = read_objects(declarations(definition, ":objects", "object", symbols), symbols, domain.constants)
     symbols.objects = Task(domain, Problem("", "", objects)).objects
     start = _InitialState(symbols)
@@ -59,6 +59,7 @@ def read_problem(definition: Definition, reading: DomainReading, report: Report)
 
 
 def _entries(lists: Iterable[Group], report: Report) -> Iterator[Group]:
+    """The bracketed entries of :init. An (and …) around them is looked through, with a warning."""
     for item in (item for group in lists if not group.damaged for item in group.items[1:]):
         if isinstance(item, Word):
             fix = "PDDL has no commas." if item.text == "," else "Write each as (PREDICATE OBJECT …)."
@@ -71,6 +72,8 @@ def _entries(lists: Iterable[Group], report: Report) -> Iterator[Group]:
 
 
 class _InitialState:
+    """Collects the facts, values and timed literals of :init, and reports those that repeat or contradict others."""
+
     def __init__(self, symbols: SymbolTable) -> None:
         self.values: dict[FunctionTerm, float] = {}
         self._predicates = symbols.domain.predicates
@@ -148,7 +151,7 @@ class _InitialState:
         return Atom(name.text, tuple([arg.text for arg in args]))
 
 
-def _only(definition: Definition, keyword: str, report: Report) -> Group | None:
+def _single_section(definition: Definition, keyword: str, report: Report) -> Group | None:
     sections = definition.sections[keyword]
     if len(sections) > 1:
         report.error(sections[1].offset, f"A problem has one {keyword}. Remove this one, or join the two.")
@@ -159,7 +162,7 @@ def _read_goal(definition: Definition, reader: BodyReader, symbols: SymbolTable)
     report = symbols.report
     if not definition.sections[":goal"] and definition.complete:
         report.error(definition.offset, "The problem has no goal. Add (:goal (and …)).")
-    section = _only(definition, ":goal", report)
+    section = _single_section(definition, ":goal", report)
     tree = symbols.parse(section) if section else None
     if tree is None:
         return And()
@@ -169,7 +172,7 @@ def _read_goal(definition: Definition, reader: BodyReader, symbols: SymbolTable)
 
 
 def _read_domain_name(definition: Definition, expected: str, report: Report) -> str:
-    section = _only(definition, ":domain", report)
+    section = _single_section(definition, ":domain", report)
     if section is None:
         if not definition.sections[":domain"] and definition.complete:
             report.warn(definition.offset, f"The problem does not name its domain. Add (:domain {expected}).")
@@ -190,7 +193,7 @@ def _read_metric(
     definition: Definition, reading: DomainReading, symbols: SymbolTable, values: Container[FunctionTerm]
 ) -> Metric | None:
     report = symbols.report
-    section = _only(definition, ":metric", report)
+    section = _single_section(definition, ":metric", report)
     if section is None:
         return None
     if any(group.head == "is-violated" for group in section.walk()):
@@ -206,7 +209,7 @@ def _read_metric(
     reader = BodyReader(symbols)
     reader.built_in = {TOTAL_TIME}
     metric = Metric("minimize" if direction == "minimize" else "maximize", reader.amount(subtrees(tree)[0], {}))
-    if not reading.sound or report.errors:
+    if not reading.error_free or report.errors:
         return metric
     fluents = Task(reading.domain, Problem("", "")).fluents
     if metric == LEAST_COST and ":action-costs" not in reading.features and TOTAL_COST not in fluents:

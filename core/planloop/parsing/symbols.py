@@ -32,6 +32,7 @@ def type_text(types: Types) -> str:
 
 
 def _declared(kind: str, names: Collection[str]) -> str:
+    """A sentence that lists the names which the domain declares."""
     shown = [name[:100] for name in islice(names, _MAX_LISTED)]
     if len(names) > _MAX_LISTED:
         shown.append("…")
@@ -40,23 +41,29 @@ def _declared(kind: str, names: Collection[str]) -> str:
 
 @dataclass
 class SymbolTable:
-    """The declared names, against which each use is checked.
+    """The declared names, against which each use is checked. Offsets say where in the file to report something.
 
-    `unsure` holds the kinds of name whose declarations had errors: an unknown one of them is not reported again.
+    `unreliable` has the kinds of name, such as "type", whose declarations had errors. An unknown name of such a kind is
+    not reported, as it may only follow from those errors.
+
     `borrowed` is None in a problem. In a domain it collects the objects that actions name although they are not
     constants, and so must be borrowed from the problem.
-    `mistyped` has the predicates and functions with a type that seems misspelt, each with its offset and the cause.
-    `own_object` is where `:types` gives `object` a parent. That is an error once something is declared to be one.
+
+    `features` has the requirements that the file makes use of, each with its first offset.
+
+    `misspelt_types` has the predicates and functions declared with a type that seems misspelt, with offset and message.
+
+    `object_parent_at` is where `:types` gives `object` a parent. That is an error once something is declared an object.
     """
 
     report: Report
     domain: Domain
     objects: Mapping[str, Types]
-    unsure: set[str] = field(default_factory=set)
+    unreliable: set[str] = field(default_factory=set)
     borrowed: dict[str, tuple[int, str]] | None = None
     features: dict[str, int] = field(default_factory=dict)
-    mistyped: dict[tuple[str, str], tuple[int, str]] = field(default_factory=dict)
-    own_object: int | None = None
+    misspelt_types: dict[tuple[str, str], tuple[int, str]] = field(default_factory=dict)
+    object_parent_at: int | None = None
     _fits: dict[tuple[Types, Types], tuple[bool, bool]] = field(default_factory=dict)
 
     @property
@@ -72,7 +79,7 @@ class SymbolTable:
 
     @cached_property
     def _bare_numbers(self) -> tuple[set[str], set[str]]:
-        """Outside a durative action, and inside one. Read once the declarations are done with."""
+        """The names that are numbers without brackets: those outside a durative action, and those inside one."""
         bare = {name for name, parameters in self.domain.functions.items() if not parameters} - set(self.objects)
         return bare, bare | {DURATION.function}
 
@@ -81,15 +88,15 @@ class SymbolTable:
 
         Even there it is an error if it is close to a declared type and the predicate or function is then used.
         """
-        if word.text == ROOT_TYPE and self.own_object is not None:
-            self.report.error(self.own_object, OWN_OBJECT_TYPE)
-            self.unsure.add("type")
-        if word.text != ROOT_TYPE and word.text not in self.domain.types and "type" not in self.unsure:
+        if word.text == ROOT_TYPE and self.object_parent_at is not None:
+            self.report.error(self.object_parent_at, OWN_OBJECT_TYPE)
+            self.unreliable.add("type")
+        if word.text != ROOT_TYPE and word.text not in self.domain.types and "type" not in self.unreliable:
             guess = self.report.did_you_mean(word.text, chain([ROOT_TYPE], self.domain.types))
             usual = _declared("type", self.domain.types) if self.in_problem else "Add it to :types."
             cause = f"The type {quoted(word.text)} is not declared. {guess or usual}"
-            if signature and guess and signature not in self.mistyped:
-                self.mistyped[signature] = word.offset, cause
+            if signature and guess and signature not in self.misspelt_types:
+                self.misspelt_types[signature] = word.offset, cause
             else:
                 self.report.add("warning" if signature else "error", word.offset, cause)
 
@@ -97,17 +104,17 @@ class SymbolTable:
         """Checks a "predicate" or a "function" with its arguments. `mismatch` is the severity of an impossible type."""
         declared = self.domain.predicates if kind == "predicate" else self.domain.functions
         parameters = declared.get(name.text)
-        if self.mistyped and (kind, name.text) in self.mistyped:
-            self.report.error(*self.mistyped.pop((kind, name.text)))
-        confused = parameters is None and name.text in (
+        if self.misspelt_types and (kind, name.text) in self.misspelt_types:
+            self.report.error(*self.misspelt_types.pop((kind, name.text)))
+        is_other_kind = parameters is None and name.text in (
             self.domain.functions if kind == "predicate" else self.domain.predicates
         )
-        found = [self.types_of(arg, scope) for arg in args if not confused]
+        found = [self.types_of(arg, scope) for arg in args if not is_other_kind]
         if parameters is None:
-            if confused:
+            if is_other_kind:
                 self.report.error(name.offset, f"{quoted(name.text)} {_OTHER_KIND[kind]}")
-            elif kind not in self.unsure and self.report.errors <= MAX_DIAGNOSTICS:
-                fix = self._instead_of(kind, name.text, found, declared)
+            elif kind not in self.unreliable and self.report.errors <= MAX_DIAGNOSTICS:
+                fix = self._advice_for_undeclared(kind, name.text, found, declared)
                 self.report.error(name.offset, f"The {kind} {quoted(name.text)} is not declared. {fix}")
         elif len(parameters) != len(args):
             self.report.error(
@@ -120,13 +127,15 @@ class SymbolTable:
                 if types and types != parameter.types:
                     self._check_fit(name.text, arg, types, parameter, mismatch)
 
-    def _instead_of(self, kind: str, name: str, args: Sequence[Types | None], declared: Signatures) -> str:
+    def _advice_for_undeclared(self, kind: str, name: str, args: Sequence[Types | None], declared: Signatures) -> str:
         """What to do about an undeclared name. A problem must use the domain's, so it is told what those are."""
         fitting = [
             other
             for other, slots in islice(declared.items(), _MAX_COMPARED)
             if len(slots) == len(args)
-            and all(not given or self._compare(given, slot.types)[1] for given, slot in zip(args, slots, strict=True))
+            and all(
+                not given or self._compare_types(given, slot.types)[1] for given, slot in zip(args, slots, strict=True)
+            )
         ]
         guess = self.report.did_you_mean(name, fitting) or self.report.did_you_mean(name, declared)
         if not self.in_problem:
@@ -151,7 +160,7 @@ class SymbolTable:
                 where = "Name an object" if self.in_problem else "Add it to the parameters"
                 fix = self.report.did_you_mean(term.text, scope, f"{where}, or bind it with forall or exists.")
             self.report.error(term.offset, f"The variable {shown} is not bound. {fix}")
-        elif "object" not in self.unsure and term.text not in (self.borrowed or ()):
+        elif "object" not in self.unreliable and term.text not in (self.borrowed or ()):
             if "?" + term.text in scope:
                 fix = f"Did you mean {quoted('?' + term.text)}?"
             else:
@@ -164,9 +173,9 @@ class SymbolTable:
 
     def _check_fit(self, name: str, arg: Word, types: Types, parameter: Parameter, mismatch: Severity) -> None:
         if (types, parameter.types) not in self._fits:
-            self._fits[types, parameter.types] = self._compare(types, parameter.types)
+            self._fits[types, parameter.types] = self._compare_types(types, parameter.types)
         within, overlaps = self._fits[types, parameter.types]
-        if within or "type" in self.unsure:
+        if within or "type" in self.unreliable:
             return
         self.report.add(
             "warning" if overlaps else mismatch,
@@ -175,8 +184,8 @@ class SymbolTable:
             f"{quoted(type_text(parameter.types))} there. Check its type and the order of the arguments.",
         )
 
-    def _compare(self, given: Types, wanted: Types) -> tuple[bool, bool]:
-        """Whether a given type is one that is wanted, and whether any object could have both."""
+    def _compare_types(self, given: Types, wanted: Types) -> tuple[bool, bool]:
+        """Whether a given type is a wanted one or a subtype of it; and whether some object could have both types."""
         if any(kind != ROOT_TYPE and kind not in self.domain.types for kind in (*given, *wanted)):
             return True, True
         if not supertypes(self.domain, given).isdisjoint(wanted):

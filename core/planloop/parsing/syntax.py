@@ -1,4 +1,8 @@
-"""Syntax trees: the grammar of the `pddl` package, extended, applied to one bracketed section at a time."""
+"""The second stage of parsing: one bracketed section to a syntax tree, by the `pddl` package's grammar, extended.
+
+PDDL reserves no words, so `at` or `increase` may be a user's name. Words are therefore fed to the parser one at a time,
+each as the first of its possible terminals that the grammar accepts there.
+"""
 
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache
@@ -76,10 +80,10 @@ _KEYWORDS = {word: word[1:].upper() for word in ACTION_PARTS} | {"-": "TYPE_SEP"
 def parse(
     group: Group, report: Report, rule: str = "", predicates: Container[str] = (), numbers: Container[str] = ()
 ) -> Node | None:
-    """The group's syntax tree, without the list items that are faulty; None if no tree can be made.
+    """The group's syntax tree, or None. A faulty item of a list such as (and …) is reported and left out.
 
-    The rule is that of the group's head by default. A declared predicate may have the name of an operator.
-    `numbers` are the names that have a value without brackets: functions of no arguments, and `?duration`.
+    `rule` is a key of `RULES`, by default the group's first word. The declared `predicates` may have the names of
+    operators. `numbers` are the names that have a value without brackets: functions of no arguments, and `?duration`.
     """
     if group.damaged:
         return None
@@ -87,8 +91,8 @@ def parse(
     for _ in range(_MAX_ATTEMPTS):
         machine = parser().parse_interactive(start=RULES[rule or group.head])
         path: list[Group] = []
-        for word, kinds in _words(group, path, skipped, predicates, numbers):
-            if not _feeds(machine, word, kinds):
+        for word, terminals in _words(group, path, skipped, predicates, numbers):
+            if not _try_feeding(machine, word, terminals):
                 break
         else:
             tree: Node = machine.feed_token(Token("$END", ""))
@@ -107,14 +111,14 @@ def _expected(machine: InteractiveParser) -> Container[str]:
     return terminals
 
 
-def _feeds(machine: InteractiveParser, word: Word, kinds: tuple[str, ...]) -> bool:
+def _try_feeding(machine: InteractiveParser, word: Word, terminals: tuple[str, ...]) -> bool:
     """Feeds the word as the first of these terminals that can come next. False if none can."""
     state = machine.parser_state
     expected = state.parse_conf.states[state.state_stack[-1]]
-    for kind in kinds:
-        if kind in expected:
+    for terminal in terminals:
+        if terminal in expected:
             try:
-                state.feed_token(Token(kind, word.text, word.offset))
+                state.feed_token(Token(terminal, word.text, word.offset))
             except UnexpectedToken:
                 continue
             return True
@@ -132,17 +136,17 @@ def _words(
             if item not in skipped:
                 yield from _words(item, path, skipped, predicates, numbers)
         elif index == 0 and item.text in _OPERATORS and not (item.text in predicates and not group.groups):
-            yield item, (_OPERATORS[item.text], *_kinds(item.text))
+            yield item, (_OPERATORS[item.text], *_terminals(item.text))
         elif item.text in numbers and group.head in _NUMERIC:
-            yield item, ("FUNCTION", *_kinds(item.text))
+            yield item, ("FUNCTION", *_terminals(item.text))
         else:
-            yield item, _kinds(item.text)
+            yield item, _terminals(item.text)
     yield new_word((")", group.end)), ("RPAR",)
     path.pop()
 
 
 @lru_cache(maxsize=4096)
-def _kinds(text: str) -> tuple[str, ...]:
+def _terminals(text: str) -> tuple[str, ...]:
     if text[0] == "?":
         return ("VARIABLE",) if NAME.fullmatch(text, 1) else ()
     name = ("NAME",) if NAME.fullmatch(text) else ()

@@ -134,6 +134,7 @@ def _read(
 
 
 def _owned(spans: Mapping[str, Spans], file: SourceText, in_first: bool) -> dict[str, tuple[Part, SourceText, Spans]]:
+    """The entries of a `SourceMap` for one definition. `in_first` says that it was found in the domain's text."""
     return {owner: ("domain" if in_first else "problem", file, items) for owner, items in spans.items()}
 
 
@@ -151,9 +152,14 @@ def _missing(files: list[_Contents], names: tuple[str, str, str], needs_problem:
 
 
 def _check_borrowed(reading: DomainReading, objects: Container[str] | None, report: Report) -> None:
-    """Some old domains name objects that only their problems declare. Without a problem, a near miss is an error."""
+    """Checks the objects that the domain names without declaring them, as some old domains do.
+
+    One that the problem declares gets only a warning. With no problem to look in, so does one that is not close to the
+    name of a constant.
+    """
     for name, (offset, guess) in reading.borrowed.items():
-        if not guess if objects is None else name in objects:
+        is_plausible = not guess if objects is None else name in objects
+        if is_plausible:
             report.warn(
                 offset, f"{quoted(name)} is no constant, so each problem must declare it. Add it to :constants."
             )
