@@ -1,8 +1,9 @@
-"""The search for the fewest edits that make a plan valid. It is like edit distance, with the target not known.
+"""The search for the fewest edits that make a plan valid: edit distance, to whichever valid plan is nearest.
 
 A node is a position in the plan and the state reached there. Keeping a step costs nothing, and an edit costs one.
-A sweep is a beam search: it goes along the plan, and at each position expands only the most promising states. It notes
-the least that those it dropped could have cost, so a sweep that is wide enough proves its result.
+
+A *sweep* is a beam search: it goes along the plan, and at each position expands only the most promising states. It
+keeps a lower bound on the cost through the states that it dropped, so a wide enough sweep proves its result optimal.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -93,7 +94,7 @@ class EditSearch(Generic[_State]):
         return [(self._simulator.flaws(position, state), _edits(trail)) for state, (_, trail, _) in ranked]
 
     def _sweep(self, width: int, reach: float) -> int:
-        """Returns the least that a repair can cost which the sweep did not get to."""
+        """Makes one sweep, and returns a lower bound on the cost of any repair that it passed over."""
         layers: list[_Layer[_State]] = [{self._simulator.initial: (0, None, None)}, {}, {}]
         missed = _NO_REPAIR
         for position in range(len(self._plan) + 1):

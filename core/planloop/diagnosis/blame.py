@@ -1,4 +1,4 @@
-"""What may be said against a failed plan: the steps at fault, and what holds in place of a missing fact."""
+"""Which steps of a failed plan are at fault, which causes to report, and what holds in place of a missing fact."""
 
 from dataclasses import replace
 from itertools import product
@@ -64,6 +64,7 @@ def blamed_causes(task: Task, validation: Validation, analysis: Analysis) -> lis
 
 
 def _exhausted(task: Task, validation: Validation, condition: Formula) -> Exhausted | None:
+    """`Exhausted`, if the false condition is a static link such as (next ?from ?to), and no link leaves ?from."""
     if not (validation.failures and isinstance(condition, Atom) and condition.predicate in task.static_predicates):
         return None
     step, structure = validation.failures[0].step, structure_of(task)

@@ -47,8 +47,8 @@ def _gets_further(validation: Validation, edits: Sequence[Edit], feasible: bool,
     return fails_at > failed + taken_out
 
 
-def _is_related(steps: Sequence[Step], edit: Edit) -> bool:
-    """A step that is replaced by one on other objects is not mended, but given up."""
+def _keeps_objects(steps: Sequence[Step], edit: Edit) -> bool:
+    """False for a replacement that keeps under half of the step's objects: that abandons the step."""
     if edit.kind != "replace" or edit.new is None:
         return True
     objects = set(steps[edit.step - 1].args)
@@ -56,7 +56,10 @@ def _is_related(steps: Sequence[Step], edit: Edit) -> bool:
 
 
 def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Sequence[Edit]]:
-    """A few edits after which no more conditions fail in the whole plan, by the sum of the edits and those."""
+    """Short lists of edits that get past the failure, and leave no more failing conditions in the whole plan.
+
+    Those with the fewest edits and failing conditions together come first.
+    """
     steps, found = validation.plan.steps, []
     simulator = simulators(search, budget)(steps)
     flaws = simulator.flaws(0, simulator.initial)
@@ -76,4 +79,4 @@ def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> I
     # Where only the goal fails, as much failing as before is no progress.
     most = flaws if validation.failures else flaws - 1
     few = (edits for left, edits in found if left <= most and len(edits) <= ALWAYS_SMALL)
-    return (edits for edits in few if all(_is_related(steps, edit) for edit in edits))
+    return (edits for edits in few if all(_keeps_objects(steps, edit) for edit in edits))

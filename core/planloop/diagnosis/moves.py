@@ -26,7 +26,10 @@ _PROMISING = 3
 
 
 class Exchange(NamedTuple):
-    """The steps at positions `start` to `middle` go after those from `middle` to `stop`, which leaves `flaws`."""
+    """A move: the steps at positions `start` to `middle` trade places with those from `middle` to `stop`.
+
+    `flaws` counts the conditions that still fail afterwards.
+    """
 
     flaws: int
     start: int
@@ -132,6 +135,7 @@ class MoveSearch:
     def _edit_in_place(
         self, simulator: Simulator[Any], order: tuple[int, ...], moves: tuple[Edit, ...], budget: Budget
     ) -> None:
+        """Looks for the insertions, removals and replacements that make the reordered plan valid."""
         steps, numbers = [self._plan[number - 1] for number in order], [*order, len(order) + 1]
         search = EditSearch(simulator, steps, most=self._most - len(moves))
         with suppress(OutOfTimeError):
@@ -144,7 +148,10 @@ class MoveSearch:
             self._offer([*moves, *renumbered], repair_by(steps, search.best).steps)
 
     def _offer(self, edits: list[Edit], repaired: Sequence[Step]) -> None:
-        """Edits name steps by their numbers in the given plan. That fails for a run that another move has mixed up."""
+        """Keeps the edits as the best repair, if they really give the `repaired` plan.
+
+        They may not: an edit names steps by their original numbers, which cannot describe a run that was reordered.
+        """
         edits.sort(key=lambda edit: edit.start)
         within_plan = all(edit.changed.stop <= len(self._plan) + 1 for edit in edits)
         if within_plan and repair_by(self._plan, edits).steps == tuple(repaired):

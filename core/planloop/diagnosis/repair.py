@@ -45,7 +45,7 @@ def find_repair(search: TaskSearch, validation: Validation, budget: Budget) -> t
 
 
 def simulators(search: TaskSearch, budget: Budget) -> Callable[[Sequence[Step]], Simulator[Any]]:
-    """What makes the task's simulator for a list of steps."""
+    """A function from a list of steps to its simulator: a ground one if the task can be grounded, or else lifted."""
     with search.turn(budget) as grounded:
         if grounded is None:
             return lambda steps: LiftedSimulator(search.task, steps, budget)
@@ -57,16 +57,18 @@ def _repair_sequence(search: TaskSearch, validation: Validation, budget: Budget)
     """One edit in place is looked for first, then one move, and then more edits of either kind."""
     task, steps, simulate = search.task, validation.plan.steps, simulators(search, budget)
     in_place = EditSearch(simulate(steps), steps)
-    _search_on(in_place, budget.share(0.1))
+    _continue_search(in_place, budget.share(0.1))
     moves = MoveSearch(simulate, steps, most=1)
     if in_place.best is None or len(in_place.best) > 1:
         moves.run(budget.share(0.35))
     if moves.best is not None:
         in_place.offer(moves.best)
-    _search_on(in_place, budget.share(0.25))
+    _continue_search(in_place, budget.share(0.25))
     if in_place.best is None and not in_place.exhausted:
         _finish_by_planning(search, validation, in_place, budget.share(0.5))
-    _search_on(in_place, budget.share(0.5 if in_place.best is None or len(in_place.best) < 2 * NEVER_SMALL else 0.2))
+    _continue_search(
+        in_place, budget.share(0.5 if in_place.best is None or len(in_place.best) < 2 * NEVER_SMALL else 0.2)
+    )
     if (best := in_place.best) is None:
         return None
     fewest_with_moves = moves.fewest
@@ -102,7 +104,7 @@ def _undoes_a_step(task: Task, steps: Sequence[Step], edits: Sequence[Edit]) -> 
     )
 
 
-def _search_on(edits: EditSearch[Any], budget: Budget) -> None:
+def _continue_search(edits: EditSearch[Any], budget: Budget) -> None:
     try:
         edits.run(budget)
     except OutOfTimeError:

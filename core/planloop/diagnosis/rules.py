@@ -24,8 +24,8 @@ _MAX_PARAMETERS = 6
 class BrokenRule:
     """Steps of one action that make the same mistake, each judged as if the steps before it had run.
 
-    They lack the `condition`, which has the action's own variables, as (clear ?x) does. Or there is none, and they
-    give the objects for two parameters `swapped`.
+    Either they all lack the `condition`, which is written with the action's variables, as in (clear ?x). Or they all
+    have the objects of two parameters `swapped`, and `condition` is None.
     """
 
     action: str
@@ -51,7 +51,7 @@ def broken_rules(task: Task, plan: Plan) -> tuple[BrokenRule, ...]:
 
 
 def repeatedly_broken_rules(task: Task, validation: Validation) -> list[BrokenRule]:
-    """The two at most that are worth stating. Later failures may follow from the first, so they need more steps."""
+    """At most two rules that are broken often enough to state: twice with the first failure, or else three times."""
     rules = broken_rules(task, validation.plan)
     return [rule for rule in rules if len(rule.steps) >= (2 if validation.failed_step in rule.steps else 3)][:2]
 
@@ -95,7 +95,9 @@ def _swapped_arguments(task: Task, plan: Plan, failures: Sequence[Failure]) -> I
     Each correction stays for the next action, as a reversed "stack" can run only once "unstack" is put right.
     """
     for name in dict.fromkeys(failure.step.action for failure in failures):
-        parameters = task.domain.actions[name].parameters if name in task.domain.actions else ()
+        if name not in task.domain.actions:
+            continue
+        parameters = task.domain.actions[name].parameters
         uses = {number for number, step in enumerate(plan, start=1) if step.action == name}
         if len(uses) < 2 or len(parameters) > _MAX_PARAMETERS or not uses <= {each.number for each in failures}:
             continue

@@ -69,12 +69,13 @@ class Simulator(ABC, Generic[_State]):
 
 
 class _Regression(NamedTuple):
-    """What the rest of a plan asks of the state before it: the facts that it `needs` and `forbids`, as bits.
+    """The facts, as bits, that the rest of a plan `needs` and `forbids` in the state before it.
 
-    A clash is a condition that an earlier step of the rest makes false, whatever the state: "pick up A, pick up B"
-    clash over the empty hand. Only an edit from the one step to the other mends it, so clashes that do not overlap
-    need an edit each. `edits` counts those. `early` has the facts that are asked for before the first of them; a
-    state that lacks one needs a further edit.
+    A *clash* is a condition that an earlier step of the rest makes false, whatever the state: in "pick up A, pick up
+    B", the first takes the empty hand that the second needs. It takes an edit between the two to mend that. So clashes
+    that do not overlap need an edit each, and `edits` counts those.
+
+    `early` has the facts that are asked for before the first counted clash. A state that lacks one needs one more edit.
     """
 
     needs: int
@@ -136,15 +137,17 @@ class GroundSimulator(Simulator[int]):
         rests, counted = [_Regression(*self._ground.goal)], inf
         for position in reversed(range(len(self._ways))):
             ways, (needs, forbids, clashes, edits, early) = self._ways[position], rests[-1]
-            asks, bars, true, false, unsure = self._footprint(ways) if ways else (0, 0, 0, 0, 0)
+            step_needs, step_forbids, true, false, unsure = self._footprint(ways) if ways else (0, 0, 0, 0, 0)
             clash, settled = needs & false | forbids & true, true | false | unsure
             if not ways or clash & early:
                 edits, early, counted = edits + 1, 0, position
             # A swap touches two steps, so it takes a step between two clashes to keep them apart.
             if position + 2 <= counted:
-                early |= asks | bars
+                early |= step_needs | step_forbids
             clashes += clash.bit_count() + (not ways)
-            rests.append(_Regression(needs & ~settled | asks, forbids & ~settled | bars, clashes, edits, early))
+            rests.append(
+                _Regression(needs & ~settled | step_needs, forbids & ~settled | step_forbids, clashes, edits, early)
+            )
         return rests[::-1]
 
     def _footprint(self, ways: Sequence[Operator]) -> tuple[int, int, int, int, int]:

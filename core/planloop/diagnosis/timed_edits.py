@@ -153,8 +153,9 @@ def _insertions(task: Task, validation: Validation, budget: Budget) -> Iterator[
     """Steps that supply an unmet condition, started just after some instant or at it, the latest first."""
     unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
     world, happenings = World(task, validation.states[-1]), validation.happenings
-    patterns = providers_of(world, unmet[0].part) if unmet else ()
-    for ran in range(validation.ran, -1, -1) if patterns else ():
+    if not unmet or not (patterns := providers_of(world, unmet[0].part)):
+        return
+    for ran in range(validation.ran, -1, -1):
         instant = happenings[ran - 1].time if ran else 0
         if ran in (0, validation.ran) or happenings[ran].time > instant:
             budget.check(len(patterns) * STEP_WORK)
@@ -181,10 +182,12 @@ def _startable(world: World, pattern: Step, budget: Budget) -> list[Step]:
 
 def _replacements(task: Task, number: int, step: Step) -> Iterator[Edit]:
     """The step with one other object, or another action on its objects."""
-    choices = task.argument_choices.get(step.action, ())
+    choices = task.argument_choices.get(step.action, [])
+    if len(choices) != len(step.args):
+        choices = []
     options = [
         Step(step.action, (*step.args[:place], name, *step.args[place + 1 :]))
-        for place, names in enumerate(choices if len(choices) == len(step.args) else ())
+        for place, names in enumerate(choices)
         for name in names
     ]
     for new in (*options, *(Step(action, step.args) for action in task.domain.actions)):
@@ -199,7 +202,10 @@ def _is_flexible(task: Task, step: Step) -> bool:
 
 
 def _exact_and_rounded(task: Task, duration: float | None) -> list[float]:
-    """Planners round their times to the tolerance, and an exact 11/9 would overrun a step that starts 1.222 later."""
+    """The duration, and the same rounded to the tolerance.
+
+    Planners round their times, and an exact 11/9 would overrun a step that starts 1.222 later.
+    """
     if duration is None:
         return []
     return list(dict.fromkeys([duration, tidy(round(duration / task.tolerance) * task.tolerance)]))

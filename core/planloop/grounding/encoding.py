@@ -32,7 +32,7 @@ class ConditionCompiler:
         self._tables, self._bit_of, self._abbreviate, self._budget = tables, bit_of, abbreviate, budget
 
     def compile(self, formula: Formula, columns: Sequence[str] = ()) -> Compiled:
-        """A function from the values of the columns to the alternatives. None at all means false."""
+        """A function from the values of the columns to the alternatives. An empty list means false."""
         positive, negative, compound = [], [], []
         for part in conjuncts(formula):
             if isinstance(part, Atom):
@@ -141,7 +141,10 @@ class FactVocabulary:
             yield None if unexpected else state
 
     def alternatives(self, formula: Formula, budget: Budget) -> Alternatives:
-        """Conjunctions of which one holds wherever the formula does. With many disjunctions, some are left out."""
+        """Conjunctions of literals, of which one holds wherever the formula does.
+
+        Where there are too many disjunctions to multiply out, they are taken to be true.
+        """
         # A quantifier adds indexes to the tables, which threads share.
         with self._lock:
             return ConditionCompiler(self.tables, self.bit_of, lambda _: ALWAYS, budget).compile(formula)(())

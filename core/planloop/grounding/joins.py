@@ -22,7 +22,7 @@ def picker(terms: Sequence[str], columns: Sequence[str]) -> Picker:
 
 
 class _Pattern(NamedTuple):
-    """How to read a table: `known` places are the key; each `fresh` variable has its places and its types."""
+    """How to index a table: by its `known` places. Each `fresh` variable comes with its places and its types."""
 
     table: str
     known: tuple[int, ...]

@@ -24,6 +24,7 @@ from planloop.planning import (
     Task,
     Update,
     When,
+    quantified_in,
 )
 
 INIT, GOAL, OBJECTS, CONSTANTS = ":init", ":goal", ":objects", ":constants"
@@ -223,7 +224,7 @@ def effect_sites(action: Action) -> Iterator[tuple[PatchSite, list[Add | Delete 
         yield site, [effect for effect in effects if not isinstance(effect, When | ForEach | IncreaseCost)]
         for effect in effects:
             if isinstance(effect, When | ForEach):
-                variables = site.variables + (effect.variables if isinstance(effect, ForEach) else ())
+                variables = site.variables + quantified_in([effect])
                 yield from within(replace(site, within=effect, variables=variables), effect.effects)
 
     for part in EFFECT_PARTS if action.durative else EFFECT_PARTS[:1]:

@@ -14,6 +14,7 @@ from planloop.planning.effects import (
     When,
     bound_effect,
     changed_by,
+    quantified_in,
     simple_effects,
     spans_time,
 )
@@ -166,6 +167,7 @@ __all__ = [
     "locate_condition",
     "locate_effect",
     "negate",
+    "quantified_in",
     "simple_effects",
     "spans_time",
     "stratify",

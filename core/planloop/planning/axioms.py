@@ -145,7 +145,7 @@ def _rules(axiom: Axiom, peers: Container[str]) -> Iterator[_Rule]:
 
 
 def _nameless(atom: Atom) -> Atom:
-    """A first atom for a query that only binds variables. A named one would also be taken as known to be true."""
+    """The atom without its predicate. As the first of a query it binds variables, and is not assumed to hold."""
     return Atom("", atom.args)
 
 

@@ -114,6 +114,11 @@ def simple_effects(
             yield effect, context
 
 
+def quantified_in(context: Iterable[When | ForEach]) -> tuple[Parameter, ...]:
+    """The variables of the `forall`s around an effect."""
+    return tuple(variable for outer in context if isinstance(outer, ForEach) for variable in outer.variables)
+
+
 def bound_effect(effect: Effect, binding: Binding) -> Effect:
     """The effect with its free variables replaced, as far as the binding goes."""
     match effect:

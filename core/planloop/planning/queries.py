@@ -47,9 +47,10 @@ class Disjunct(NamedTuple):
 
 
 def disjuncts(variables: tuple[Parameter, ...], condition: Formula, exposed: Container[str] = ()) -> list[Disjunct]:
-    """Disjuncts of which one is true exactly if the condition is, for each choice of objects for `variables`.
+    """Splits a condition into conjunctions, of which one is true exactly if the condition is.
 
-    A disjunction or existential is opened if it has a variable that no plain atom binds, or an `exposed` predicate.
+    A join can only find objects through plain atoms. So an `or` or an `exists` is split up if it has one of the
+    `variables` that no plain atom binds, or a predicate that the caller wants `exposed`.
     """
     done: list[Disjunct] = []
     waiting = [Disjunct(variables, tuple(conjuncts(condition)))]

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
-from planloop.planning.effects import Add, Delete, ForEach, IncreaseCost, Update, simple_effects
+from planloop.planning.effects import Add, Delete, IncreaseCost, Update, quantified_in, simple_effects
 from planloop.planning.expressions import Binding, FunctionTerm
 from planloop.planning.formulas import Atom, Formula, Not, is_variable, negate, subformulas, substitute, without
 from planloop.planning.locations import Location
@@ -45,8 +45,7 @@ def locate_effect(task: Task, step: Step, subject: Atom | FunctionTerm, added: b
     exact, general = list[Hashable](), list[Hashable]()
     for effect, context in simple_effects(action.all_effects):
         if isinstance(effect, kinds):
-            hidden = [variable for outer in context if isinstance(outer, ForEach) for variable in outer.variables]
-            binding: Binding = without(action.bind(step.args), hidden)
+            binding: Binding = without(action.bind(step.args), quantified_in(context))
             ground = (effect.atom if isinstance(effect, Add | Delete) else effect.target).bound(binding)
             if _generalizes(ground, subject):
                 (exact if ground == subject else general).append(effect)

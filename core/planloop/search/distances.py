@@ -134,7 +134,7 @@ class Distances:
         if exact:
             self._scheduler.find_optima(nodes, budget)
         else:
-            self._scheduler.find_plans_at_length(nodes, budget)
+            self._scheduler.find_plans_with_all_time(nodes, budget)
 
     def _connect(self, nodes: list[StateBounds], budget: Budget) -> None:
         """From the end backwards, so that a witness is handed along the trace once."""
@@ -153,7 +153,7 @@ class Distances:
         return self.table.complete and state in self.table.number_of
 
     def _entry(self, state: int, lengths: dict[int, int]) -> Reachability:
-        """What is known of the state, but for its witness or proof. `lengths` keeps those of the witnesses so far."""
+        """What is known of the state, without a witness or proof. `lengths` caches the lengths of witnesses."""
         if self._in_table(state):
             lower = upper = self.table.distances[self.table.number_of[state]]
         else:

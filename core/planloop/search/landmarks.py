@@ -78,7 +78,7 @@ def _of_goal(relaxation: Relaxation, labels: dict[int, int]) -> int | None:
 
 
 def _just_before(literal: int, labels: dict[int, int], among: int) -> list[int]:
-    """Its predecessors, less those that are implied by way of another."""
+    """The landmarks directly before this one: if a comes before b, and b before c, then c lists only b."""
     before = labels[literal] & among & ~(1 << literal)
     return bits(before & ~union(labels[other] & ~(1 << other) for other in bits(before)))
 

@@ -45,8 +45,8 @@ class QueryScheduler:
                         self._bounds.raise_lower(node.state, inf)
                     self._tested_for_mutexes.add(node.state)
 
-    def find_plans_at_length(self, nodes: Sequence[StateBounds], budget: Budget) -> None:
-        """Gives all the time to whether the states have a plan."""
+    def find_plans_with_all_time(self, nodes: Sequence[StateBounds], budget: Budget) -> None:
+        """As `find_plans`, but a single search may use the whole budget."""
         self._ask("any-plan", nodes, lambda node: node.decided, budget, budget.left)
 
     def find_bounds(self, nodes: Sequence[StateBounds], budget: Budget) -> None:

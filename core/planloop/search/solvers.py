@@ -42,7 +42,7 @@ class BuiltInSolver:
         if query == "lower-bound":
             return SearchResult(landmark_cut(self._relaxation, state, budget))
         if query == "blind-plan":
-            # Our own blind search is the larger table.
+            # Without Fast Downward, `Distances` fills a larger state table instead of searching blindly.
             return SearchResult()
         with suppress(OutOfTimeError):
             return self._a_star(state, budget) if query == "best-plan" else self._greedy(state, budget)

@@ -23,6 +23,9 @@ from planloop.planning import (
 from planloop.structure.analysis import Structure
 from planloop.structure.groups import FactPattern, Invariant, Key
 
+_MAX_KEY = 4
+"""A candidate whose groups are named by more objects is not extended, as every order of them would be tried."""
+
 
 class WorkLimitError(Exception):
     """Synthesis has done all the work that it may."""
@@ -84,7 +87,7 @@ class ActionEffects:
         return self._objects[term.rstrip("'")] if is_variable(term) else frozenset([term])
 
     def unbalanced(self, invariant: Invariant) -> Iterator[FactEffect]:
-        """The adds that may come on top of another fact of their group."""
+        """The adds for which no fact of the same group is sure to be deleted, so that the group may gain one."""
         for add in self.adds:
             key = invariant.key(add.atom)
             if key is None or add.atom in add.given:
@@ -96,14 +99,16 @@ class ActionEffects:
     def extensions(self, invariant: Invariant, effect: FactEffect) -> Iterator[Invariant]:
         """The candidate with one more predicate, whose delete would balance this add, or whose add this delete."""
         key = invariant.key(effect.atom) or ()
+        if len(key) > _MAX_KEY:
+            return
         for atom in self._consumed(effect) if effect in self.adds else (add.atom for add in self.adds):
             if invariant.key(atom) is None and len(atom.args) <= len(key) + 1:
-                for places in permutations(range(len(atom.args)), len(key)) if len(key) < 5 else ():
+                for places in permutations(range(len(atom.args)), len(key)):
                     if tuple(atom.args[place] for place in places) == key:
                         yield _normalized([*invariant.parts, FactPattern(atom.predicate, places, len(atom.args))])
 
     def too_heavy(self, invariant: Invariant) -> Iterator[FactEffect]:
-        """The adds that one step may make together with another of their group."""
+        """The adds that one step may make together with another of their group. Helmert calls that "too heavy"."""
         adds = [add for add in self.adds if invariant.key(add.atom) is not None]
         # The second add may be the same effect for other objects of a `forall`.
         primed = {name: f"{name}'" for name in self._quantified}
@@ -131,10 +136,11 @@ class ActionEffects:
                 number, given, inner = next(self._scopes), context.given, dict(names)
                 if isinstance(effect, When):
                     given += tuple(conjuncts(substitute(effect.condition, names)))
-                for variable in effect.variables if isinstance(effect, ForEach) else ():
-                    name = inner[variable.name] = f"{variable.name} {number}"
-                    self._objects[name] = frozenset(self._task.objects_of(variable.types))
-                    self._quantified[name] = number
+                else:
+                    for variable in effect.variables:
+                        name = inner[variable.name] = f"{variable.name} {number}"
+                        self._objects[name] = frozenset(self._task.objects_of(variable.types))
+                        self._quantified[name] = number
                 self._flatten(effect.effects, context._replace(given=given, scope=(*context.scope, number)), inner)
 
     def _consumed(self, add: FactEffect) -> Iterator[Atom]:
@@ -147,7 +153,9 @@ class ActionEffects:
     def _cleared(self, invariant: Invariant) -> Iterator[Atom]:
         """The deletes under a plain `forall` that empty a whole group."""
         (part, *others) = invariant.parts
-        for delete in () if others or self._task.temporal else self.deletes:
+        if others or self._task.temporal:
+            return
+        for delete in self.deletes:
             varying = [place for place in range(part.arity) if place not in part.places]
             if delete.atom.predicate == part.predicate and varying:
                 term, declared = delete.atom.args[varying[0]], self._task.domain.predicates[part.predicate][varying[0]]

@@ -50,11 +50,13 @@ class Invariants:
         return one != other and any(other in group for group in self.groups_of(one))
 
     def excluding(self, fact: Atom, state: Iterable[Atom]) -> tuple[Atom, ...]:
-        """The state's facts that rule this one out. Those about its first object, and those that say more, lead."""
+        """The state's facts that are mutex with this one. Those about its first object come first."""
         groups = self.groups_of(fact)
+        if not groups:
+            return ()
         found = [
             (group.objects[:1] != fact.args[:1], other.predicate != fact.predicate, -len(other.args), other)
-            for other in (state if groups else ())
+            for other in state
             for group in groups
             if other in group and other != fact
         ]

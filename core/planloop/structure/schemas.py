@@ -18,6 +18,7 @@ from planloop.planning import (
     Parameter,
     When,
     conjuncts,
+    quantified_in,
     simple_effects,
 )
 
@@ -133,6 +134,6 @@ def _part(action: Action, context: tuple[When | ForEach, ...], effects: list[Eff
         forbids=tuple(each.part for each in conditions if isinstance(each, Not) and isinstance(each.part, Atom)),
         adds=tuple(effect.atom for effect in effects if isinstance(effect, Add)),
         deletes=tuple(effect.atom for effect in effects if isinstance(effect, Delete)),
-        quantified=tuple(variable for outer in context if isinstance(outer, ForEach) for variable in outer.variables),
+        quantified=quantified_in(context),
         condition=And(tuple(conditions)),
     )

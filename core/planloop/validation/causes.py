@@ -58,7 +58,7 @@ Cause: TypeAlias = Destroyed | NeverHeld | NeverHolds | Shortfall
 
 @dataclass(frozen=True)
 class TooLate:
-    """A timed plan is to make the condition true, but after it is needed. This is read off the plan, and not stored."""
+    """A later happening of a timed plan would `supply` the condition, but only after it is needed. Never stored."""
 
     condition: Formula
     supply: Happening
@@ -66,9 +66,10 @@ class TooLate:
 
 @dataclass(frozen=True)
 class Exhausted:
-    """A step lacks the static `condition` that would lead on from the `fact`, and so does every step of its action.
+    """A resource that is counted in objects has run out, so a static `condition` fails.
 
-    With (fuel plane level0) and no level below it, the trouble is the fuel, and not (next level0 level0).
+    If (fuel plane level0) is the `fact` and there is no lower level, the trouble is the fuel, and not that (next level0
+    level0) is false.
     """
 
     condition: Formula

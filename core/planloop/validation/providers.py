@@ -14,7 +14,6 @@ from planloop.planning import (
     Arithmetic,
     Atom,
     Binding,
-    ForEach,
     Formula,
     FunctionTerm,
     IncreaseCost,
@@ -27,6 +26,7 @@ from planloop.planning import (
     function_terms,
     is_variable,
     literals,
+    quantified_in,
     simple_effects,
     substitute,
     without,
@@ -53,7 +53,7 @@ class Providers:
         self._work_left: float = _NARROWING_WORK
 
     def of(self, condition: Formula) -> tuple[Step, ...]:
-        """None at all proves that no step can make the condition true."""
+        """The patterns of steps that help the condition. An empty answer proves that no step can make it true."""
         found = []
         for atom, positive in _basic_literals(self._task, condition):
             for achiever in structure_of(self._task).achievers(atom, positive):
@@ -70,9 +70,8 @@ class Providers:
             for effect, context in simple_effects(action.all_effects):
                 if not isinstance(effect, Update | IncreaseCost) or (binding := unify(effect.target, term)) is None:
                     continue
-                quantified = [each for outer in context if isinstance(outer, ForEach) for each in outer.variables]
                 if _may_move(self._world, effect, binding, direction):
-                    found.append(self._narrowed(action, without(binding, quantified)))
+                    found.append(self._narrowed(action, without(binding, quantified_in(context))))
         return tuple(dict.fromkeys(filter(None, found)))
 
     def _narrowed(self, action: Action, binding: dict[str, str]) -> Step | None:
@@ -98,7 +97,7 @@ class Providers:
 
 
 def providers_of(world: World, condition: Formula) -> tuple[Step, ...]:
-    """For a single question."""
+    """`Providers.of`, for a caller that has only one condition to ask about."""
     return Providers(world).of(condition)
 
 

@@ -110,14 +110,20 @@ class _Sweep:
         self._needed_until: dict[Subject, float] = {}
 
     def take(self, instant: Sequence[tuple[Happening, list[tuple[Subject, Access]], list[Subject]]]) -> None:
-        """An `over all` condition needs no gap: it may be supplied as its step starts, and taken as it ends."""
+        """Delays the happenings of one instant as needed. Each comes with its accesses, and what it needs `over all`.
+
+        An `over all` condition needs no gap: it may be supplied as its step starts, and deleted as it ends.
+        """
         for happening, _, watched in instant:
-            for subject in watched if happening.part == "end" else ():
-                self._needed_until[subject] = max(self._needed_until.get(subject, 0), self._time(happening))
+            if happening.part == "end":
+                for subject in watched:
+                    self._needed_until[subject] = max(self._needed_until.get(subject, 0), self._time(happening))
         for happening, accesses, _ in instant:
             self._place(happening, accesses)
         for happening, _, watched in instant:
-            for subject in watched if happening.part == "start" else ():
+            if happening.part != "start":
+                continue
+            for subject in watched:
                 for access, time in self._used.get(subject, {}).items():
                     if access != "read":
                         self._not_before(happening, time)

@@ -181,8 +181,9 @@ class TimedExecution:
     def _settle_duration(self, each: _Occurrence) -> float:
         """The step's duration, checked against its constraints. For a faulty one, the best guess to draw it with."""
         given, bounds = each.step.duration, []
+        constraints = each.action.duration if each.action else None
         try:
-            for constraint in each.action.duration or () if each.action else ():
+            for constraint in constraints or ():
                 ground = Comparison(constraint.operator, DURATION, bound_amount(constraint.right, each.binding))
                 bounds.append((ground, tidy(self._world.value(ground.right))))
         except UndefinedAmountError as error:
@@ -336,7 +337,7 @@ class TimedExecution:
             each.pending = [(effect, over_all) for effect, over_all in each.pending if self._world.holds(over_all)]
 
     def _breaker(self, condition: Formula, group: Sequence[Happening], changes: Sequence[Change]) -> Happening | None:
-        """The last happening of the instant before which the condition held."""
+        """The happening that made the condition false: the last of this instant before which it held."""
         undone, found = [], None
         for happening, change in zip(reversed(group), reversed(changes), strict=True):
             self._world.undo(change)
