@@ -79,6 +79,15 @@ def test_any_second_column_that_reads_as_a_plan_raises_the_question(other):
     assert imported(text, fields={"answer": "answer"}).solved == 42
 
 
+@pytest.mark.parametrize("prose", ["I can't help with that", "Sorry.", [["As an AI, I cannot"]], "抱歉，我无法回答"])
+def test_prose_raises_the_question_only_beside_answers_that_could_be_references(prose):
+    right, wrong = (ROWS[0] | {"answer": answer, "pred": prose} for answer in (SUSSMAN_SOLUTION, SUSSMAN_BLOCKED))
+    with pytest.raises(FieldError, match="'answer' or 'pred'"):
+        imported(jsonl([right] * 9 + [wrong]))
+    assert imported(jsonl([right, wrong])).solved == 1
+    assert imported(jsonl([ROWS[0] | {"question": prose}])).solved == 1
+
+
 def test_text_that_is_no_other_plan_raises_no_question():
     others = {"condition": "one shot", "goal": "(on a b) (on b c)", "copy": SUSSMAN_SOLUTION, "gold": SUSSMAN_BLOCKED}
     assert imported(jsonl([ROWS[0] | others | {"prompt": f"For example:\n{SUSSMAN_BLOCKED}"}])).solved == 1

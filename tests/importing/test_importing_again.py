@@ -125,6 +125,20 @@ def test_a_selection_imports_again_unchanged(tmp_path):
     assert sorted(export_jsonl(Lab(elsewhere), ids())) == sorted(text.splitlines(keepends=True))
 
 
+def test_an_export_joins_its_collection_and_replaces_no_other_run():
+    imported(jsonl([{"problem": "03-sussman", "answers": [SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE]}]))
+    export = "".join(export_jsonl(Lab(Store()), ids()))
+    imported(jsonl(ROWS[:1]), replaces="log")
+    assert [imported(export).added, imported(export).added, solved_by_collection()] == [1, 0, {"log": (1, 2)}]
+
+
+def test_a_csv_export_of_solved_runs_raises_no_question(tmp_path):
+    imported(jsonl(ROWS[:1]), "all my best runs.jsonl")
+    lab = Lab(Store())
+    export = export_csv(lab, lab.survey(CaseFilter()).keys).decode("utf-8-sig")
+    assert imported(export, store=Store(tmp_path / "other.db")).solved == 1
+
+
 def test_an_exported_verdict_is_checked_and_flagged_where_it_is_wrong(tmp_path):
     Store().save(play(RandomPlanner(), feedback="binary", max_iterations=1, seed=1))
     data = json.loads(next(export_jsonl(Lab(Store()), ids())))

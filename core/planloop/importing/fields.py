@@ -49,7 +49,10 @@ _OTHER_WORDS = re.compile(r"reference|gold|truth|expected|target|optimal|correct
 _NEVER_THE_ANSWER = re.compile(
     r"(?:reference|ref|gold|golden|groundtruth|gt|true|expected|target|optimal)(?:plan|answer|solution|output)?|.*prompt"
 )
-_WORDED = re.compile(r"[^\W\d]{2}\s+\w|\([^\W\d]|[\u3400-\u9fff]")
+_WORDED = re.compile(r"[^\W\d]{2}\s+\w|\([^\W\d]|[\u3400-\u9fff]|[^\W\d][.!?]\s*$")
+_SENTENCE = re.compile(r"[^\W\d],? [^\W\d][\w',’]* [^\W\d]|[^\W\d][.!?](?!\w)|[\u3400-\u9fff]{4}")
+_BRACKETED = re.compile(r"\([^()]*\)")
+_BESIDE_THE_ANSWER = re.compile(r"question|instruction|input|system|description|comment|reasoning(?:content)?|thinking")
 _NOT_NESTED = ("id", "run", "round", "tags", "note", "answers")
 """A nested `id`, such as a server's for its response, is not the row's."""
 
@@ -116,6 +119,13 @@ class Columns:
         # Of a list and the text within it, the text is meant.
         inner = [column for column in worded if isinstance(self.sample(column), str)]
         return [column for column in worded if not any(is_within(other, column) for other in inner)]
+
+    def holds_prose(self, column: str) -> bool:
+        """Whether it has a sentence, such as a refusal, that could be a model's answer. No export of ours has one."""
+        if "verdict_text" in self.names or _BESIDE_THE_ANSWER.fullmatch(_plain(column.rpartition(".")[2])):
+            return False
+        cells = (record.get(column) for record in self._records)
+        return any(_SENTENCE.search(_BRACKETED.sub("", str(cell))) for cell in cells)
 
     def guess(self) -> dict[str, list[str]]:
         """For each field, the columns that may hold it. A row's is the first of them that it has."""

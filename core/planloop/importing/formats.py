@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ from planloop.loop import FORMAT, Run, run_from_data, task_of
 from planloop.reading import read_plan
 from planloop.store.annotations import Annotation
 from planloop.store.ids import stable_id
+from planloop.validation import validate
 
 _JSON_START = re.compile(r'(?:\s*(?:#|//).*\n)*\s*(?:\{|\[\s*[{\]"])')
 _GAP = re.compile(r"(?:[\s,\ufeff\x1e]+|(?:#|//).*)*")
@@ -63,9 +65,10 @@ class LogFile:
         return Log(self.name, entries, bad_rows, whole.warnings + rows.warnings, rows.fields, whole.fingerprint)
 
     def _rivals(self, chosen: dict[str, list[str]], library: Library) -> list[str]:
-        """The column that would be read as the answer, and each other one that holds another plan.
+        """The column that would be read as the answer, and each other one that could be the model's.
 
         Names cannot tell a reference plan from the model's, so every unused column of text is tried as the answer.
+        Prose with no plan in it counts too if the answers are right as often as a reference would be.
         """
         named = [(field, column) for field in ANSWER_FIELDS for column in chosen.get(field, ())]
         used = [column for columns in chosen.values() for column in columns]
@@ -81,6 +84,9 @@ class LogFile:
                 if other and differs and (column not in unused or _is_plan(other, library)):
                     rivals.append(column)
                     break
+        if prose := [column for column in unused if self.columns.holds_prose(column)]:
+            entries = (self._entry(row, chosen) for row in self.records[:: len(self.records) // _ROWS_TRIED + 1])
+            rivals += prose if _could_be_references(filter(None, entries), library) else []
         return list(dict.fromkeys([column for _, column in named[:1]] + rivals))
 
     def _entry(self, row: tuple[str, Record], columns: dict[str, list[str]]) -> Entry | None:
@@ -101,6 +107,17 @@ def _is_plan(entry: Entry, library: Library) -> bool:
     except InputError:
         return False
     return plan.kind == "impossible" or len(plan.unread) > 1 or any(step.action in task.domain.actions for step in plan)
+
+
+def _could_be_references(entries: Iterable[Entry], library: Library) -> bool:
+    """Whether four in five of the answers are valid or say "no plan". Even a reference may have a few faults."""
+    right = []
+    for entry in entries:
+        with suppress(InputError):
+            task = task_of(library.task_of(entry)[0])
+            plan = read_plan(task, entry.completions[-1].text)
+            right.append(plan.kind == "impossible" or validate(task, plan).valid)
+    return any(right) and sum(right) >= 0.8 * len(right)
 
 
 def open_log(text: str, name: str) -> LogFile:

@@ -123,10 +123,18 @@ class Import:
         return [replace(item, run_id=ids.get(item.mark, item.run_id)) for item in items]
 
     def _id_of_exported(self, run: Run) -> str:
-        """It keeps its id where that is safe: a visitor of a public demo may not claim ids."""
+        """It keeps its id where that is safe: a visitor of a public demo may not claim ids.
+
+        A stored run with that id but another task or other answers, as after a log was replaced, is kept beside it.
+        """
         holder = self._store.owner_of(run.id) if _OWN_ID.fullmatch(run.id) else ""
         keeps = holder == self._owner or (holder is None and self._owner == LOCAL_OWNER)
-        return run.id if keeps else stable_id(self._owner, run.id)
+        run_id = run.id if keeps else stable_id(self._owner, run.id)
+        stored = self._store.load(run_id, self._owner) or run
+        rounds = zip(run.iterations, stored.iterations, strict=False)
+        if run.task == stored.task and all(one.completion.text == other.completion.text for one, other in rounds):
+            return run_id
+        return stable_id(self._owner, run.id, *(each.completion.text for each in run.iterations))
 
     def _check_size(self, item: _Item) -> None:
         goals = item.entry.exported.settings.goals if item.entry.exported else ()
