@@ -128,7 +128,7 @@ class Judge:
     def first_change(self, step):
         return self.may_blame(step)
 
-    @sentence(r"(\([^()]*\)) needs FORMULA\. Steps (.*) would each break this rule\.")
+    @sentence(r"(\([^()]*\)) needs FORMULA\. Steps (.*) would each break this rule, even if the steps before had run\.")
     def rule(self, action, condition, steps):
         name = action.strip("()").split()[0]
         forced = list(validate(self.task, self.plan, keep_going=True).states)
