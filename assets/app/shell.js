@@ -35,11 +35,27 @@ function guardHistory() {
   };
 }
 
+/** Streamlit sends a field's text only when it loses the focus, so a refresh would lose what is being typed. */
+function guardTyping() {
+  if (window.planloopTypingGuarded) return;
+  window.planloopTypingGuarded = true;
+  let unsent = null;
+  addEventListener("input", (event) => (unsent = event.target), true);
+  addEventListener("focusout", () => (unsent = null), true);
+  addEventListener("beforeunload", () => {
+    const marker = unsent?.isConnected && unsent.closest(".st-key-draft-field")?.querySelector("[data-draft]");
+    if (!marker) return;
+    outbox.put({ name: marker.dataset.draft }, unsent.value);
+    outbox.flush();
+  });
+}
+
 export default function ({ data, parentElement, setStateValue }) {
   // Dialogs and popovers lie outside the element on which Streamlit sets color-scheme.
   document.body.style.colorScheme = getComputedStyle(parentElement.host).colorScheme;
   guardHistory();
   guardFocus();
+  guardTyping();
   if (data.cookie) {
     parentElement.keep = () => keepCookie(data.cookie, (token) => setStateValue("token", token));
     parentElement.keep();

@@ -166,6 +166,12 @@ def test_the_forks_dialog_keeps_typed_feedback(app, tab):
     tab.settle()
     click(page, "continue")
     expect(field).to_have_value("Closed at once.")
+    field.fill("Typed just before a refresh.")
+    page.reload()
+    wait_for_position(page, 1, 5)
+    tab.settle()
+    click(page, "continue")
+    expect(field).to_have_value("Typed just before a refresh.")
 
 
 def test_a_persons_answer_gets_its_verdict_wherever_they_had_stepped_to(app, tab):

@@ -1,5 +1,6 @@
 """The dialog that continues a run from one of its rounds, as a new run."""
 
+import html
 from dataclasses import replace
 
 import streamlit as st
@@ -77,7 +78,10 @@ def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
     # Setting a field wipes what is being typed in it, so that is done only when its text has to change.
     if st.session_state.get(draft) != visitor.drafts.get(draft, proposed):
         st.session_state[draft] = visitor.drafts.get(draft, proposed)
-    st.text_area(
+    field = st.container(key="draft-field", gap=None)
+    # The shell saves the text under this name if the page is left in the middle of typing.
+    field.html(f'<span hidden data-draft="{html.escape(draft)}"></span>')
+    field.text_area(
         "What the planner is told",
         height=200,
         placeholder="Nothing: the planner is asked afresh.",
