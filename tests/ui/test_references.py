@@ -51,6 +51,7 @@ def test_each_submission_gets_a_row(visitor, sussman, ended):
         ["eve", "no", "", ""],
     ]
     assert rows[1]["First difference"].startswith("Your :init lacks (handempty) (line ")
+    assert table.marks[0].cells["First difference"].count("domain.pddl is not in UTF-8") == 1
     assert table.marks[1].cells["First difference"].endswith("Only a problem was handed in.")
     assert summary(table, MODELS) == "1 of 5 submissions is the same as this task."
     assert (len(table_names(visitor, sussman, MODELS.kind)), table_names(visitor, sussman, "plans")) == (1, {})

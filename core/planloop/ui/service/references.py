@@ -15,6 +15,7 @@ from planloop.parsing import OnNote, decode, parse_task
 from planloop.planning import TaskSource
 from planloop.search import TaskSearch
 from planloop.store import Mark, TaskDocument, stable_id
+from planloop.store.survey import in_natural_order
 from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.marking import Marker, Scheme, class_files
 from planloop.ui.service.uploads import parts_of, sort_task_files
@@ -30,7 +31,10 @@ _VERDICTS: dict[bool | None, tuple[str, Literal["good", "bad", "unsure"]]] = {
 }
 
 _File = tuple[str, dict[str, str]]
-"""A file's path and its texts by their part of a task; or, under "error", why it has none."""
+"""A file's path and its texts by their part of a task; or, under "error", why it has none.
+
+"domain-note" and "problem-note" name the encoding of a file that is not in UTF-8.
+"""
 
 
 def reference_of(visitor: Visitor, document: TaskDocument) -> TaskDocument | None:
@@ -66,7 +70,9 @@ def submissions(visitor: Visitor, uploads: Sequence[tuple[str, bytes]]) -> list[
         for file in _read(visitor, path, content):
             folders.setdefault(str(PurePosixPath(file[0]).parent), []).append(file)
     rows = (row for folder, files in folders.items() for row in _by_student(folder, files))
-    return [(name, json.dumps(texts).encode()) for name, texts in rows]
+    return [
+        (name, json.dumps(texts).encode()) for name, texts in sorted(rows, key=lambda row: in_natural_order(row[0]))
+    ]
 
 
 def open_submission(visitor: Visitor, document: TaskDocument, name: str, content: bytes) -> TaskDocument:
@@ -93,14 +99,16 @@ def _read(visitor: Visitor, path: str, content: bytes) -> list[_File]:
 
 def _as_text(path: str, content: bytes) -> _File:
     name = PurePosixPath(path).name
+    notes: list[str] = []
     try:
-        text = decode(content, name, lambda _: None)
+        text = decode(content, name, notes.append)
     except InputError as error:
         return path, {"error": str(error)}
     texts = {part: found for part, found in parts_of(name, text).items() if part in _PARTS}
     # A file that is empty or badly broken must not be replaced by the teacher's, so its name decides.
     if not texts and name.lower().endswith(".pddl") and not re.search("plan|solution", name.lower()):
         texts = {"problem" if re.search(r"prob|(?<![a-z])p\d*(?![a-z])", name[:-5].lower()) else "domain": text}
+    texts |= {f"{part}-note": note for part in texts for note in notes}
     return path, texts or {"error": f"{name} is not a PDDL domain or problem."}
 
 
@@ -153,28 +161,30 @@ def _mark(hosting: Hosting, document: TaskDocument, content: bytes) -> Mark:
     record = {"Handed in": " and ".join(part for part in _PARTS if part in handed_in), "Loads": "no"}
     record |= {"Has a plan": "", "Same": "", "First difference": handed_in.get("error", ""), "Witness": ""}
     if "error" in handed_in:
-        return Mark("unreadable", "unsure", _cells(record), record)
+        return Mark("unreadable", "unsure", _cells(record, handed_in), record)
     domain, problem = (handed_in.get(part, document.texts[part]) for part in _PARTS)
     try:
         hosting.check_text(domain, problem)
         task = parse_task(TaskSource(domain, problem, tolerance=document.source.tolerance))
     except (InputError, NotAllowedError) as error:
         record["First difference"] = str(error).partition("\n")[0]
-        return Mark("does not load", "bad", _cells(record), record)
+        return Mark("does not load", "bad", _cells(record, handed_in), record)
     record |= {"Loads": "yes", "Has a plan": "unknown", "Same": "unknown"}
     try:
         record["Has a plan"] = _YES_NO[solvability(TaskSearch(task), repeatable=True)[0].reachable]
         found = compare(task, document.task(), repeatable=True)
     except InputError as error:
         record["First difference"] = str(error)
-        return Mark(*_VERDICTS[None], _cells(record), record)
+        return Mark(*_VERDICTS[None], _cells(record, handed_in), record)
     record |= {"Same": _YES_NO[found.same], "Witness": " ".join(step.line for step in found.witness or ())}
     record["First difference"] = next((each.summary for each in found.differences), "")
-    return Mark(*_VERDICTS[found.same], _cells(record), record)
+    return Mark(*_VERDICTS[found.same], _cells(record, handed_in), record)
 
 
-def _cells(record: dict[str, str]) -> dict[str, str]:
+def _cells(record: dict[str, str], handed_in: dict[str, str]) -> dict[str, str]:
     """The columns that the page shows. Whether it loads, and is the same, is in the verdict already."""
     lone = record["Handed in"] in _PARTS
-    remark = f" Only a {record['Handed in']} was handed in." if lone else ""
-    return {"Has a plan": record["Has a plan"], "First difference": f"{record['First difference']}{remark}".strip()}
+    remark = f"Only a {record['Handed in']} was handed in." if lone else ""
+    notes = dict.fromkeys(handed_in.get(f"{part}-note", "") for part in _PARTS)
+    sentences = filter(None, [record["First difference"], remark, *notes])
+    return {"Has a plan": record["Has a plan"], "First difference": " ".join(sentences)}
