@@ -66,8 +66,8 @@ export function buildChoices(moves) {
     };
     const none = count ? "None that can run matches. Press Enter to try what you typed." : "No action can run.";
     matches = can.length > 0 ? can : cannot;
-    const tally = (box.value ? [can.length, count] : [count]).map((number) => number?.toLocaleString("en"));
-    counter.textContent = fault ? "" : `${tally.join(" of ")} can run`;
+    const [matching, all] = [can.length, count].map((number) => number?.toLocaleString("en"));
+    counter.textContent = fault ? "" : `${all} can run${box.value ? `, ${matching} matching` : ""}`;
     put(
       list,
       can.slice(0, limit).map((choice) => row(choice, true)),

@@ -118,6 +118,8 @@ function ending(session) {
 
 function criteria({ trace, round, hidden }) {
   if (hidden || !round.hasPlan) return null;
+  // A plan that fails under a doubtful reading may have been meant as one that runs.
+  if (round.tone === "warn" && !trace.correct) return el("span.aside.criteria", null, "in doubt");
   const words = trace.correct ? "feasible, correct" : trace.feasible ? "feasible, not correct" : "not feasible";
   return el("span.aside.criteria", { title: "Feasible: every step runs. Correct: it also reaches the goal." }, words);
 }

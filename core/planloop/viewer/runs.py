@@ -27,7 +27,7 @@ _OUTCOMES: dict[Outcome, tuple[Tone, str]] = {
     "rightly-impossible": ("good", "Rightly called impossible"),
     "unsolved": ("bad", "Not solved"),
     "unsolvable": ("warn", "The task has no plan"),
-    "unreadable": ("warn", "No readable answer"),
+    "unreadable": ("warn", "No fully readable answer"),
     "truncated": ("warn", "No complete answer"),
     "error": ("warn", "Stopped by an error"),
     "cancelled": ("neutral", "Stopped"),
