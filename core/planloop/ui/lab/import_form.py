@@ -17,7 +17,7 @@ from planloop.store.cases import storable
 from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.lab.dialogs import close_dialog
-from planloop.ui.lab.imports import IMPORT, PRIVATE_BYTES, PUBLIC_ANSWERS, PUBLIC_BYTES, start_import
+from planloop.ui.lab.imports import IMPORT, PRIVATE_BYTES, PUBLIC_ANSWERS, PUBLIC_BYTES, start_import, start_sample
 from planloop.ui.service import Visitor
 from planloop.ui.session import current_visitor
 
@@ -55,6 +55,9 @@ def import_form() -> None:
                 "log's own verdict), feedback, prompt, finish, error, tags and note. Rows with the same run are its "
                 "rounds. Columns with other names, nested ones too, can be chosen once the file is added."
             )
+        if st.button("No log at hand? Use the sample", type="tertiary"):
+            start_sample(visitor)
+            close_dialog()
     if st.button("Import and analyse", type="primary", disabled=start is None) and start:
         start()
         st.session_state.pop(_OPENED, None)
