@@ -24,6 +24,7 @@ from planloop.structure import invariants_of
 
 _EMPTY = "No changing fact is true."
 _MAX_VEHICLE_PLACES = 30
+_MAX_VEHICLE_OVERFLOW = 1.15
 _MAX_MAP_OVERFLOW = 2
 """Past this many first views, a map is more of a hindrance than its places packed without it."""
 _CARRIED_LABELS = 150
@@ -38,7 +39,7 @@ def draw_boxes(task: Task, roles: Roles, history: History) -> Drawings:
     roles = confirmed_roles(roles, history)
     pages = _goal_pages(task, roles, history) if history.partial else _state_pages(task, roles, history)
     best = next(pages)
-    while best.overflow > 1 and (page := next(pages, None)):
+    while best.overflow > (_MAX_VEHICLE_OVERFLOW if best.transport else 1) and (page := next(pages, None)):
         if best.transport or page.overflow <= max(1, 0.9 * best.overflow):
             best = page
     drawings, contents = list(best.drawings()), best.contents
