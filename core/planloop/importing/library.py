@@ -31,8 +31,10 @@ def defined_name(text: str, kind: str) -> str | None:
 def last_definition(text: str, kind: str) -> str:
     """The last "domain" or "problem" in a prompt, as worked examples come before the question. Empty if none."""
     starts = [match.start() for match in _START.finditer(text) if match[1].lower() == kind]
+    if not starts:
+        return ""
     depth = 0
-    for token in _BRACKET.finditer(text, starts[-1]) if starts else ():
+    for token in _BRACKET.finditer(text, starts[-1]):
         depth += {"(": 1, ")": -1}.get(token[0], 0)
         if depth == 0:
             return text[starts[-1] : token.end()]
