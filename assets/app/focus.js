@@ -13,13 +13,23 @@ let place = null;
 
 const nameOf = (control) => control.ariaLabel ?? control.querySelector("p")?.textContent ?? control.textContent;
 const controlsIn = (box) => [...box.querySelectorAll(CONTROLS)].filter((control) => control.checkVisibility());
+const wasInDialog = () => place?.holders.some((node) => node.matches(DIALOG));
+
+/** When the control that had the focus is removed, a dialog gives the focus to its own frame or its Close button. */
+const isFallback = (focused) =>
+  focused.matches(`${DIALOG}, ${DIALOG} button[aria-label=Close]`) && !place.holders[0].isConnected;
+
+/** With Tab, the user chooses a new place. */
+function forgetPlace(event) {
+  if (event.key === "Tab" && event.target.closest(DIALOG)) place = null;
+}
 
 function notePlace(event) {
   const { target } = event;
   if (target.closest(MENU) || !target.matches(CONTROLS + ", [data-testid^=stBidiComponent]")) return;
   // While its page is drawn, a dialog closes and opens again, and hands the focus back to the page in between.
-  const wasInDialog = place?.holders.some((node) => node.matches(DIALOG));
-  if (wasInDialog && !target.closest(DIALOG) && document.querySelector(BUSY)) return;
+  if (wasInDialog() && !target.closest(DIALOG) && document.querySelector(BUSY)) return;
+  if (wasInDialog() && isFallback(target)) return;
   place = { name: nameOf(target), holders: event.composedPath().filter((node) => node instanceof Element) };
 }
 
@@ -50,9 +60,8 @@ function followPage() {
   }
   focusedMenu = menu;
   if (menu || !place || !byKeyboard || document.querySelector(BUSY)) return;
-  const dialog = document.querySelector(DIALOG);
-  const lost = document.activeElement === document.body || (document.activeElement === dialog && !place.holders[0].isConnected);
-  if (lost) restoreFocus(dialog);
+  const focused = document.activeElement;
+  if (focused === document.body || isFallback(focused)) restoreFocus(document.querySelector(DIALOG));
 }
 
 /** A menu lies at the end of the document, so Tab would leave the page. It goes round, until Escape. */
@@ -72,6 +81,7 @@ export function guardFocus() {
   addEventListener("pointerdown", () => (byKeyboard = false), true);
   addEventListener("keydown", () => (byKeyboard = true), true);
   addEventListener("keydown", keepTabInMenu, true);
+  addEventListener("keydown", forgetPlace, true);
   addEventListener("focusin", notePlace, true);
   addEventListener("focusin", () => requestAnimationFrame(followPage), true);
   const changes = { childList: true, subtree: true, attributeFilter: ["data-test-script-state"] };

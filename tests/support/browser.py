@@ -61,7 +61,7 @@ class Tab:
         self.page.locator(_IDLE).wait_for()
 
     def assert_clean(self) -> None:
-        assert (self.errors, self.outside_requests) == ([], [])
+        assert (self.errors, self.outside_requests) == ([], []), (self.errors, self.outside_requests)
 
     def note_console(self, message: "ConsoleMessage") -> None:
         # On a direct link to /page, Streamlit first looks for its server under /page/_stcore/.
