@@ -45,7 +45,7 @@ def feedback(strategy, steps=BURIES_B, task=None, **options):
 def test_each_strategy_adds_to_the_one_before():
     first = 'Step 5, "pick up B", cannot run: B is not clear.'
     state = 'Step 5, "pick up B", cannot run: B is not clear, because A is on B.'
-    order = '"B is on C" cannot be made true while "A is on B" holds, so that has to be made true afterwards.'
+    order = '"B is on C" cannot be made true while "A is on B" holds, so the latter has to be made true afterwards.'
     assert feedback("binary").splitlines() == ["The plan is invalid.", ASK]
     assert feedback("first-error").splitlines()[1:] == [first, ASK]
     assert feedback("state").splitlines()[1:] == [state, ASK]

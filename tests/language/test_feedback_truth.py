@@ -139,7 +139,7 @@ class Judge:
             assert not World(self.task, forced[number - 1]).holds(substitute(rule, written.bind(step.args)))
         return True
 
-    @sentence(r"FORMULA cannot be made true while FORMULA holds, so that has to be made true afterwards\.")
+    @sentence(r"FORMULA cannot be made true while FORMULA holds, so the latter has to be made true afterwards\.")
     def order(self, first, later):
         lacking = [state for state in self.graph if not self.holds(first, state)]
         achieved = [after for state in lacking for _, after, _ in self.graph[state] if self.holds(first, after)]
