@@ -233,3 +233,24 @@ def test_an_answer_that_gives_up_has_no_plan(text):
 @pytest.mark.parametrize("comment", ["now the better part", "my solution goes on", "a new idea", "the plan for b"])
 def test_a_comment_of_one_s_own_does_not_part_a_plan_file(comment):
     assert steps_of(f"(rinse a)\n; {comment}\n(rinse b)") == "(rinse a) (rinse b)"
+
+
+SUSSMAN_STEPS = ["unstack c from a", "put down c", "pick up b", "stack b on c", "pick up a", "stack a on b"]
+
+
+@pytest.mark.parametrize(
+    ("second_step", "afterword", "is_doubtful"),
+    [
+        ("put down c", "Step 4 builds the base of the tower.", False),
+        ("put down c", "Actually, swap steps 3 and 5.", True),
+        ("put down c", "Wait, step 2 should be: stack c on b.", True),
+        ("put down c", "等等，第2步要改为别的。", True),
+        ("put down c (optional)", "", True),
+        ("put down c if there is room", "", True),
+    ],
+)
+def test_a_step_that_is_hedged_or_corrected_in_words_is_a_doubt(second_step, afterword, is_doubtful):
+    folder = next(each for each in bundled_folders() if each.name == "blocksworld")
+    task = load_task(folder / "domain.pddl", folder / "problems" / "03-sussman.pddl", folder / "phrases.toml")
+    steps = [SUSSMAN_STEPS[0], second_step, *SUSSMAN_STEPS[2:]]
+    assert bool(read_plan(task, f"{LAYOUTS['numbered'](steps)}\n\n{afterword}").doubts) == is_doubtful

@@ -22,6 +22,7 @@ _FAULT, _ABSENT, _SOUGHT, _ADMISSION = (Pattern("prose", name) for name in ("fau
 _NO_PLAN, _RESTRICTION, _HARMLESS, _REASON, _NO_STEPS, _PARTLY = (
     Pattern("claims", name) for name in ("no-plan", "restriction", "harmless", "reason", "no-steps", "partly")
 )
+_STEP_NUMBER = Pattern("prose", "step-number")
 _GIVING_UP = Pattern("claims", "giving-up")
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=[A-Za-z\d]))++[.!?;]?+")
 _CLAUSE_BREAK = re.compile(r",|[:–—](?=[\W_]*+\w)| - ")
@@ -84,6 +85,12 @@ class Gap:
         clauses = (clause for sentence in sentences_of(self.text)[:-1] for clause in _CLAUSE_BREAK.split(sentence))
         finds_fault = self.rejects or any(_fault_in(clause) == "counterexample" for clause in clauses)
         return finds_fault or _REVISION.search(self.text) is not None
+
+    @property
+    def amends_a_step(self) -> bool:
+        """The writer has second thoughts about a step, as in "Actually, swap steps 3 and 5"."""
+        asserted = (each for each in sentences_of(self.text) if "?" not in each)
+        return any(_STEP_NUMBER.search(each) and _REVISION.search(each) for each in asserted)
 
     @property
     def announces_revision(self) -> bool:

@@ -164,7 +164,7 @@ class _LineReader:
             orders, steps, glossed = gloss, glossed, ()
         found = [clause.found for clause in orders if clause.found]
         doubts = self._doubts + [("unused", word) for word in self._left_over(clauses, orders, steps)]
-        is_hedged = any(self._line.word(place) in cues.HEDGES for place in range(orders[0].start))
+        is_hedged = any(self._line.word(place) in cues.HEDGES for place in range(len(self._line)))
         if any(each.guessed for each in found) or not {*steps} >= {*glossed} or is_hedged:
             doubts.append(("guessed", ""))
         is_late = orders[0].voice == "order" and not gloss and self._comes_late(orders[0])

@@ -22,7 +22,7 @@ from planloop.planning import (
 from planloop.reading.audit import Audit, audit
 from planloop.reading.choice import ASIDES, Candidate, best_of, candidates_in
 from planloop.reading.document import Document
-from planloop.reading.introductions import claim_in, claims_no_plan, gives_up
+from planloop.reading.introductions import Gap, claim_in, claims_no_plan, gives_up
 from planloop.reading.lexicon import WrittenStep, lexicon_of
 from planloop.reading.lines import COUNT
 from planloop.reading.listings import AnswerReader
@@ -172,10 +172,14 @@ def _doubts(
     if claim:
         stands = bool(best.steps) and not disowned and not best.traits & {"prose", "unsound"}
         return ("contradicted",) if stands else ("rival",) if rival and not best.steps else ()
+    # A correction in words is not applied, and the few steps that it gives may be meant as a part of the earlier list.
+    is_amended = Gap.of(text, best.span[1], end).amends_a_step
+    is_patch = best.gap.amends_a_step and any(len(each.steps) >= 2 * len(best.steps) > 0 for each in candidates)
+    is_taken_back = "marked" in best.traits and _taken_back(text, best, candidates, end) is not None
     holds: dict[Doubt, bool] = {
-        "rival": rival,
+        "rival": rival or is_patch,
         "joined": best.joined,
-        "contradicted": disowned or ("marked" in best.traits and _taken_back(text, best, candidates, end) is not None),
+        "contradicted": disowned or is_amended or is_taken_back,
         "prose": "prose" in best.traits,
     }
     return tuple(doubt for doubt in holds if holds[doubt])
