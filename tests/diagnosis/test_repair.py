@@ -12,11 +12,15 @@ from planloop import explain
 from planloop.diagnosis import Edit, aligned, analyse
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import edits_between, repair_by
+from planloop.diagnosis.mending import find_mend
 from planloop.diagnosis.simulators import LiftedSimulator
 from planloop.grounding import budget
 from planloop.grounding.budget import Budget
+from planloop.parsing import load_task
+from planloop.paths import app_folder
 from planloop.planning import Plan, Reading, Step
-from planloop.search import TaskSearch
+from planloop.reading import read_plan
+from planloop.search import TaskSearch, search_of
 from planloop.validation import validate
 from tests.diagnosis.brute_force import broken_plan, fewest_edits, fewest_in_place
 from tests.support.random_tasks import random_task, random_walk
@@ -229,3 +233,11 @@ def test_a_repair_sees_numbers():
         "step-missing",
         True,
     )
+
+
+def test_a_mend_never_removes_the_whole_plan():
+    folder = app_folder() / "domains" / "blocksworld"
+    task = load_task(folder / "domain.pddl", folder / "problems" / "07-ten-blocks.pddl")
+    plan = read_plan(task, "(stack a a)")
+    mend = find_mend(search_of(task), validate(task, plan), Budget.of_work(2))
+    assert mend is None or repair_by(plan.steps, mend.edits).steps

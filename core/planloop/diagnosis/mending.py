@@ -27,7 +27,7 @@ def find_mend(search: TaskSearch, validation: Validation, budget: Budget) -> Men
         trial = validate(task, Plan(repair_by(steps, edits).steps))
         numbers = {line.new: line.old for line in aligned(steps, edits) if line.new}
         fails_at = numbers[trial.failed_step] if trial.failed_step else None
-        if _gets_further(validation, edits, trial.feasible, fails_at):
+        if trial.plan.steps and _gets_further(validation, edits, trial.feasible, fails_at):
             after_the_edits = trial.states[min((failed or len(steps)) + len(edits), trial.ran)]
             if search.distances([after_the_edits], budget.share(0.5), exact=False)[0].reachable is not False:
                 return Mend(tuple(edits), fails_at)
