@@ -26,7 +26,10 @@ def test_a_reference_follows_the_edits_and_its_witness_opens_in_the_debugger(app
     give(page, "Upload one", [file("d.pddl", DOMAIN), file("p.pddl", PROBLEM)])
     expect(page.get_by_text("Yours is the same as the reference.")).to_be_visible()
     sheet(page, "Domain").fill(FORGETFUL)
-    expect(page.get_by_text("So these steps run in the reference, and fail in yours at step 2.")).to_be_visible()
+    # While the view is drawn again, Streamlit shows the old element beside the new one.
+    verdict = page.get_by_text("So these steps run in the reference, and fail in yours at step 2.")
+    expect(verdict.first).to_be_visible()
+    expect(verdict).to_have_count(1)
     page.reload()
     expect(page.get_by_label("Where the texts differ")).to_contain_text("does not make (clear ?y) true")
     page.get_by_label("Where the texts differ").get_by_role("button").click()

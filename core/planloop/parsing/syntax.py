@@ -4,6 +4,7 @@ PDDL reserves no words, so `at` or `increase` may be a user's name. Words are th
 each as the first of its possible terminals that the grammar accepts there.
 """
 
+import threading
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
@@ -48,8 +49,17 @@ class _NoLexer(Lexer):
         return iter(())
 
 
-@cache
+_BUILDING = threading.Lock()
+
+
 def parser() -> Lark:
+    """Only one thread builds it, as Lark then uses Python's `ast`, which is not safe for threads in Python 3.11."""
+    with _BUILDING:
+        return _built_parser()
+
+
+@cache
+def _built_parser() -> Lark:
     return Lark(_grammar_text(), parser="lalr", lexer=_NoLexer, start=list(RULES.values()), maybe_placeholders=False)
 
 
