@@ -1,5 +1,3 @@
 """The `planloop` command."""
 
 from planloop.cli.main import main
-
-__all__ = ["main"]

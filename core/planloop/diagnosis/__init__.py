@@ -24,37 +24,3 @@ from planloop.diagnosis.records import (
 )
 from planloop.diagnosis.repair import find_repair
 from planloop.diagnosis.rules import BrokenRule, broken_rules, repeatedly_broken_rules
-
-__all__ = [
-    "ANALYSIS_SECONDS",
-    "Analysis",
-    "Blame",
-    "BrokenRule",
-    "Detour",
-    "Edit",
-    "Finding",
-    "GoalLost",
-    "GoalUndone",
-    "Mend",
-    "Optimality",
-    "OutOfOrder",
-    "PointOfNoReturn",
-    "Repair",
-    "Revisit",
-    "Slip",
-    "Unsolvable",
-    "aligned",
-    "analyse",
-    "blamed_causes",
-    "blamed_steps",
-    "broken_rules",
-    "edits_between",
-    "find_repair",
-    "holds_instead",
-    "is_better",
-    "likely_edits",
-    "repair_by",
-    "repeatedly_broken_rules",
-    "solvability",
-    "truth_flips",
-]

@@ -9,24 +9,3 @@ from planloop.experiments.report import ExperimentReport, build_report
 from planloop.experiments.results import ExperimentResult, report_markdown, run_experiment
 from planloop.experiments.summary import describe_coverage, describe_size, group_tables
 from planloop.experiments.workers import Workers
-
-__all__ = [
-    "EXPORTS",
-    "Batch",
-    "Experiment",
-    "ExperimentReport",
-    "ExperimentResult",
-    "Standing",
-    "Workers",
-    "build_report",
-    "cluster_workers",
-    "describe_coverage",
-    "describe_size",
-    "forecast",
-    "group_tables",
-    "load_experiment",
-    "most_calls",
-    "parse_experiment",
-    "report_markdown",
-    "run_experiment",
-]

@@ -11,17 +11,3 @@ from planloop.formalizing.playing import (
 )
 from planloop.formalizing.prompt import conversation_for, language_in
 from planloop.formalizing.records import Draft, Formalization
-
-__all__ = [
-    "ROUNDS",
-    "Draft",
-    "Formalization",
-    "conversation_for",
-    "example_formalization",
-    "formalize",
-    "language_in",
-    "new_formalization",
-    "play",
-    "settings_for",
-    "with_objection",
-]

@@ -1,5 +1,3 @@
 """The ground task, its mutexes, and the budgets that limit all search."""
 
 from planloop.grounding.budget import GRACE, Budget, OutOfTimeError, TooLargeError
-
-__all__ = ["GRACE", "Budget", "OutOfTimeError", "TooLargeError"]

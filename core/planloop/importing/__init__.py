@@ -9,24 +9,3 @@ from planloop.importing.judging import pick_candidate
 from planloop.importing.library import Library
 from planloop.importing.report import ImportReport, counted
 from planloop.importing.uploads import sort_uploads, unpacked
-
-__all__ = [
-    "FieldError",
-    "Import",
-    "ImportReport",
-    "Library",
-    "Log",
-    "counted",
-    "csv_bytes",
-    "export_csv",
-    "export_json",
-    "export_jsonl",
-    "import_log",
-    "is_imported",
-    "listed",
-    "pick_candidate",
-    "preview",
-    "read_log",
-    "sort_uploads",
-    "unpacked",
-]

@@ -6,19 +6,3 @@ from planloop.modelling.no_plan import NoPlan, explain_no_plan
 from planloop.modelling.reviewing import Review, diagnose, is_plainly_unsolvable, review
 from planloop.modelling.solvable import solvable_fixes
 from planloop.modelling.warnings import deep_warnings
-
-__all__ = [
-    "Evidence",
-    "Fix",
-    "NoPlan",
-    "Review",
-    "caution",
-    "deep_warnings",
-    "diagnose",
-    "discrepancy",
-    "explain_no_plan",
-    "find_fixes",
-    "is_plainly_unsolvable",
-    "review",
-    "solvable_fixes",
-]

@@ -24,30 +24,3 @@ from planloop.models.presets import (
     server_url,
 )
 from planloop.models.stream import completion_of
-
-__all__ = [
-    "DEFAULT_SILENCE_SECONDS",
-    "EMBEDDED_MODELS",
-    "OPENAI",
-    "PRESETS",
-    "REASONING_EFFORTS",
-    "Completion",
-    "LocalStatus",
-    "Message",
-    "Model",
-    "ModelError",
-    "Progress",
-    "Request",
-    "TooLongError",
-    "completion_notes",
-    "completion_of",
-    "default_spec",
-    "implied_url",
-    "key_variables",
-    "list_models",
-    "local_status",
-    "open_model",
-    "preset_for",
-    "public_url",
-    "server_url",
-]

@@ -5,26 +5,3 @@ from planloop.parsing.limits import MAX_FILE_BYTES, MAX_NESTING
 from planloop.parsing.phrasebooks import clean_toml, parse_phrasebook, phrasebook_text, with_language, with_phrase
 from planloop.parsing.printing import action_text, axiom_text, domain_text, problem_text
 from planloop.parsing.tasks import check, load_task, parse_domain, parse_goal, parse_task
-
-__all__ = [
-    "MAX_FILE_BYTES",
-    "MAX_NESTING",
-    "OnNote",
-    "action_text",
-    "axiom_text",
-    "check",
-    "clean_toml",
-    "decode",
-    "decode_names",
-    "domain_text",
-    "load_task",
-    "parse_domain",
-    "parse_goal",
-    "parse_phrasebook",
-    "parse_task",
-    "phrasebook_text",
-    "problem_text",
-    "read_text",
-    "with_language",
-    "with_phrase",
-]

@@ -5,14 +5,3 @@ from planloop.pictures.landmarks import draw_landmarks
 from planloop.pictures.state_space import draw_state_space
 from planloop.pictures.states import TracePictures, draw_goal, draw_state, draw_trace
 from planloop.pictures.svg import PICTURE_STYLE
-
-__all__ = [
-    "PICTURE_STYLE",
-    "TracePictures",
-    "draw_causal_links",
-    "draw_goal",
-    "draw_landmarks",
-    "draw_state",
-    "draw_state_space",
-    "draw_trace",
-]

@@ -4,15 +4,3 @@ from planloop.reading.constraints import plan_schema, step_grammar
 from planloop.reading.phrase_checks import check_phrasebook
 from planloop.reading.plan_files import MAX_CHARACTERS, MAX_LINES, MAX_STEPS
 from planloop.reading.reader import STANDINGS, read_plan, reading_notes
-
-__all__ = [
-    "MAX_CHARACTERS",
-    "MAX_LINES",
-    "MAX_STEPS",
-    "STANDINGS",
-    "check_phrasebook",
-    "plan_schema",
-    "read_plan",
-    "reading_notes",
-    "step_grammar",
-]

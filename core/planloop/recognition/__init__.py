@@ -2,5 +2,3 @@
 
 from planloop.recognition.ranking import recognize
 from planloop.recognition.records import Candidate, GoalRanking
-
-__all__ = ["Candidate", "GoalRanking", "recognize"]

@@ -5,16 +5,3 @@ from planloop.search.records import Landmark, Method, Reachability
 from planloop.search.solving import Solution, solve
 from planloop.search.state_space import StateSpace
 from planloop.search.task_search import TaskSearch, search_of
-
-__all__ = [
-    "Landmark",
-    "Method",
-    "Reachability",
-    "Solution",
-    "StateSpace",
-    "TaskSearch",
-    "distance_unit",
-    "measures_metric",
-    "search_of",
-    "solve",
-]

@@ -11,30 +11,3 @@ from planloop.store.ids import stable_id
 from planloop.store.lab import CaseRow, Lab
 from planloop.store.store import LOCAL_OWNER, RunSummary, Store
 from planloop.store.survey import CaseKey, Survey
-
-__all__ = [
-    "BLANK",
-    "CHART_FACETS",
-    "LOCAL_OWNER",
-    "RUN_FACETS",
-    "TASK_PARTS",
-    "UNANALYSED",
-    "Annotation",
-    "CallJournal",
-    "CaseFilter",
-    "CaseKey",
-    "CaseRow",
-    "ClassTable",
-    "DocumentSummary",
-    "Lab",
-    "Mark",
-    "RunSummary",
-    "Store",
-    "StoreError",
-    "Survey",
-    "TaskDocument",
-    "Version",
-    "kind_of",
-    "stable_id",
-    "texts_of",
-]

@@ -4,19 +4,3 @@ from planloop.structure.analysis import Achiever, Slot, Structure, structure_of,
 from planloop.structure.groups import Invariant, Key, MutexGroup
 from planloop.structure.invariants import conserved, invariants_of
 from planloop.structure.schemas import Move, Schema, schema_of
-
-__all__ = [
-    "Achiever",
-    "Invariant",
-    "Key",
-    "Move",
-    "MutexGroup",
-    "Schema",
-    "Slot",
-    "Structure",
-    "conserved",
-    "invariants_of",
-    "schema_of",
-    "structure_of",
-    "unify",
-]

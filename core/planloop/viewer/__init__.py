@@ -3,5 +3,3 @@
 from planloop.viewer.assets import asset, join_script
 from planloop.viewer.page import export_html, notebook_html
 from planloop.viewer.runs import file_name, view_run
-
-__all__ = ["asset", "export_html", "file_name", "join_script", "notebook_html", "view_run"]

@@ -2,5 +2,3 @@
 
 from planloop.language.deriving.kinds import Kinds
 from planloop.language.deriving.phrases import action_phrases, function_phrases, object_words, predicate_phrases
-
-__all__ = ["Kinds", "action_phrases", "function_phrases", "object_words", "predicate_phrases"]

@@ -4,17 +4,3 @@ from planloop.language.feedback.explanation import SLIPS, Explanation
 from planloop.language.feedback.hints import Hint, ToldDistances
 from planloop.language.feedback.rules import describe_broken_rule, describe_rule
 from planloop.language.feedback.writing import MAX_WORDS, told_hints, write_feedback, write_improvement, write_retry
-
-__all__ = [
-    "MAX_WORDS",
-    "SLIPS",
-    "Explanation",
-    "Hint",
-    "ToldDistances",
-    "describe_broken_rule",
-    "describe_rule",
-    "told_hints",
-    "write_feedback",
-    "write_improvement",
-    "write_retry",
-]

@@ -6,5 +6,3 @@ differ. If they do, `product` and `witnesses` look for steps that show it, or fo
 
 from planloop.modelling.comparison.comparing import Comparison, compare
 from planloop.modelling.comparison.differences import Difference
-
-__all__ = ["Comparison", "Difference", "compare"]

@@ -10,24 +10,3 @@ from planloop.ui.service.jobs import Activity, Job, JobKind, explain
 from planloop.ui.service.runner import RESUMABLE
 from planloop.ui.service.tasks import TaskChange, Typing, new_task_id
 from planloop.ui.service.visitor import Site, Visitor
-
-__all__ = [
-    "DRAFTING",
-    "RESUMABLE",
-    "Activity",
-    "BusyError",
-    "Choice",
-    "Drafts",
-    "Hosting",
-    "Job",
-    "JobKind",
-    "NotAllowedError",
-    "Site",
-    "TaskChange",
-    "TaskDocument",
-    "Typing",
-    "Visitor",
-    "explain",
-    "new_task_id",
-    "start_drafting",
-]
