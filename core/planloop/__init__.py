@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from planloop.diagnosis import Edit
     from planloop.experiments import ExperimentResult
     from planloop.formalizing import Formalization
-    from planloop.language import Explanation
+    from planloop.language.feedback import Explanation
     from planloop.loop import Iteration, Run
     from planloop.modelling import Fix
     from planloop.modelling.comparison import Comparison
@@ -86,7 +86,7 @@ _PACKAGE_OF_TYPE = {
     "Fix": "modelling",
     "Formalization": "formalizing",
     "Comparison": "modelling.comparison",
-    "Explanation": "language",
+    "Explanation": "language.feedback",
     "ExperimentResult": "experiments",
 }
 

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
     from planloop.experiments import ExperimentResult
     from planloop.formalizing import Formalization
-    from planloop.language import Explanation, Style
+    from planloop.language import Style
+    from planloop.language.feedback import Explanation
     from planloop.loop import Run
     from planloop.modelling import Fix
     from planloop.modelling.comparison import Comparison
@@ -101,7 +102,7 @@ def solve(task: Task, optimal: bool = False, seconds: float = 10) -> Solution:
 
 def explain(task: Task, plan: Iterable[Step], style: str = "words") -> Explanation:
     """Why a plan fails: its smallest `.repair`, the `.edits` that make it, the kind of `.slip`, and a `.summary`."""
-    from planloop.language import Explanation
+    from planloop.language.feedback import Explanation
 
     return _shown_in_notebooks(Explanation(_as_task(task), _as_plan(plan), style=_style(style)))
 

@@ -3,7 +3,8 @@ from random import Random
 
 import pytest
 
-from planloop.language import build_prompt, draft_request, phrasebook_in_force, read_draft
+from planloop.language import build_prompt
+from planloop.language.drafting import draft_request, phrasebook_in_force, read_draft
 from planloop.parsing import parse_phrasebook, phrasebook_text
 from planloop.reading import check_phrasebook
 from tests.support.wording import bundled_names, first_problem, sussman

@@ -7,18 +7,8 @@ import pytest
 from planloop import explain
 from planloop.diagnosis import analyse
 from planloop.errors import InputError
-from planloop.language import (
-    MAX_LEGAL_STEPS,
-    STRATEGIES,
-    STYLES,
-    check_strategy,
-    reveals,
-    uses_search,
-    write_feedback,
-    write_guidance,
-    write_retry,
-)
-from planloop.language.feedback import MAX_WORDS
+from planloop.language import MAX_LEGAL_STEPS, STRATEGIES, STYLES, check_strategy, reveals, uses_search, write_guidance
+from planloop.language.feedback import MAX_WORDS, write_feedback, write_retry
 from planloop.planning import Plan, Step, World
 from planloop.search import TaskSearch
 from planloop.validation import validate

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 import planloop
-from planloop.language import LANGUAGES, Wording, build_prompt, language_of, phrasebook_in_force
+from planloop.language import LANGUAGES, Wording, build_prompt, language_of
 from planloop.language.chinese import negated
+from planloop.language.drafting import phrasebook_in_force
 from planloop.parsing import parse_goal, parse_phrasebook, phrasebook_text
 from planloop.planning import Phrasebook, Step
 from tests.support.random_tasks import random_task

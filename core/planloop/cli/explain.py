@@ -7,18 +7,15 @@ from typing import Any
 from planloop.cli.output import Status, remark_on, say, say_json
 from planloop.cli.validate import validate_files, verdict_data, wording_for
 from planloop.diagnosis import Analysis, Edit, aligned, analyse, blamed_causes, blamed_steps
-from planloop.language import (
-    SLIPS,
-    Explanation,
-    Wording,
-    describe_cause,
+from planloop.language import Wording, describe_cause, describe_verdict
+from planloop.language.feedback import SLIPS, Explanation
+from planloop.language.findings import (
     describe_claim,
     describe_finding,
     describe_heading,
     describe_landmarks,
     describe_method,
     describe_trend,
-    describe_verdict,
 )
 from planloop.loop import to_data
 from planloop.parsing import parse_goal

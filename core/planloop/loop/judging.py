@@ -6,8 +6,9 @@ from typing import TypeAlias
 
 from planloop.diagnosis import solvability
 from planloop.errors import InputError
-from planloop.language import CUSTOM, describe_claim, describe_verdict, reveals, wording_of, write_guidance
+from planloop.language import CUSTOM, describe_verdict, reveals, wording_of, write_guidance
 from planloop.language.feedback import Explanation, write_feedback, write_improvement, write_retry
+from planloop.language.findings import describe_claim
 from planloop.loop.analyses import failure_logged
 from planloop.loop.guidance import guide, nearest_state
 from planloop.loop.improving import with_rating

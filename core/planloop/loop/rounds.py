@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from planloop.diagnosis import is_better, solvability
-from planloop.language import describe_finding, wording_of
+from planloop.language import wording_of
+from planloop.language.findings import describe_finding
 from planloop.loop.analyses import analysis_of
 from planloop.loop.conversation import conversation_of
 from planloop.loop.guidance import Guidance, guide

@@ -6,15 +6,8 @@ from functools import lru_cache
 from typing import Literal
 
 from planloop.errors import PlanLoopError
-from planloop.language import (
-    Wording,
-    describe_cause,
-    describe_fault,
-    describe_finding,
-    describe_reachability,
-    describe_verdict,
-    wording_of,
-)
+from planloop.language import Wording, describe_cause, describe_fault, describe_verdict, wording_of
+from planloop.language.findings import describe_finding, describe_reachability
 from planloop.planning import (
     Comparison,
     EffectError,

@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 
 from planloop.diagnosis import Analysis, PointOfNoReturn, analyse
 from planloop.errors import PlanLoopError
-from planloop.language import Explanation
+from planloop.language.feedback import Explanation
 from planloop.planning import Plan, Task
 from planloop.reading import read_plan
 from planloop.search import StateSpace, search_of

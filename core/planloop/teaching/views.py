@@ -8,7 +8,8 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from planloop.diagnosis import Analysis, analyse
-from planloop.language import describe_heading, wording_of
+from planloop.language import wording_of
+from planloop.language.findings import describe_heading
 from planloop.parsing.files import normalized
 from planloop.pictures import TracePictures, draw_goal, draw_landmarks, draw_state_space, draw_trace
 from planloop.planning import Comparison, EffectError, Formula, Plan, State, Step, Task, World

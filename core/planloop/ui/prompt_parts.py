@@ -6,17 +6,9 @@ from typing import Any
 import streamlit as st
 
 from planloop.errors import InputError
-from planloop.language import (
-    LANGUAGES,
-    Passage,
-    PhraseKey,
-    Prompt,
-    Style,
-    build_prompt,
-    phrasebook_in_force,
-    wording_of,
-)
+from planloop.language import LANGUAGES, Passage, PhraseKey, Prompt, Style, build_prompt, wording_of
 from planloop.language.borrowed import find_misfit, signatures, translated, untranslated
+from planloop.language.drafting import phrasebook_in_force
 from planloop.language.english import capped, listing
 from planloop.parsing import parse_task, with_phrase
 from planloop.planning import Parameter, Task

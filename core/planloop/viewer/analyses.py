@@ -1,7 +1,8 @@
 """The recognizer's figures and graphs: distances, the goal ranking and landmarks."""
 
 from planloop.diagnosis import Analysis
-from planloop.language import Wording, describe_heading, describe_method, describe_reachability, describe_trend
+from planloop.language import Wording
+from planloop.language.findings import describe_heading, describe_method, describe_reachability, describe_trend
 from planloop.pictures import draw_landmarks
 from planloop.recognition import GoalRanking
 from planloop.search import Reachability, distance_unit

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from planloop.diagnosis import Analysis, Edit, aligned, edits_between, repair_by
-from planloop.language import Explanation, Wording, describe_finding
+from planloop.language import Wording
+from planloop.language.feedback import Explanation
+from planloop.language.findings import describe_finding
 from planloop.planning import Plan
 from planloop.validation import Validation, validate
 from planloop.viewer.data import Data

@@ -19,8 +19,9 @@ from planloop.diagnosis import (
     blamed_steps,
     repeatedly_broken_rules,
 )
-from planloop.language import SLIPS, Wording, describe_cause, describe_finding, describe_simultaneous, describe_verdict
-from planloop.language.feedback import describe_broken_rule
+from planloop.language import Wording, describe_cause, describe_simultaneous, describe_verdict
+from planloop.language.feedback import SLIPS, describe_broken_rule
+from planloop.language.findings import describe_finding
 from planloop.loop import Category, Iteration
 from planloop.validation import Destroyed, TooLate, Validation
 from planloop.viewer.data import Data, Tone

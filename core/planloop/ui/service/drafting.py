@@ -1,7 +1,7 @@
 """The job in which a model drafts a phrasebook."""
 
 from planloop.errors import InputError
-from planloop.language import draft_request, read_draft
+from planloop.language.drafting import draft_request, read_draft
 from planloop.loop import Settings
 from planloop.models import Request
 from planloop.store import TaskDocument

@@ -5,7 +5,7 @@ from functools import partial
 from threading import Event
 
 from planloop.errors import InputError
-from planloop.language import SLIPS
+from planloop.language.feedback import SLIPS
 from planloop.loop import run_of_plan
 from planloop.parsing import decode
 from planloop.planning import Task, amount_text

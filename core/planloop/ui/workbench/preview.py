@@ -9,8 +9,9 @@ import streamlit as st
 
 from planloop.diagnosis import solvability
 from planloop.errors import Diagnostic
-from planloop.language import describe_finding, describe_reachability, wording_of
+from planloop.language import wording_of
 from planloop.language.english import counted
+from planloop.language.findings import describe_finding, describe_reachability
 from planloop.modelling import deep_warnings
 from planloop.pictures import draw_goal, draw_state
 from planloop.planning import Task, World

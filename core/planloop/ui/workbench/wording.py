@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from planloop.language import phrasebook_in_force
+from planloop.language.drafting import phrasebook_in_force
 from planloop.loop import Settings
 from planloop.parsing import phrasebook_text
 from planloop.planning import Task
