@@ -4,9 +4,8 @@ from math import inf
 
 import pytest
 
-from planloop import language
 from planloop.diagnosis import Detour, GoalLost, GoalUndone, Optimality, PointOfNoReturn, Revisit, Unsolvable
-from planloop.language import Wording, describe_cause, describe_verdict
+from planloop.language import Wording, describe_cause, describe_verdict, findings
 from planloop.planning import And, Atom, Plan, Step
 from planloop.recognition import Candidate, GoalRanking
 from planloop.search import Reachability
@@ -119,7 +118,7 @@ def test_causes(task, steps, sentence):
     ],
 )
 def test_findings(finding, words):
-    assert words in language.describe_finding(Wording(sussman()), finding)
+    assert words in findings.describe_finding(Wording(sussman()), finding)
 
 
 @pytest.mark.parametrize(
@@ -134,25 +133,25 @@ def test_findings(finding, words):
     ],
 )
 def test_reachability(entry, unit, sentence):
-    assert language.describe_reachability(entry, unit) == sentence
+    assert findings.describe_reachability(entry, unit) == sentence
 
 
 def test_the_trend_never_calls_an_unknown_state_a_dead_end():
     distances = [Reachability(True, 6, 6), Reachability(True, 4, 7), Reachability(None, 3), Reachability(), DEAD, DEAD]
-    assert language.describe_trend(distances).endswith(": 6, 4 to 7, at least 3, unknown, dead end.")
-    assert language.describe_trend([Reachability()] * 3) == "The distance to the goal is unknown."
-    assert len(language.describe_trend([Reachability(True, 5, 5)] * 2000)) < 150
+    assert findings.describe_trend(distances).endswith(": 6, 4 to 7, at least 3, unknown, dead end.")
+    assert findings.describe_trend([Reachability()] * 3) == "The distance to the goal is unknown."
+    assert len(findings.describe_trend([Reachability(True, 5, 5)] * 2000)) < 150
 
 
 def test_a_claim_is_right_wrong_or_open():
-    claims = [language.describe_claim(entry) for entry in (DEAD, Reachability(True, 1, 1), Reachability())]
+    claims = [findings.describe_claim(entry) for entry in (DEAD, Reachability(True, 1, 1), Reachability())]
     assert [("right" in text, "wrong" in text) for text in claims] == [(True, False), (False, True), (False, False)]
 
 
 def test_a_heading_names_only_what_differs_from_the_goal():
     task = sussman()
     candidates = (Candidate(task.goal, "true"), Candidate(And((B_ON_A, B_ON_C)), "swapped"), Candidate(B_ON_C, "part"))
-    headings = [language.describe_heading(Wording(task), GoalRanking(candidates, (), (), to)) for to in (None, 1, 2)]
+    headings = [findings.describe_heading(Wording(task), GoalRanking(candidates, (), (), to)) for to in (None, 1, 2)]
     assert headings == [
         None,
         'This plan seems to be heading for "B is on A", not for "A is on B".',
