@@ -164,6 +164,11 @@ class Store:
             if text is not None:
                 connection.execute("INSERT INTO drafts VALUES (?, ?, ?)", (owner, name, storable(text)))
 
+    def draft(self, owner: str, name: str) -> str | None:
+        with self.database.reading() as connection:
+            row = connection.execute("SELECT text FROM drafts WHERE owner = ? AND name = ?", (owner, name)).fetchone()
+        return None if row is None else str(row["text"])
+
     def drafts(self, owner: str) -> dict[str, str]:
         with self.database.reading() as connection:
             return dict(connection.execute("SELECT name, text FROM drafts WHERE owner = ?", (owner,)).fetchall())
