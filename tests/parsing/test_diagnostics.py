@@ -31,7 +31,7 @@ ERRORS = [
     ("(?from ?to - room)", "(?from ?to ?to - room)", "domain.pddl:11:28", "twice"),
     ("(?from ?to - room)", "(?from to - room)", "domain.pddl:11:24", "Write '?to'"),
     (":precondition " + WALK, ":preconditions " + WALK, "domain.pddl:12:5", "Did you mean ':precondition'?"),
-    (WALK, "(at ?from) (door ?from ?to)", "domain.pddl:12:30", "joined by (and"),
+    (WALK, "(at ?from) (door ?from ?to)", "domain.pddl:12:30", "with (and …)"),
     (WALK, "(when (at ?from) (door ?from ?to))", "domain.pddl:12:25", "use (imply"),
     (WALK, "(not (at ?from) (at ?to))", "domain.pddl:12:35", "with one part"),
     (":effect (asleep)", ":effect (or (asleep) (at hall))", "domain.pddl:25:17", "cannot be used in an effect"),

@@ -5,28 +5,30 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain, pairwise
 from typing import TypeAlias
 
-from lark import Tree
-
-from planloop.parsing.groups import Group, Word, new_word
+from planloop.parsing.groups import Group, Word
 from planloop.parsing.keywords import not_supported
 from planloop.parsing.report import Report, quoted
 from planloop.parsing.symbols import SymbolTable, Types, type_text
-from planloop.parsing.syntax import Node, subtrees, words
 from planloop.planning import EQUALS, ROOT_TYPE, Atom, Parameter, Spans
+
+_TypedList: TypeAlias = Iterable[Word | Group]
+"""Names with their types, such as `a b - block t`."""
 
 _Signature: TypeAlias = tuple[str, str] | None
 """The kind and the name of the predicate or function whose parameters these are."""
 
 
-def _typed_runs(typed_list: Node) -> Iterator[tuple[list[Word], list[Word]]]:
+def _typed_runs(typed_list: _TypedList) -> Iterator[tuple[list[Word], list[Word]]]:
     """Splits a typed list: `a b - block t` gives ([a, b], [block]) and ([t], [])."""
     names: list[Word] = []
-    for child in typed_list.children:
-        if isinstance(child, Tree):
-            yield names, [word for word in words(child) if word.text != "either" or len(child.children) == 1]
+    items = iter(typed_list)
+    for item in items:
+        if isinstance(item, Word) and item.text != "-":
+            names.append(item)
+        else:
+            kind = next(items)
+            yield names, [kind] if isinstance(kind, Word) else kind.words[1:]
             names = []
-        elif child.type != "TYPE_SEP":
-            names.append(new_word((child.value, child.start_pos or 0)))
     if names:
         yield names, []
 
@@ -35,7 +37,7 @@ def _type_names(kinds: Iterable[Word]) -> Types:
     return tuple(dict.fromkeys(kind.text for kind in kinds)) or (ROOT_TYPE,)
 
 
-def _typed(typed_list: Node, symbols: SymbolTable, signature: _Signature = None) -> Iterator[tuple[Word, Types]]:
+def _typed(typed_list: _TypedList, symbols: SymbolTable, signature: _Signature = None) -> Iterator[tuple[Word, Types]]:
     """Each name of a typed list with its types, which are checked."""
     for names, kinds in _typed_runs(typed_list):
         for kind in kinds:
@@ -45,12 +47,12 @@ def _typed(typed_list: Node, symbols: SymbolTable, signature: _Signature = None)
         yield from ((name, types) for name in names)
 
 
-def read_types(sections: Iterable[Node], symbols: SymbolTable) -> dict[str, Types]:
+def read_types(sections: Iterable[Group], symbols: SymbolTable) -> dict[str, Types]:
     """A type that is declared twice has both parents. One that is only named as a parent is a kind of object."""
     report = symbols.report
     parents: dict[str, dict[str, None]] = {}
     mentions: dict[str, int] = {}
-    for names, kinds in (run for section in sections for run in _typed_runs(subtrees(section)[0])):
+    for names, kinds in (run for section in sections for run in _typed_runs(section.items[1:])):
         types = _type_names(kinds)
         if names and types != (ROOT_TYPE,) and report.file.line(names[0].offset) < report.file.line(names[-1].offset):
             report.warn(
@@ -85,11 +87,11 @@ def _hierarchy(parents: dict[str, dict[str, None]], mentions: Mapping[str, int],
     return {name: tuple(types) for name, types in parents.items()}
 
 
-def read_objects(sections: Iterable[Node], symbols: SymbolTable, constants: Mapping[str, Types]) -> dict[str, Types]:
+def read_objects(sections: Iterable[Group], symbols: SymbolTable, constants: Mapping[str, Types]) -> dict[str, Types]:
     """An object that is declared with several types has them all."""
     objects: dict[str, Types] = {}
     for section in sections:
-        for name, types in _typed(subtrees(section)[0], symbols):
+        for name, types in _typed(section.items[1:], symbols):
             if earlier := objects.get(name.text) or constants.get(name.text):
                 fault = "is declared twice" if name.text in objects else "is already a constant of the domain"
                 outcome = "" if earlier == types else f", so it is of type {quoted(type_text(earlier))} too"
@@ -98,7 +100,7 @@ def read_objects(sections: Iterable[Node], symbols: SymbolTable, constants: Mapp
     return objects
 
 
-def read_head(typed_list: Node, symbols: SymbolTable) -> tuple[tuple[Parameter, ...], list[Atom]]:
+def read_head(typed_list: _TypedList, symbols: SymbolTable) -> tuple[tuple[Parameter, ...], list[Atom]]:
     """A rule's variables, and the equalities that it states by repeating one, as (same ?x ?x) does."""
     variables: list[Parameter] = []
     equalities = []
@@ -112,7 +114,7 @@ def read_head(typed_list: Node, symbols: SymbolTable) -> tuple[tuple[Parameter, 
     return tuple(variables), equalities
 
 
-def read_variables(typed_list: Node, symbols: SymbolTable, signature: _Signature = None) -> tuple[Parameter, ...]:
+def read_variables(typed_list: _TypedList, symbols: SymbolTable, signature: _Signature = None) -> tuple[Parameter, ...]:
     """In the `signature` of a predicate or function the variables' names mean nothing, so they may repeat."""
     variables = []
     seen = set()
@@ -128,16 +130,16 @@ def read_variables(typed_list: Node, symbols: SymbolTable, signature: _Signature
     return tuple(variables)
 
 
-def read_signatures(sections: Iterable[Node], symbols: SymbolTable, kind: str) -> dict[str, tuple[Parameter, ...]]:
+def read_signatures(sections: Iterable[Group], symbols: SymbolTable, kind: str) -> dict[str, tuple[Parameter, ...]]:
     """The parameters of each "predicate" or "function"."""
     signatures: dict[str, tuple[Parameter, ...]] = {}
     for section in sections:
-        for result in words(section)[1:]:
+        for result in section.words[1:]:
             if result.text not in ("-", "number", "int", "integer", "float", "real"):
                 symbols.report.error(result.offset, not_supported("Object fluents (functions that are not numbers)"))
-        for skeleton in subtrees(section):
-            (name,) = words(skeleton)
-            parameters = read_variables(subtrees(skeleton)[0], symbols, (kind, name.text))
+        for skeleton in section.groups:
+            name = skeleton.words[0]
+            parameters = read_variables(skeleton.items[1:], symbols, (kind, name.text))
             if name.text in signatures:
                 parameters = _redeclared(kind, name, signatures[name.text], parameters, symbols.report)
             signatures[name.text] = parameters
@@ -159,11 +161,11 @@ def _redeclared(
 
 def declared_spans(sections: Sequence[Group]) -> Spans:
     """Where the first section stands, and each name or signature that the sections declare."""
-    spans: dict[Hashable, tuple[int, ...]] = {None: (sections[0].offset, sections[0].end + 1)} if sections else {}
+    spans: dict[Hashable, tuple[int, ...]] = {None: sections[0].span} if sections else {}
     for items in (section.items for section in sections):
         for before, item in pairwise(items):
             if isinstance(item, Group):
-                spans.setdefault(item.head, (item.offset, item.end + 1))
+                spans.setdefault(item.head, item.span)
             elif not (isinstance(before, Word) and before.text == "-"):
-                spans.setdefault(item.text, (item.offset, item.offset + len(item.text)))
+                spans.setdefault(item.text, item.span)
     return spans

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from planloop.parsing.actions import read_action
 from planloop.parsing.bodies import BodyReader, scope_of
 from planloop.parsing.declarations import (
     declared_spans,
@@ -11,17 +12,15 @@ from planloop.parsing.declarations import (
     read_objects,
     read_signatures,
     read_types,
-    read_variables,
 )
 from planloop.parsing.definitions import Definition
-from planloop.parsing.durative import read_durative_action
 from planloop.parsing.groups import Group
 from planloop.parsing.keywords import ACTION_SECTIONS
 from planloop.parsing.report import Report, counted, quoted
 from planloop.parsing.requirements import check_requirements, read_requirements
 from planloop.parsing.symbols import SymbolTable
-from planloop.parsing.syntax import Node, end_of, offset_of, parse, subtrees, words
-from planloop.planning import TOTAL_COST, Action, And, Atom, Axiom, Domain, SourceText, Spans, stratify
+from planloop.parsing.syntax import well_formed
+from planloop.planning import DURATION, TOTAL_COST, Action, And, Atom, Axiom, Domain, SourceText, Spans, stratify
 
 
 @dataclass(frozen=True)
@@ -40,13 +39,13 @@ class DomainReading:
     spans: Mapping[str, Spans]
 
 
-def declarations(definition: Definition, keyword: str, kind: str, symbols: SymbolTable) -> list[Node]:
-    """The trees of the sections that declare one kind of name. If any is faulty, the kind is marked unreliable."""
+def declarations(definition: Definition, keyword: str, kind: str, symbols: SymbolTable) -> list[Group]:
+    """The sections that declare one kind of name. If any is faulty, the kind is marked unreliable."""
     errors = symbols.report.errors
-    trees = [parse(section, symbols.report) for section in definition.sections[keyword]]
-    if None in trees or symbols.report.errors > errors or not (trees or definition.complete):
+    sections = [well_formed(section, symbols.report) for section in definition.sections[keyword]]
+    if None in sections or symbols.report.errors > errors or not (sections or definition.complete):
         symbols.unreliable.add(kind)
-    return [tree for tree in trees if tree is not None]
+    return [section for section in sections if section]
 
 
 def read_domain(definition: Definition, report: Report) -> DomainReading:
@@ -56,12 +55,12 @@ def read_domain(definition: Definition, report: Report) -> DomainReading:
     keywords = (":requirements", ":types", ":constants", ":predicates", ":functions")
     spans = {keyword: declared_spans(definition.sections[keyword]) for keyword in keywords}
     axioms, spans[":derived"] = _read_axioms(definition, symbols)
-    derived = {axiom.predicate for axiom in axioms}
+    symbols.domain = replace(symbols.domain, axioms=axioms)
     actions: dict[str, Action] = {}
     sections = (section for keyword in ACTION_SECTIONS for section in definition.sections[keyword])
     for section in sorted(sections, key=lambda section: section.offset):
-        reader = BodyReader(symbols, derived)
-        if action := _read_action(section, symbols, reader):
+        reader = BodyReader(symbols, built_in=DURATION if section.head == ":durative-action" else None)
+        if action := read_action(section, reader):
             if action.name in actions:
                 same = action == actions[action.name]
                 cause = f"The action {quoted(action.name)} is defined twice. {'Remove' if same else 'Rename'} one."
@@ -72,7 +71,7 @@ def read_domain(definition: Definition, report: Report) -> DomainReading:
         report.warn(symbols.object_parent_at, "'object' is the type of everything, so its parent is ignored.")
     for offset, cause in symbols.misspelt_types.values():
         report.warn(offset, cause)
-    domain = replace(symbols.domain, actions=actions, axioms=axioms)
+    domain = replace(symbols.domain, actions=actions)
     if TOTAL_COST in symbols.features:
         report.warn(symbols.features[TOTAL_COST], "total-cost is not declared. Add (:functions (total-cost)).")
         domain = replace(domain, functions={**domain.functions, TOTAL_COST: ()})
@@ -102,12 +101,14 @@ def _read_axioms(definition: Definition, symbols: SymbolTable) -> tuple[tuple[Ax
     report, sections = symbols.report, definition.sections[":derived"]
     predicates = dict(symbols.domain.predicates)
     symbols.domain = replace(symbols.domain, predicates=predicates)
-    rules: list[tuple[Axiom, list[Atom], Node, Group]] = []
+    reader = BodyReader(symbols, mismatch="warning")
+    rules: list[tuple[Axiom, list[Atom], Group]] = []
     for section in sections:
         symbols.uses(":derived-predicates", section.offset)
-        if tree := symbols.parse(section):
-            head, body = subtrees(tree)
-            (name,), (parameters, equalities) = words(head), read_head(subtrees(head)[0], symbols)
+        if written := reader.checked(section):
+            head = written.groups[0]
+            name = head.words[0]
+            parameters, equalities = read_head(head.items[1:], symbols)
             if name.text not in predicates and "predicate" not in symbols.unreliable:
                 fix = report.did_you_mean(name.text, predicates, "Add it there.")
                 report.warn(name.offset, f"The derived predicate {quoted(name.text)} is not in :predicates. {fix}")
@@ -115,15 +116,15 @@ def _read_axioms(definition: Definition, symbols: SymbolTable) -> tuple[tuple[Ax
             if arity != len(parameters):
                 cause = f"{quoted(name.text)} is declared with {counted(arity, 'argument')}, not {len(parameters)}."
                 report.error(name.offset, f"{cause} Make the rule and :predicates agree.")
-            rules.append((Axiom(name.text, parameters, And()), equalities, body, section))
+            rules.append((Axiom(name.text, parameters, And()), equalities, written))
     # The bodies are read last, as they may use a predicate that only a later rule declares.
-    reader, axioms = BodyReader(symbols, mismatch="warning"), []
-    for rule, equalities, body, section in rules:
-        condition = reader.condition(body, scope_of(rule.parameters))
+    axioms = []
+    for rule, equalities, section in rules:
+        condition = reader.condition(section.groups[1], scope_of(rule.parameters))
         axiom = replace(rule, body=And((*equalities, condition)) if equalities else condition)
-        axioms.append(reader.note(axiom, section.offset, section.end + 1))
+        axioms.append(reader.note(axiom, section))
     if stratify(tuple(axioms)) is None:
-        _report_negative_cycle(tuple(axioms), [offset_of(body) for _, _, body, _ in rules], report)
+        _report_negative_cycle(tuple(axioms), [section.groups[1].offset for _, _, section in rules], report)
     return tuple(axioms), reader.spans
 
 
@@ -135,41 +136,3 @@ def _report_negative_cycle(axioms: tuple[Axiom, ...], offsets: list[int], report
         f"The derived predicate {quoted(axioms[index].predicate)} depends on its own negation, so the rules cannot "
         "be stratified. Remove a 'not' from the cycle.",
     )
-
-
-def _read_action(section: Group, symbols: SymbolTable, reader: BodyReader) -> Action | None:
-    report, errors = symbols.report, symbols.report.errors
-    reader.note(None, section.offset, section.end + 1)
-    if section.head == ":durative-action":
-        action = read_durative_action(section, symbols, reader)
-    else:
-        tree = symbols.parse(section)
-        action = None if tree is None else _read_instantaneous_action(tree, symbols, reader)
-    if action and report.errors == errors:
-        for name in (parameter.name for parameter in action.parameters if parameter.name not in reader.terms):
-            cause = f"{quoted(action.name)} never uses its parameter {quoted(name)}. Use or remove it."
-            report.warn(reader.spans[name][0], cause)
-    return action
-
-
-def _read_instantaneous_action(tree: Node, symbols: SymbolTable, reader: BodyReader) -> Action:
-    report, name = symbols.report, words(tree)[1].text
-    parts: dict[str, Node] = {}
-    for part in subtrees(tree):
-        (keyword,) = words(part)
-        if keyword.text in parts:
-            report.error(keyword.offset, f"{quoted(name)} has {keyword.text} twice. Join them into one.")
-        elif keyword.text == ":vars":
-            report.warn(keyword.offset, ":vars is obsolete. Its variables are read as further parameters.")
-        value = parts.setdefault(keyword.text, subtrees(part)[0])
-        reader.note(keyword.text, offset_of(value), end_of(value))
-    lists = [subtrees(parts[keyword])[0] for keyword in (":parameters", ":vars") if keyword in parts]
-    parameters = tuple(variable for each in lists for variable in read_variables(each, symbols))
-    for each in lists:
-        reader.note_words(each)
-    scope = scope_of(parameters)
-    if len(lists) == 2 and len(scope) < len(parameters):
-        report.error(offset_of(parts[":vars"]), "A variable is in both :parameters and :vars. Rename one.")
-    precondition = reader.condition(parts[":precondition"], scope) if ":precondition" in parts else And()
-    effects = tuple(reader.effects(parts[":effect"], scope)) if ":effect" in parts else ()
-    return Action(name, parameters, precondition, effects)

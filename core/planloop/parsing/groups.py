@@ -36,6 +36,10 @@ class Word(NamedTuple):
     text: str
     offset: int
 
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.offset, self.offset + len(self.text)
+
 
 new_word = partial(tuple.__new__, Word)
 """Makes a word from a (text, offset) pair, at half the cost of its constructor."""
@@ -75,6 +79,15 @@ class Group:
     @property
     def groups(self) -> list[Group]:
         return [item for item in self.items if isinstance(item, Group)]
+
+    @property
+    def words(self) -> list[Word]:
+        return [item for item in self.items if isinstance(item, Word)]
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The offset of the opening bracket, and the one just past the closing bracket."""
+        return self.offset, self.end + 1
 
     def walk(self) -> Iterator[Group]:
         """This group and all those in it, in source order."""

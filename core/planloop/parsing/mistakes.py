@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from planloop.parsing.groups import NAME, NUMBER, Group, Word
-from planloop.parsing.keywords import ACTION_PARTS, RELATIONS, UNSUPPORTED_WORDS, UPDATES, not_supported
+from planloop.parsing.keywords import RELATIONS, UNSUPPORTED_WORDS, UPDATES, not_supported
 from planloop.parsing.report import Report, quoted
 
 _FORMS = {
@@ -26,8 +26,9 @@ _FORMS = {
     ":functions": "(:functions (NAME ?x - TYPE …) - number …)",
     ":derived": "(:derived (NAME ?x - TYPE …) CONDITION)",
     ":goal": "(:goal CONDITION), with several conditions joined by (and …)",
-    ":action": "(:action NAME :parameters (…) :precondition (…) :effect (…)), with several parts joined by (and …)",
 }
+_USUAL_FORM = "(PREDICATE ARGUMENT …), or (and (…) (…)) for several"
+_VARIABLES_FORM = "(?x - TYPE ?y - TYPE …)"
 _INFIX = (*RELATIONS, "+", "*", "/")
 _CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", *UPDATES)
 
@@ -44,19 +45,25 @@ def explain(word: Word, around: list[Group], rule: str, expected: Container[str]
         cause := _misplaced_time(word, around)
         or _or_for_either(around)
         or _misplaced_operator(word, around, rule)
-        or _typing_slip(word, group, expected, report)
+        or _typing_slip(word, group, expected)
     ):
         report.error(word.offset, cause)
     elif word.text == "(" and group.head not in _FORMS and NAME.fullmatch(group.head):
         fix = report.did_you_mean(group.head, _CONNECTIVES, f"Is the ')' of {quoted('(' + group.head)} missing?")
         report.error(group.offset, f"The arguments of {quoted(group.head)} cannot be in brackets. {fix}")
     else:
-        form = _FORMS.get(group.head) or next(
-            (_FORMS[g.head] for g in around[-2:] if g.head[:1] == ":" and g.head in _FORMS), None
-        )
-        form = form or "(PREDICATE ARGUMENT …), or (and (…) (…)) for several"
+        form = _form(around, rule)
         fault = f"{quoted(group)} ends too early" if word.text == ")" else f"{quoted(word.text)} is not expected here"
         report.error(word.offset, f"{fault}. The form is {form}.")
+
+
+def _form(around: list[Group], rule: str) -> str:
+    """How the innermost group should be written. One that has no operator is part of its section's form."""
+    if around[-1].head in _FORMS:
+        return _FORMS[around[-1].head]
+    if len(around) == 2 and not rule:
+        return _FORMS[around[0].head]
+    return _VARIABLES_FORM if rule == "variables" else _USUAL_FORM
 
 
 def _unsupported(word: Word, group: Group) -> str | None:
@@ -78,8 +85,6 @@ def _unsupported(word: Word, group: Group) -> str | None:
 def _misplaced_time(word: Word, around: list[Group]) -> str | None:
     """The message for syntax of durative actions or timed literals that is used elsewhere."""
     group = around[-1]
-    if word.text in (":duration", ":condition") and group.head == ":action":
-        return f"{word.text} belongs in a :durative-action. An :action has :parameters, :precondition and :effect."
     if word.text == "?duration":
         return "?duration can only be used in a :durative-action."
     if group.time:
@@ -100,13 +105,11 @@ def _misplaced_operator(word: Word, around: list[Group], rule: str) -> str | Non
     head = around[-1].head
     if head not in RELATIONS and (word.text != "(" or head not in _CONNECTIVES):
         return None
-    section = around[0]
-    if section.head in (":predicates", ":functions"):
+    if around[0].head in (":predicates", ":functions"):
         return None
     if rule == "fact" and head not in ("not", *RELATIONS) and around[-1].groups[0].offset == word.offset:
         return f"'{head}' cannot be used here: the initial state is a list of facts." if len(around) == 1 else None
-    parts = [item.text for item in section.items if isinstance(item, Word) and item.offset < word.offset]
-    in_effect = (rule == "effect" or parts[-1:] == [":effect"]) and not any(
+    in_effect = rule == "effect" and not any(
         group.head == "when" and group.groups[0].offset <= word.offset <= group.groups[0].end for group in around
     )
     if in_effect and head in RELATIONS:
@@ -122,15 +125,12 @@ def _misplaced_operator(word: Word, around: list[Group], rule: str) -> str | Non
     return None
 
 
-def _typing_slip(word: Word, group: Group, expected: Container[str], report: Report) -> str | None:
+def _typing_slip(word: Word, group: Group, expected: Container[str]) -> str | None:
     text, shown = word.text, quoted(word.text)
     if infix := next((each for each in map(group.word, range(1, len(group.items))) if each in _INFIX), None):
         return f"An operator comes first in its brackets: ({infix} AMOUNT AMOUNT)."
     if text in ("(", ")"):
         return None
-    if "PRECONDITION" in expected and group.head == ":action":
-        fix = report.did_you_mean(":" + text.strip(":"), ACTION_PARTS, "Use :parameters, :precondition and :effect.")
-        return f"{shown} is no part of an action. {fix}"
     if text.startswith(("#", "//", "%")):
         return f"{shown} is not PDDL. A comment starts with ';'."
     if "," in text:

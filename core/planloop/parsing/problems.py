@@ -12,7 +12,7 @@ from planloop.parsing.keywords import not_supported
 from planloop.parsing.report import Report, quoted
 from planloop.parsing.requirements import check_requirements, read_requirements
 from planloop.parsing.symbols import SymbolTable
-from planloop.parsing.syntax import end_of, offset_of, subtrees, words
+from planloop.parsing.syntax import operator_of
 from planloop.planning import (
     EQUALS,
     LEAST_COST,
@@ -46,7 +46,7 @@ def read_problem(definition: Definition, reading: DomainReading, report: Report)
     if not sections[":init"] and definition.complete:
         report.warn(definition.offset, "The problem has no (:init …), so nothing is true at the start.")
     reader = BodyReader(symbols)
-    goal = _read_goal(definition, reader, symbols)
+    goal = _read_goal(definition, reader)
     declared = read_requirements(sections[":requirements"], report)
     check_requirements((*domain.requirements, *reading.features, *declared), symbols.features, report)
     domain_name = _read_domain_name(definition, domain.name, report)
@@ -54,7 +54,7 @@ def read_problem(definition: Definition, reading: DomainReading, report: Report)
     problem = Problem(definition.name, domain_name, objects, start.facts(), goal, start.values, metric, start.timed())
     spans = {keyword: declared_spans(sections[keyword]) for keyword in (":objects", ":metric")}
     for section in sections[":init"]:
-        start.spans.setdefault(None, (section.offset, section.end + 1))
+        start.spans.setdefault(None, section.span)
     return problem, spans | {":init": start.all_spans(), ":goal": reader.spans}
 
 
@@ -83,7 +83,7 @@ class _InitialState:
         self._timed: dict[TimedLiteral, None] = {}
         self._symbols = symbols
         self._report = symbols.report
-        self._derived = {axiom.predicate for axiom in symbols.domain.axioms}
+        self._reader = BodyReader(symbols)
 
     def read(self, entry: Group) -> None:
         # Plain facts are nearly all of a large file, and need no grammar.
@@ -95,13 +95,13 @@ class _InitialState:
         else:
             effect = self._effect(entry)
         if isinstance(effect, Atom):
-            span = entry.offset, entry.end + 1
+            span = entry.span
             if self._true.setdefault(effect, span) is not span:
                 self._report.warn(entry.items[0].offset, f"{quoted(effect)} is listed twice. Remove one.")
         elif isinstance(effect, Delete):
             self._false[effect.atom] = entry.offset
         elif effect:
-            self.spans.setdefault(effect.target, (entry.offset, entry.end + 1))
+            self.spans.setdefault(effect.target, entry.span)
             if self.values.setdefault(effect.target, cast(float, effect.amount)) != effect.amount:
                 self._report.error(entry.offset, f"{quoted(effect.target)} is given two values. Remove one.")
 
@@ -119,18 +119,21 @@ class _InitialState:
         elif effect := self._effect(entry.groups[0]):
             literal = TimedLiteral(time, Add(effect) if isinstance(effect, Atom) else effect)
             self._timed[literal] = None
-            self.spans.setdefault(literal, (entry.offset, entry.end + 1))
+            self.spans.setdefault(literal, entry.span)
 
     def _effect(self, entry: Group) -> Atom | Delete | Update | None:
         """The fact that the entry makes true or false, or the value that it sets."""
-        tree = self._symbols.parse(entry, "fact")
-        if tree is None:
+        if not self._reader.checked(entry, "fact"):
             return None
-        (inner,) = subtrees(tree)
-        if inner.data == "f_value":
-            term = BodyReader(self._symbols).function_term(inner, {})
-            return Update("assign", term, read_number(words(tree)[-1], self._report))
-        return Delete(BodyReader(self._symbols).atom(inner, {})) if words(tree) else self._fact(words(inner))
+        if operator_of(entry, self._predicates) == "not":
+            return Delete(self._reader.atom(entry.groups[0], {}))
+        function = entry.word(1)
+        if entry.head == EQUALS and (
+            entry.groups or function in self._symbols.bare_functions or function == TOTAL_COST
+        ):
+            term = self._reader.function_term(entry.items[1], {})
+            return Update("assign", term, read_number(entry.words[-1], self._report))
+        return self._fact(entry.words)
 
     def facts(self) -> tuple[Atom, ...]:
         for number, (fact, offset) in enumerate(self._false.items()):
@@ -146,7 +149,7 @@ class _InitialState:
             self._report.error(name.offset, "Equality cannot be set. For a value, write (= (FUNCTION …) NUMBER).")
             return None
         self._symbols.check_call("predicate", name, args, {}, "error")
-        if name.text in self._derived:
+        if name.text in self._symbols.derived_predicates:
             self._report.error(name.offset, f"{quoted(name.text)} is derived by its rules. Remove it from :init.")
         return Atom(name.text, tuple([arg.text for arg in args]))
 
@@ -158,17 +161,15 @@ def _single_section(definition: Definition, keyword: str, report: Report) -> Gro
     return sections[0] if sections and not sections[0].damaged else None
 
 
-def _read_goal(definition: Definition, reader: BodyReader, symbols: SymbolTable) -> Formula:
-    report = symbols.report
+def _read_goal(definition: Definition, reader: BodyReader) -> Formula:
+    report = reader.report
     if not definition.sections[":goal"] and definition.complete:
         report.error(definition.offset, "The problem has no goal. Add (:goal (and …)).")
     section = _single_section(definition, ":goal", report)
-    tree = symbols.parse(section) if section else None
-    if tree is None:
+    if not section or not (written := reader.checked(section)):
         return And()
-    (body,) = subtrees(tree)
-    reader.note(None, offset_of(body), end_of(body))
-    return reader.condition(body, {})
+    reader.note(None, written.groups[0])
+    return reader.condition(written.groups[0], {})
 
 
 def _read_domain_name(definition: Definition, expected: str, report: Report) -> str:
@@ -203,12 +204,10 @@ def _read_metric(
     if len(section.items) != 3 or direction not in ("minimize", "maximize"):
         report.error(section.offset, "The form of a metric is (:metric minimize AMOUNT) or (:metric maximize AMOUNT).")
         return None
-    tree = symbols.parse(section)
-    if tree is None:
+    reader = BodyReader(symbols, built_in=TOTAL_TIME)
+    if not reader.checked(section):
         return None
-    reader = BodyReader(symbols)
-    reader.built_in = {TOTAL_TIME}
-    metric = Metric("minimize" if direction == "minimize" else "maximize", reader.amount(subtrees(tree)[0], {}))
+    metric = Metric("minimize" if direction == "minimize" else "maximize", reader.amount(section.items[2], {}))
     if not reading.error_free or report.errors:
         return metric
     fluents = Task(reading.domain, Problem("", "")).fluents

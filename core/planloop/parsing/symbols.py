@@ -6,11 +6,10 @@ from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain, islice
 
-from planloop.parsing.groups import Group, Word
+from planloop.parsing.groups import Word
 from planloop.parsing.limits import MAX_DIAGNOSTICS
 from planloop.parsing.report import Report, Severity, counted, quoted
-from planloop.parsing.syntax import Node, parse
-from planloop.planning import DURATION, ROOT_TYPE, Domain, Parameter, bracketed, is_variable, supertypes
+from planloop.planning import ROOT_TYPE, Domain, Parameter, bracketed, is_variable, supertypes
 
 Types = tuple[str, ...]
 Scope = Mapping[str, Types]
@@ -73,15 +72,14 @@ class SymbolTable:
     def uses(self, requirement: str, offset: int) -> None:
         self.features.setdefault(requirement, offset)
 
-    def parse(self, group: Group, rule: str = "", durative: bool = False) -> Node | None:
-        """The group's syntax tree, in which the declared names are known for what they are."""
-        return parse(group, self.report, rule, self.domain.predicates, self._bare_numbers[durative])
+    @cached_property
+    def bare_functions(self) -> set[str]:
+        """The functions that may be written without brackets, as they have no arguments."""
+        return {name for name, parameters in self.domain.functions.items() if not parameters} - set(self.objects)
 
     @cached_property
-    def _bare_numbers(self) -> tuple[set[str], set[str]]:
-        """The names that are numbers without brackets: those outside a durative action, and those inside one."""
-        bare = {name for name, parameters in self.domain.functions.items() if not parameters} - set(self.objects)
-        return bare, bare | {DURATION.function}
+    def derived_predicates(self) -> set[str]:
+        return {axiom.predicate for axiom in self.domain.axioms}
 
     def check_type(self, word: Word, signature: tuple[str, str] | None) -> None:
         """An undeclared type is an error, but in the `signature` of a predicate or function only a warning.

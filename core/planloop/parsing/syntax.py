@@ -1,4 +1,6 @@
-"""The second stage of parsing: one bracketed section to a syntax tree, by the `pddl` package's grammar, extended.
+"""The second stage of parsing: checks a group against the `pddl` package's grammar, which we extend.
+
+The later stages read the groups themselves, and can rely on the form of any that passed here.
 
 PDDL reserves no words, so `at` or `increase` may be a user's name. Words are therefore fed to the parser one at a time,
 each as the first of its possible terminals that the grammar accepts there.
@@ -6,19 +8,19 @@ each as the first of its possible terminals that the grammar accepts there.
 
 import threading
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeAlias
 
-from lark import Lark, Token, Tree, UnexpectedToken
+from lark import Lark, Token, UnexpectedToken
 from lark.lexer import Lexer
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from planloop.errors import PlanLoopError
 from planloop.parsing.groups import NAME, NUMBER, Group, Word, new_word
-from planloop.parsing.keywords import ACTION_PARTS, RELATIONS, UPDATES
+from planloop.parsing.keywords import RELATIONS, UPDATES
 from planloop.parsing.mistakes import explain
 from planloop.parsing.report import Report
 
@@ -28,7 +30,6 @@ RULES = {
     ":predicates": "predicates",
     ":functions": "functions",
     ":derived": "derived_predicates",
-    ":action": "action_def",
     ":objects": "objects",
     ":goal": "goal",
     "fact": "init_el",
@@ -72,8 +73,6 @@ def _grammar_text() -> str:
     return "\n".join(file.read_text(encoding="utf-8") for file in files)
 
 
-Node: TypeAlias = Tree[Token]
-
 _MAX_ATTEMPTS = 10
 _NUMERIC = (*RELATIONS, *UPDATES, "+", "-", "*", "/", ":metric")
 _LISTS = ("and", "or", ":predicates")
@@ -84,41 +83,45 @@ _OPERATORS = (
     | {"=": "EQUAL_OP", "<": "LESSER_OP", "<=": "LESSER_EQUAL_OP", ">": "GREATER_OP", ">=": "GREATER_EQUAL_OP"}
     | {"+": "PLUS", "-": "MINUS", "*": "TIMES", "/": "DIVIDE"}
 )
-_KEYWORDS = {word: word[1:].upper() for word in ACTION_PARTS} | {"-": "TYPE_SEP", "total-cost": "TOTAL_COST"}
+_KEYWORDS = {"-": "TYPE_SEP", "total-cost": "TOTAL_COST"}
 
 
-def parse(
+def well_formed(
     group: Group, report: Report, rule: str = "", predicates: Container[str] = (), numbers: Container[str] = ()
-) -> Node | None:
-    """The group's syntax tree, or None. A faulty item of a list such as (and …) is reported and left out.
+) -> Group | None:
+    """The group, if it fits the grammar. A faulty item of a list such as (and …) is reported and left out.
 
     `rule` is a key of `RULES`, by default the group's first word. The declared `predicates` may have the names of
     operators. `numbers` are the names that have a value without brackets: functions of no arguments, and `?duration`.
     """
     if group.damaged:
         return None
-    skipped: set[Group] = set()
     for _ in range(_MAX_ATTEMPTS):
         machine = parser().parse_interactive(start=RULES[rule or group.head])
         path: list[Group] = []
-        for word, terminals in _words(group, path, skipped, predicates, numbers):
+        for word, terminals in _words(group, path, predicates, numbers):
             if not _try_feeding(machine, word, terminals):
                 break
         else:
-            tree: Node = machine.feed_token(Token("$END", ""))
-            return tree
+            return group
         around = path[:-1] if word.text == "(" and len(path) > 1 else path
-        explain(word, around, rule, _expected(machine), report)
+        explain(word, around, rule, machine.choices(), report)  # type: ignore[no-untyped-call]
         items = [inner for outer, inner in pairwise(around) if outer.head in _LISTS]
         if not items:
             return None
-        skipped.add(items[-1])
+        group = _without(group, items[-1])
     return None
 
 
-def _expected(machine: InteractiveParser) -> Container[str]:
-    terminals: Container[str] = machine.choices()  # type: ignore[no-untyped-call]
-    return terminals
+def operator_of(group: Group, predicates: Container[str]) -> str:
+    """The group's operator, or "" if it has none. `(increase a b)` is a fact if `increase` is a declared predicate."""
+    head = group.head
+    return head if head in _OPERATORS and (head not in predicates or group.groups) else ""
+
+
+def _without(group: Group, faulty: Group) -> Group:
+    items = [_without(item, faulty) if isinstance(item, Group) else item for item in group.items if item is not faulty]
+    return replace(group, items=items)
 
 
 def _try_feeding(machine: InteractiveParser, word: Word, terminals: tuple[str, ...]) -> bool:
@@ -136,16 +139,15 @@ def _try_feeding(machine: InteractiveParser, word: Word, terminals: tuple[str, .
 
 
 def _words(
-    group: Group, path: list[Group], skipped: set[Group], predicates: Container[str], numbers: Container[str]
+    group: Group, path: list[Group], predicates: Container[str], numbers: Container[str]
 ) -> Iterator[tuple[Word, tuple[str, ...]]]:
     """Each word and bracket with the terminals that it could be, likeliest first. `path` holds the groups around it."""
     path.append(group)
     yield new_word(("(", group.offset)), ("LPAR",)
     for index, item in enumerate(group.items):
         if isinstance(item, Group):
-            if item not in skipped:
-                yield from _words(item, path, skipped, predicates, numbers)
-        elif index == 0 and item.text in _OPERATORS and not (item.text in predicates and not group.groups):
+            yield from _words(item, path, predicates, numbers)
+        elif index == 0 and operator_of(group, predicates):
             yield item, (_OPERATORS[item.text], *_terminals(item.text))
         elif item.text in numbers and group.head in _NUMERIC:
             yield item, ("FUNCTION", *_terminals(item.text))
@@ -163,29 +165,3 @@ def _terminals(text: str) -> tuple[str, ...]:
     if text in _KEYWORDS:
         return (_KEYWORDS[text], *name)
     return ("NUMBER", *name) if NUMBER.fullmatch(text) else name
-
-
-def subtrees(node: Node) -> list[Node]:
-    return [child for child in node.children if isinstance(child, Tree)]
-
-
-def words(node: Node) -> list[Word]:
-    """The node's own words, without its brackets."""
-    return [
-        new_word((child.value, child.start_pos or 0))
-        for child in node.children
-        if isinstance(child, Token) and child.type not in ("LPAR", "RPAR")
-    ]
-
-
-def offset_of(node: Node | Token) -> int:
-    while isinstance(node, Tree):
-        node = node.children[0]
-    return node.start_pos or 0
-
-
-def end_of(node: Node | Token) -> int:
-    """The offset just past the node's last character."""
-    while isinstance(node, Tree):
-        node = node.children[-1]
-    return (node.start_pos or 0) + len(node)

@@ -83,9 +83,9 @@ def parse_goal(task: Task, text: str) -> Formula:
             report.error(0, "A goal is a PDDL formula in brackets, such as (and (on a b) (on b c)).")
         else:
             whole = groups[0] if len(groups) == 1 else Group(0, [Word("and", 0), *groups], len(text))
-            symbols = SymbolTable(report, task.domain, task.objects)
-            if tree := symbols.parse(whole, "condition"):
-                goal = BodyReader(symbols).condition(tree, {})
+            reader = BodyReader(SymbolTable(report, task.domain, task.objects))
+            if written := reader.checked(whole, "condition"):
+                goal = reader.condition(written, {})
                 if not report.errors:
                     return goal
     raise InputError.of(report.diagnostics)
