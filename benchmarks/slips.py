@@ -39,7 +39,7 @@ from planloop.modelling.patches import INIT, Patch, PatchSite, atom_of, conditio
 from planloop.modelling.ranking import WEIGHTS, Proposal
 from planloop.parsing import load_task, parse_task
 from planloop.parsing.lint import lint
-from planloop.planning import EQUALS, Add, Comparison, Delete, EffectError, Plan, Task, Update, World, conjuncts
+from planloop.planning import EQUALS, Add, Comparison, Delete, NumericError, Plan, Task, Update, World, conjuncts
 from planloop.reading import read_plan
 from planloop.search import solve
 from planloop.validation import validate
@@ -120,7 +120,7 @@ def plant(family: str, truth: Task, plan: Plan, count: int, seed: int, numbers: 
                 if validate(spoilt, plan).valid == (each_kind in ("missing-delete", "missing-precondition")):
                     walk = None
                     # A random step may read a value that the problem does not give.
-                    with suppress(EffectError):
+                    with suppress(NumericError):
                         walk = impossible_steps(truth, spoilt, plan, chance) if validate(spoilt, plan).valid else Plan()
                     if walk is not None:
                         patches.append(patch)

@@ -1,7 +1,7 @@
 import pytest
 
 from planloop.errors import InputError
-from planloop.planning import Arithmetic, Step, Trace, UndefinedAmountError, World, evaluate, facts
+from planloop.planning import Arithmetic, NumericError, Step, Trace, World, calculate, facts
 from tests.support.pddl import fact, plan_of, task_of
 
 
@@ -50,11 +50,10 @@ def test_subtypes_and_constants_are_objects_of_a_type():
 
 
 def test_amounts():
-    task = task_of()
-    assert evaluate(task, Arithmetic("/", (Arithmetic("-", (3,)), 2)), {}) == -1.5
+    assert calculate(Arithmetic("/", (Arithmetic("-", (3,)), 2)), {}, {}) == -1.5
     for undefined in (Arithmetic("/", (1, 0)), Arithmetic("*", (10**18,) * 20)):
-        with pytest.raises(UndefinedAmountError):
-            evaluate(task, undefined, {})
+        with pytest.raises(NumericError):
+            calculate(undefined, {}, {})
 
 
 def test_a_trace_reads_the_same_in_every_way():

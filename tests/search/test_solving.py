@@ -10,7 +10,7 @@ import pytest
 
 from planloop.cli import main
 from planloop.grounding import Budget
-from planloop.planning import EffectError, World
+from planloop.planning import NumericError, World
 from planloop.reading import read_plan
 from planloop.search import TaskSearch, distance_unit, kairos, measures_metric, solve
 from planloop.validation import validate
@@ -193,7 +193,7 @@ def has_plan(world):
     for step in world.applicable_steps():
         try:
             change = world.apply(step)
-        except EffectError:
+        except NumericError:
             continue
         found = has_plan(world)
         world.undo(change)

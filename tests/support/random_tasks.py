@@ -23,12 +23,12 @@ from planloop.planning import (
     Imply,
     IncreaseCost,
     Not,
+    NumericError,
     Or,
     Parameter,
     Plan,
     Problem,
     Task,
-    UndefinedAmountError,
     When,
     World,
 )
@@ -144,7 +144,7 @@ def state_graph(task):
             for step in world.applicable_steps():
                 try:
                     change = world.apply(step)
-                except UndefinedAmountError:
+                except NumericError:
                     continue
                 graph[state].append((step, world.state(), change.cost))
                 waiting.append(world.state())
@@ -172,7 +172,7 @@ def random_walk(task, length, seed):
         step = random.choice(options)
         try:
             world.apply(step)
-        except UndefinedAmountError:
+        except NumericError:
             break
         steps.append(step)
     return Plan(tuple(steps))

@@ -2,12 +2,9 @@ import pytest
 
 from planloop.planning import Arithmetic, Comparison, Not, Step, World, compare
 from planloop.validation import (
-    ConflictingUpdates,
-    DivisionByZero,
     NeverHolds,
-    Overflow,
+    NumericFault,
     Shortfall,
-    UndefinedValue,
     Use,
     find_causes,
     initial_cost,
@@ -61,11 +58,11 @@ def test_updates_under_forall_and_when():
 @pytest.mark.parametrize(
     ("step", "fault"),
     [
-        ("fill old", UndefinedValue(term("level old"))),
-        ("swap big old", UndefinedValue(term("level old"))),
-        ("share old big", UndefinedValue(term("level old"))),
-        ("share big small", DivisionByZero(Arithmetic("/", (BIG, 0)))),
-        ("swap big big", ConflictingUpdates(BIG)),
+        ("fill old", NumericFault(term("level old"), "undefined-value")),
+        ("swap big old", NumericFault(term("level old"), "undefined-value")),
+        ("share old big", NumericFault(term("level old"), "undefined-value")),
+        ("share big small", NumericFault(Arithmetic("/", (BIG, 0)), "division-by-zero")),
+        ("swap big big", NumericFault(BIG, "conflicting-updates")),
     ],
 )
 def test_each_numeric_fault_has_its_own_record_and_changes_nothing(step, fault):
@@ -77,7 +74,7 @@ def test_each_numeric_fault_has_its_own_record_and_changes_nothing(step, fault):
 @pytest.mark.parametrize("body", [":precondition (not (> (y) 0))", ":effect (when (> (y) 0) (p))"])
 def test_an_undefined_value_is_not_false_either(body):
     task = tiny(f"(:action a {body})")
-    assert validate(task, plan_of("a")).failures[0].fault == UndefinedValue(term("y"))
+    assert validate(task, plan_of("a")).failures[0].fault == NumericFault(term("y"), "undefined-value")
 
 
 def test_an_unmet_fact_is_named_before_an_undefined_value():
@@ -94,7 +91,7 @@ def test_an_assignment_defines_a_value_and_can_be_undone():
 
 def test_a_number_cannot_grow_for_ever():
     result = validate(tiny("(:action a :effect (scale-up (x) (x)))", "(= (x) 10)"), plan_of(*["a"] * 20))
-    assert result.failed_step == 9 and isinstance(result.failures[0].fault, Overflow)
+    assert result.failed_step == 9 and result.failures[0].fault.problem == "overflow"
 
 
 def test_decimal_fractions_add_up_as_on_paper():

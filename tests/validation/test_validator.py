@@ -2,7 +2,7 @@ import pytest
 
 from planloop.planning import FunctionTerm, Not, Plan, Step
 from planloop.validation import (
-    UndefinedCost,
+    NumericFault,
     UnknownAction,
     UnknownObject,
     UnreadableStep,
@@ -63,7 +63,7 @@ def test_the_false_part_of_a_compound_condition_is_blamed(goal, blamed):
         (Step("walk", ("hall", "studdy")), UnknownObject("studdy", "study")),
         (Step("walk", ("hall", "desk")), WrongType("desk", 2, ("room",))),
         (Step("", text="dance"), UnreadableStep("dance")),
-        (Step("walk", ("hall", "vault")), UndefinedCost(FunctionTerm("length", ("hall", "vault")))),
+        (Step("walk", ("hall", "vault")), NumericFault(FunctionTerm("length", ("hall", "vault")), "undefined-value")),
     ],
 )
 def test_faults(step, fault):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 from math import inf
 
-from planloop.diagnosis.history import truth_flips
 from planloop.diagnosis.orderings import goal_orderings
 from planloop.diagnosis.records import (
     Detour,
@@ -20,7 +19,7 @@ from planloop.grounding.budget import Budget
 from planloop.planning import Change, Task, conjuncts, tidy
 from planloop.search import Reachability, measures_metric
 from planloop.search.bounds import EPSILON
-from planloop.validation import Validation, revisits, validate
+from planloop.validation import Validation, revisits, truth_flips, validate
 
 MAX_OF_A_KIND = 20
 """A plan that goes round in circles repeats its mistake; the first few make the point."""

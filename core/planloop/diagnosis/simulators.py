@@ -13,7 +13,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from planloop.grounding.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import GroundTask, Operator, bits, union
-from planloop.planning import Atom, Change, EffectError, FunctionTerm, Step, Task, ValueChange, World, conjuncts
+from planloop.planning import Atom, Change, FunctionTerm, NumericError, Step, Task, ValueChange, World, conjuncts
 from planloop.validation import is_well_formed
 
 MAX_FACTS = 20_000
@@ -225,7 +225,7 @@ class LiftedSimulator(Simulator[_Difference]):
     def _after(self, step: Step, state: _Difference) -> _Difference | None:
         try:
             change = self._visit(state).apply(step)
-        except EffectError:
+        except NumericError:
             return None
         if len(self._facts) + len(change.added) + len(change.deleted) > MAX_FACTS:
             raise TooLargeError

@@ -14,13 +14,13 @@ from planloop.validation import (
     Destroyed,
     Interference,
     MissingTime,
+    Providers,
     Validation,
     WrongDuration,
     find_causes,
+    is_well_formed,
     late_supplies,
 )
-from planloop.validation.providers import providers_of
-from planloop.validation.steps import is_well_formed
 
 STEP_WORK = 60
 """The work of validating one step of a timed plan."""
@@ -153,7 +153,7 @@ def _insertions(task: Task, validation: Validation, budget: Budget) -> Iterator[
     """Steps that supply an unmet condition, started just after some instant or at it, the latest first."""
     unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
     world, happenings = World(task, validation.states[-1]), validation.happenings
-    if not unmet or not (patterns := providers_of(world, unmet[0].part)):
+    if not unmet or not (patterns := Providers(world).of(unmet[0].part)):
         return
     for ran in range(validation.ran, -1, -1):
         instant = happenings[ran - 1].time if ran else 0

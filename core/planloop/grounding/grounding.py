@@ -10,7 +10,7 @@ from planloop.grounding.encoding import ALWAYS, Alternatives, ConditionCompiler,
 from planloop.grounding.exploration import EffectClause, Exploration, explore
 from planloop.grounding.ground_task import ConditionalEffect, GroundTask, Operator, Rule, Term, union
 from planloop.grounding.joins import Row, picker
-from planloop.planning import Action, And, Atom, Step, Task, UndefinedAmountError, evaluate, stratify, tidy
+from planloop.planning import Action, And, Atom, NumericError, Step, Task, calculate, stratify, tidy
 
 MAX_FACTS = 20_000
 MAX_BITS = 400_000_000
@@ -110,8 +110,8 @@ class _Grounder:
     def _cost(self, clause: EffectClause, binding: dict[str, str]) -> float:
         """Infinite where it has no value. PDDL allows no negative cost, and search cannot bound one: it counts as 0."""
         try:
-            cost = sum(evaluate(self._task, amount, binding) for amount in clause.amounts)
-        except UndefinedAmountError:
+            cost = sum(calculate(amount, binding, self._task.problem.values) for amount in clause.amounts)
+        except NumericError:
             return inf
         return max(tidy(cost), 0) if self._task.problem.minimizes_cost else 0
 

@@ -13,9 +13,9 @@ from planloop.planning import (
     FunctionTerm,
     Happening,
     Not,
+    NumericError,
     State,
     Step,
-    UndefinedAmountError,
     calculate,
     literals,
     negate,
@@ -24,9 +24,7 @@ from planloop.planning import (
 from planloop.validation import (
     BrokenInvariant,
     Cause,
-    ConflictingUpdates,
     Destroyed,
-    DivisionByZero,
     Exhausted,
     Failure,
     Fault,
@@ -34,12 +32,10 @@ from planloop.validation import (
     MissingTime,
     NeverHeld,
     NeverHolds,
-    Overflow,
+    NumericFault,
     Shortfall,
     TimingFault,
     TooLate,
-    UndefinedCost,
-    UndefinedValue,
     UnknownAction,
     UnknownObject,
     Unmet,
@@ -188,10 +184,10 @@ def fault_clause(
             return say(
                 "feedback.wrong-type", position=position, wanted=wanted, name=wording.object(name), actual=actual
             )
-        case UndefinedCost(amount):
-            return say("feedback.undefined-cost", amount=wording.expression(amount))
-        case UndefinedValue(amount) | ConflictingUpdates(amount) | DivisionByZero(amount) | Overflow(amount):
-            return say(f"feedback.{type(fault).__name__}", amount=wording.expression(amount))
+        case NumericFault(amount, problem):
+            # The only numbers of a classical task are its costs.
+            key = "undefined-cost" if wording.task.classical else problem
+            return say(f"feedback.{key}", amount=wording.expression(amount))
         case _:
             return _timing_clause(wording, fault, state, limit)
 
@@ -289,7 +285,7 @@ def _missed_bound(wording: Wording, unmet: Unmet) -> str | None:
         if isinstance(term, FunctionTerm) and term.function in wording.task.fluents and term in values:
             try:
                 amount = calculate(other, {}, values)
-            except UndefinedAmountError:
+            except NumericError:
                 return None
             wanted = _wanted(wording, relation, tidy(amount), other)
             return wording.say("feedback.bound", term=wording.expression(term), wanted=wanted, value=values[term])

@@ -12,13 +12,13 @@ from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.modelling.chain import ChainLink, chain, link
 from planloop.modelling.fixes import quick_search
-from planloop.modelling.numbers import guess_values, undefined_in
+from planloop.modelling.numbers import guess_values
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, Patch, conditions_of
 from planloop.modelling.reach import Reach
 from planloop.modelling.sentences import joined, say
 from planloop.planning import TOTAL_COST, And, Comparison, Formula, FunctionTerm, Plan, Task, conjuncts
-from planloop.validation import UndefinedCost, UndefinedValue, validate
+from planloop.validation import NumericFault, validate
 
 SECONDS = 4
 """Of counted work, for each stage. So the reason does not depend on how busy the machine is."""
@@ -128,9 +128,9 @@ def _missing_value(task: Task) -> NoPlan | None:
         defined = replace(task, problem=replace(task.problem, values={**task.problem.values, **filled}))
         plan = Plan(tuple(quick_search(defined).witness or ()))
         for failure in validate(task, plan).failures:
-            if isinstance(failure.fault, UndefinedValue | UndefinedCost):
+            if isinstance(failure.fault, NumericFault) and failure.fault.problem == "undefined-value":
                 opening = link(task, say(task, "plan-with", step=failure.step), failure.step.action)
-                ending = link(task, say(task, "no-value", term=undefined_in(failure.fault)), INIT)
+                ending = link(task, say(task, "no-value", term=failure.fault.amount), INIT)
                 return _reason(task, "numbers", list(conjuncts(task.goal)), (opening, ending), plan)
     return None
 

@@ -26,15 +26,15 @@ from planloop.planning import (
     Arithmetic,
     Comparison,
     FunctionTerm,
+    NumericError,
     Step,
     Task,
-    UndefinedAmountError,
     Update,
     comparisons,
     function_terms,
     tidy,
 )
-from planloop.validation import UndefinedCost, UndefinedValue
+from planloop.validation import NumericFault
 
 _OPPOSITES = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "increase": "decrease", "decrease": "increase"}
 _OPPOSITES |= {"scale-up": "scale-down", "scale-down": "scale-up"}
@@ -46,11 +46,9 @@ _MAX_ADJUSTMENTS = 20
 
 def numeric_candidates(task: Task, evidence: Evidence, found: Discrepancy) -> Iterator[Patch]:
     owner = found.step.action if found.step else GOAL
-    faults = [
-        each.fault for each in found.validation.failures if isinstance(each.fault, UndefinedValue | UndefinedCost)
-    ]
-    undefined = [term for fault in faults for term in function_terms(undefined_in(fault))]
-    terms = list(dict.fromkeys([*undefined, *function_terms(found.condition)]))
+    faults = [each.fault for each in found.validation.failures if isinstance(each.fault, NumericFault)]
+    missing = [fault.amount for fault in faults if fault.problem == "undefined-value"]
+    terms = list(dict.fromkeys(term for each in (*missing, found.condition) for term in function_terms(each)))
     functions = {term.function for term in terms}
     yield from comparison_patches(task, owner, functions)
     if found.step and not found.wanted:
@@ -70,10 +68,6 @@ def _stated_durations(task: Task, step: Step) -> Iterator[Patch]:
     for constraint in action.duration or ():
         if isinstance(constraint.right, FunctionTerm) and step.duration is not None:
             yield value_patch(task, constraint.right.bound(action.bind(step.args)), step.duration)
-
-
-def undefined_in(fault: UndefinedValue | UndefinedCost) -> Amount:
-    return fault.term if isinstance(fault, UndefinedValue) else fault.amount
 
 
 def guess_values(task: Task, terms: Iterable[FunctionTerm]) -> dict[FunctionTerm, float]:
@@ -223,6 +217,6 @@ def _gap(task: Task, found: Discrepancy) -> float:
     """By how much the first comparison misses, or just holds: 1 where its sides are equal, and 0 if there is none."""
     world = found.world(task)
     for comparison in comparisons(found.condition):
-        with suppress(UndefinedAmountError):
+        with suppress(NumericError):
             return abs(world.value(comparison.left) - world.value(comparison.right)) or 1
     return 0

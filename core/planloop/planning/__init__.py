@@ -25,11 +25,10 @@ from planloop.planning.expressions import (
     Amount,
     Arithmetic,
     Binding,
-    ConflictError,
-    EffectError,
     FunctionTerm,
+    NumericError,
+    NumericProblem,
     Relation,
-    UndefinedAmountError,
     amount_text,
     bound_amount,
     bracketed,
@@ -77,7 +76,7 @@ from planloop.planning.plan import (
     Standing,
     Step,
 )
-from planloop.planning.state import Change, State, Subject, Trace, ValueChange
+from planloop.planning.state import Change, State, Subject, Trace, ValueChange, Watchers, name_of, subjects_of
 from planloop.planning.task import TOLERANCE, Task, TaskSource, supertypes
 from planloop.planning.tracing import locate_condition, locate_effect
-from planloop.planning.world import StepEffects, World, evaluate
+from planloop.planning.world import StepEffects, World

@@ -60,24 +60,15 @@ class Arithmetic:
 Amount: TypeAlias = int | float | FunctionTerm | Arithmetic
 
 
-class EffectError(PlanLoopError):
-    """A step's numbers cannot be worked out."""
+NumericProblem: TypeAlias = Literal["undefined-value", "division-by-zero", "overflow", "conflicting-updates"]
 
 
-class UndefinedAmountError(EffectError):
-    """A ground expression has no value: it is a function that was never set, divides by zero, or overflows."""
+class NumericError(PlanLoopError):
+    """A ground expression has no value, or one step updates a fluent twice in ways whose order would matter."""
 
-    def __init__(self, amount: Amount, reason: Literal["unset", "division", "overflow"] = "unset") -> None:
-        super().__init__(f"{amount} has no value.")
-        self.amount, self.reason = amount, reason
-
-
-class ConflictError(EffectError):
-    """One step updates a fluent twice, in ways whose order would matter."""
-
-    def __init__(self, term: FunctionTerm) -> None:
-        super().__init__(f"{term} is updated twice at once.")
-        self.term = term
+    def __init__(self, amount: Amount, problem: NumericProblem = "undefined-value") -> None:
+        super().__init__(f"{amount} cannot be worked out: {problem}.")
+        self.amount, self.problem = amount, problem
 
 
 def amount_text(amount: Amount) -> str:
@@ -102,11 +93,11 @@ def terms_of(amount: Amount) -> Iterator[FunctionTerm]:
 
 
 def calculate(amount: Amount, binding: Binding, values: Mapping[FunctionTerm, float]) -> float:
-    """The expression's value. Raises `UndefinedAmountError` where it has none."""
+    """The expression's value. Raises `NumericError` where it has none."""
     if isinstance(amount, FunctionTerm):
         term = amount.bound(binding)
         if term not in values:
-            raise UndefinedAmountError(term)
+            raise NumericError(term)
         return values[term]
     if not isinstance(amount, Arithmetic):
         return amount
@@ -136,8 +127,8 @@ def combine(symbol: str, first: float, second: float) -> float:
     return value
 
 
-def undefined_by(error: ArithmeticError, amount: Amount) -> UndefinedAmountError:
-    return UndefinedAmountError(amount, "division" if isinstance(error, ZeroDivisionError) else "overflow")
+def undefined_by(error: ArithmeticError, amount: Amount) -> NumericError:
+    return NumericError(amount, "division-by-zero" if isinstance(error, ZeroDivisionError) else "overflow")
 
 
 def compare(relation: str, left: float, right: float) -> bool:

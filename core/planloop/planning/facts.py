@@ -10,7 +10,7 @@ from planloop.planning.expressions import (
     Amount,
     Binding,
     FunctionTerm,
-    UndefinedAmountError,
+    NumericError,
     calculate,
     compare,
 )
@@ -53,7 +53,7 @@ class FactBase:
     def __init__(self, task: Task, facts: Iterable[Atom], values: Mapping[FunctionTerm, float] | None = None) -> None:
         self.task = task
         self.values = {FunctionTerm(TOTAL_COST): 0, **task.problem.values, **(values or {})}
-        self.undefined: UndefinedAmountError | None = None
+        self.undefined: NumericError | None = None
         self._facts = set(facts)
         self._indexes: dict[str, dict[tuple[int, ...], _Index]] = {}
         self._searches: dict[int, tuple[Formula, tuple[Query, ...]]] = {}
@@ -65,7 +65,7 @@ class FactBase:
         return State(frozenset(self._facts), values)
 
     def value(self, amount: Amount, binding: Binding = _NO_BINDING) -> float:
-        """The expression's value. Raises `UndefinedAmountError` where it has none."""
+        """The expression's value. Raises `NumericError` where it has none."""
         return calculate(amount, binding, self.values)
 
     def __contains__(self, fact: Atom) -> bool:
@@ -161,7 +161,7 @@ class FactBase:
     def _compares(self, comparison: Comparison, binding: Binding) -> bool:
         try:
             left, right = self.value(comparison.left, binding), self.value(comparison.right, binding)
-        except UndefinedAmountError as error:
+        except NumericError as error:
             self.undefined = error
             return False
         return compare(comparison.operator, left, right)

@@ -1,15 +1,27 @@
 """States, the changes between them, and traces that store only the changes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
-from typing import NamedTuple, TypeAlias, overload
+from typing import Generic, NamedTuple, TypeAlias, TypeVar, overload
 
 from planloop.planning.expressions import FunctionTerm
-from planloop.planning.formulas import Atom
+from planloop.planning.formulas import Atom, Formula, function_terms, is_variable, literals
 
 Subject: TypeAlias = Atom | FunctionTerm
 """A fact or a fluent: something that a step can change."""
+
+_Item = TypeVar("_Item", bound=Hashable)
+
+
+def name_of(subject: Subject) -> str:
+    """The fact's predicate, or the fluent's function."""
+    return subject[0]
+
+
+def subjects_of(condition: Formula) -> list[Subject]:
+    """The atoms and the function terms that the condition reads."""
+    return [*(atom for atom, _ in literals(condition)), *function_terms(condition)]
 
 
 class ValueChange(NamedTuple):
@@ -47,6 +59,34 @@ class Change(NamedTuple):
                 del values[term]
             else:
                 values[term] = after
+
+
+class Watchers(Generic[_Item]):
+    """Items that each depend on a condition. After a change, only those that it may affect need another look.
+
+    An item is filed under each fact and fluent that its condition reads, or under just the name where the atom has a
+    variable: (forall (?x) (clear ?x)) watches every fact of `clear`.
+    """
+
+    def __init__(self) -> None:
+        self._items: dict[Subject | str, dict[_Item, None]] = {}
+
+    def add(self, item: _Item, condition: Formula) -> None:
+        for key in self._keys(condition):
+            self._items.setdefault(key, {})[item] = None
+
+    def remove(self, item: _Item, condition: Formula) -> None:
+        for key in self._keys(condition):
+            del self._items[key][item]
+
+    def affected_by(self, change: Change) -> dict[_Item, None]:
+        """The items as an ordered set."""
+        keys = dict.fromkeys([*change.subjects, *map(name_of, change.subjects)])
+        return {item: None for key in keys for item in self._items.get(key, ())}
+
+    @staticmethod
+    def _keys(condition: Formula) -> set[Subject | str]:
+        return {name_of(each) if any(map(is_variable, each.args)) else each for each in subjects_of(condition)}
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,8 @@ from planloop.planning.expressions import (
     Amount,
     Arithmetic,
     Binding,
-    ConflictError,
     FunctionTerm,
-    UndefinedAmountError,
-    calculate,
+    NumericError,
     combine,
     compare,
     tidy,
@@ -172,7 +170,7 @@ class World(FactBase):
         return steps if self._classical else list(filter(self.allows, steps))
 
     def apply(self, step: Step) -> Change:
-        """Applies the step's effects, whatever its precondition says. On an `EffectError` nothing has changed."""
+        """Applies the step's effects, whatever its precondition says. On an `NumericError` nothing has changed."""
         compiled = self._compiled.get(step.action) or self._compile(step.action)
         adds, deletes = compiled.plain_effects(step.args)
         updates: Sequence[_Update] = ()
@@ -192,7 +190,7 @@ class World(FactBase):
         return self.commit(adds, deletes, updates)
 
     def work_out(self, effects: Iterable[Effect], binding: Binding) -> StepEffects:
-        """What the effects would do in this state. Raises `UndefinedAmountError` if they read a missing value."""
+        """What the effects would do in this state. Raises `NumericError` if they read a missing value."""
         self._tried, self.undefined = 0, None
         adds: dict[Atom, None] = {}
         deletes: dict[Atom, None] = {}
@@ -207,7 +205,7 @@ class World(FactBase):
         return StepEffects(adds, deletes, updates)
 
     def commit(self, adds: _Facts, deletes: _Facts, updates: Sequence[_Update]) -> Change:
-        """Applies effects that were worked out. On an `EffectError` nothing has changed."""
+        """Applies effects that were worked out. On an `NumericError` nothing has changed."""
         cost: float = 0 if self._minimizes_cost else 1
         updated: tuple[ValueChange, ...] = ()
         if updates:
@@ -267,11 +265,11 @@ class World(FactBase):
             if term in results:
                 value, earlier = results[term]
                 if earlier not in _ADDITIVE or operator not in _ADDITIVE:
-                    raise ConflictError(term)
+                    raise NumericError(term, "conflicting-updates")
             if operator == "assign":
                 results[term] = amount, operator
             elif value is None:
-                raise UndefinedAmountError(term)
+                raise NumericError(term)
             else:
                 try:
                     results[term] = combine(_SYMBOLS[operator], value, amount), operator
@@ -290,8 +288,3 @@ class World(FactBase):
         return tidy(
             sum([(after or 0) - (before or 0) for term, before, after, _ in updated if term == IncreaseCost.target])
         )
-
-
-def evaluate(task: Task, amount: Amount, binding: Binding) -> float:
-    """An expression's value at the start. Raises `UndefinedAmountError` where it has none."""
-    return calculate(amount, binding, task.problem.values)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from planloop.grounding.budget import Budget
 from planloop.grounding.ground_task import Operator
-from planloop.planning import Comparison, EffectError, Formula, Step, World, comparisons, conjuncts
+from planloop.planning import Comparison, Formula, NumericError, Step, World, comparisons, conjuncts
 from planloop.search.grounded import Grounded
 from planloop.structure import schema_of
 
@@ -95,7 +95,7 @@ def numeric_progress(goal: Formula, start: World, end: World) -> float:
     for part in conjuncts(goal):
         met = end.holds(part) - start.holds(part)
         if isinstance(part, Comparison) and not (met or end.holds(part)):
-            with suppress(EffectError, ZeroDivisionError):
+            with suppress(NumericError, ZeroDivisionError):
                 before, after = (abs(world.value(part.left) - world.value(part.right)) for world in (start, end))
                 progress += max(1 - after / before, -1)
         elif any(comparisons(part)):

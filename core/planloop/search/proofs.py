@@ -16,15 +16,15 @@ from planloop.planning import (
     Arithmetic,
     Atom,
     Change,
-    EffectError,
     FunctionTerm,
     IncreaseCost,
+    NumericError,
     Step,
     Task,
     Update,
     World,
+    calculate,
     comparisons,
-    evaluate,
     function_terms,
 )
 from planloop.search.abstractions import TIMED, WAIT, without_numbers, without_time
@@ -114,8 +114,9 @@ def _least_delay(task: Task, step: Step) -> float:
             if "<" not in constraint.operator and not any(
                 t.function in task.fluents for t in function_terms(constraint)
             ):
-                with suppress(EffectError):
-                    least = max(least, evaluate(task, constraint.right, action.bind(step.args)) - 2 * task.tolerance)
+                with suppress(NumericError):
+                    bound = calculate(constraint.right, action.bind(step.args), task.problem.values)
+                    least = max(least, bound - 2 * task.tolerance)
     return least
 
 
@@ -146,7 +147,7 @@ def no_state_is_a_goal(task: Task, budget: Budget) -> bool:
         while path and not at_goal and len(seen) < MAX_STATES:
             change, untried = path[-1]
             if untried:
-                with suppress(EffectError):
+                with suppress(NumericError):
                     at_goal = enter(world.apply(untried.pop()))
             else:
                 world.undo(change)

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 
 from planloop.grounding.budget import Budget
 from planloop.grounding.ground_task import GroundTask, Move, Operator
-from planloop.planning import State, Step, Task, UndefinedAmountError, World
-from planloop.validation import check_step
+from planloop.planning import NumericError, State, Step, Task, World
+from planloop.validation import is_well_formed
 
 
 def reaches_goal(task: Task, state: State, steps: Iterable[Step]) -> bool:
     """The validator's verdict on the steps, taken from this state."""
     world = World(task, state)
     for step in steps:
-        if check_step(world, step) is not None:
+        if not (is_well_formed(task, step) and world.allows(step)):
             return False
         try:
             world.apply(step)
-        except UndefinedAmountError:
+        except NumericError:
             return False
     return world.holds(task.goal)
 

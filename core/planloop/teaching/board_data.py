@@ -10,10 +10,10 @@ from planloop.language import Wording, describe_cause, describe_fault, describe_
 from planloop.language.findings import describe_finding, describe_reachability
 from planloop.planning import (
     Comparison,
-    EffectError,
     Formula,
     Location,
     Not,
+    NumericError,
     State,
     Step,
     Task,
@@ -122,7 +122,7 @@ def _condition(wording: Wording, world: World, step: Step | None, condition: For
     """A part of a step's precondition, or of the goal. A comparison is followed by its sides' values."""
     text, compared = wording.formula(condition), condition.part if isinstance(condition, Not) else condition
     if isinstance(compared, Comparison):
-        with suppress(EffectError):
+        with suppress(NumericError):
             sides = [side for side in (compared.left, compared.right) if not isinstance(side, int | float)]
             values = [_number(world.value(side)) for side in sides]
             if values:

@@ -12,7 +12,7 @@ from planloop.language import wording_of
 from planloop.language.findings import describe_heading
 from planloop.parsing.files import normalized
 from planloop.pictures import TracePictures, draw_goal, draw_landmarks, draw_state_space, draw_trace
-from planloop.planning import Comparison, EffectError, Formula, Plan, State, Step, Task, World
+from planloop.planning import Comparison, Formula, NumericError, Plan, State, Step, Task, World
 from planloop.search import StateSpace, search_of
 from planloop.teaching.board_state import View
 from planloop.teaching.play import Play
@@ -175,7 +175,7 @@ def _random_walk(task: Task) -> list[State]:
         steps = world.applicable_steps()
         if not 0 < len(steps) <= _MAX_BRANCHING:
             break
-        with suppress(EffectError):
+        with suppress(NumericError):
             world.apply(chance.choice(steps))
         seen[world.state()] = None
     return list(seen)[:: -max(1, len(seen) // _SPARE_STATES)]

@@ -10,25 +10,21 @@ from planloop.validation.causes import (
     find_causes,
     late_supplies,
 )
-from planloop.validation.cycles import revisits
-from planloop.validation.links import CausalLink, causal_links
+from planloop.validation.history import CausalLink, causal_links, revisits, truth_flips
+from planloop.validation.providers import Providers
 from planloop.validation.separation import separated
 from planloop.validation.shortfalls import Shortfall, Use
-from planloop.validation.steps import check_form, check_step, is_well_formed, precondition_of
+from planloop.validation.steps import check_form, is_well_formed, precondition_of
 from planloop.validation.validator import initial_cost, validate
 from planloop.validation.verdict import (
     BrokenInvariant,
-    ConflictingUpdates,
-    DivisionByZero,
     Failure,
     Fault,
     Interference,
     MalformedStep,
     MissingTime,
-    Overflow,
+    NumericFault,
     TimingFault,
-    UndefinedCost,
-    UndefinedValue,
     UnknownAction,
     UnknownObject,
     Unmet,

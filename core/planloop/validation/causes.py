@@ -12,13 +12,12 @@ from planloop.planning import (
     Happening,
     Not,
     Step,
-    Subject,
     Task,
+    Watchers,
     World,
     function_terms,
 )
 from planloop.validation.events import Event, event_of
-from planloop.validation.interference import name_of, watch_keys
 from planloop.validation.providers import Providers, is_scheduled
 from planloop.validation.shortfalls import Shortfall, shortfall_of
 from planloop.validation.verdict import BrokenInvariant, Validation
@@ -89,18 +88,16 @@ def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
     providers = Providers(world)
     shortfalls = (shortfall_of(world, providers, validation, ran, part) for part in parts)
     causes: dict[Formula, Cause] = {each.condition: each for each in shortfalls if each}
-    watchers: dict[Subject | str, set[Formula]] = {}
+    watchers = Watchers[Formula]()
     for part in parts:
-        for key in watch_keys(part):
-            watchers.setdefault(key, set()).add(part)
+        watchers.add(part, part)
     # Going back along the trace, the first state in which a part holds shows the step that destroyed it.
     for index in reversed(range(ran)):
         if len(causes) == len(parts):
             break
         change = validation.states.changes[index]
         world.undo(change)
-        keys = [key for subject in change.subjects for key in (subject, name_of(subject))]
-        touched = {part for key in keys for part in watchers.get(key, ()) if part not in causes}
+        touched = [part for part in watchers.affected_by(change) if part not in causes]
         causes |= {part: Destroyed(part, validation.step_of(index) or 0) for part in touched if world.satisfies(part)}
     return tuple(causes.get(part) or _never_held(task, part, providers.of(part)) for part in parts)
 

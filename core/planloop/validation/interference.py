@@ -19,8 +19,9 @@ from planloop.planning import (
     World,
     function_terms,
     is_variable,
-    literals,
+    name_of,
     subformulas,
+    subjects_of,
     substitute,
 )
 from planloop.validation.events import Event, event_of
@@ -83,20 +84,6 @@ class Subjects:
     def accessed_by(self, footprint: Footprint) -> list[tuple[Subject, Access]]:
         reads: list[tuple[Subject, Access]] = [(s, "read") for each in footprint.reads for s in self.read_by(each)]
         return reads + footprint.accesses
-
-
-def name_of(subject: Subject) -> str:
-    """The fact's predicate, or the fluent's function."""
-    return subject[0]
-
-
-def subjects_of(condition: Formula) -> list[Subject]:
-    return [*(atom for atom, _ in literals(condition)), *function_terms(condition)]
-
-
-def watch_keys(condition: Formula) -> set[Subject | str]:
-    """What a change must touch to affect the condition: a subject, or its name where a quantifier ranges over it."""
-    return {name_of(subject) if any(map(is_variable, subject.args)) else subject for subject in subjects_of(condition)}
 
 
 def conflict(first: Access, second: Access) -> bool:

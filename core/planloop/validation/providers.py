@@ -17,9 +17,9 @@ from planloop.planning import (
     Formula,
     FunctionTerm,
     IncreaseCost,
+    NumericError,
     Step,
     Task,
-    UndefinedAmountError,
     Update,
     World,
     conjuncts,
@@ -96,11 +96,6 @@ class Providers:
             raise _OutOfWorkError
 
 
-def providers_of(world: World, condition: Formula) -> tuple[Step, ...]:
-    """`Providers.of`, for a caller that has only one condition to ask about."""
-    return Providers(world).of(condition)
-
-
 def _static_condition(task: Task, action: Action) -> Formula:
     unchanging = task.static_predicates | {EQUALS}
     return And(
@@ -137,7 +132,7 @@ def _may_move(world: World, effect: Update | IncreaseCost, binding: Binding, dir
             return True
         try:
             return (world.value(effect.amount, binding) - world.value(effect.target, binding)) * direction > 0
-        except UndefinedAmountError:
+        except NumericError:
             return True
     sign = {"increase": 1, "decrease": -1}.get(effect.operator, 0)
     return sign * direction >= 0 or not _is_nonnegative(world, effect.amount)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from planloop.planning import (
     DURATION,
-    EffectError,
     Happening,
+    NumericError,
     Plan,
     Subject,
     Task,
@@ -59,7 +59,7 @@ def _serialized(task: Task, validation: Validation) -> list[list[tuple[Event, Fo
             ordered.append((event, footprint(_entering(world, validation, event), event)))
             try:
                 world.commit(*world.work_out(event.effects, event.binding))
-            except EffectError:
+            except NumericError:
                 return None
             waiting.remove(event)
         instants.append(ordered)

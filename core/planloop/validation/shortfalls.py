@@ -10,8 +10,8 @@ from planloop.planning import (
     Formula,
     FunctionTerm,
     Not,
+    NumericError,
     Step,
-    UndefinedAmountError,
     World,
     calculate,
     compare,
@@ -62,7 +62,7 @@ def shortfall_of(
         if term.function in world.task.fluents:
             try:
                 needed, direction = _turning_point(world, comparison, term, negated=comparison is not condition)
-            except UndefinedAmountError:
+            except NumericError:
                 return None
             uses, initial = _uses(validation, ran, term, direction), validation.states.initial.values.get(term)
             helpers = providers.updating(term, direction)
@@ -81,7 +81,7 @@ def _turning_point(world: World, comparison: Comparison, term: FunctionTerm, neg
     try:
         slope = gap(1) - now
         linear = slope and all(compare("=", gap(moved), now + moved * slope) for moved in (2, -now / slope))
-    except UndefinedAmountError:
+    except NumericError:
         return None, 0
     if comparison.operator == "=":
         wanted = 0 if negated else -now

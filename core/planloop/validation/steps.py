@@ -8,15 +8,13 @@ from operator import contains
 from planloop.planning import (
     EQUALS,
     And,
-    ConflictError,
-    EffectError,
     Forall,
     Formula,
     FunctionTerm,
     Imply,
+    NumericError,
     Step,
     Task,
-    UndefinedAmountError,
     World,
     conjuncts,
     function_terms,
@@ -26,14 +24,8 @@ from planloop.planning import (
     substitute,
 )
 from planloop.validation.verdict import (
-    ConflictingUpdates,
-    DivisionByZero,
-    Fault,
     MalformedStep,
     NumericFault,
-    Overflow,
-    UndefinedCost,
-    UndefinedValue,
     UnknownAction,
     UnknownObject,
     Unmet,
@@ -47,15 +39,6 @@ MAX_SUGGESTIONS = 50
 """Looking for a similar name is slow, so later failures of one plan go without."""
 
 
-def check_step(world: World, step: Step, *, suggest: bool = True) -> Fault | None:
-    """Why the step cannot run in the world, or None if it can."""
-    if malformed := check_form(world.task, step, suggest=suggest):
-        return malformed
-    if world.allows(step):
-        return None
-    return condition_fault(world, precondition_of(world.task, step))
-
-
 def condition_fault(world: World, condition: Formula) -> UnmetPrecondition | NumericFault | None:
     """Why a ground condition stops a step. A missing value is blamed only where nothing else is wrong."""
     world.renew_budget()
@@ -67,18 +50,11 @@ def condition_fault(world: World, condition: Formula) -> UnmetPrecondition | Num
         if world.undefined is None:
             unmet.append(each)
         undefined = world.undefined or undefined
-    return fault_of(world.task, undefined) if undefined and not unmet else UnmetPrecondition(tuple(unmet))
+    return fault_of(undefined) if undefined and not unmet else UnmetPrecondition(tuple(unmet))
 
 
-def fault_of(task: Task, error: EffectError) -> NumericFault:
-    if isinstance(error, ConflictError):
-        return ConflictingUpdates(error.term)
-    assert isinstance(error, UndefinedAmountError)
-    if task.classical:
-        return UndefinedCost(error.amount)
-    if isinstance(error.amount, FunctionTerm):
-        return UndefinedValue(error.amount)
-    return DivisionByZero(error.amount) if error.reason == "division" else Overflow(error.amount)
+def fault_of(error: NumericError) -> NumericFault:
+    return NumericFault(error.amount, error.problem)
 
 
 def check_form(task: Task, step: Step, *, suggest: bool = True) -> MalformedStep | None:

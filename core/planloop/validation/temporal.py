@@ -18,15 +18,14 @@ from planloop.planning import (
     Change,
     Comparison,
     Effect,
-    EffectError,
     ForEach,
     Formula,
     Happening,
+    NumericError,
     Plan,
     Step,
     StepEffects,
-    Subject,
-    UndefinedAmountError,
+    Watchers,
     When,
     World,
     bound_amount,
@@ -38,7 +37,7 @@ from planloop.planning import (
     tidy,
 )
 from planloop.validation.events import Event, event_of
-from planloop.validation.interference import Conflicts, Footprint, Subjects, footprint, name_of, watch_keys
+from planloop.validation.interference import Conflicts, Footprint, Subjects, footprint
 from planloop.validation.steps import MAX_SUGGESTIONS, check_form, condition_fault, fault_of, unmet_parts
 from planloop.validation.verdict import (
     BrokenInvariant,
@@ -88,7 +87,7 @@ class TimedExecution:
         self._happenings: list[Happening] = []
         self._queue: list[tuple[float, int, int, Happening]] = []
         self._invariants: dict[int, Formula] = {}
-        self._watchers: dict[Subject | str, dict[int, None]] = {}
+        self._watchers = Watchers[int]()
         self._conditional: dict[int, _Occurrence] = {}
         self._steps = [self._occurrence(step, index < MAX_SUGGESTIONS) for index, step in enumerate(plan)]
         self._schedule_starts()
@@ -186,8 +185,8 @@ class TimedExecution:
             for constraint in constraints or ():
                 ground = Comparison(constraint.operator, DURATION, bound_amount(constraint.right, each.binding))
                 bounds.append((ground, tidy(self._world.value(ground.right))))
-        except UndefinedAmountError as error:
-            each.fault = each.fault or fault_of(self._task, error)
+        except NumericError as error:
+            each.fault = each.fault or fault_of(error)
             return given or 0
         least = max((bound for constraint, bound in bounds if "<" not in constraint.operator), default=None)
         most = min((bound for constraint, bound in bounds if ">" not in constraint.operator), default=None)
@@ -221,7 +220,7 @@ class TimedExecution:
         world = self._world
         found = footprint(world, self._event(happening))
         if self._task.domain.axioms and isinstance(outcome := self._work_out(happening), StepEffects):
-            with suppress(EffectError):
+            with suppress(NumericError):
                 change = world.commit(*outcome)
                 world.undo(change)
                 derived = self._task.derived_predicates
@@ -238,13 +237,13 @@ class TimedExecution:
         outcomes = list(map(self._work_out, group))
         for index, (happening, outcome) in enumerate(zip(group, outcomes, strict=True)):
             fault, change = self._fault(group, index, conflicts), Change()
-            if isinstance(outcome, EffectError):
-                fault = fault or fault_of(self._task, outcome)
+            if isinstance(outcome, NumericError):
+                fault = fault or fault_of(outcome)
             elif fault is None or self._keep_going:
                 try:
                     change = self._world.commit(*outcome)
-                except EffectError as error:
-                    fault = fault or fault_of(self._task, error)
+                except NumericError as error:
+                    fault = fault or fault_of(error)
             if fault:
                 self._fail(happening, fault)
                 if self._stopped:
@@ -253,11 +252,11 @@ class TimedExecution:
             self.changes.append(change if counts else change._replace(cost=0))
         self._check_invariants(group, self.changes[first:])
 
-    def _work_out(self, happening: Happening) -> StepEffects | EffectError:
+    def _work_out(self, happening: Happening) -> StepEffects | NumericError:
         event = self._event(happening)
         try:
             return self._world.work_out(event.effects, event.binding)
-        except EffectError as error:
+        except NumericError as error:
             return error
 
     def _fault(self, group: Sequence[Happening], index: int, conflicts: Conflicts | None) -> Fault | None:
@@ -321,8 +320,8 @@ class TimedExecution:
             elif happening.step:
                 self._unwatch(happening.step)
                 self._conditional.pop(happening.step, None)
-        for subject in (subject for change in changes for subject in change.subjects):
-            due |= self._watchers.get(subject, {}) | self._watchers.get(name_of(subject), {})
+        for change in changes:
+            due |= self._watchers.affected_by(change)
         for number in sorted(due.keys() & self._invariants.keys()):
             each = self._steps[number - 1]
             self._world.values[DURATION] = each.duration or 0
@@ -351,9 +350,7 @@ class TimedExecution:
 
     def _watch(self, number: int, invariant: Formula) -> None:
         self._invariants[number] = invariant
-        for key in watch_keys(invariant):
-            self._watchers.setdefault(key, {})[number] = None
+        self._watchers.add(number, invariant)
 
     def _unwatch(self, number: int) -> None:
-        for key in watch_keys(self._invariants.pop(number, And())):
-            del self._watchers[key][number]
+        self._watchers.remove(number, self._invariants.pop(number, And()))

@@ -6,20 +6,27 @@ from planloop.planning import (
     LEAST_COST,
     TOTAL_TIME,
     Change,
-    EffectError,
     IncreaseCost,
+    NumericError,
     Plan,
     Task,
     Trace,
-    UndefinedAmountError,
     World,
     calculate,
     tidy,
 )
 from planloop.validation.interference import simultaneous_steps
-from planloop.validation.steps import MAX_SUGGESTIONS, check_step, fault_of, is_well_formed, unmet_parts
+from planloop.validation.steps import (
+    MAX_SUGGESTIONS,
+    check_form,
+    condition_fault,
+    fault_of,
+    is_well_formed,
+    precondition_of,
+    unmet_parts,
+)
 from planloop.validation.temporal import TimedExecution
-from planloop.validation.verdict import Failure, UnmetPrecondition, Validation
+from planloop.validation.verdict import Failure, Fault, UnmetPrecondition, Validation
 
 _NO_CHANGE = Change()
 
@@ -54,14 +61,17 @@ def _run_in_sequence(world: World, plan: Plan, keep_going: bool) -> tuple[list[C
     changes: list[Change] = []
     failures: list[Failure] = []
     for number, step in enumerate(plan, start=1):
-        runs = is_well_formed(task, step) and world.allows(step)
-        fault = None if runs else check_step(world, step, suggest=len(failures) < MAX_SUGGESTIONS)
+        fault: Fault | None = None
+        if not is_well_formed(task, step):
+            fault = check_form(task, step, suggest=len(failures) < MAX_SUGGESTIONS)
+        elif not world.allows(step):
+            fault = condition_fault(world, precondition_of(task, step))
         change = _NO_CHANGE
         if fault is None or (keep_going and isinstance(fault, UnmetPrecondition)):
             try:
                 change = world.apply(step)
-            except EffectError as error:
-                fault = fault or fault_of(task, error)
+            except NumericError as error:
+                fault = fault or fault_of(error)
         if fault is not None:
             failures.append(Failure(number, step, fault))
             if not keep_going:
@@ -78,7 +88,7 @@ def _metric_value(world: World, steps: int, time: float, late_changes: list[Chan
     values = {**world.values, TOTAL_TIME: time}
     for change in reversed(late_changes):
         change.inverse().write(values)
-    with suppress(UndefinedAmountError):
+    with suppress(NumericError):
         return tidy(calculate(metric.amount, {}, values))
     return 0
 

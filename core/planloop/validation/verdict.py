@@ -4,7 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from planloop.planning import Amount, Atom, Comparison, Formula, FunctionTerm, Happening, Plan, Step, Trace
+from planloop.planning import (
+    Amount,
+    Atom,
+    Comparison,
+    Formula,
+    FunctionTerm,
+    Happening,
+    NumericProblem,
+    Plan,
+    Step,
+    Trace,
+)
 
 
 @dataclass(frozen=True)
@@ -64,34 +75,11 @@ class UnmetPrecondition:
 
 
 @dataclass(frozen=True)
-class UndefinedCost:
-    """In a classical task, the step's cost needs a value that the problem does not give."""
+class NumericFault:
+    """The step's numbers cannot be worked out. `amount` is the function term or the expression that has the problem."""
 
     amount: Amount
-
-
-@dataclass(frozen=True)
-class UndefinedValue:
-    """The step reads or changes a function that has no value."""
-
-    term: FunctionTerm
-
-
-@dataclass(frozen=True)
-class DivisionByZero:
-    amount: Amount
-
-
-@dataclass(frozen=True)
-class Overflow:
-    amount: Amount
-
-
-@dataclass(frozen=True)
-class ConflictingUpdates:
-    """The step updates a fluent twice, and not only by increases and decreases."""
-
-    term: FunctionTerm
+    problem: NumericProblem
 
 
 @dataclass(frozen=True)
@@ -131,7 +119,6 @@ class MissingTime:
 
 
 MalformedStep: TypeAlias = UnreadableStep | UnknownAction | WrongArity | UnknownObject | WrongType
-NumericFault: TypeAlias = UndefinedCost | UndefinedValue | DivisionByZero | Overflow | ConflictingUpdates
 TimingFault: TypeAlias = BrokenInvariant | WrongDuration | Interference | MissingTime
 Fault: TypeAlias = MalformedStep | UnmetPrecondition | NumericFault | TimingFault
 

@@ -2,12 +2,11 @@
 
 from itertools import zip_longest
 
-from planloop.diagnosis import truth_flips
 from planloop.language import Wording
 from planloop.language.english import number
 from planloop.language.verdicts import describe_happening
 from planloop.planning import Atom, Happening
-from planloop.validation import BrokenInvariant, Failure, Interference, Validation, late_supplies
+from planloop.validation import BrokenInvariant, Failure, Interference, Validation, late_supplies, truth_flips
 from planloop.viewer.data import Data, Numbering
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from planloop.diagnosis import truth_flips
 from planloop.language import Wording
 from planloop.pictures import draw_causal_links, draw_trace
 from planloop.planning import (
@@ -24,7 +23,7 @@ from planloop.planning import (
     locate_effect,
     substitute,
 )
-from planloop.validation import BrokenInvariant, Shortfall, Validation, WrongDuration, check_form
+from planloop.validation import BrokenInvariant, Shortfall, Validation, WrongDuration, check_form, truth_flips
 from planloop.viewer.data import Data, Numbering
 
 _GROUP_BOUNDARY = re.compile(r"(?=<g[ >])|(?<=</g>)")

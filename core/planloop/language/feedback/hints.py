@@ -18,7 +18,6 @@ from planloop.diagnosis import (
     blamed_causes,
     blamed_steps,
     likely_edits,
-    truth_flips,
 )
 from planloop.language.feedback.edits import hint_at_edit
 from planloop.language.findings import (
@@ -33,7 +32,7 @@ from planloop.language.verdicts import describe_cause
 from planloop.language.wording import Wording
 from planloop.planning import Formula, conjuncts
 from planloop.search import Reachability, distance_unit
-from planloop.validation import BrokenInvariant, Failure, Validation
+from planloop.validation import BrokenInvariant, Failure, Validation, truth_flips
 
 _MAX_OF_A_PART = 2
 

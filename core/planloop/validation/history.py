@@ -1,12 +1,33 @@
-"""Causal links: which step supplies each fact that a later step, or the goal, needs."""
+"""What a trace shows over time: when conditions were true, which step supplied each fact, and which states recur."""
 
-from collections.abc import Iterator, Mapping
+import random
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from planloop.planning import EQUALS, And, Atom, Formula, Not, State, Task, conjuncts
+from planloop.planning import EQUALS, And, Atom, Formula, Not, State, Task, Trace, Watchers, World, conjuncts
 from planloop.validation.events import event_of
 from planloop.validation.verdict import BrokenInvariant, Validation
+
+
+def truth_flips(task: Task, trace: Trace, conditions: Sequence[Formula]) -> list[list[int]]:
+    """For each ground condition, the states at which its truth changes. It counts as false before state 0.
+
+    [0, 3, 7] means: true at the start, false after step 3, and true again from step 7 on.
+    """
+    world = World(task, trace.initial)
+    flips = [[0] if world.holds(condition) else [] for condition in conditions]
+    watchers = Watchers[int]()
+    for index, condition in enumerate(conditions):
+        watchers.add(index, condition)
+    for state, change in enumerate(trace.changes, start=1):
+        world.redo(change)
+        for index in watchers.affected_by(change):
+            was_true = len(flips[index]) % 2 == 1
+            if world.holds(conditions[index]) != was_true:
+                flips[index].append(state)
+    return flips
 
 
 @dataclass(frozen=True)
@@ -58,3 +79,25 @@ def _links_into(
             yield CausalLink(history[-2], literal, consumer, broken_by=history[-1])
         else:
             yield CausalLink(None, literal, consumer)
+
+
+def revisits(task: Task, validation: Validation) -> dict[int, int]:
+    """For each state that equals an earlier one but for its counters, the first such state.
+
+    A timed plan has none: the clock and the steps under way are part of where it stands.
+    """
+    if task.temporal:
+        return {}
+    # Zobrist hashing keeps the work in proportion to the changes, whatever the size of a state.
+    chance = random.Random(0)
+    codes = defaultdict[Hashable, int](lambda: chance.getrandbits(128))
+    code, first, found = 0, {0: 0}, {}
+    for number, change in enumerate(validation.states.changes, start=1):
+        for fact in change.added + change.deleted:
+            code ^= codes[fact]
+        for term, before, after, _ in change.updated:
+            if term.function not in task.counters:
+                code ^= codes[term, before] ^ codes[term, after]
+        if first.setdefault(code, number) != number:
+            found[number] = first[code]
+    return found
