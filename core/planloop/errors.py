@@ -1,5 +1,6 @@
 """The one exception root, and the diagnostics that explain bad input."""
 
+import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -14,6 +15,11 @@ class CancelledError(PlanLoopError):
 
     def __init__(self, message: str = "Stopped.") -> None:
         super().__init__(message)
+
+
+def raise_if_cancelled(cancel: threading.Event | None) -> None:
+    if cancel is not None and cancel.is_set():
+        raise CancelledError
 
 
 class BusyError(PlanLoopError):

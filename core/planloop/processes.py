@@ -5,14 +5,14 @@ child through a pipe. The system closes that pipe when this process ends, and th
 the children that are left. Run as a script, this file is the keeper.
 """
 
-import contextlib
 import os
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
@@ -34,16 +34,20 @@ class Finished:
     stopped: Limit | None = None
 
 
+@dataclass
+class LimitError(Exception):
+    limit: Limit
+
+
 def start_child(
     command: Sequence[str | Path],
     *,
     stdin: int | IO[bytes] = subprocess.DEVNULL,
-    output: int | IO[bytes] = subprocess.DEVNULL,
+    output: int | IO[bytes] = subprocess.PIPE,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
 ) -> Child:
-    """Start a program that ends with this process at the latest. Pass it to `end_child` when it is done with."""
-    _keeper.start()
+    """Starts a program that ends with this process at the latest. Pass it to `end_child` when it is done with."""
     # In a group of its own, the child gets no Ctrl+C from the terminal: its death would pass for a crash.
     child = subprocess.Popen(
         command,
@@ -55,19 +59,50 @@ def start_child(
         process_group=None if sys.platform == "win32" else 0,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
-    _keeper.adopt(child.pid)
+    _keeper.children.add(child.pid)
+    _keeper.update()
     return child
 
 
 def end_child(child: Child) -> None:
-    """Kill the child and its descendants if it still runs, and release what it held."""
-    _kill_child(child)
+    """Kills the child and its descendants, if it still runs."""
+    if child.poll() is None:
+        with suppress(psutil.Error):
+            _kill_tree(psutil.Process(child.pid))
     child.wait()
-    _keeper.forget(child.pid)
-    for pipe in (child.stdin, child.stdout):
-        if pipe is not None:
-            with contextlib.suppress(OSError):
-                pipe.close()
+    _keeper.children.discard(child.pid)
+    _keeper.update()
+
+
+def output_lines(
+    child: Child, seconds: float, cancel: threading.Event | None, memory_bytes: int | None = None
+) -> Iterator[bytes]:
+    """The lines that a child writes, until it ends. Raises `LimitError` if it reaches a limit first."""
+    lines: deque[bytes] = deque()
+
+    def read() -> None:
+        with child:
+            for line in child.stdout or ():
+                lines.append(line)
+
+    # Reading a pipe cannot be given a time limit on every platform, so a thread does it.
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    began = time.monotonic()
+    while True:
+        # Most searches take milliseconds, so the first pauses are short.
+        reader.join(min(_POLL_SECONDS, 0.002 + (time.monotonic() - began) / 20))
+        has_ended = not reader.is_alive()
+        while lines:
+            yield lines.popleft()
+        if has_ended:
+            return
+        if cancel is not None and cancel.is_set():
+            raise LimitError("cancel")
+        if time.monotonic() - began >= seconds:
+            raise LimitError("time")
+        if memory_bytes is not None and _memory_of(child) > memory_bytes:
+            raise LimitError("memory")
 
 
 def run_child(
@@ -78,61 +113,38 @@ def run_child(
     cancel: threading.Event | None = None,
     stdin: int | IO[bytes] = subprocess.DEVNULL,
     cwd: Path | None = None,
-    env: Mapping[str, str] | None = None,
     until: bytes | None = None,
 ) -> Finished:
-    """Run a program to its end, or kill it at the first limit. Raises OSError when it cannot be started.
+    """Runs a program to its end, or kills it at the first limit. Raises OSError when it cannot be started.
 
-    With `until`, the output ends before that marker, and a program that wrote it counts as stopped, however it ended.
+    With `until`, the output ends before the line with that marker, and the program counts as stopped there.
     """
-    began = time.monotonic()
-    # Unlike a pipe, a file can be read on every platform while the child still writes.
-    with tempfile.TemporaryDirectory(prefix="planloop-", ignore_cleanup_errors=True) as folder:
-        log = Path(folder, "output")
-        with log.open("wb") as writer, log.open("rb") as reader:
-            child = start_child(command, stdin=stdin, output=writer, cwd=cwd, env=env)
-            output, limit = b"", None
-            try:
-                while child.poll() is None and not limit and not (until and until in output):
-                    with contextlib.suppress(subprocess.TimeoutExpired):
-                        child.wait(min(_POLL_SECONDS, 0.002 + (time.monotonic() - began) / 20))
-                    output += reader.read()
-                    if child.returncode is None:
-                        limit = _limit_reached(child, began + seconds, memory_bytes, cancel)
-            finally:
-                end_child(child)
-            output += reader.read()
-    if until and until in output:
-        output, limit = output.partition(until)[0], "marker"
-    return Finished(-1 if limit else child.returncode, output.decode(errors="replace"), limit)
+    child = start_child(command, stdin=stdin, cwd=cwd)
+    output = ""
+    try:
+        for line in output_lines(child, seconds, cancel, memory_bytes):
+            if until and until in line:
+                return Finished(-1, output, "marker")
+            output += line.decode(errors="replace")
+        return Finished(child.returncode, output)
+    except LimitError as error:
+        return Finished(-1, output, error.limit)
+    finally:
+        end_child(child)
 
 
-def _limit_reached(
-    child: Child, deadline: float, memory_bytes: int | None, cancel: threading.Event | None
-) -> Limit | None:
-    if cancel is not None and cancel.is_set():
-        return "cancel"
-    if time.monotonic() >= deadline:
-        return "time"
-    if memory_bytes is not None:
-        with contextlib.suppress(psutil.Error):
-            process = psutil.Process(child.pid)
-            # On Windows a virtual environment's python.exe is a launcher: the work happens in its child.
-            family = [process, *process.children()] if sys.platform == "win32" else [process]
-            if sum(member.memory_info().rss for member in family) > memory_bytes:
-                return "memory"
-    return None
-
-
-def _kill_child(child: Child) -> None:
-    if child.poll() is None:
-        with contextlib.suppress(psutil.Error):
-            _kill_tree(psutil.Process(child.pid))
+def _memory_of(child: Child) -> int:
+    with suppress(psutil.Error):
+        process = psutil.Process(child.pid)
+        # On Windows a virtual environment's python.exe is a launcher: the work happens in its child.
+        family = [process, *process.children()] if sys.platform == "win32" else [process]
+        return sum(member.memory_info().rss for member in family)
+    return 0
 
 
 def _kill_tree(process: psutil.Process) -> None:
     for member in [process, *process.children(recursive=True)]:
-        with contextlib.suppress(psutil.Error):
+        with suppress(psutil.Error):
             member.kill()
 
 
@@ -140,60 +152,44 @@ class _Keeper:
     """This process's end of the pipe to its keeper, which is started on first use and again if it died."""
 
     def __init__(self) -> None:
+        self.children: set[int] = set()
         self._lock = threading.Lock()
         self._process: Child | None = None
-        self._children: set[int] = set()
 
-    def start(self) -> None:
-        with self._lock:
-            if self._process is not None and self._process.poll() is None:
-                return
-            # Its own session or console keeps the keeper alive through a Ctrl-C meant for this process.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", __file__],
-                bufsize=0,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-            )
-            for pid in self._children:
-                self._tell(f"+{pid}")
-
-    def adopt(self, pid: int) -> None:
-        with self._lock:
-            self._children.add(pid)
-            self._tell(f"+{pid}")
-
-    def forget(self, pid: int) -> None:
-        with self._lock:
-            self._children.discard(pid)
-            self._tell(f"-{pid}")
+    def update(self) -> None:
+        """Sends the keeper one line, with the ids of all the children."""
+        with self._lock, suppress(OSError):
+            if self._process is None or self._process.poll() is not None:
+                # Its own session or console keeps the keeper alive through a Ctrl+C meant for this process.
+                self._process = subprocess.Popen(
+                    [sys.executable, "-P", __file__],
+                    bufsize=0,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,
+                    start_new_session=True,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+            assert self._process.stdin is not None
+            self._process.stdin.write(" ".join(map(str, self.children.copy())).encode() + b"\n")
 
     def leave_to_parent(self) -> None:
-        """Let go of the pipe in a forked copy of this process, which would otherwise hold it open."""
+        """Lets go of the pipe in a forked copy of this process, which would otherwise hold it open."""
         if self._process is not None and self._process.stdin is not None:
             self._process.stdin.close()
-        self._lock, self._process, self._children = threading.Lock(), None, set()
-
-    def _tell(self, line: str) -> None:
-        if self._process is not None and self._process.stdin is not None:
-            with contextlib.suppress(OSError):
-                self._process.stdin.write(f"{line}\n".encode())
+        self._lock, self._process, self.children = threading.Lock(), None, set()
 
 
 def _keep() -> None:
     # A psutil.Process remembers when its process began, so a reused id is never killed by mistake.
-    children: dict[int, psutil.Process] = {}
+    children: list[psutil.Process] = []
     for line in sys.stdin:
-        pid = int(line[1:])
-        children.pop(pid, None)
-        if line.startswith("+"):
-            with contextlib.suppress(psutil.Error):
-                children[pid] = psutil.Process(pid)
-    for child in children.values():
-        with contextlib.suppress(psutil.Error):
+        children.clear()
+        for pid in line.split():
+            with suppress(psutil.Error):
+                children.append(psutil.Process(int(pid)))
+    for child in children:
+        with suppress(psutil.Error):
             _kill_tree(child)
 
 

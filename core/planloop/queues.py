@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from planloop.errors import BusyError, CancelledError
+from planloop.errors import BusyError, raise_if_cancelled
 
 _POLL_SECONDS = 0.1
 
@@ -38,8 +38,7 @@ class Queue:
             self._tickets.append(ticket)
         try:
             while (place := self._place(ticket)) > 0:
-                if cancel is not None and cancel.is_set():
-                    raise CancelledError
+                raise_if_cancelled(cancel)
                 on_place(place)
                 with self._moved:
                     if self._place(ticket) == place:

@@ -4,17 +4,20 @@ import random
 
 import pytest
 
-from planloop.models.stream import PartialAnswer, Piece
+from planloop.models import Request
+from planloop.models.stream import PartialAnswer
+from tests.support.mock_server import event
 
 
 def assemble(content, seed, cut=None):
-    generator, answer = random.Random(seed), PartialAnswer(cut)
-    while content and not answer.is_cut:
+    generator, events = random.Random(seed), []
+    while content:
         size = generator.randint(1, 12)
-        answer.add(Piece(content[:size]))
+        events.append(event({"content": content[:size]}))
         content = content[size:]
-    if not answer.is_cut:
-        answer.add(Piece(finish="stop"))
+    body, size = b"".join([*events, event({}, "stop")]), generator.randint(1, 200)
+    answer = PartialAnswer(Request((), cut=cut))
+    list(answer.read(body[start : start + size] for start in range(0, len(body), size)))
     return answer
 
 
@@ -48,4 +51,4 @@ def test_cut_sees_each_line_once_and_no_reasoning():
 
         answer = assemble("<think>stop\n</think>\na\n\nstop\nb\nc\n", seed, cut)
         assert seen == ["a\n", "a\n\n", "a\n\nstop\n"]
-        assert (answer.text, answer.reasoning, answer.is_cut) == ("a\n\nstop\n", "stop", True)
+        assert (answer.text, answer.reasoning, answer.finish) == ("a\n\nstop\n", "stop", "cut")

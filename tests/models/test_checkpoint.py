@@ -9,7 +9,6 @@ import pytest
 
 from planloop.models import Message, ModelError, Request, open_model
 from planloop.models.checkpoint import check_convertible, convert
-from planloop.models.embedded import stop_servers
 
 TOKENS = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), "▁o", "▁ok", "▁", "o", "k"]
 SENTENCEPIECE = {
@@ -70,7 +69,7 @@ def write_checkpoint(folder, config=CONFIG, tokenizer=SENTENCEPIECE):
 def converted(tmp_path):
     write_checkpoint(tmp_path)
     check_convertible(tmp_path)
-    convert(tmp_path, tmp_path / "made-up.gguf", lambda *_: None)
+    list(convert(tmp_path, tmp_path / "made-up.gguf"))
     return tmp_path / "made-up.gguf"
 
 
@@ -86,11 +85,11 @@ def test_rotated_rows_become_neighbours_and_long_waves_are_slowed(converted):
 
 @pytest.mark.llama
 def test_llama_cpp_runs_the_result_within_its_own_context(converted):
+    model = open_model(f"local:{converted}")
     try:
-        model = open_model(f"local:{converted}")
         completion = model.complete(Request((Message("user", "ok ok ok"),), grammar='root ::= "ok"'))
     finally:
-        stop_servers()
+        model.stop()
     assert (completion.text, completion.prompt_tokens, model.context_tokens) == ("ok", 4, 512)
 
 
@@ -111,7 +110,7 @@ def test_what_would_convert_wrongly_is_refused(tmp_path, change):
 def test_smollm3_keeps_its_own_architecture(tmp_path):
     write_checkpoint(tmp_path, CONFIG | {"model_type": "smollm3", "rope_scaling": None})
     check_convertible(tmp_path)
-    convert(tmp_path, tmp_path / "model.gguf", lambda *_: None)
+    list(convert(tmp_path, tmp_path / "model.gguf"))
     assert gguf.GGUFReader(tmp_path / "model.gguf").fields["general.architecture"].contents() == "smollm3"
 
 
@@ -125,10 +124,10 @@ def test_a_grammar_gives_an_answer_under_a_template_that_opens_a_thought(opening
     )
     write_checkpoint(tmp_path, CONFIG | {"model_type": "smollm3", "rope_scaling": None})
     (tmp_path / "tokenizer_config.json").write_text(json.dumps({"chat_template": template + opening + "{% endif %}"}))
-    convert(tmp_path, tmp_path / "model.gguf", lambda *_: None)
+    list(convert(tmp_path, tmp_path / "model.gguf"))
+    model = open_model(f"local:{tmp_path / 'model.gguf'}")
     try:
-        model = open_model(f"local:{tmp_path / 'model.gguf'}")
         completion = model.complete(Request((Message("user", "ok"),), grammar='root ::= "(wait)"'))
     finally:
-        stop_servers()
+        model.stop()
     assert (completion.text, completion.reasoning) == ("(wait)", "")

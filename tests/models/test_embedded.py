@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 from planloop.errors import CancelledError, InputError
-from planloop.models import Message, ModelError, Request, local_status, open_model
-from planloop.models.embedded import stop_servers, thread_count
+from planloop.models import Message, ModelError, Request, local_model, open_model
+from planloop.models.embedded import thread_count
 from tests.models.children import has_ended
 from tests.support.llama import tiny_model_spec
 
@@ -23,9 +23,9 @@ ENDLESS = 'root ::= "(wait)\\n" root'
 
 @pytest.fixture(scope="module")
 def model():
-    stop_servers()
-    yield open_model(tiny_model_spec())
-    stop_servers()
+    model = open_model(tiny_model_spec())
+    yield model
+    model.stop()
 
 
 def servers(parent=None):
@@ -139,7 +139,7 @@ def test_a_malformed_name_is_refused(spec):
 def test_a_file_that_is_no_model_is_refused(tmp_path):
     path = tmp_path / "page.gguf"
     with pytest.raises(InputError, match="cannot be read"):
-        local_status(f"local:{path}")
+        local_model(f"local:{path}")
     path.write_text("<html>")
     with pytest.raises(InputError, match="not a GGUF file"):
         open_model(f"local:{path}")

@@ -1,8 +1,6 @@
 """Servers that refuse, stall, drip, hang up or talk nonsense."""
 
-import email.utils
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -102,9 +100,10 @@ def test_retries_are_bounded(status, tries, words):
     assert len(server.requests) == tries
 
 
-def test_pauses_grow_and_follow_a_date():
+def test_pauses_grow():
     assert FailedTry("rate").pause_after(1) < FailedTry("rate").pause_after(2) < FailedTry("rate").pause_after(3)
-    date = email.utils.formatdate(time.time() + 100, usegmt=True)
-    assert 50 < FailedTry.reported(429, "", {"retry-after": date}).retry_after <= 100
-    assert FailedTry.reported(429, "", {"retry-after": "soon"}).retry_after is None
-    assert FailedTry.reported(429, "", {"retry-after": "nan"}).retry_after is None
+
+
+@pytest.mark.parametrize("stated", ["soon", "nan", "-5", "Wed, 21 Oct 2015 07:28:00 GMT"])
+def test_a_pause_that_is_no_number_of_seconds_gives_way_to_our_own(stated):
+    assert 1 <= FailedTry.reported(429, "", stated).pause_after(1) <= 1.5

@@ -13,8 +13,8 @@ from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressRep
 
 import planloop
 from planloop.errors import CancelledError, InputError
-from planloop.models import EMBEDDED_MODELS, LocalStatus, ModelError, Progress, default_spec, local_status, open_model
-from planloop.models.cache import HubModel
+from planloop.models import EMBEDDED_MODELS, ModelError, Progress, default_spec, local_model, open_model
+from planloop.models.cache import LocalModel
 from planloop.models.hub import Download, choose_files
 from tests.models.children import has_ended
 from tests.models.mock_hub import REPOSITORY, MockHub
@@ -45,7 +45,7 @@ def hub(folder, tmp_path, monkeypatch):
 
 
 def obtain(on_progress=lambda _: None, cancel=None):
-    return HubModel(REPOSITORY).obtain(on_progress, cancel)
+    return LocalModel(REPOSITORY).obtain(on_progress, cancel)
 
 
 def leftovers(folder):
@@ -53,8 +53,7 @@ def leftovers(folder):
 
 
 def test_the_default_models_size_needs_no_request(hub):
-    status = local_status("local")
-    assert (status.ready, round(status.download_bytes / 1e9, 1)) == (False, 6.2)
+    assert round(local_model("local").download_bytes() / 1e9, 1) == 6.2
     assert hub.paths == []
 
 
@@ -64,7 +63,7 @@ def test_naming_no_model_downloads_nothing_and_says_how_to_choose(hub, folder):
     with pytest.raises(InputError, match=r"(?s)Choose who answers.*download of 6\.2 GB"):
         planloop.refine(task)
     assert hub.paths == []
-    kept = HubModel(EMBEDDED_MODELS[-1].repository).folder
+    kept = LocalModel(EMBEDDED_MODELS[-1].repository).folder
     kept.mkdir(parents=True)
     (kept / "model.gguf").write_bytes(WEIGHTS)
     assert default_spec() == "local"
@@ -97,13 +96,13 @@ def test_bytes_that_the_hub_reports_as_received_and_as_written_count_once(tmp_pa
 
 
 def test_size_then_progress_then_no_more_requests(hub, folder):
-    assert local_status(SPEC) == LocalStatus(False, len(WEIGHTS), REPOSITORY)
+    assert local_model(SPEC).download_bytes() == len(WEIGHTS)
     assert hub.downloads == []
     seen = []
     assert obtain(seen.append).read_bytes() == WEIGHTS
     assert seen[-1] == Progress("Downloading", len(WEIGHTS), len(WEIGHTS))
     hub.paths.clear()
-    assert local_status(SPEC) == LocalStatus(True, None, REPOSITORY)
+    assert local_model(SPEC).download_bytes() is None
     obtain()
     assert hub.paths == []
     assert leftovers(folder) == ["test--model"]
@@ -129,7 +128,7 @@ def test_a_download_waits_for_another_process_and_takes_over_when_that_is_killed
             assert hub.stalled.wait(120)
             ours = pool.submit(obtain, lambda progress: progress.stage.startswith("Waiting") and waiting.set())
             assert waiting.wait(60)
-            assert HubModel(REPOSITORY).cached() is None
+            assert LocalModel(REPOSITORY).file() is None
             assert len(hub.downloads) == 1
             family = psutil.Process(other.pid).children(recursive=True)
             other.kill()
@@ -152,7 +151,7 @@ def test_another_architecture_is_refused_before_its_weights_are_fetched(hub, fol
 
 def test_an_unknown_repository_and_a_dead_hub_are_explained(hub):
     with pytest.raises(ModelError, match="does not serve test/other"):
-        local_status("local:test/other")
+        local_model("local:test/other").download_bytes()
     hub.shutdown()
     hub.server_close()
     with pytest.raises(ModelError, match="could not be reached"):

@@ -9,7 +9,7 @@ import platformdirs
 import pytest
 
 from planloop.models import ModelError
-from planloop.models.cache import HubModel
+from planloop.models.cache import LocalModel
 
 TINY_REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -29,6 +29,6 @@ def tiny_model_spec() -> str:
 def _obtain() -> Path | ModelError:
     with mock.patch.dict(os.environ, PLANLOOP_MODELS=_FOLDER):
         try:
-            return HubModel(TINY_REPOSITORY).obtain(lambda _: None, None)
+            return LocalModel(TINY_REPOSITORY).obtain(lambda _: None, None)
         except ModelError as error:
             return error

@@ -1,22 +1,23 @@
-"""The folder of downloaded models. A model's folder appears in one step, complete, or not at all."""
+"""Where an embedded model's file comes from: the user's disk, or a download from the Hugging Face hub."""
 
-import contextlib
 import os
+import re
 import shutil
 import threading
-from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 import filelock
 
-from planloop.errors import ModelError
-from planloop.models.helper import POLL_SECONDS, Helper, raise_if_cancelled
-from planloop.models.messages import Progress
+from planloop.errors import InputError, ModelError, raise_if_cancelled
+from planloop.models.helper import Helper
+from planloop.models.messages import OnProgress, Progress
 from planloop.paths import model_folder
 
+_WORD = r"[A-Za-z0-9_](?:[A-Za-z0-9_]|[.-](?![.-])){0,95}"
+_HUB_MODEL = re.compile(rf"{_WORD}/{_WORD}(:{_WORD})?")
 _SIZING_SECONDS = 30
-_HUB_SETTINGS = {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 
 
 @dataclass(frozen=True)
@@ -51,90 +52,96 @@ EMBEDDED_MODELS = (
 
 
 @dataclass(frozen=True)
-class HubModel:
-    """A model on the Hugging Face hub. `variant` is a part of the name of one of its GGUF files, or empty."""
+class LocalModel:
+    """A GGUF file at `path`, or else the model on the hub whose `name` is "OWNER/REPOSITORY" or "…:Q8_0".
 
-    repository: str
-    variant: str = ""
+    A file's name leaves out its folder, which has no place in a run that may be shared.
+    """
+
+    name: str
+    path: Path | None = None
 
     @property
     def folder(self) -> Path:
-        """Where the model is kept. The hub allows no "--" in a name, so no two models share a folder."""
-        return model_folder() / "--".join(filter(None, [*self.repository.split("/"), self.variant]))
+        """Where a download is kept. The hub allows no "--" in a name, so no two models share a folder."""
+        return model_folder() / re.sub("[/:]", "--", self.name)
 
-    def cached(self) -> Path | None:
-        """The model's GGUF file (the first, if it has shards), or None when it has not been downloaded."""
-        return min(self.folder.glob("*.gguf"), default=None)
+    def file(self) -> Path | None:
+        """The GGUF file (the first, if it has shards), or None when it has not been downloaded."""
+        return self.path or min(self.folder.glob("*.gguf"), default=None)
 
-    def download_bytes(self) -> int:
-        """The size of the download. For a model that is not among ours this asks the hub, and may raise ModelError."""
+    def download_bytes(self) -> int | None:
+        """None if there is nothing to download. Unless the model is one of ours, this asks the hub."""
+        if self.file():
+            return None
         for choice in EMBEDDED_MODELS:
-            if self == HubModel(choice.repository):
+            if self.name == choice.repository:
                 return choice.download_bytes
-        helper = self._ask_hub()
-        try:
-            return int(helper.result(seconds=_SIZING_SECONDS))
-        except TimeoutError:
-            raise ModelError(f"The hub did not answer about {self.repository}: check the network.") from None
-        finally:
-            helper.end()
+        fault = f"The hub did not answer about {self.name}"
+        with closing(Helper("hub", {"name": self.name}, fault, "check the network")) as helper:
+            return int(helper.result(None, seconds=_SIZING_SECONDS))
 
-    def obtain(self, on_progress: Callable[[Progress], None], cancel: threading.Event | None) -> Path:
-        """The model's GGUF file, downloaded and converted first unless it is cached."""
-        try:
-            while (path := self.cached()) is None:
-                with self._locked(on_progress, cancel):
-                    if self.cached() is None:
+    def obtain(self, on_progress: OnProgress, cancel: threading.Event | None) -> Path:
+        """The GGUF file, downloaded first if need be. Two programs that want the same model share one download."""
+        lock = filelock.FileLock(model_folder() / f".{self.folder.name}.lock", timeout=0.3)
+        while (path := self.file()) is None:
+            raise_if_cancelled(cancel)
+            try:
+                model_folder().mkdir(parents=True, exist_ok=True)
+                with lock:
+                    if self.file() is None:
                         self._download(on_progress, cancel)
-        except OSError as error:
-            raise ModelError(
-                f"The model cannot be saved in {model_folder()} ({error.strerror}): "
-                "set PLANLOOP_MODELS to a writable folder with room."
-            ) from None
+            except filelock.Timeout:
+                on_progress(Progress("Waiting for another download of this model", 0, None))
+            except OSError as error:
+                raise ModelError(
+                    f"The model cannot be saved in {model_folder()} ({error.strerror}): "
+                    "set PLANLOOP_MODELS to a writable folder with room."
+                ) from None
         return path
 
-    def _download(self, on_progress: Callable[[Progress], None], cancel: threading.Event | None) -> None:
-        staging = self._beside("partial")
+    def _download(self, on_progress: OnProgress, cancel: threading.Event | None) -> None:
+        """The model's folder appears in one step, complete, or not at all."""
+        staging = model_folder() / f".{self.folder.name}.partial"
         scratch, target = staging / "scratch", staging / "model"
         shutil.rmtree(staging, ignore_errors=True)  # left by a process that was killed
         scratch.mkdir(parents=True)
         target.mkdir()
-        helper = self._ask_hub(scratch=str(scratch), target=str(target))
+        order = {"name": self.name, "scratch": str(scratch), "target": str(target)}
+        fault, advice = "Preparing the model ended early", "free some memory and try again"
         try:
-            helper.result(on_progress, cancel)
+            with closing(Helper("hub", order, fault, advice)) as helper:
+                helper.result(cancel, on_progress)
             for path in target.iterdir():
                 with path.open("r+b") as file:
                     os.fsync(file.fileno())
             shutil.rmtree(self.folder, ignore_errors=True)  # a folder whose model was deleted
             target.rename(self.folder)
         finally:
-            helper.end()
             shutil.rmtree(staging, ignore_errors=True)
 
-    @contextlib.contextmanager
-    def _locked(self, on_progress: Callable[[Progress], None], cancel: threading.Event | None) -> Iterator[None]:
-        model_folder().mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self._beside("lock"))
-        while True:
-            raise_if_cancelled(cancel)
-            try:
-                lock.acquire(timeout=3 * POLL_SECONDS)
-                break
-            except filelock.Timeout:
-                on_progress(Progress("Waiting for another download of this model", 0, None))
-        try:
-            yield
-        finally:
-            lock.release()
 
-    def _beside(self, suffix: str) -> Path:
-        return self.folder.with_name(f".{self.folder.name}.{suffix}")
-
-    def _ask_hub(self, **folders: str) -> Helper:
-        return Helper("hub", {"repository": self.repository, "variant": self.variant, **folders}, _HUB_SETTINGS)
+def local_model(spec: str) -> LocalModel:
+    """The model that `local`, `local:OWNER/REPOSITORY` or `local:FILE.gguf` names. Raises InputError."""
+    kind, _, name = (part.strip() for part in spec.partition(":"))
+    if kind == "local" and not name:
+        # The best of our models that is on this computer, so that no second one is fetched unasked.
+        ours = [LocalModel(choice.repository) for choice in EMBEDDED_MODELS]
+        return next((model for model in ours if model.file()), ours[0])
+    if kind == "local" and name.lower().endswith(".gguf"):
+        return _in_file(name)
+    if kind == "local" and _HUB_MODEL.fullmatch(name):
+        return LocalModel(name)
+    raise InputError(f"{spec!r} names no embedded model: write local, local:OWNER/REPOSITORY or local:FILE.gguf.")
 
 
-def default_model() -> HubModel:
-    """What `local` means: the best of our models that is on this computer, so that no second one is fetched unasked."""
-    models = [HubModel(choice.repository) for choice in EMBEDDED_MODELS]
-    return next((model for model in models if model.cached()), models[0])
+def _in_file(name: str) -> LocalModel:
+    try:
+        path = Path(name).expanduser()
+        with path.open("rb") as file:
+            is_gguf = file.read(4) == b"GGUF"
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"{name} cannot be read ({getattr(error, 'strerror', error)}): check the path.") from None
+    if not is_gguf:
+        raise InputError(f"{name} is not a GGUF file: download it again, or choose another.")
+    return LocalModel(path.name, path)

@@ -1,8 +1,9 @@
-"""Turns a Llama or SmolLM3 checkpoint (config.json and safetensors) into a GGUF file for llama.cpp."""
+"""Turns a Llama or SmolLM3 checkpoint (its config, tokenizer and safetensors) into a GGUF file for llama.cpp."""
 
 import json
 import math
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from planloop.errors import ModelError
-from planloop.models.tokenizer import add_vocabulary, tokenizer_kind
 
 Config = dict[str, Any]
 Tensor = NDArray[Any]
@@ -24,31 +24,33 @@ _SMALL_MODEL = 1_000_000_000
 _QUANTIZED_BLOCK = 32
 _ARCHITECTURES = ("llama", "smollm3")
 """SmolLM3 is Llama with no position embedding in every fourth layer, which llama.cpp knows from the name."""
+_SENTENCEPIECE = "sentencepiece"
+_BYTE_TOKEN = re.compile(r"<0x[0-9A-F]{2}>")
 _WHAT_TO_DO = "choose a repository that holds GGUF files"
 
 
 def check_convertible(folder: Path) -> None:
-    """Raise ModelError unless the checkpoint's small files describe a model that `convert` can handle."""
-    config = _read_config(folder)
+    """Raises ModelError unless the checkpoint's small files describe a model that `convert` can handle."""
+    config = _read(folder / "config.json")
     if config.get("model_type") not in _ARCHITECTURES:
         kind = config.get("model_type", "unknown")
         raise ModelError(f"Only Llama and SmolLM3 checkpoints can be converted, and this is {kind}: {_WHAT_TO_DO}.")
     is_usual = _rope_kind(config) in ("default", "linear", "llama3") and config.get("no_rope_layer_interval", 4) == 4
     if config.get("quantization_config") or not is_usual:
         raise ModelError(f"This checkpoint's quantization or position scaling cannot be converted: {_WHAT_TO_DO}.")
-    tokenizer_kind(folder)
+    _tokenizer_kind(_read(folder / "tokenizer.json"))
 
 
-def convert(folder: Path, target: Path, on_progress: Callable[[int, int], None]) -> None:
-    """Write the GGUF file one tensor at a time, reporting the bytes of the checkpoint done and in all."""
-    config = _read_config(folder)
+def convert(folder: Path, target: Path) -> Iterator[tuple[int, int]]:
+    """Writes the GGUF file one tensor at a time, and yields the bytes of the checkpoint done and in all."""
+    config = _read(folder / "config.json")
     tensors = dict(_named_tensors(folder, config))
     weights_format = Format.Q8_0 if sum(t.size for t in tensors.values()) < _SMALL_MODEL else Format.Q4_0
     formats = {name: _format_of(name, tensor, weights_format) for name, tensor in tensors.items()}
 
     writer = gguf.GGUFWriter(target, config["model_type"])
     _add_dimensions(writer, config)
-    add_vocabulary(writer, folder, config["vocab_size"])
+    _add_vocabulary(writer, folder, config["vocab_size"])
     for name, tensor in tensors.items():
         shape = gguf.quant_shape_to_byte_shape(tensor.shape, formats[name])
         writer.add_tensor_info(name, shape, np.dtype(np.uint8), math.prod(shape), raw_dtype=formats[name])
@@ -61,12 +63,12 @@ def convert(folder: Path, target: Path, on_progress: Callable[[int, int], None])
         values = _in_rotary_order(name, np.asarray(tensor, dtype=np.float32), config)
         writer.write_tensor_data(gguf.quantize(values, formats[name]))
         done += tensor.nbytes
-        on_progress(done, total)
+        yield done, total
     writer.close()
 
 
-def _read_config(folder: Path) -> Config:
-    config: Config = json.loads((folder / "config.json").read_bytes())
+def _read(path: Path) -> Config:
+    config: Config = json.loads(path.read_bytes())
     return config
 
 
@@ -151,3 +153,45 @@ def _llama3_frequency_factors(config: Config) -> Tensor:
     turns = rope["original_max_position_embeddings"] / wavelengths
     kept = np.clip((turns - rope["low_freq_factor"]) / (rope["high_freq_factor"] - rope["low_freq_factor"]), 0, 1)
     return np.asarray(1 / (kept + (1 - kept) / rope["factor"]), dtype=np.float32)
+
+
+def _add_vocabulary(writer: gguf.GGUFWriter, folder: Path, size: int) -> None:
+    """Adds `size` tokens, the rules that merge them, the special tokens and the chat template."""
+    tokenizer = _read(folder / "tokenizer.json")
+    kind = _tokenizer_kind(tokenizer)
+    tokens = [f"[unused {number}]" for number in range(size)]
+    types = [gguf.TokenType.UNUSED] * size
+    for text, number in tokenizer["model"]["vocab"].items():
+        is_byte = kind == _SENTENCEPIECE and _BYTE_TOKEN.fullmatch(text)
+        tokens[number], types[number] = text, gguf.TokenType.BYTE if is_byte else gguf.TokenType.NORMAL
+    for added in tokenizer.get("added_tokens", []):
+        if added["id"] < size:
+            tokens[added["id"]] = added["content"]
+            types[added["id"]] = gguf.TokenType.CONTROL if added["special"] else gguf.TokenType.USER_DEFINED
+    writer.add_token_list(tokens)
+    writer.add_token_types(types)
+    if kind == _SENTENCEPIECE:
+        # Such a vocabulary lists its pieces in the order in which they merge.
+        writer.add_tokenizer_model("llama")
+        writer.add_token_scores([-float(number) for number in range(size)])
+    else:
+        writer.add_tokenizer_model("gpt2")
+        writer.add_tokenizer_pre(kind)
+    gguf.SpecialVocab(folder, load_merges=kind != _SENTENCEPIECE, n_vocab=size).add_to_gguf(writer, quiet=True)
+
+
+def _tokenizer_kind(tokenizer: Config) -> str:
+    """llama.cpp's name for the way in which this tokenizer splits text. Raises ModelError for an unknown way."""
+    splitter = tokenizer.get("pre_tokenizer") or {}
+    steps = splitter.get("pretokenizers", [splitter])
+    names = [step.get("type") for step in steps]
+    if tokenizer["model"].get("type") == "BPE":
+        if tokenizer["model"].get("byte_fallback") and "ByteLevel" not in names:
+            return _SENTENCEPIECE
+        if names == ["Digits", "ByteLevel"]:
+            return "smollm"
+        if names == ["ByteLevel"]:
+            return "gpt-2"
+        if names == ["Split", "ByteLevel"] and r"\p{L}+|\p{N}{1,3}|" in steps[0]["pattern"].get("Regex", ""):
+            return "llama-bpe"
+    raise ModelError(f"This checkpoint's tokenizer cannot be converted: {_WHAT_TO_DO}.")

@@ -1,4 +1,4 @@
-"""One try at a chat request, through the `openai` package.
+"""The connection to one server, through the `openai` package, and the secrets that go with it.
 
 Requests run on an event loop in a thread of their own. A blocked socket cannot be interrupted portably,
 but a task can be: cancelling it closes the connection at once, which also makes the server stop working.
@@ -15,32 +15,28 @@ import ssl
 import threading
 import time
 import urllib.request
-from collections.abc import AsyncIterator, Generator, Iterator
+from collections.abc import Coroutine, Generator, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 import httpx2
 import openai
 
-from planloop.errors import ModelError
+from planloop.errors import ModelError, raise_if_cancelled
 from planloop.models.failures import FailedTry
-from planloop.models.helper import POLL_SECONDS, raise_if_cancelled
-from planloop.models.messages import Request
-from planloop.models.parameters import Parameters
 from planloop.models.presets import ANTHROPIC, owns_openai_variables, preset_for, public_url
-from planloop.models.stream import Piece, read_pieces, well_formed
 
 _CONNECT_SECONDS = 10
 _LISTING_SECONDS = 10
-_KEEP_ALIVE_PATIENCE = 6
-"""A server that sends keep-alives and nothing else is given this many times the silence allowed."""
-_SIGN_OF_LIFE = Piece()
-_ONLY_KEEP_ALIVES = re.compile(rb"(?:\s|:[^\n]*+)*+")
+_POLL_SECONDS = 0.1
 _SHORTEST_SECRET = 8
 # The last of these is the package's note to itself that the reply is to be read raw.
 _PLAIN_HEADERS = ("host", "content-length", "x-stainless-raw-response")
 _shared_lock = threading.Lock()
+
+_Result = TypeVar("_Result")
 
 
 class Connection:
@@ -84,44 +80,33 @@ class Connection:
             http_client=http_client,
         )
 
-    def exchange(self, model: str, request: Request, parameters: Parameters) -> Generator[Piece]:
-        """Yield the reply's pieces as they come. Closing the generator ends the request."""
-        turns = [{"role": message.role, "content": well_formed(message.content)} for message in request.messages]
-        pieces: queue.SimpleQueue[Piece | None] = queue.SimpleQueue()
-        task = asyncio.run_coroutine_threadsafe(self._post(model, {"messages": turns, **parameters}, pieces), _loop())
-        task.add_done_callback(lambda _: pieces.put(None))
-        # When the server last sent any byte, and when it last sent a part of the answer.
-        began = heard = answered = time.monotonic()
-        try:
+    def chat(self, body: dict[str, Any], silence_seconds: float, cancel: threading.Event | None) -> Generator[bytes]:
+        """The reply's bytes, as they come. Closing the generator ends the request."""
+        chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+        with self._running(self._receive(body, chunks)) as task:
+            task.add_done_callback(lambda _: chunks.put(None))
+            heard = time.monotonic()
             while True:
-                now = time.monotonic()
-                raise_if_cancelled(request.cancel)
-                if now - answered > _KEEP_ALIVE_PATIENCE * request.silence_seconds and heard > answered:
-                    raise FailedTry("busy" if answered == began else "broken")
+                raise_if_cancelled(cancel)
                 try:
-                    piece = pieces.get(timeout=POLL_SECONDS)
+                    chunk = chunks.get(timeout=_POLL_SECONDS)
                 except queue.Empty:
-                    if now - heard > request.silence_seconds:
-                        raise FailedTry("silent", seconds=request.silence_seconds) from None
+                    if time.monotonic() - heard > silence_seconds:
+                        raise FailedTry("silent", seconds=silence_seconds) from None
                     continue
-                if piece is None:
+                if chunk is None:
                     return task.result()
-                if piece is not _SIGN_OF_LIFE:
-                    yield piece
+                yield chunk
                 heard = time.monotonic()
-                answered = heard if piece.text or piece.reasoning else answered
-        finally:
-            task.cancel()
 
     def models(self) -> object:
         """The server's list of models, as the JSON that it sends."""
-        task = asyncio.run_coroutine_threadsafe(self._get_models(), _loop())
-        try:
-            return task.result(_LISTING_SECONDS)
-        except TimeoutError:
-            raise FailedTry("unreachable") from None
-        finally:
-            task.cancel()
+        # Anthropic lists twenty models unless it is asked for more.
+        query = {"limit": 1000} if self._anthropic_key else {}
+        with self._running(self._client.get("/models", cast_to=object, options={"params": query})) as task:
+            if not wait([task], _LISTING_SECONDS).done:
+                raise FailedTry("unreachable")
+            return task.result()
 
     def without_secrets(self, text: str) -> str:
         """An answer with any echo of the key masked. A short key, such as "ollama", is a placeholder and stays."""
@@ -137,28 +122,22 @@ class Connection:
             text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
         return text
 
-    async def _post(self, model: str, body: dict[str, Any], pieces: queue.SimpleQueue[Piece | None]) -> None:
+    async def _receive(self, body: dict[str, Any], chunks: queue.SimpleQueue[bytes | None]) -> None:
         completions = self._client.chat.completions.with_streaming_response
-        with self._explaining_failures():
-            # The body goes as it is: the package's own conversion of every message is slow.
-            async with completions.create(model=model, messages=[], extra_body=body) as response:
-                async for piece in read_pieces(_watched(response.iter_bytes(), pieces)):
-                    pieces.put(piece)
-
-    async def _get_models(self) -> object:
-        with self._explaining_failures():
-            # Anthropic lists twenty models unless it is asked for more.
-            query = {"limit": 1000} if self._anthropic_key else {}
-            return await self._client.get("/models", cast_to=object, options={"params": query})
+        # The body goes as it is: the package's own conversion of every message is slow.
+        async with completions.create(model=body["model"], messages=[], extra_body=body) as response:
+            async for chunk in response.iter_bytes():
+                chunks.put(chunk)
 
     @contextmanager
-    def _explaining_failures(self) -> Iterator[None]:
+    def _running(self, call: Coroutine[Any, Any, _Result]) -> Iterator[Future[_Result]]:
+        """Runs the call on the event loop until the block is left, and turns its errors into a `FailedTry`."""
+        task = asyncio.run_coroutine_threadsafe(call, _loop())
         try:
-            yield
+            yield task
         except openai.APIStatusError as error:
-            headers = cast("dict[str, str]", error.response.headers)
             body = None if error.body is None else error.response.text
-            raise FailedTry.reported(error.status_code, body, headers) from None
+            raise FailedTry.reported(error.status_code, body, error.response.headers.get("retry-after", "")) from None
         except openai.APIConnectionError as error:
             if _is_caused_by(error, ssl.SSLError):
                 raise FailedTry("certificate") from None
@@ -167,6 +146,8 @@ class Connection:
             raise FailedTry("broken") from None
         except ValueError:
             raise FailedTry("junk") from None
+        finally:
+            task.cancel()
 
     async def _set_headers(self, request: httpx2.Request) -> None:
         """The package adds credentials from the environment for any server. Only their own may see them."""
@@ -179,21 +160,6 @@ class Connection:
             request.headers.update({"x-api-key": self._anthropic_key, "anthropic-version": "2023-06-01"})
         elif self._authorization:
             request.headers["authorization"] = self._authorization
-
-
-async def _watched(body: AsyncIterator[bytes], pieces: queue.SimpleQueue[Piece | None]) -> AsyncIterator[bytes]:
-    """The body, with a sign of life for each chunk. An overloaded server sends only keep-alives, and then closes."""
-    only_waited: bool | None = None
-    try:
-        async for chunk in body:
-            pieces.put(_SIGN_OF_LIFE)
-            only_waited = only_waited is not False and _ONLY_KEEP_ALIVES.fullmatch(chunk) is not None
-            yield chunk
-    except (httpx2.HTTPError, OSError):
-        if not only_waited:
-            raise
-    if only_waited:
-        raise FailedTry("busy")
 
 
 def _proxy_for(url: str) -> tuple[str, str | None]:

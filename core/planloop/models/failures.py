@@ -1,12 +1,10 @@
 """The ways in which a call fails: which are worth another try, and what to tell the user."""
 
-import email.utils
 import json
 import math
 import random
 import re
-import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -48,11 +46,7 @@ _SENTENCES: dict[Kind, str] = {
     "server": "{url} failed{detail}: try again later.",
 }
 _TRIES: dict[Kind, int] = {"rate": 7, "server": 3, "unreachable": 2, "proxy": 2, "busy": 2}
-_WAITS: dict[Kind, str] = {
-    "rate": "is limiting the rate of requests",
-    "server": "failed",
-    "busy": "is overloaded",
-}
+_WAITS: dict[Kind, str] = {"rate": "is limiting the rate of requests", "server": "failed", "busy": "is overloaded"}
 _BY_STATUS: dict[int, Kind] = {
     402: "quota", 403: "forbidden", 404: "missing", 405: "junk",
     408: "server", 409: "server", 413: "overflow", 429: "rate",
@@ -101,7 +95,7 @@ class FailedTry(Exception):  # noqa: N818 - data, which becomes a ModelError onc
     seconds: float = 0.0
 
     @classmethod
-    def reported(cls, status: int | None, error: object, headers: Mapping[str, str] | None = None) -> "FailedTry":
+    def reported(cls, status: int | None, error: object, retry_after: str = "") -> "FailedTry":
         """The failure that a server reported, with an HTTP status or inside a reply that began well."""
         fields = _innermost(error)
         detail = str(fields.get("message") or fields.get("detail") or "")
@@ -111,7 +105,8 @@ class FailedTry(Exception):  # noqa: N818 - data, which becomes a ModelError onc
         words = words[:_MOST_WORD_CHARACTERS].lower()
         if not detail or detail.lstrip().startswith("<"):
             detail = f"status {status}"
-        pause = _retry_after(headers or {})
+        # Retry-After may also give a date. Model servers do not, and the usual pauses then apply.
+        pause = float(retry_after) if re.fullmatch(r"\d+(\.\d+)?", retry_after) else None
         if pause is None and (stated := _STATED_PAUSE.search(words)):
             pause = float(stated[1]) / (1000 if stated[2] == "ms" else 1)
         return cls(_kind(status, words), detail, str(fields.get("param") or ""), pause)
@@ -170,16 +165,3 @@ def _kind(status: int, words: str) -> Kind:
     if 300 <= status < 400:
         return "redirect"
     return "refused" if 400 <= status < 500 else "server"
-
-
-def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that the Retry-After header asks for. It gives either a number or a date."""
-    value = headers.get("retry-after", "")
-    try:
-        seconds = float(value)
-    except ValueError:
-        try:
-            seconds = email.utils.parsedate_to_datetime(value).timestamp() - time.time()
-        except (ValueError, OverflowError):
-            return None
-    return max(seconds, 0.0) if math.isfinite(seconds) else None

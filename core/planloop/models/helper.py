@@ -1,117 +1,79 @@
 """Helper programs: modules of this package that run as child processes, so that they can be stopped at once.
 
-A helper reads one order, a line of JSON, from its input. It reports back in marked lines of JSON:
+A helper finds its order, as JSON, in an environment variable. It reports back in marked lines of JSON:
 any number of progress reports, then a result or an error. Its other output is its log.
 """
 
-import contextlib
 import json
+import math
 import os
-import queue
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from planloop.errors import CancelledError, ModelError
-from planloop.models.messages import Progress
-from planloop.processes import end_child, start_child
+from planloop.errors import ModelError, raise_if_cancelled
+from planloop.models.messages import OnProgress, Progress
+from planloop.processes import LimitError, end_child, output_lines, start_child
 
-POLL_SECONDS = 0.1
+_ORDER = "PLANLOOP_HELPER_ORDER"
 _MARK = "planloop-report:"
-
-
-def raise_if_cancelled(cancel: threading.Event | None) -> None:
-    """Raise CancelledError when the event is set."""
-    if cancel is not None and cancel.is_set():
-        raise CancelledError
-
-
-class HelperEndedError(ModelError):
-    """A helper ended without a result or an error of its own."""
+_USUAL_SETTINGS = {
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_PROGRESS_BARS": "1",
+    # llama.cpp's idle threads sleep after a short spin: a long one starves everything else on a busy computer.
+    "OMP_WAIT_POLICY": "PASSIVE",
+    "GOMP_SPINCOUNT": "3000",
+}
 
 
 class Helper:
-    """The parent's side of a helper program."""
+    """The parent's side of a helper program. `fault` and `advice` are what to say if it ends without a report."""
 
-    def __init__(self, module: str, order: Mapping[str, Any], env: Mapping[str, str] | None = None) -> None:
+    def __init__(self, module: str, order: Mapping[str, Any], fault: str, advice: str) -> None:
+        self._fault, self._advice = fault, advice
         # The package may be on this process's path without being installed.
-        search_path = [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH", "")]
-        self._child = start_child(
-            [sys.executable, "-P", "-m", f"{__package__}.{module}"],
-            stdin=subprocess.PIPE,
-            output=subprocess.PIPE,
-            env={**(env or {}), **os.environ, "PYTHONPATH": os.pathsep.join(filter(None, search_path))},
-        )
-        self.last_words = ""
-        """The last line that it logged, in brackets, ready for an error message."""
-        self._reports: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()
-        self._reader = threading.Thread(target=self._read, name=f"planloop-{module}", daemon=True)
-        self._reader.start()
-        assert self._child.stdin is not None
-        with contextlib.suppress(OSError):
-            self._child.stdin.write(json.dumps(order).encode() + b"\n")
-            self._child.stdin.flush()
+        search_path = os.pathsep.join(filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")]))
+        env = {**_USUAL_SETTINGS, **os.environ, "PYTHONPATH": search_path, _ORDER: json.dumps(order)}
+        command = [sys.executable, "-P", "-m", f"{__package__}.{module}"]
+        self.child = start_child(command, stdin=subprocess.PIPE, env=env)
 
     def result(
-        self,
-        on_progress: Callable[[Progress], None] | None = None,
-        cancel: threading.Event | None = None,
-        seconds: float = float("inf"),
+        self, cancel: threading.Event | None, on_progress: OnProgress = lambda _: None, seconds: float = math.inf
     ) -> Any:
-        """Wait for the result. Raises the helper's ModelError, CancelledError, or TimeoutError after `seconds`."""
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
-            raise_if_cancelled(cancel)
-            try:
-                message = self._reports.get(timeout=POLL_SECONDS)
-            except queue.Empty:
-                continue
-            if message is None:
-                raise HelperEndedError(
-                    f"Preparing the model ended early{self.last_words}: free some memory and try again."
-                )
-            if "error" in message:
-                raise ModelError(message["error"])
-            if "result" in message:
-                return message["result"]
-            if on_progress is not None:
-                on_progress(Progress(**message))
-        raise TimeoutError
+        """Waits for the result. Raises ModelError or CancelledError."""
+        last_words = ""
+        with suppress(LimitError):
+            for line in output_lines(self.child, seconds, cancel):
+                logged, _, reported = line.decode(errors="replace").strip().partition(_MARK)
+                match json.loads(reported or "null"):
+                    case {"result": result}:
+                        return result
+                    case {"error": message}:
+                        raise ModelError(message)
+                    case dict(progress):
+                        on_progress(Progress(**progress))
+                    case None if logged:
+                        last_words = f" ({logged[:200]})"
+        raise_if_cancelled(cancel)
+        raise ModelError(f"{self._fault}{last_words}: {self._advice}.")
 
-    def has_ended(self, within_seconds: float = 0.0) -> bool:
-        """Whether the program has ended, or does so within the given time."""
-        self._reader.join(within_seconds)
-        return not self._reader.is_alive() or self._child.poll() is not None
-
-    def end(self) -> None:
-        """Stop the program if it still runs."""
-        end_child(self._child)
-
-    def _read(self) -> None:
-        assert self._child.stdout is not None
-        with contextlib.suppress(OSError, ValueError):
-            for raw in self._child.stdout:
-                logged, _, message = raw.decode(errors="replace").strip().partition(_MARK)
-                if message:
-                    self._reports.put(json.loads(message))
-                elif logged:
-                    self.last_words = f" ({logged[:200]})"
-        self._reports.put(None)
+    def close(self) -> None:
+        end_child(self.child)
 
 
-def serve_order(carry_out: Callable[[dict[str, Any]], None]) -> None:
-    """The main function of a helper program."""
+def serve_order(carry_out: Callable[..., None]) -> None:
+    """The main function of a helper program. `carry_out` gets the order as keyword arguments."""
     try:
-        carry_out(json.loads(sys.stdin.readline()))
+        carry_out(**json.loads(os.environ[_ORDER]))
     except ModelError as error:
         report(error=str(error))
 
 
 def report(**message: Any) -> None:
-    """Tell the parent the fields of a `Progress`, or `result=...`."""
+    """Tells the parent the fields of a `Progress`, or `result=...`."""
     # One write, so that a library's log cannot land inside the line.
     os.write(sys.stdout.fileno(), f"{_MARK}{json.dumps(message)}\n".encode())

@@ -5,7 +5,6 @@ import re
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import httpx2
 import huggingface_hub
@@ -97,31 +96,31 @@ class Download:
 
 
 def _fetch(download: Download, scratch: Path, target: Path) -> None:
+    """Downloads into `scratch`, and leaves the model's GGUF files in `target`."""
     is_checkpoint = "config.json" in download.sizes
+    # A checkpoint needs room for its converted copy too.
     needed = download.total * 8 // 5 if is_checkpoint else download.total
     if shutil.disk_usage(scratch).free < needed:
         raise OSError(errno.ENOSPC, f"{needed / 1e9:.1f} GB of free space are needed")
-    if not is_checkpoint:
-        for name in download.sizes:
-            path = download.fetch(name, scratch)
+    for name in download.sizes:
+        if _CHECKPOINT_WEIGHTS.fullmatch(name):
+            # The small files have come first, and may show that the weights would be of no use.
+            checkpoint.check_convertible(scratch)
+        path = download.fetch(name, scratch)
+        if not is_checkpoint:
             path.rename(target / path.name)
-        return
-    for name in filter(download.sizes.__contains__, _DESCRIPTIONS):
-        download.fetch(name, scratch)
-    checkpoint.check_convertible(scratch)
-    for name in filter(_CHECKPOINT_WEIGHTS.fullmatch, download.sizes):
-        download.fetch(name, scratch)
-    checkpoint.convert(
-        scratch, target / "model.gguf", lambda done, total: report(stage="Converting", done=done, total=total)
-    )
+    if is_checkpoint:
+        for done, total in checkpoint.convert(scratch, target / "model.gguf"):
+            report(stage="Converting", done=done, total=total)
 
 
-def _carry_out(order: dict[str, Any]) -> None:
-    repository = order["repository"]
+def _carry_out(name: str, scratch: str = "", target: str = "") -> None:
+    """Reports the model's size, after fetching it if there is a `target`."""
+    repository, _, variant = name.partition(":")
     try:
-        download = Download(repository, order["variant"])
-        if "target" in order:
-            _fetch(download, Path(order["scratch"]), Path(order["target"]))
+        download = Download(repository, variant)
+        if target:
+            _fetch(download, Path(scratch), Path(target))
         report(result=download.total)
     except ModelError:
         raise

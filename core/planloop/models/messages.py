@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, TypeAlias
 
 DEFAULT_SILENCE_SECONDS = 600.0
 REASONING_EFFORTS = ("none", "low", "medium", "high")
 """The usual words. Servers differ, so any other is passed on too."""
+Finish: TypeAlias = Literal["stop", "length", "cut"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Completion:
     """
 
     text: str
-    finish: Literal["stop", "length", "cut"] = "stop"
+    finish: Finish = "stop"
     reasoning: str = ""
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
@@ -89,20 +90,17 @@ class Progress:
     total: int | None
 
 
+OnProgress: TypeAlias = Callable[[Progress], None]
+
+
 class Model(Protocol):
     """Messages in, completion out. One model serves many threads at once."""
 
-    @property
-    def name(self) -> str:
-        """The name to show and to record."""
-
-    @property
-    def takes_grammar(self) -> bool:
-        """Whether `Request.grammar` constrains the answer."""
-
-    @property
-    def context_tokens(self) -> int | None:
-        """How many tokens the prompt and the answer may have together; None when unknown."""
+    name: str
+    takes_grammar: bool
+    """Whether `Request.grammar` constrains the answer."""
+    context_tokens: int | None
+    """How many tokens the prompt and the answer may have together; None when unknown."""
 
     def complete(self, request: Request) -> Completion:
-        """Answer the request. Raises ModelError, or CancelledError within a second of a cancel."""
+        """Raises ModelError, or CancelledError within a second of a cancel."""

@@ -34,11 +34,6 @@ class Dialect:
         self._unsupported: set[str] = set()
         self._refused_values: list[tuple[str, object]] = []
 
-    @property
-    def takes_grammar(self) -> bool:
-        """Whether a request's grammar is sent."""
-        return self._is_llama_cpp and "grammar" not in self._unsupported
-
     def parameters(self, request: Request) -> Parameters:
         """What to send for this request, apart from the model's name and the messages."""
         schema = request.schema and {"name": "plan", "strict": True, "schema": request.schema}
@@ -50,36 +45,30 @@ class Dialect:
             self._length_parameter: request.max_tokens,
             "response_format": schema and {"type": "json_schema", "json_schema": schema},
             **(_for_llama_cpp(request) if self._is_llama_cpp else {"reasoning_effort": request.reasoning_effort}),
+            **request.extra,
         }
-        parameters = {name: value for name, value in (wanted | dict(request.extra)).items() if value is not None}
-        for name in wanted:
-            if name in parameters and (name in self._unsupported or (name, parameters[name]) in self._refused_values):
-                parameters = _without(parameters, name)
+        parameters = {name: value for name, value in wanted.items() if value is not None}
+        for name, value in list(parameters.items()):
+            if name in self._unsupported or (name, value) in self._refused_values:
+                parameters.pop(name, None)
+                # A limit on the length is never dropped, but sent under its other name.
+                if name in _OTHER_NAME:
+                    parameters[_OTHER_NAME[name]] = value
+                if name == "stream":
+                    parameters.pop("stream_options", None)
         return parameters
 
-    def adjusted(self, parameters: Parameters, failure: FailedTry, done: set[str]) -> Parameters | None:
-        """The parameters for another try, without the one that the server refused; None if no change would help.
-
-        `done` has the names that this call has already changed, and gains this one.
-        """
-        named = (
-            name
-            for words in (failure.parameter, failure.detail)
-            for name in _ADJUSTABLE
-            if name in parameters and name not in done and re.search(rf"\b{name}\b", words)
-        )
-        name = next(named, None) if failure.kind == "refused" else None
-        if name is None:
-            return None
-        is_lacking = _lacks_parameter(failure.detail, parameters[name])
-        if name in _ESSENTIAL and not is_lacking:
-            return None
-        if name in _REFUSED_BY_VALUE:
-            self._refused_values.append((name, parameters[name]))
-        elif is_lacking:
-            self._unsupported.add(name)
-        done |= {name, _OTHER_NAME.get(name, name)}
-        return _without(parameters, name)
+    def learn(self, sent: Parameters, refusal: FailedTry) -> None:
+        """Remembers the parameter that a refusal names, if calls can do without it."""
+        for words in (refusal.parameter, refusal.detail):
+            for name in _ADJUSTABLE:
+                if name in sent and re.search(rf"\b{name}\b", words):
+                    is_lacking = _lacks_parameter(refusal.detail, sent[name])
+                    if is_lacking and name not in _REFUSED_BY_VALUE:
+                        self._unsupported.add(name)
+                    elif is_lacking or name not in _ESSENTIAL:
+                        self._refused_values.append((name, sent[name]))
+                    return
 
 
 def _lacks_parameter(refusal: str, value: object) -> bool:
@@ -139,14 +128,3 @@ def _for_llama_cpp(request: Request) -> Parameters:
             # A template that opens <think> whatever it is told would have the whole answer taken for reasoning.
             wanted["reasoning_format"] = "none"
     return wanted
-
-
-def _without(parameters: Parameters, name: str) -> Parameters:
-    """The parameters without this one. A limit on the length is never dropped, but sent under its other name."""
-    kept = dict(parameters)
-    value = kept.pop(name)
-    if name in _OTHER_NAME:
-        kept[_OTHER_NAME[name]] = value
-    if name == "stream":
-        kept.pop("stream_options", None)
-    return kept

@@ -13,10 +13,9 @@ from planloop.models import (
     OPENAI,
     PRESETS,
     REASONING_EFFORTS,
-    LocalStatus,
     implied_url,
     key_variables,
-    local_status,
+    local_model,
     preset_for,
     public_url,
 )
@@ -29,7 +28,6 @@ _CONTROLS = [name for name, kind in PLANNERS.items() if kind.is_control]
 KINDS = {name: kind.label for name, kind in PLANNERS.items() if not kind.is_control} | {"control": "Control"}
 _OTHER_SERVER = "Another server"
 _OTHER_MODEL = "other"
-_status_of = st.cache_data(ttl=10, max_entries=16, show_spinner="Looking for the model…")(local_status)
 
 
 def planner_form(visitor: Visitor, kinds: Sequence[str] = tuple(KINDS)) -> Choice | None:
@@ -110,14 +108,14 @@ def _embedded(visitor: Visitor) -> Choice | None:
     models = {each.spec: (each.label, f"It {each.record}.") for each in EMBEDDED_MODELS}
     if hosting.public or hosting.local_model != "local":
         record = models[EMBEDDED_MODELS[0].spec][1] if hosting.local_model == "local" else ""
-        models = {"local": (_status_of(hosting.local_model or "local").name, record)}
-    statuses = {spec: _status_of(hosting.local_model or spec if spec == "local" else spec) for spec in models}
-    captions = [f"{_cost(statuses[spec])} {record}" for spec, (_, record) in models.items()]
+        models = {"local": (local_model(hosting.local_model or "local").name, record)}
+    named = {spec: hosting.local_model or spec if spec == "local" else spec for spec in models}
+    captions = [f"{_cost(named[spec])} {record}" for spec, (_, record) in models.items()]
     labels = {spec: label for spec, (label, _) in models.items()}
     if not hosting.public:
         labels[_OTHER_MODEL] = "Another model"
         captions.append("A hub repository, or a .gguf file.")
-    usual = form.get("embedded", next((spec for spec, status in statuses.items() if status.ready), None))
+    usual = form.get("embedded", next((spec for spec in models if local_model(named[spec]).file()), None))
     spec = st.radio(
         "llama.cpp runs the model on this app's computer, and needs no key.",
         list(labels),
@@ -131,14 +129,16 @@ def _embedded(visitor: Visitor) -> Choice | None:
         hint = "OWNER/NAME, or the path of a .gguf file"
         other = st.text_input("Repository or file", usual_other, placeholder=hint, **form.widget("other")).strip()
         if spec := other and f"local:{other}":
-            text.notice("info", f"{_status_of(spec).name}: {_cost(_status_of(spec))}")
+            text.notice("info", f"{local_model(spec).name}: {_cost(spec)}")
     return _remembered_request(visitor, Choice(spec)) if spec else None
 
 
-def _cost(status: LocalStatus) -> str:
-    if status.ready:
+@st.cache_data(ttl=10, max_entries=16, show_spinner="Looking for the model…")
+def _cost(spec: str) -> str:
+    size = local_model(spec).download_bytes()
+    if size is None:
         return "Ready: there is nothing to download."
-    return f"A download of {size_text(status.download_bytes) if status.download_bytes else 'unknown size'}, once."
+    return f"A download of {size_text(size) if size else 'unknown size'}, once."
 
 
 def _server(visitor: Visitor) -> Choice | None:
