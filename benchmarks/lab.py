@@ -15,11 +15,10 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
-from planloop.importing import Library, import_log, read_log
+from planloop.importing import Import, Library, read_log
 from planloop.paths import app_folder
 from planloop.store import CaseFilter, Lab, Store
-from planloop.store.store import write_run
-from planloop.ui.lab.board_data import board_data
+from planloop.ui.lab.board import board_data
 
 IMPORT_SECONDS = 60
 FILTER_SECONDS = 1
@@ -72,7 +71,9 @@ def time_import(lab: Lab, answers: int) -> float:
     text = "\n".join(json.dumps(generated_row(number, chance)) for number in range(answers))
     library = Library.of_paths(app_folder() / "domains" / "blocksworld" / "domain.pddl", None, None)
     started, processor = time.perf_counter(), time.process_time()
-    report = import_log(lab.store, read_log(text, "generated.jsonl"), library)
+    work = Import(lab, read_log(text, "generated.jsonl"), library)
+    list(work.steps())
+    report = work.report()
     seconds = time.perf_counter() - started
     survey = lab.survey(CaseFilter())
     print(f"Import: {seconds:.1f} s ({time.process_time() - processor:.1f} s of processor). {report.summary()}")
@@ -86,12 +87,12 @@ def time_import(lab: Lab, answers: int) -> float:
 def fill(lab: Lab, size: int) -> None:
     """With copies of the imported runs. Every fourth is given five rounds, and every tenth a tag."""
     runs = [run for run_id in lab.survey(CaseFilter()).run_ids if (run := lab.store.load(run_id))]
-    with lab.store.database.writing() as connection:
+    with lab.store.database.writing():
         for number in range(len(runs), size):
             run = runs[number % len(runs)]
             rounds = tuple(replace(run.iterations[0], number=each + 1) for each in range(1 if number % 4 else 5))
             copy = replace(run, id=random.Random(number).randbytes(8).hex(), iterations=rounds)
-            write_run(connection, copy, lab.owner, f"batch-{number // 5000}")
+            lab.store.save(copy, lab.owner, f"batch-{number // 5000}")
     lab.retag(lab.survey(CaseFilter()).run_ids[::10], add=["seen"])
 
 

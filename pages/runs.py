@@ -5,14 +5,13 @@ from functools import partial
 import streamlit as st
 
 import app  # noqa: F401
-from planloop.store import Lab
+from planloop.store import CaseFilter, Lab
 from planloop.ui import text
-from planloop.ui.lab.board import board, current_filter
+from planloop.ui.lab.board import board
 from planloop.ui.lab.dialogs import open_dialog, show_dialog
-from planloop.ui.lab.import_form import show_import
+from planloop.ui.lab.import_form import import_button, show_import
 from planloop.ui.lab.imports import ABOUT_SAMPLE, start_sample
-from planloop.ui.lab.slips import follow_slips, offer_slips
-from planloop.ui.lab.tools import delete_form, import_button, list_tools
+from planloop.ui.lab.tools import delete_form, follow_slips, list_tools, offer_slips
 from planloop.ui.navigation import open_page
 from planloop.ui.service import Visitor
 from planloop.ui.shell import show
@@ -26,7 +25,7 @@ def main(visitor: Visitor) -> None:
         show_import(visitor)
         finding_slips = follow_slips(visitor)
     if lab.size():
-        wanted = current_filter()
+        wanted = CaseFilter.of_query(st.query_params.to_dict())
         survey = lab.survey(wanted)
         if not finding_slips:
             with status:

@@ -25,7 +25,7 @@ IMPORTERS = {
     "pddl": {"parsing"},
     "lark": {"parsing"},
     "up_fast_downward": {"search"},
-    "sqlite3": {"store", "importing"},
+    "sqlite3": {"store"},
     "dask": {"experiments"},
     "distributed": {"experiments"},
     "graphviz": {"pictures"},

@@ -5,16 +5,16 @@ import json
 import pytest
 
 from planloop.cli import main
-from planloop.importing import FieldError, Library, import_log, read_log, sort_uploads
-from planloop.store import Store
+from planloop.importing import FieldError, Library, read_log, sort_uploads
+from planloop.store import Lab, Store
 from tests.importing.test_log_formats import DOMAIN, PROBLEMS, chat, planbench, zipped
 from tests.support import answers
-from tests.support.logs import BLOCKS, ROWS, imported, jsonl, listed, table
+from tests.support.logs import BLOCKS, ROWS, import_log, imported, jsonl, listed, table
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION
 
 
 def texts(log):
-    return [entry.completions[-1].text for entry in log.entries]
+    return [entry.run.iterations[-1].completion.text for entry in log.entries]
 
 
 @pytest.mark.parametrize("other", ["response", "model_output", "LLM answer", "prediction", "generatedPlan"])
@@ -48,7 +48,7 @@ def test_a_column_that_is_no_rival_raises_no_question(others):
 )
 def test_a_nested_answer_is_found_and_named(row, column):
     log = read_log(jsonl([{"meta": {"problem": 1, "model": {"name": "m"}}} | row]), "log")
-    assert (texts(log), log.fields["answer"], log.entries[0].model) == (["(a b)"], column, "m")
+    assert (texts(log), log.fields["answer"], log.entries[0].run.origin.name) == (["(a b)"], column, "m")
 
 
 def test_a_conversation_that_ends_in_a_reference_is_a_rival_too():
@@ -63,6 +63,7 @@ def test_a_conversation_that_ends_in_a_reference_is_a_rival_too():
     "other",
     [
         {"pred": SUSSMAN_BLOCKED},
+        {"gold_plan": SUSSMAN_BLOCKED},
         {"result": "1. Pick up the red block.\n2. Stack it on the blue block."},
         {"llm_text": "No plan exists."},
         {"resps": [[SUSSMAN_BLOCKED]]},
@@ -88,8 +89,19 @@ def test_prose_raises_the_question_only_beside_answers_that_could_be_references(
     assert imported(jsonl([ROWS[0] | {"question": prose}])).solved == 1
 
 
+@pytest.mark.parametrize("reference", [{"gold": {"answer": SUSSMAN_SOLUTION}}, {"ref_plan": SUSSMAN_SOLUTION}])
+def test_a_column_that_calls_itself_a_reference_is_never_guessed(reference):
+    with pytest.raises(FieldError, match="none is known to hold the answer"):
+        imported(jsonl([{"problem": "03-sussman"} | reference]))
+
+
+def test_right_answers_beside_a_column_of_empty_ones_raise_the_question():
+    with pytest.raises(FieldError, match="'answer' or 'response'"):
+        imported(table([ROWS[0] | {"response": ""}]))
+
+
 def test_text_that_is_no_other_plan_raises_no_question():
-    others = {"condition": "one shot", "goal": "(on a b) (on b c)", "copy": SUSSMAN_SOLUTION, "gold": SUSSMAN_BLOCKED}
+    others = {"condition": "one shot", "goal": "(on a b) (on b c)", "copy": SUSSMAN_SOLUTION}
     assert imported(jsonl([ROWS[0] | others | {"prompt": f"For example:\n{SUSSMAN_BLOCKED}"}])).solved == 1
 
 
@@ -103,7 +115,7 @@ def test_logs_of_one_name_in_a_zip_go_by_their_folders():
 
 def test_rows_within_an_object_inherit_its_values():
     log = read_log(json.dumps({"model": "m", "results": [{"problem": 1, "answer": "(a b)"}] * 2}), "log")
-    assert [entry.model for entry in log.entries] == ["m", "m"]
+    assert [entry.run.origin.name for entry in log.entries] == ["m", "m"]
 
 
 def test_a_structured_answer_is_read():
@@ -131,7 +143,7 @@ def test_the_command_asks_previews_and_says_what_it_read(tmp_path, capsys):
 @pytest.mark.parametrize("cell", ["False", "0", "0.0", "no", "None", "", "FALSCH"])
 def test_a_cell_that_says_no_is_no_error(cell):
     log = read_log(table([ROWS[1] | {"error": cell}]), "log")
-    assert (log.entries[0].error, log.warnings) == ("", ())
+    assert (log.entries[0].run.message, log.warnings) == ("", [])
 
 
 def test_an_error_beside_an_answer_is_not_the_server_s():
@@ -153,7 +165,7 @@ def test_an_error_beside_an_answer_is_not_the_server_s():
 )
 def test_a_column_shows_what_its_marks_mean(cells, separator, seconds):
     log = read_log(table([ROWS[0] | {"seconds": cell} for cell in cells], delimiter=separator), "log")
-    assert (log.entries[0].completions[0].seconds, log.warnings) == (seconds, ())
+    assert (log.entries[0].run.iterations[0].completion.seconds, log.warnings) == (seconds, [])
 
 
 @pytest.mark.parametrize(
@@ -167,7 +179,11 @@ def test_a_column_shows_what_its_marks_mean(cells, separator, seconds):
 )
 def test_an_optional_cell_that_cannot_be_read_costs_no_answer(cell, cause):
     log = read_log(table([ROWS[0] | cell]), "log")
-    assert (texts(log), log.entries[0].completions[0].seconds, log.bad_rows) == ([SUSSMAN_SOLUTION], 0, ())
+    assert (texts(log), log.entries[0].run.iterations[0].completion.seconds, log.bad_rows) == (
+        [SUSSMAN_SOLUTION],
+        0,
+        [],
+    )
     assert cause in log.warnings[0]
 
 
@@ -188,7 +204,7 @@ def test_each_row_may_name_its_domain(files):
     uploads = sort_uploads(
         [("all.zip", zipped({"log.csv": table(rows), **dict(zip(files, contents, strict=True))}))], 10**6
     )
-    report = import_log(Store(), uploads.logs[0].read(), uploads.library)
+    report = import_log(Lab(Store()), uploads.logs[0].read({}, uploads.library), uploads.library)
     assert (report.solved, report.faults()) == (3, [])
     assert {row.run.title for row in listed()} == {files[1][:-5], files[3][:-5]}
 

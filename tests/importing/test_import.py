@@ -194,7 +194,7 @@ def test_a_name_that_fits_two_files_is_not_guessed():
 
 def test_a_stopped_import_goes_on_where_it_ended():
     cancel = threading.Event()
-    steps = Import(Store(), read_log(jsonl(ROWS), "log.jsonl"), blocks_library()).steps(cancel)
+    steps = Import(Lab(Store()), read_log(jsonl(ROWS), "log.jsonl"), blocks_library()).steps(cancel)
     assert [next(steps), next(steps)] == [1, 2]
     cancel.set()
     with pytest.raises(CancelledError):

@@ -96,8 +96,11 @@ def test_a_row_may_hold_a_conversation_or_a_list_of_answers():
 
 def essentials(text):
     log = read_log(text, "log")
-    assert log.bad_rows == ()
-    return [(entry.title, entry.model, entry.answers, entry.error) for entry in log.entries]
+    assert log.bad_rows == []
+    return [
+        (entry.run.task.problem, entry.run.origin.name, entry.run.iterations, entry.run.message)
+        for entry in log.entries
+    ]
 
 
 @pytest.mark.parametrize(
@@ -121,20 +124,23 @@ def test_the_same_rows_however_they_were_saved(text):
 
 def test_a_broken_quote_swallows_no_other_row():
     log = read_log('problem,answer\n1,"one\ntwo"\n2,"open\n3,"fine"\n4,too,many\n5\n6,last\n', "log.csv")
-    assert [entry.title for entry in log.entries] == ["1", "3", "6"]
+    assert [entry.run.task.problem for entry in log.entries] == ["1", "3", "6"]
     assert [row.place for row in log.bad_rows] == ["row 3", "row 5", "row 6"]
 
 
 def test_numbers_and_names_as_other_locales_and_systems_write_them():
     (entry,) = read_log("problem;answer;seconds;output tokens\n7;x;1,5;1.200", "log").entries
-    assert (entry.completions[0].seconds, entry.completions[0].completion_tokens) == (1.5, 1200)
+    assert (entry.run.iterations[0].completion.seconds, entry.run.iterations[0].completion.completion_tokens) == (
+        1.5,
+        1200,
+    )
     (entry,) = read_log(jsonl([{"problem": 7.0, "answer": "x", "model": "e\u0301"}]), "log").entries
-    assert (entry.title, entry.model) == ("7", "é")
+    assert (entry.run.task.problem, entry.run.origin.name) == ("7", "é")
 
 
 def test_a_long_answer_fits_a_cell():
     (entry,) = read_log(table([{"problem": 1, "answer": "x" * 200_000}]), "log.csv").entries
-    assert len(entry.answers[0].completion.text) == 200_000
+    assert len(entry.run.iterations[0].completion.text) == 200_000
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from planloop.loop.guidance import guide
 from planloop.planning import Reading
 from planloop.store import BLANK, Annotation, CaseFilter, Lab, Store
 from planloop.store.filters import SORTS
+from planloop.ui.lab.charts import tiles
 from tests.support.logs import ROWS, annotate, imported, jsonl, listed, stored_runs
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION, bundled_task, play, replayed
 
@@ -245,7 +246,8 @@ def test_a_doubtful_or_failed_reading_is_no_planning_failure():
     report = imported(jsonl({"problem": "03-sussman", "answer": answer} for answer in answers))
     assert (report.failed, report.in_doubt, report.unreadable, report.solved_with_doubt) == (1, 1, 1, 1)
     survey = Lab(Store()).survey(CaseFilter())
-    assert (survey.kinds, survey.solved_with_doubt) == ({"doubtful": 1, "solved": 1, "unreadable": 1, "failed": 1}, 1)
+    assert survey.kinds == {"doubtful": 1, "solved": 1, "unreadable": 1, "failed": 1}
+    assert tiles(survey)[0]["title"] == "Solved, 1 in doubt"
     assert all(survey.counts[facet][BLANK] == 3 for facet in ("rule", "slip", "predicate", "action", "position"))
 
 

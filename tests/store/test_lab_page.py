@@ -8,7 +8,7 @@ from planloop.bundled import bundled_problems
 from planloop.importing import Library, read_log
 from planloop.paths import app_folder
 from planloop.store import CaseFilter, Lab, Store
-from planloop.ui.lab.board_data import board_data
+from planloop.ui.lab.board import board_data
 from planloop.ui.lab.imports import start_import
 from planloop.ui.service import Hosting, NotAllowedError, Site, Visitor
 from tests.support.logs import ROWS, blocks_library, imported, jsonl, listed
@@ -86,5 +86,7 @@ def test_every_answer_in_the_sample_has_its_model_its_prompt_and_a_bundled_task(
     library = Library.of_paths(None, app_folder() / "domains", None)
     log = read_log((app_folder() / "assets" / "lab" / "sample.jsonl").read_text("utf-8"), "sample.jsonl", None, library)
     bundled = {problem.source for problem in bundled_problems().values()}
-    assert (log.bad_rows, log.warnings) == ((), ())
-    assert all(entry.model and entry.prompt and library.task_of(entry)[0] in bundled for entry in log.entries)
+    assert (log.bad_rows, log.warnings) == ([], [])
+    assert all(
+        entry.run.origin.name and entry.prompt and library.with_task(entry).task in bundled for entry in log.entries
+    )

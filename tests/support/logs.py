@@ -5,7 +5,7 @@ import io
 import json
 import uuid
 
-from planloop.importing import Library, import_log, read_log
+from planloop.importing import Import, Library, read_log
 from planloop.store import CaseFilter, Lab, Store
 from tests.support.runs import DOMAINS, SUSSMAN_BLOCKED, SUSSMAN_HALF_DONE, SUSSMAN_SOLUTION
 
@@ -42,7 +42,13 @@ def blocks_library(phrases=BLOCKS / "phrases.toml"):
 
 def imported(text, name="log.jsonl", library=None, owner="local", store=None, fields=None, replaces=None):
     library = library or blocks_library()
-    return import_log(store or Store(), read_log(text, name, fields, library), library, owner, replaces)
+    return import_log(Lab(store or Store(), owner), read_log(text, name, fields, library), library, replaces)
+
+
+def import_log(lab, log, library, replaces=None):
+    work = Import(lab, log, library, replaces)
+    list(work.steps())
+    return work.report()
 
 
 def listed(lab=None, **query):

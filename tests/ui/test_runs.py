@@ -9,7 +9,6 @@ from planloop.errors import InputError
 from planloop.loop import Origin, Settings, new_run, run_to_json
 from planloop.paths import data_folder
 from planloop.store import StoreError
-from planloop.store.store import write_run
 from planloop.ui.service import Choice, Hosting, NotAllowedError, Site, Visitor, start_drafting
 from tests.support.mock_server import MockServer, Refusal, Reply
 from tests.support.sussman import RIGHT, SHORT, WRONG
@@ -189,8 +188,7 @@ def test_each_round_of_each_manual_run_has_a_draft_of_its_own(visitor, finished)
 
 def test_a_run_of_an_experiment_is_not_resumed_alone(visitor, sussman):
     run = replace(new_run(sussman.task(), Settings("random"), Origin("random")), outcome="cancelled")
-    with visitor.store.database.writing() as connection:
-        write_run(connection, run, visitor.owner, "study", "study 3fa2c1")
+    visitor.store.save(run, visitor.owner, "study", "study 3fa2c1")
     with pytest.raises(NotAllowedError, match="experiment 'study'"):
         visitor.resume(run.id)
     assert visitor.run(run.id).outcome == "cancelled"

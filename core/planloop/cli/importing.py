@@ -14,7 +14,7 @@ from planloop.importing.report import ADD_PHRASES
 from planloop.importing.rows import NO_RUNS
 from planloop.loop import MAX_EXPORT_BYTES
 from planloop.parsing import read_text
-from planloop.store import Store
+from planloop.store import Lab, Store
 
 _MAX_LOG_BYTES = 5 * MAX_EXPORT_BYTES
 _PROGRESS_SECONDS = 2
@@ -36,7 +36,7 @@ def main(options: Namespace) -> Status:
         raise InputError(f"{str(error).removesuffix('.')} (--field {error.field}=COLUMN).") from None
     if options.preview:
         return _preview(log, library, as_json=options.json)
-    work = Import(Store(), log, library, replaces=options.replace)
+    work = Import(Lab(Store()), log, library, options.replace)
     shown = time.monotonic()
     try:
         for done in work.steps():

@@ -6,11 +6,9 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from planloop.importing.tables import FORMULA_STARTS
-from planloop.loop import FORMAT, QUICK, Iteration, Logged, Run, to_data, versioned
-from planloop.store.cases import kind_of, storable
-from planloop.store.lab import CaseRow, Lab
-from planloop.store.survey import CaseKey
+from planloop.importing.records import FORMULA_STARTS
+from planloop.loop import FORMAT, QUICK, Logged, Run, to_data, versioned
+from planloop.store import CaseKey, CaseRow, Lab, kind_of, storable
 
 CSV_COLUMNS = (
     *("run", "collection", "domain", "problem", "model", "origin", "strategy", "outcome", "round", "rounds"),
@@ -25,16 +23,8 @@ _MAX_CELL = 32_000
 
 def export_csv(lab: Lab, keys: Sequence[CaseKey]) -> bytes:
     """A row for each case."""
-
-    @lru_cache(maxsize=1)
-    def load(run_id: str) -> Run | None:
-        return lab.store.load(run_id, lab.owner)
-
-    def values(row: CaseRow) -> tuple[object, ...]:
-        run = load(row.run.id)
-        return _values(row, run.iterations[row.number - 1] if run and row.number <= len(run.iterations) else None)
-
-    return csv_bytes(CSV_COLUMNS, map(values, lab.rows(keys)))
+    load = lru_cache(maxsize=1)(lab.store.load)
+    return csv_bytes(CSV_COLUMNS, (_values(row, load(row.run.id, lab.owner)) for row in lab.rows(keys)))
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
@@ -49,22 +39,23 @@ def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
 def export_jsonl(lab: Lab, run_ids: Iterable[str]) -> Iterator[str]:
     """A line for each of the owner's runs, as `export_json` has it."""
     for run_id in run_ids:
-        if lab.store.owner_of(run_id) == lab.owner and (run := lab.store.load(run_id, lab.owner)):
+        if lab.owns(run_id) and (run := lab.store.load(run_id, lab.owner)):
             yield export_json(lab, run, indent=None) + "\n"
 
 
 def export_json(lab: Lab, run: Run, indent: int | None = 1) -> str:
     """A run's JSON export. For the owner's own, "lab" holds what the store knows besides, such as tags and the note."""
     run = lab.store.analysed(run, QUICK)
-    with lab.store.database.reading() as connection:
-        query = "SELECT collection, strategy, experiment FROM runs WHERE id = ? AND owner = ?"
-        row = connection.execute(query, (run.id, lab.owner)).fetchone()
+    query = "SELECT collection, strategy, experiment FROM runs WHERE id = ? AND owner = ?"
+    row = lab.store.database.row(query, run.id, lab.owner)
     known = {"lab": {**row, **to_data(lab.annotation(run.id))}} if row else {}
     return json.dumps({"format": FORMAT, **known, **versioned(run)}, indent=indent)
 
 
-def _values(row: CaseRow, iteration: Iteration | None) -> tuple[object, ...]:
+def _values(row: CaseRow, whole: Run | None) -> tuple[object, ...]:
+    """The case's cells, in the order of `CSV_COLUMNS`."""
     run = row.run
+    iteration = whole.iterations[row.number - 1] if whole and row.number <= len(whole.iterations) else None
     logged = (iteration.logged or Logged(None, iteration.feedback)) if iteration else Logged()
     answer = (iteration.completion.text, iteration.completion.finish) if iteration else ("", "")
     error = row.message if row.cause == "error" else ""

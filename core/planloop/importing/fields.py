@@ -1,12 +1,13 @@
 """Which column of a log holds which field. A nested value's column is its path, such as `result.response`."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import chain
 from typing import TypeAlias
 
 from planloop.errors import InputError
-from planloop.importing.entries import listed
+from planloop.importing.logs import listed
 from planloop.importing.values import is_missing
 
 FIELDS = {
@@ -45,10 +46,11 @@ ANSWER_FIELDS = ("answers", "answer", "messages")
 Record: TypeAlias = Mapping[str, object]
 
 _ANSWER_WORDS = re.compile(r"answer|response|completion|output|plan(?!n)|predict|generat|reply|solution|content")
-_OTHER_WORDS = re.compile(r"reference|gold|truth|expected|target|optimal|correct|example|prompt|reasoning|thinking")
-_NEVER_THE_ANSWER = re.compile(
-    r"(?:reference|ref|gold|golden|groundtruth|gt|true|expected|target|optimal)(?:plan|answer|solution|output)?|.*prompt"
+_OTHER_WORDS = re.compile(
+    r"reference|gold|truth|expected|target|optimal|correct|example|prompt|reasoning|thinking"
+    r"|^(?:ref|gt|true)(?:plan|answer|solution|output)"
 )
+"""A column with such a word in its path, as `gold_plan` or `reference.plan`, is the answer only if a person says so."""
 _WORDED = re.compile(r"[^\W\d]{2}\s+\w|\([^\W\d]|[\u3400-\u9fff]|[^\W\d][.!?]\s*$")
 _SENTENCE = re.compile(r"[^\W\d],? [^\W\d][\w',’]* [^\W\d]|[^\W\d][.!?](?!\w)|[\u3400-\u9fff]{4}")
 _BRACKETED = re.compile(r"\([^()]*\)")
@@ -56,7 +58,6 @@ _BESIDE_THE_ANSWER = re.compile(r"question|instruction|input|system|description|
 _NOT_NESTED = ("id", "run", "round", "tags", "note", "answers")
 """A nested `id`, such as a server's for its response, is not the row's."""
 
-_DEEPEST = 6
 _MOST_COLUMNS = 500
 
 
@@ -67,15 +68,6 @@ class FieldError(InputError):
         super().__init__(message)
         self.field = field
         self.rivals = rivals
-
-
-def flattened(record: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
-    """Each value by its path. A list is entered only if it holds one object, as a server's `choices` do."""
-    for key, value in record.items():
-        yield f"{prefix}{key}", value
-        inner = {"0": value[0]} if isinstance(value, list) and len(value) == 1 and isinstance(value[0], dict) else value
-        if isinstance(inner, dict) and prefix.count(".") < _DEEPEST:
-            yield from flattened(inner, f"{prefix}{key}.")
 
 
 @lru_cache(maxsize=1024)
@@ -96,6 +88,11 @@ def named_for(field: str, columns: Iterable[str]) -> list[str]:
     return [column for *_, column in sorted(ranked, key=lambda each: each[:2])]
 
 
+def _own_name(column: str) -> str:
+    """The last part of its path that says something: "content" for `response.content.0.text`."""
+    return _plain(re.sub(r"(?:\.0)?\.text$", "", column).rpartition(".")[2])
+
+
 class Columns:
     """The columns of a log's records, and the fields that they hold."""
 
@@ -107,25 +104,22 @@ class Columns:
         """The column's first value."""
         return next((each[column] for each in self._records if not is_missing(each.get(column))), None)
 
+    def texts(self, besides: Iterable[str]) -> list[str]:
+        """The columns of words that are no prompts, and are not in or within those `besides`."""
+        outer = tuple(f"{column}." for column in besides)
+        return [column for column in self._texts if not f"{column}.".startswith(outer)]
+
     @cached_property
-    def texts(self) -> list[str]:
-        """The columns that hold words, and do not call themselves a reference or a prompt, as `gold_plan` does."""
-        worded = [
-            column
-            for column in self.names
-            if not _NEVER_THE_ANSWER.fullmatch(_plain(column.rpartition(".")[2]))
-            and any(_is_worded(record.get(column)) for record in self._records)
-        ]
-        # Of a list and the text within it, the text is meant.
-        inner = [column for column in worded if isinstance(self.sample(column), str)]
-        return [column for column in worded if not any(is_within(other, column) for other in inner)]
+    def _texts(self) -> list[str]:
+        others = (column for column in self.names if not _own_name(column).endswith("prompt"))
+        worded = [column for column in others if any(_is_worded(record.get(column)) for record in self._records)]
+        return _without_outer(worded, [column for column in worded if isinstance(self.sample(column), str)])
 
     def holds_prose(self, column: str) -> bool:
         """Whether it has a sentence, such as a refusal, that could be a model's answer. No export of ours has one."""
-        if "verdict_text" in self.names or _BESIDE_THE_ANSWER.fullmatch(_plain(column.rpartition(".")[2])):
+        if "verdict_text" in self.names or _BESIDE_THE_ANSWER.fullmatch(_own_name(column)):
             return False
-        cells = (record.get(column) for record in self._records)
-        return any(_SENTENCE.search(_BRACKETED.sub("", str(cell))) for cell in cells)
+        return any(_SENTENCE.search(_BRACKETED.sub("", str(record.get(column)))) for record in self._records)
 
     def guess(self) -> dict[str, list[str]]:
         """For each field, the columns that may hold it. A row's is the first of them that it has."""
@@ -133,23 +127,19 @@ class Columns:
         for field in ("problem", "domain", "model"):
             # An object such as {"name": ...} is not the value, though it may hold it.
             inner = [each for each in self.names if each.rpartition(".")[0] in found[field]]
-            inner = [each for each in inner if each.rpartition(".")[2] in ("pddl", "file", "path", "name", "id")]
+            inner = [each for each in inner if _own_name(each) in ("pddl", "file", "path", "name", "id")]
             found[field] = [each for each in (*found[field], *inner) if not isinstance(self.sample(each), dict)]
-        taken = [column for field, columns in found.items() if field != "answer" for column in columns]
-        found["answer"] = self._answers(found["answer"], taken)
-        return {field: columns for field, columns in found.items() if columns}
-
-    def _answers(self, named: list[str], taken: list[str]) -> list[str]:
-        """The columns of text that are `named` as the answer, and then those with such a word, as `model_output`."""
-        free = [each for each in self.texts if not any(each == other or is_within(each, other) for other in taken)]
-        # The last part of a path such as response.content.0.text says nothing.
-        own_names = {each: re.sub(r"(?:\.0)?\.text$", "", each).rpartition(".")[2] for each in free}
-        similar = [each for each in free if _ANSWER_WORDS.search(_plain(own_names[each]))]
-        similar = [each for each in similar if not _OTHER_WORDS.search(_plain(each))]
+        named = [each for each in found.pop("answer") if not _OTHER_WORDS.search(_plain(each))]
+        free = self.texts(besides=chain(*found.values()))
+        # A name such as `model_output` will do too, after the usual ones.
+        alike = [
+            each for each in free if _ANSWER_WORDS.search(_own_name(each)) and not _OTHER_WORDS.search(_plain(each))
+        ]
+        named = _without_outer(named, alike)
         # A column with no text may hold structured plans, or be that of calls which all failed.
-        named = [each for each in named if not any(is_within(other, each) for other in similar)]
-        found = [each for each in named if each in self.texts or not isinstance(self.sample(each), str | int | float)]
-        return list(dict.fromkeys(found + similar)) or named[:1]
+        answers = [each for each in named if each in free or not isinstance(self.sample(each), str | int | float)]
+        found["answer"] = list(dict.fromkeys(answers + alike)) or named[:1]
+        return {field: found[field] for field in FIELDS if found[field]}
 
     def choose(self, given: Mapping[str, str]) -> dict[str, list[str]]:
         """The guess, with a person's choices. An empty choice leaves a field unread. Raises `FieldError`."""
@@ -177,8 +167,9 @@ class Columns:
         return found
 
 
-def is_within(column: str, outer: str) -> bool:
-    return column.startswith(f"{outer}.")
+def _without_outer(columns: list[str], inner: list[str]) -> list[str]:
+    """Leaves out `response` where `response.text` is among the `inner` columns."""
+    return [column for column in columns if not any(each.startswith(f"{column}.") for each in inner)]
 
 
 def _is_worded(value: object) -> bool:

@@ -1,44 +1,31 @@
 """Logged answers read, validated and analysed, and a stored answer read again as a person picks."""
 
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import replace
 
 from planloop.diagnosis import ANALYSIS_SECONDS
 from planloop.errors import InputError
-from planloop.importing.entries import Entry
 from planloop.language import CUSTOM
-from planloop.loop import Iteration, Logged, Origin, Outcome, Run, Settings, final_outcome, task_of
+from planloop.loop import Iteration, Logged, Outcome, Run, final_outcome, task_of
 from planloop.loop.analyses import analysis_of
 from planloop.loop.judging import plan_of, verdict_on, with_feedback
-from planloop.loop.records import NOT_ANALYSED, Verdict
-from planloop.models import Completion
+from planloop.loop.records import NOT_ANALYSED
 from planloop.planning import Plan, Span, Task
-from planloop.store import LOCAL_OWNER, Store
-from planloop.store.annotations import read_annotation, write_annotation
-from planloop.store.ids import stable_id
-from planloop.store.store import delete_runs, write_run
+from planloop.store import LOCAL_OWNER, Store, stable_id
 
 _JUDGED: tuple[Outcome, ...] = ("solved", "rightly-impossible", "unsolved", "unreadable", "truncated")
-_UNJUDGED = Iteration(0, (), Completion(""), Plan(kind="missing"), Verdict("unreadable", False, None, 0, ""))
 
 
-def recorded_run(task: Task, entry: Entry, title: str, before: Run | None) -> Run:
-    """A log's entry as a run that is still to be judged. Its strategy only decides what PlanLoop would have said.
-
-    An answer that was in the run `before` keeps the reading that a person picked, and on the same task its analysis.
-    """
-    known = {each.completion.text: each for each in before.iterations} if before else {}
-    rounds = []
-    for completion, messages, logged in entry.answers:
-        past = known.get(completion.text, _UNJUDGED)
-        past = past if before and before.task == task.source else replace(past, analysis=NOT_ANALYSED)
+def with_past(run: Run, before: Run) -> Run:
+    """An answer that was in the run `before` keeps the reading that was picked, and on the same task its analysis."""
+    known, rounds = {each.completion.text: each for each in before.iterations}, []
+    for new in run.iterations:
+        past = known.get(new.completion.text, new)
+        past = past if before.task == run.task else replace(past, analysis=NOT_ANALYSED)
         rounds.append(
-            replace(past, completion=completion, messages=messages, logged=logged, seconds=completion.seconds)
+            replace(past, completion=new.completion, messages=new.messages, logged=new.logged, seconds=new.seconds)
         )
-    settings = Settings("replay", temperature=entry.temperature, seed=entry.seed, max_iterations=max(1, len(rounds)))
-    run = replace(Run.of(task, settings, Origin("recording", entry.model)), title=title, iterations=tuple(rounds))
-    return replace(run, outcome="error" if entry.error else "unsolved", message=entry.error)
+    return replace(run, iterations=tuple(rounds), created=before.created)
 
 
 def judged_run(task: Task, recorded: Run, efforts: Iterator[float], *, trusted: bool) -> Run:
@@ -49,9 +36,8 @@ def judged_run(task: Task, recorded: Run, efforts: Iterator[float], *, trusted: 
     run = replace(recorded, domain_name=task.domain.name, problem_name=task.problem.name, iterations=())
     for past, effort in zip(recorded.iterations, efforts, strict=False):
         past = past if trusted else replace(past, analysis=NOT_ANALYSED)
-        fresh = _judged_again(
-            task, run, past, past.plan.reading.pick, effort, is_unsent=bool(past.logged and not run.fork)
-        )
+        is_unsent = bool(past.logged and not run.fork)
+        fresh = _judged_again(task, run, past, past.plan.reading.pick, effort, is_unsent=is_unsent)
         # That no plan exists may simply not be proved this time.
         if past.logged is None and fresh.settles_task != past.settles_task and past.plan.kind != "impossible":
             fresh = replace(fresh, logged=Logged(past.settles_task, past.feedback))
@@ -67,11 +53,8 @@ def _judged_again(
     run = replace(run, settings=replace(run.settings, analysis_seconds=ANALYSIS_SECONDS))
     kept = past.plan.steps[: past.kept]
     # Under `guided`, a round whose kept steps reach the goal has no answer.
-    plan = (
-        Plan(kept)
-        if past.plan.kind == "steps" and not past.completion.text
-        else plan_of(task, past.completion, kept, pick)
-    )
+    has_no_answer = past.plan.kind == "steps" and not past.completion.text
+    plan = Plan(kept) if has_no_answer else plan_of(task, past.completion, kept, pick)
     new = verdict_on(task, run, past.completion, plan, past.kept)
     fresh = replace(past, number=new.number, plan=plan, verdict=new.verdict, kept=new.kept, repeats=new.repeats)
     if past.analysis.effort and (plan, new.verdict, new.repeats) == (past.plan, past.verdict, past.repeats):
@@ -105,20 +88,5 @@ def pick_candidate(store: Store, run: Run, number: int, span: Span, owner: str =
     fresh = _judged_again(task, before, past, (span[0], span[1]), 1, is_unsent=is_unsent)
     run = replace(run, iterations=(*before.iterations, fresh, *run.iterations[number:]))
     run = replace(_with_outcome(run), id=run.id if is_own else stable_id(owner, run.id, "picked"))
-    with store.database.writing() as connection:
-        rewrite_run(connection, run, owner)
+    store.rewrite(run, owner)
     return run
-
-
-def rewrite_run(
-    connection: sqlite3.Connection, run: Run, owner: str, collection: str = "", experiment: str = ""
-) -> None:
-    """Stores the run in place of the one with its id, whose sharing, collection, tags and note stay."""
-    query = "SELECT shared, strategy, identity, collection, experiment FROM runs WHERE id = ? AND owner = ?"
-    stored, annotation = connection.execute(query, (run.id, owner)).fetchone(), read_annotation(connection, run.id)
-    delete_runs(connection, [run.id], owner)
-    write_run(connection, run, owner, *(tuple(stored)[3:] if stored else (collection, experiment)))
-    if stored:
-        query = "UPDATE runs SET shared = ?, strategy = ?, identity = ? WHERE id = ?"
-        connection.execute(query, (*tuple(stored)[:3], run.id))
-        write_annotation(connection, run.id, annotation)

@@ -5,11 +5,14 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
-from pathlib import Path, PurePosixPath
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from itertools import takewhile
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from planloop.errors import InputError
-from planloop.importing.entries import Entry, is_text
+from planloop.importing.logs import Entry
+from planloop.loop import Run
 from planloop.parsing import read_text
 from planloop.planning import TaskSource
 
@@ -20,6 +23,12 @@ _OF_DOMAIN = re.compile(r"\(\s*:domain\s+([^\s()]+)", re.IGNORECASE)
 _START = re.compile(r"\(\s*define\s*\(\s*(domain|problem)\s+([^\s()]+)", re.IGNORECASE)
 _COMMENT = re.compile(r";.*")
 _BRACKET = re.compile(r";.*|[()]")
+_SUFFIXES = (".pddl", ".pdl", ".toml", ".txt", "")
+_NUMBER = re.compile(r"\D*?0*([0-9]+)(?:[.,]0+)?")
+_MAX_NAME = 1000
+_MAX_FILES = 500_000
+
+_Path = str | os.PathLike[str]
 
 
 def defined_name(text: str, kind: str) -> str | None:
@@ -28,7 +37,12 @@ def defined_name(text: str, kind: str) -> str | None:
     return next((match[2].lower() for match in found if match[1].lower() == kind), None)
 
 
-def last_definition(text: str, kind: str) -> str:
+def _is_text(value: str) -> bool:
+    """Whether a log's domain, problem or phrases are given in full, and not by name."""
+    return "\n" in value or "(define" in value.lower().replace(" ", "")
+
+
+def _last_definition(text: str, kind: str) -> str:
     """The last "domain" or "problem" in a prompt, as worked examples come before the question. Empty if none."""
     starts = [match.start() for match in _START.finditer(text) if match[1].lower() == kind]
     if not starts:
@@ -39,14 +53,6 @@ def last_definition(text: str, kind: str) -> str:
         if depth == 0:
             return text[starts[-1] : token.end()]
     return ""
-
-
-_SUFFIXES = (".pddl", ".pdl", ".toml", ".txt", "")
-_NUMBER = re.compile(r"\D*?0*([0-9]+)(?:[.,]0+)?")
-_MAX_NAME = 1000
-_MAX_FILES = 500_000
-
-_Path = str | os.PathLike[str]
 
 
 class Library:
@@ -61,51 +67,47 @@ class Library:
         self.domain = domain
         self.phrases = phrases
         self._files = files or {}
-        self._texts: dict[str, str] = {}
-        self._named_domains: dict[str, list[str]] = {}
+        self._read = cache(lambda path: self._files[path]() if path else "")
+        self._domain_paths = cache(self._domains_called)
 
     @classmethod
     def of_paths(cls, domain: _Path | None, problems: _Path | None, phrases: _Path | None) -> "Library":
         files = _files_in(Path(problems)) if problems else {}
         return cls(read_text(domain) if domain else "", read_text(phrases) if phrases else "", files)
 
-    def task_of(self, entry: Entry) -> tuple[TaskSource, str]:
-        """The entry's task and its title. Each part is the log's own text, else a file, else what the prompt has."""
+    def with_task(self, entry: Entry) -> Run:
+        """The entry's run with its task in full. Each part is the log's own text, else a file, else the prompt's."""
         if entry.exported:
-            return entry.task, entry.exported.title
-        named = entry.task
-        domain_name = "" if is_text(named.domain) else named.domain
-        path = None if is_text(named.problem) else self._find(named.problem, domain_name)
-        problem = named.problem if is_text(named.problem) else self._read(path)
-        problem = problem or last_definition(entry.prompt, "problem")
+            return entry.run
+        named = entry.run.task
+        domain_name = "" if _is_text(named.domain) else named.domain
+        problem, path, title = named.problem, None, ""
+        if not _is_text(problem):
+            path = self._find(named.problem, domain_name)
+            problem = self._read(path) or _last_definition(entry.prompt, "problem")
+            title = self._title(path) if path else re.sub(r"(?i)\.pddl$", "", PureWindowsPath(named.problem).name)
         if not problem and self._files:
             of_domain = f" of the domain {domain_name[:100]!r}" if self._domain_paths(domain_name) else ""
-            name = entry.title if named.problem.startswith("generated") else named.problem
+            name = title if named.problem.startswith("generated") else named.problem
             raise InputError(f"There is no problem {name[:100]!r}{of_domain} among the problem files.")
         if not problem:
             raise InputError(f"The log holds no PDDL problem. {ADD_PROBLEMS}.")
-        found = None if self.domain or is_text(named.domain) else self._domain_path(domain_name, path, problem)
-        domain = named.domain if is_text(named.domain) else self.domain or self._read(found)
-        domain = domain or last_definition(entry.prompt, "domain") or last_definition(problem, "domain")
+        domain = named.domain if _is_text(named.domain) else self.domain
+        found = None if domain else self._domain_path(domain_name, path, problem)
+        domain = domain or self._read(found) or _last_definition(f"{problem}\n{entry.prompt}", "domain")
         if not domain:
             which = f"the domain {domain_name[:100]!r}" if domain_name else "a PDDL domain"
             raise InputError(f"Neither the log nor the files hold {which}. {ADD_DOMAIN}.")
-        phrases = named.phrases if is_text(named.phrases) else self.phrases or self._phrasebook(named, found)
-        return TaskSource(domain, problem, phrases), self._title(path) if path else entry.title
+        phrases = (
+            named.phrases if _is_text(named.phrases) else self.phrases or self._read(self._phrasebook(named, found))
+        )
+        return replace(entry.run, task=TaskSource(domain, problem, phrases), title=title)
 
     def _title(self, path: str) -> str:
         """The file's name. Where other files have it too, the nearest folder that tells them apart goes before it."""
         file = PurePosixPath(path)
-        twins = [_parts(other) for other in self._index["name", file.name.casefold()] if other != path]
-        if not twins:
-            return file.stem
-        shared = max(_shared_folders(_parts(path), twin) for twin in twins)
-        return "/".join([*file.parent.parts[-1 - shared :][:1], file.stem])
-
-    def _read(self, path: str | None) -> str:
-        if path is not None and path not in self._texts:
-            self._texts[path] = self._files[path]()
-        return "" if path is None else self._texts[path]
+        shared = [_shared_folders(path, other) for other in self._by_name[file.name.casefold()] if other != path]
+        return "/".join([*file.parent.parts[-1 - max(shared) :][:1], file.stem]) if shared else file.stem
 
     def _find(self, name: str, domain: str = "") -> str | None:
         """The file that "p07", "7" or "sussman" means: by its name, by the number in it, or by what it defines.
@@ -116,9 +118,9 @@ class Library:
         if not parts or len(name) > _MAX_NAME:
             return None
         last = parts[-1]
-        paths = self._index.get(("name", last))
+        paths = self._by_name.get(last)
         if not paths and (number := _NUMBER.fullmatch(last.removeprefix("instance-"))) and number[0][0].isdigit():
-            paths = self._index.get(("name", f"instance-{number[1]}")) or self._index.get(("number", number[1]))
+            paths = self._by_name.get(f"instance-{number[1]}") or self._by_name.get(f"/{number[1]}")
         paths = paths or self._defining["problem"].get(last, [])
         if domains := self._domain_paths(domain):
             names = {defined_name(self._read(each), "domain") for each in domains}
@@ -126,26 +128,22 @@ class Library:
             own = own or [each for each in paths if _domain_of(self._read(each)) in names]
             # With one domain among the files, a problem that calls it otherwise is still its problem.
             paths = own or (paths if len(self._defining["domain"]) == 1 else [])
-        ranked = sorted((-_shared_folders(parts, _parts(path)), path.count("/"), path) for path in paths)
+        ranked = sorted((-_shared_folders(name, path), path.count("/"), path) for path in paths)
         if len(ranked) > 1 and ranked[0][:2] == ranked[1][:2]:
             raise InputError(f"{name[:100]!r} could be {ranked[0][2]} or {ranked[1][2]}. Give only one of them.")
         return ranked[0][2] if ranked else None
 
-    def _domain_paths(self, name: str) -> list[str]:
+    def _domains_called(self, name: str) -> list[str]:
         """The domain files that go by this name: their own, their folder's or the one that they define."""
-        parts = _parts(name) if len(name) <= _MAX_NAME else []
-        if not parts or self.domain:
+        parts = _parts(name)
+        if not parts or len(name) > _MAX_NAME or self.domain:
             return []
-        if name not in self._named_domains:
-            every = [path for paths in self._defining["domain"].values() for path in paths]
-            files = [path for path in every if path in self._index.get(("name", parts[-1]), ())]
-            most = max((_shared_folders(parts, _parts(path)) for path in files), default=0)
-            self._named_domains[name] = (
-                [path for path in files if _shared_folders(parts, _parts(path)) == most]
-                or [path for path in every if _parts(path)[-2:-1] == parts[-1:]]
-                or self._defining["domain"].get(parts[-1], [])
-            )
-        return self._named_domains[name]
+        every = [path for paths in self._defining["domain"].values() for path in paths]
+        files = [path for path in every if path in self._by_name.get(parts[-1], ())]
+        most = max((_shared_folders(name, path) for path in files), default=0)
+        files = [path for path in files if _shared_folders(name, path) == most]
+        in_folder = [path for path in every if _parts(path)[-2:-1] == parts[-1:]]
+        return files or in_folder or self._defining["domain"].get(parts[-1], [])
 
     def _domain_path(self, name: str, problem: str | None, text: str) -> str | None:
         """The one that the log names, else the domain.pddl above the problem, else the one that the problem names."""
@@ -155,23 +153,23 @@ class Library:
         nearest = (path for folder in folders for path in paths if PurePosixPath(path).parent == folder)
         return next(nearest, None) or (paths[0] if len({*map(self._read, paths)}) == 1 else None)
 
-    def _phrasebook(self, named: TaskSource, domain: str | None) -> str:
+    def _phrasebook(self, named: TaskSource, domain: str | None) -> str | None:
         """The one that the log names. Where it names its domain, NAME.toml or the phrases.toml beside that."""
         if named.phrases or not (named.domain and domain):
-            return self._read(self._find(named.phrases))
+            return self._find(named.phrases)
         beside = str(PurePosixPath(domain).with_name("phrases.toml"))
-        return self._read(self._find(f"{named.domain}.toml") or (beside if beside in self._files else None))
+        return self._find(f"{named.domain}.toml") or (beside if beside in self._files else None)
 
     @cached_property
-    def _index(self) -> dict[tuple[str, str], list[str]]:
-        """The paths by ("name", a file's name with or without its suffix) and by ("number", the one in its name)."""
+    def _by_name(self) -> dict[str, list[str]]:
+        """The paths by what they may be called: p07.pddl is found under "p07.pddl", "p07" and "/7", its number."""
         index = defaultdict(list)
         for path in self._files:
             file = PurePosixPath(path.casefold())
             for name in {file.name, file.stem}:
-                index["name", name].append(path)
+                index[name].append(path)
             if file.suffix == ".pddl" and (number := _NUMBER.fullmatch(file.stem)):
-                index["number", number[1]].append(path)
+                index[f"/{number[1]}"].append(path)
         return index
 
     @cached_property
@@ -196,10 +194,10 @@ def _parts(name: str) -> list[str]:
     return [part for part in re.split(r"[/\\]", name.casefold()) if part not in ("", ".", "..")]
 
 
-def _shared_folders(one: list[str], other: list[str]) -> int:
+def _shared_folders(one: str, other: str) -> int:
     """How many folders two paths have in common, counted back from the file: a/b/p1 and x/b/p1 have one."""
-    pairs = list(zip(reversed(one[:-1]), reversed(other[:-1]), strict=False))
-    return next((count for count, (ours, theirs) in enumerate(pairs) if ours != theirs), len(pairs))
+    pairs = zip(_parts(one)[-2::-1], _parts(other)[-2::-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _files_in(folder: Path) -> dict[str, Callable[[], str]]:

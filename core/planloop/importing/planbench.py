@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from planloop.errors import InputError
-from planloop.importing.entries import BadRow, Entry, Log, LoggedAnswer, answers_in, read_messages
-from planloop.importing.values import as_amount, as_count, as_finish, as_name, as_text, as_truth
-from planloop.loop import Logged
+from planloop.importing.logs import UNJUDGED, Entry, Log, feedback_in, logged_run, rounds_in
+from planloop.importing.values import as_amount, as_count, as_finish, as_messages, as_name, as_text, as_truth
+from planloop.loop import Iteration, Logged
 from planloop.models import Completion, Message
 from planloop.planning import TaskSource
 
@@ -28,81 +28,75 @@ def is_planbench(data: object) -> bool:
     return isinstance(data, dict) and isinstance(data.get("instances"), list)
 
 
-def read_planbench(data: _Object, name: str, where: str) -> Log:
-    """`where` goes before each place, for a file that holds several such results."""
+def read_planbench(log: Log, data: _Object, where: str) -> None:
+    """Adds the instances to the log. `where` goes before each place, for a file that holds several such results."""
     task = str(data.get("task", ""))
     if _NOT_PLANS.search(task):
-        raise InputError(f"{name} is from PlanBench's task {task}, whose answers are not plans.")
-    entries, bad_rows = [], []
-    for number, instance in enumerate(data["instances"], start=1):
-        place = f"{where}entry {number}"
-        try:
-            if not isinstance(instance, dict) or not (problem := as_name(instance.get("instance_id"), "instance_id")):
-                raise InputError("It has no instance_id.")
-            place += f" (instance {problem})"
-            entries.append(_entry(data, instance, place, problem))
-        except InputError as error:
-            bad_rows.append(BadRow(place, str(error)))
+        raise InputError(f"{log.name} is from PlanBench's task {task}, whose answers are not plans.")
     warning = (
         f"For the task {task}, PlanBench changes each problem before it asks. "
         "The verdicts hold only if the problems given here are the changed ones."
     )
-    has_rounds = any(isinstance(instance, dict) and "messages" in instance for instance in data["instances"])
-    fields = {"problem": "instance_id"} | ({"messages": "messages"} if has_rounds else {"answer": "llm_raw_response"})
-    return Log(name, tuple(entries), tuple(bad_rows), (warning,) if _CHANGED_PROBLEMS.search(task) else (), fields)
+    if _CHANGED_PROBLEMS.search(task) and warning not in log.warnings:
+        log.warnings.append(warning)
+    has_rounds = any(_within(instance, "messages") for instance in data["instances"])
+    log.fields.update(
+        {"problem": "instance_id"} | ({"messages": "messages"} if has_rounds else {"answer": "llm_raw_response"})
+    )
+    for number, instance in enumerate(data["instances"], start=1):
+        with log.row(place := f"{where}entry {number}"):
+            if not (problem := as_name(_within(instance, "instance_id"), "instance_id")):
+                raise InputError("It has no instance_id.")
+            with log.row(place := f"{place} (instance {problem})"):
+                log.entries.append(_entry(data, instance, place, problem))
 
 
 def _entry(data: _Object, instance: _Object, place: str, problem: str) -> Entry:
     task = str(data.get("task", ""))
-    answers = _conversation(instance) if "messages" in instance else _single_answer(instance)
-    if answers:
+    rounds = _conversation(instance) if "messages" in instance else _single_answer(instance)
+    if rounds:
         key = next((key for key in _VERDICTS if key in instance), "")
         valid = as_truth(instance.get(key), key)
         # In the optimality task, a valid plan that is too long is recorded as wrong too.
         valid = None if "optimality" in task and not valid else valid
-        answers[-1] = answers[-1]._replace(logged=Logged(valid, answers[-1].logged.feedback))
-    prompt = "\n".join(each.content for each in answers[0].messages) if answers else str(instance.get("query", ""))
-    temperatures = data.get("tempertures", data.get("temperatures"))
-    stated = data.get("additional_task_info")
+        rounds[-1] = replace(rounds[-1], logged=Logged(valid, feedback_in(rounds[-1])))
+    domain, strategy = (
+        data[key] if isinstance(data.get(key), str) else "" for key in ("domain", "additional_task_info")
+    )
     # PlanBench keeps problems of the same numbers in two folders.
     folder = "generated" if "generalization" in task else "generated_basic"
-    domain = data["domain"] if isinstance(data.get("domain"), str) else ""
-    return Entry(
-        place,
-        TaskSource(domain, f"{folder}/instance-{problem}" if problem.isdecimal() else problem),
-        tuple(answers),
-        model=as_name(data.get("engine"), "engine").removesuffix("_chat"),
-        strategy=stated if isinstance(stated, str) else "",
-        temperature=as_amount(_within(temperatures, "generator"), "The temperature", "?"),
-        error="" if answers else _NO_RESPONSE,
-        prompt=prompt,
-    )
+    files = TaskSource(domain, f"{folder}/instance-{problem}" if problem.isdecimal() else problem)
+    model = as_name(data.get("engine"), "engine").removesuffix("_chat")
+    temperature = as_amount(_within(data.get("tempertures", data.get("temperatures")), "generator"), "temperature", "?")
+    run = logged_run(files, rounds, model, "" if rounds else _NO_RESPONSE, temperature, seed=None)
+    prompt = "\n".join(each.content for each in rounds[0].messages) if rounds else str(instance.get("query", ""))
+    return Entry(place, run, strategy=strategy, prompt=prompt)
 
 
-def _single_answer(instance: _Object) -> list[LoggedAnswer]:
+def _single_answer(instance: _Object) -> list[Iteration]:
     if not {"llm_raw_response", "query"} & instance.keys():
         raise InputError("It has neither llm_raw_response nor messages.")
-    text = as_text(instance.get("llm_raw_response"), "llm_raw_response")
+    text, query = (as_text(instance.get(key), key) for key in ("llm_raw_response", "query"))
     completion = _completion(text, instance.get("full_response") or instance.get("response_object"), instance)
     if not text and completion.finish != "length":
         return []
-    query = as_text(instance.get("query"), "query")
-    return [LoggedAnswer(completion, (Message("user", query),) if query else ())]
+    return [replace(UNJUDGED, completion=completion, messages=(Message("user", query),) if query else ())]
 
 
-def _conversation(instance: _Object) -> list[LoggedAnswer]:
-    answers = answers_in(read_messages(instance["messages"]))
+def _conversation(instance: _Object) -> list[Iteration]:
+    rounds = rounds_in(as_messages(instance["messages"], "messages"))
     judged_by_model = bool(instance.get("feedback_messages"))
-    for index, answer in enumerate(answers):
-        step = _within(instance, "step_wise_dict", str(index))
-        sent = _within(step, "sent_messages")
-        completion = _completion(answer.completion.text, _within(step, "response_object"), step)
-        rejected = not judged_by_model and _REJECTION.match(answer.logged.feedback or "")
-        logged = Logged(False if rejected else None, answer.logged.feedback)
-        answers[index] = LoggedAnswer(completion, read_messages(sent) if sent else answer.messages, logged)
-    if answers and instance.get("context_window_hit") and not answers[-1].completion.text.strip():
-        answers[-1] = answers[-1]._replace(completion=replace(answers[-1].completion, finish="length"))
-    return answers
+    for index, past in enumerate(rounds):
+        step, feedback = _within(instance, "step_wise_dict", str(index)), feedback_in(past)
+        completion = _completion(past.completion.text, _within(step, "response_object"), step)
+        if past is rounds[-1] and instance.get("context_window_hit") and not completion.text.strip():
+            completion = replace(completion, finish="length")
+        sent = as_messages(_within(step, "sent_messages") or [], "sent_messages") or past.messages
+        rejected = not judged_by_model and _REJECTION.match(feedback or "")
+        rounds[index] = replace(
+            past, completion=completion, messages=sent, logged=Logged(False if rejected else None, feedback)
+        )
+    return rounds
 
 
 def _completion(text: str, response: object, call: object) -> Completion:

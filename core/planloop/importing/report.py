@@ -1,14 +1,12 @@
 """What an import did, and what the user should know about it."""
 
 import json
-import sqlite3
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from planloop.importing.entries import BadRow, Log, listed
-from planloop.store import kind_of
-from planloop.store.survey import in_natural_order
+from planloop.importing.logs import BadRow, Log, counted, listed
+from planloop.store import Store, in_natural_order, kind_of
 
 ADD_PHRASES = "add a phrasebook with those words"
 
@@ -66,12 +64,12 @@ class ImportReport:
         notes = [f"Answers were read from: {', '.join(columns)}."] if columns and self.runs else []
         if self.collection:
             notes.append(f"Collection: {self.collection}.")
-        if proved := self.outcomes.get("rightly-impossible"):
-            notes.append(f"Rightly said to have no plan: {proved:,}.")
-        if self.solved_with_doubt:
-            notes.append(f"Solved, but read with doubt: {self.solved_with_doubt:,}.")
-        if self.dearer:
-            notes.append(f"Valid, but dearer than the best plan known: {self.dearer:,}.")
+        remarks = {
+            "Rightly said to have no plan": self.outcomes.get("rightly-impossible"),
+            "Solved, but read with doubt": self.solved_with_doubt,
+            "Valid, but dearer than the best plan known": self.dearer,
+        }
+        notes += [f"{words}: {count:,}." for words, count in remarks.items() if count]
         if self.answers:
             notes.append(f"Planning failures: {self.failed:,}.")
         apart = {"cut off": self.truncated, "unreadable": self.unreadable, "read with doubt": self.in_doubt}
@@ -87,18 +85,12 @@ class ImportReport:
         return [f"{listed(found)}: {cause}" for cause, found in places.items()]
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def report_on(connection: sqlite3.Connection, log: Log, changes: Mapping[str, str]) -> ImportReport:
+def report_on(store: Store, log: Log, changes: Mapping[str, str]) -> ImportReport:
     """`changes` says of each stored run whether it was "added", "updated" or "known"."""
-    cases = connection.execute(
-        """SELECT runs.id, collection, outcome, coalesce(nullif(title, ''), problem_name) AS title,
-                  final, flagged, cause, position, doubtful, dearer
-           FROM json_each(?) JOIN runs ON runs.id = value JOIN cases ON run_id = runs.id ORDER BY key""",
-        (json.dumps(list(changes)),),
-    ).fetchall()
+    query = """SELECT runs.id, collection, outcome, coalesce(nullif(title, ''), problem_name) AS title,
+                      final, flagged, cause, position, doubtful, dearer
+               FROM json_each(?) JOIN runs ON runs.id = value JOIN cases ON run_id = runs.id ORDER BY key"""
+    cases = store.database.rows(query, json.dumps(list(changes)))
     runs, causes = [case for case in cases if case["final"]], Counter(case["cause"] for case in cases)
     outcomes, tally = Counter(run["outcome"] for run in runs), Counter(changes.values())
     collections, warnings = {run["collection"] for run in runs}, list(log.warnings)

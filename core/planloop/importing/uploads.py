@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 
 from planloop.errors import InputError
 from planloop.importing.fields import ANSWER_FIELDS
-from planloop.importing.formats import LogFile, open_log
+from planloop.importing.formats import LogFile
 from planloop.importing.library import Library, defined_name
 from planloop.parsing import decode, decode_names
 
@@ -54,8 +54,8 @@ def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Upload
             text = decode(data, path, notes.append)
             if suffix in _LOG_SUFFIXES or not (suffix in _TASK_SUFFIXES or _PDDL_START.match(text)):
                 # Folders tell llama/results.csv from qwen/results.csv.
-                log = open_log(text, name if names[name] == 1 else path)
-                logs[log.fingerprint] = log
+                log = LogFile(text, name if names[name] == 1 else path)
+                logs[log.whole.fingerprint] = log
                 continue
         except InputError as error:
             skipped.append(str(error))

@@ -3,11 +3,14 @@
 import json
 import math
 import re
+import reprlib
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
 
 from planloop.errors import InputError
+from planloop.models import Message
 
 _TRUE = "true yes y t 1 1.0 valid correct solved pass passed wahr vrai verdadero vero waar verdadeiro ja oui ✓"
 _FALSE = "false no n f 0 0.0 invalid incorrect unsolved fail failed falsch faux falso onwaar nein non nee ✗"
@@ -23,7 +26,13 @@ _CUT_OFF = re.compile(
     r"length|max.*tokens|limit|truncat|incomplete|context|filter|safety|recitation|blocklist|prohibited|refusal"
     r"|abort|cancel|timeout|error"
 )
-_QUOTED = 40
+_ROLES: dict[str, Literal["system", "user", "assistant"]] = {
+    **dict.fromkeys(("system", "developer"), "system"),
+    **dict.fromkeys(("user", "human", "tool"), "user"),
+    **dict.fromkeys(("assistant", "model"), "assistant"),
+}
+_MAX_MESSAGES = 2001
+"""Each round keeps the messages before it, so a conversation's size grows with the square of its length."""
 
 
 def is_missing(value: object) -> bool:
@@ -42,7 +51,7 @@ def as_text(value: object, name: str) -> str:
         parts = [part.get("text", "") if isinstance(part, dict) and "type" in part else part for part in value]
         if all(isinstance(part, str) for part in parts):
             return "\n".join(parts)
-    raise InputError(f"{name} must be text, but is {_quoted(value)}.")
+    raise InputError(f"{name} must be text, but is {reprlib.repr(value)}.")
 
 
 def as_answer(value: object, name: str) -> str:
@@ -53,6 +62,25 @@ def as_answer(value: object, name: str) -> str:
     parts = value if isinstance(value, list) else [value]
     is_structured = any(isinstance(part, list) or (isinstance(part, dict) and "type" not in part) for part in parts)
     return json.dumps(value, ensure_ascii=False) if is_structured or isinstance(value, dict) else as_text(value, name)
+
+
+def as_messages(value: object, name: str) -> tuple[Message, ...]:
+    if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
+        raise InputError(f"{name} must be a list of objects, each with a role and a content.")
+    if len(value) > _MAX_MESSAGES:
+        raise InputError(f"The conversation has more than {_MAX_MESSAGES:,} messages.")
+    messages = []
+    for number, each in enumerate(value, start=1):
+        role = _ROLES.get(str(each.get("role")).lower())
+        if role is None:
+            raise InputError(f"The role of message {number} must be system, user or assistant.")
+        messages.append(Message(role, as_text(each.get("content", each.get("parts")), f"Message {number}")))
+    return tuple(messages)
+
+
+def as_prompt(value: object, name: str) -> tuple[Message, ...]:
+    is_chat = isinstance(value, list) and all(isinstance(each, dict) and "role" in each for each in value)
+    return as_messages(value, name) if is_chat else (Message("user", as_text(value, name)),)
 
 
 def as_error(value: object, name: str) -> str:
@@ -80,7 +108,7 @@ def as_truth(value: object, name: str) -> bool | None:
         return None
     truth = _TRUTHS.get(_keyword(value))
     if truth is None:
-        raise InputError(f"{name} must be true, false or empty, but is {_quoted(value)}.")
+        raise InputError(f"{name} must be true, false or empty, but is {reprlib.repr(value)}.")
     return truth
 
 
@@ -93,7 +121,7 @@ def as_count(value: object, name: str) -> int | None:
         return int(whole[1])
     if isinstance(value, str) and _GROUPED.fullmatch(text):
         return int(re.sub(r"\D", "", text))
-    raise InputError(f"{name} must be a whole number, but is {_quoted(value)}.")
+    raise InputError(f"{name} must be a whole number, but is {reprlib.repr(value)}.")
 
 
 def decimal_mark(values: Iterable[object]) -> str:
@@ -120,13 +148,10 @@ def as_amount(value: object, name: str, mark: str = "") -> float | None:
         text = text if mark in (ambiguous[1], "?") else whole
     elif isinstance(value, str) and (grouped := _GROUPED_AMOUNT.fullmatch(text)):
         text = text.replace(grouped[1], "")
-    try:
-        amount = float(text.replace(",", "."))
-    except ValueError:
-        amount = math.nan
-    if not 0 <= amount < math.inf:
-        raise InputError(f"{name} must be a number of at least 0, but is {_quoted(value)}.")
-    return amount
+    with suppress(ValueError):
+        if 0 <= (amount := float(text.replace(",", "."))) < math.inf:
+            return amount
+    raise InputError(f"{name} must be a number of at least 0, but is {reprlib.repr(value)}.")
 
 
 def as_finish(reasons: object) -> Literal["stop", "length"]:
@@ -137,8 +162,3 @@ def as_finish(reasons: object) -> Literal["stop", "length"]:
 def _keyword(value: object) -> str:
     """Without case, full-width forms or a closing full stop."""
     return unicodedata.normalize("NFKC", str(value)).strip().lower().removesuffix(".")
-
-
-def _quoted(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= _QUOTED else f"{text[:_QUOTED]}…"

@@ -7,7 +7,6 @@ from planloop.store.classes import ClassTable, Mark
 from planloop.store.database import StoreError
 from planloop.store.documents import TASK_PARTS, DocumentSummary, TaskDocument, Version, texts_of
 from planloop.store.filters import BLANK, CHART_FACETS, RUN_FACETS, UNANALYSED, CaseFilter
-from planloop.store.ids import stable_id
-from planloop.store.lab import CaseRow, Lab
+from planloop.store.lab import CaseKey, CaseRow, Lab, Survey
 from planloop.store.store import LOCAL_OWNER, RunSummary, Store
-from planloop.store.survey import CaseKey, Survey
+from planloop.store.texts import in_natural_order, stable_id, storable

@@ -1,12 +1,11 @@
 """A person's tags and note on a run."""
 
 import re
-import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from planloop.errors import InputError
-from planloop.store.cases import folded, storable
+from planloop.store.texts import storable
 
 MAX_TAGS = 30
 MAX_TAG_LENGTH = 60
@@ -49,16 +48,3 @@ class Annotation:
         else:
             note = f"{self.note}\n{after.note}"
         return Annotation.of(tags, note)
-
-
-def read_annotation(connection: sqlite3.Connection, run_id: str) -> Annotation:
-    row = connection.execute("SELECT tags, note FROM annotations WHERE run_id = ?", (run_id,)).fetchone()
-    return Annotation() if row is None else Annotation(tuple(row["tags"].splitlines()), row["note"])
-
-
-def write_annotation(connection: sqlite3.Connection, run_id: str, annotation: Annotation) -> None:
-    connection.execute("DELETE FROM annotations WHERE run_id = ?", (run_id,))
-    if annotation != Annotation():
-        tags = "\n".join(annotation.tags)
-        values = (run_id, tags, annotation.note, folded(f"{tags}\n{annotation.note}"))
-        connection.execute("INSERT INTO annotations VALUES (?, ?, ?, ?)", values)

@@ -3,50 +3,44 @@
 import hashlib
 import json
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 
 from filelock import FileLock, Timeout
 
 from planloop.loop import Outcome, Reply, Run, from_data, versioned
 from planloop.store.database import StoreError
-from planloop.store.store import LOCAL_OWNER, Store, write_run
+from planloop.store.store import LOCAL_OWNER, Store
 
 
 class CallJournal:
     """One experiment's finished calls. Any method may raise `StoreError`."""
 
     def __init__(self, store: Store, experiment: str) -> None:
-        self._database = store.database
-        self._experiment = experiment
+        self._store, self._database, self._experiment = store, store.database, experiment
         # SQLite makes a second writer sleep and try again. A lock wakes it as soon as its turn comes.
         self._turn = threading.Lock()
 
     def calls(self) -> set[str]:
-        with self._database.reading() as connection:
-            rows = connection.execute("SELECT call FROM calls WHERE experiment = ?", (self._experiment,))
-            return {call for (call,) in rows}
+        return {
+            call for (call,) in self._database.rows("SELECT call FROM calls WHERE experiment = ?", self._experiment)
+        }
 
     def find(self, call: str) -> Reply | None:
-        with self._database.reading() as connection:
-            query = "SELECT record FROM calls WHERE experiment = ? AND call = ?"
-            row = connection.execute(query, (self._experiment, call)).fetchone()
-        if row is None:
-            return None
+        row = self._database.row("SELECT record FROM calls WHERE experiment = ? AND call = ?", self._experiment, call)
         try:
-            return from_data(json.loads(row["record"]), Reply, f"The stored call {call}")
+            return from_data(json.loads(row["record"]), Reply, f"The stored call {call}") if row else None
         except ValueError:
             raise StoreError(f"The stored call {call} is damaged.") from None
 
     def add(self, call: str, answer: Reply) -> None:
         record = json.dumps(versioned(answer))
-        with self._turn, self._database.writing() as connection:
-            connection.execute("INSERT INTO calls VALUES (?, ?, ?)", (self._experiment, call, record))
+        with self._turn:
+            self._database.change("INSERT INTO calls VALUES (?, ?, ?)", self._experiment, call, record)
 
     def save_run(self, run: Run) -> None:
-        """Saves it in the experiment's collection."""
-        with self._turn, self._database.writing() as connection:
-            write_run(connection, run, LOCAL_OWNER, self._experiment, self._experiment)
+        with self._turn:
+            self._store.save(run, collection=self._experiment, experiment=self._experiment)
 
     def progress(self) -> dict[str, tuple[Outcome, int]]:
         """The outcome and the number of rounds of each run in the store, by id.
@@ -56,32 +50,20 @@ class CallJournal:
         query = """SELECT id, CASE WHEN outcome = 'solved' AND experiment != '' AND (
                        SELECT json_extract(record, '$.feedback') FROM rounds WHERE run_id = id AND number = runs.rounds
                    ) IS NOT NULL THEN 'waiting' ELSE outcome END, rounds FROM runs WHERE owner = ?"""
-        with self._database.reading() as connection:
-            rows = connection.execute(query, (LOCAL_OWNER,))
-            return {run_id: (outcome, rounds) for run_id, outcome, rounds in rows}
+        return {run_id: (outcome, rounds) for run_id, outcome, rounds in self._database.rows(query, LOCAL_OWNER)}
 
     def mark_runs(self, arms: Mapping[str, str]) -> None:
         """Makes these runs, given with their arms' labels, the only ones that bear the experiment's name."""
-        name = self._experiment
-        with self._turn, self._database.writing() as connection:
-            connection.execute(
-                "UPDATE runs SET experiment = ? WHERE experiment = ?", (f"{name} (earlier config)", name)
-            )
-            rows = ((name, arm, run_id) for run_id, arm in arms.items())
-            connection.executemany("UPDATE runs SET experiment = ?, arm = ? WHERE id = ?", rows)
+        name, change = self._experiment, self._database.change
+        with self._database.writing():
+            change("UPDATE runs SET experiment = ? WHERE experiment = ?", f"{name} (earlier config)", name)
+            for run_id, arm in arms.items():
+                change("UPDATE runs SET experiment = ?, arm = ? WHERE id = ?", name, arm, run_id)
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self) -> AbstractContextManager[object]:
         """One batch at a time may add to a journal. The claim ends with its process, however that ends."""
-        digest = hashlib.sha256(self._experiment.encode()).hexdigest()[:16]
-        lock = FileLock(f"{self._database.path}.{digest}.lock", timeout=0)
+        name, digest = self._experiment, hashlib.sha256(self._experiment.encode()).hexdigest()[:16]
         try:
-            lock.acquire()
+            return FileLock(f"{self._database.path}.{digest}.lock").acquire(timeout=0)
         except Timeout:
-            raise StoreError(
-                f"The experiment {self._experiment!r} is already running. Wait for it, or stop it."
-            ) from None
-        try:
-            yield
-        finally:
-            lock.release()
+            raise StoreError(f"The experiment {name!r} is already running. Wait for it, or stop it.") from None

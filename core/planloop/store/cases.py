@@ -1,6 +1,5 @@
 """What the failure lab counts. A case is one answer of a run, or the lack of one where a call failed."""
 
-import sqlite3
 from typing import Any, Literal, TypeAlias, get_args
 
 from planloop.diagnosis import broken_rules
@@ -8,6 +7,8 @@ from planloop.language import wording_of
 from planloop.language.feedback import describe_rule
 from planloop.loop import Category, Iteration, Run, task_of
 from planloop.loop.analyses import failure_logged
+from planloop.store.database import Database
+from planloop.store.texts import folded
 from planloop.validation import Destroyed, NeverHeld, NeverHolds, Shortfall
 
 CaseCause: TypeAlias = Literal[
@@ -39,37 +40,23 @@ def fails_in_doubt(iteration: Iteration) -> bool:
     return kind_of(iteration.verdict.category) == "failed" and iteration.plan.reading.doubtful
 
 
-def write_cases(connection: sqlite3.Connection, run: Run) -> None:
+def write_cases(database: Database, run: Run) -> None:
     """Replaces the cases of a stored run. That of its best round, or else the last, is the `final` one."""
     cases = [_case_of(run, iteration) for iteration in run.iterations]
     if run.outcome == "error" or not cases:
         cause = "error" if run.outcome == "error" else "no-answer"
         cases.append({"cause": cause, "predicates": "", "action": "", "message": run.message, "text": ""})
     final = run.best.number if run.best else len(cases)
+    flagged = any(iteration.disputed for iteration in run.iterations)
     starts = (start for iteration in run.iterations for start in iteration.analysis.distances[:1])
-    whole_run = {
-        "run_id": run.id,
-        "flagged": any(iteration.disputed for iteration in run.iterations),
-        "optimal": next((start.length for start in starts if start.exact and start.length is not None), None),
-    }
-    connection.execute("DELETE FROM cases WHERE run_id = ?", (run.id,))
+    optimal = next((start.length for start in starts if start.exact and start.length is not None), None)
+    database.change("DELETE FROM cases WHERE run_id = ?", run.id)
     for number, case in enumerate(cases, start=1):
         message, text = case.pop("message"), case.pop("text")
-        row = case | whole_run | {"number": number, "final": number == final}
-        query = f"INSERT INTO cases ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
-        case_id = connection.execute(query, list(row.values())).lastrowid
+        key = {"run_id": run.id, "number": number}
+        database.put("cases", key, **case, final=number == final, flagged=flagged, optimal=optimal)
         searched = "\n".join((run.id, run.title, run.domain_name, run.problem_name, run.origin.name, message, text))
-        connection.execute("INSERT INTO case_texts VALUES (?, ?, ?)", (case_id, storable(message), folded(searched)))
-
-
-def storable(text: str) -> str:
-    """The text with each half of a surrogate pair replaced. Browsers can send those, and SQLite refuses them."""
-    return text.encode(errors="replace").decode()
-
-
-def folded(text: str) -> str:
-    """The text in lower case and with single spaces, for searching. SQLite itself folds only ASCII letters."""
-    return " ".join(storable(text).casefold().split())
+        database.change("INSERT INTO case_texts VALUES (last_insert_rowid(), ?, ?)", message, folded(searched))
 
 
 def _case_of(run: Run, iteration: Iteration) -> dict[str, Any]:
@@ -106,7 +93,7 @@ def _rules_broken(run: Run, iteration: Iteration) -> dict[str, str]:
     with failure_logged():
         task = task_of(run.task)
         return {
-            rule.key: " ".join(storable(describe_rule(wording_of(task, "words"), rule)).split())
+            rule.key: " ".join(describe_rule(wording_of(task, "words"), rule).split())
             for rule in broken_rules(task, iteration.plan)
             if iteration.verdict.failed_step in rule.steps or len(rule.steps) >= 3
         }

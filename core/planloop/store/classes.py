@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Literal
 
-from planloop.store.cases import storable
 from planloop.store.database import Database
+
+_ONE_TABLE = "owner = ? AND task = ? AND id = ?"
 
 
 @dataclass(frozen=True)
@@ -51,26 +52,21 @@ class Classes:
     def add(self, owner: str, task_id: str, table: ClassTable, contents: Sequence[bytes]) -> None:
         """Keeps the table with what its files hold."""
         encoded = json.dumps([base64.b64encode(content).decode() for content in contents])
-        values = (owner, task_id, table.id, storable(table.name), json.dumps(asdict(table)), encoded)
-        with self._database.writing() as connection:
-            connection.execute("INSERT OR REPLACE INTO classes VALUES (?, ?, ?, ?, ?, ?)", values)
+        values = (owner, task_id, table.id, table.name, json.dumps(asdict(table)), encoded)
+        self._database.change("INSERT OR REPLACE INTO classes VALUES (?, ?, ?, ?, ?, ?)", *values)
 
     def save_marks(self, owner: str, task_id: str, table: ClassTable) -> None:
-        query = "UPDATE classes SET marks = ? WHERE owner = ? AND task = ? AND id = ?"
-        with self._database.writing() as connection:
-            connection.execute(query, (json.dumps(asdict(table)), owner, task_id, table.id))
+        marks = json.dumps(asdict(table))
+        self._database.change(f"UPDATE classes SET marks = ? WHERE {_ONE_TABLE}", marks, owner, task_id, table.id)
 
     def names(self, owner: str, task_id: str, kind: str = "") -> dict[str, str]:
         """The names of a task's tables of this kind, or of any, by their ids. The latest comes first."""
         query = """SELECT id, name FROM classes WHERE owner = ? AND task = ?
                    AND ? IN ('', json_extract(marks, '$.kind')) ORDER BY rowid DESC"""
-        with self._database.reading() as connection:
-            return dict(connection.execute(query, (owner, task_id, kind)).fetchall())
+        return {row["id"]: row["name"] for row in self._database.rows(query, owner, task_id, kind)}
 
     def load(self, owner: str, task_id: str, table_id: str) -> ClassTable | None:
-        query = "SELECT marks FROM classes WHERE owner = ? AND task = ? AND id = ?"
-        with self._database.reading() as connection:
-            row = connection.execute(query, (owner, task_id, table_id)).fetchone()
+        row = self._database.row(f"SELECT marks FROM classes WHERE {_ONE_TABLE}", owner, task_id, table_id)
         if row is None:
             return None
         data = json.loads(row["marks"])
@@ -79,19 +75,14 @@ class Classes:
 
     def contents(self, owner: str, task_id: str, table_id: str) -> list[bytes]:
         """What the table's files hold, in their order. Empty if the table is gone."""
-        query = "SELECT contents FROM classes WHERE owner = ? AND task = ? AND id = ?"
-        with self._database.reading() as connection:
-            row = connection.execute(query, (owner, task_id, table_id)).fetchone()
+        row = self._database.row(f"SELECT contents FROM classes WHERE {_ONE_TABLE}", owner, task_id, table_id)
         return [base64.b64decode(content) for content in json.loads(row["contents"])] if row else []
 
     def copy(self, owner: str, task_id: str, copy_id: str) -> None:
         """Gives a task's copy the same tables."""
         query = """INSERT OR IGNORE INTO classes SELECT owner, ?, id, name, marks, contents
                    FROM classes WHERE owner = ? AND task = ? ORDER BY rowid"""
-        with self._database.writing() as connection:
-            connection.execute(query, (copy_id, owner, task_id))
+        self._database.change(query, copy_id, owner, task_id)
 
     def delete(self, owner: str, task_id: str, table_id: str) -> None:
-        query = "DELETE FROM classes WHERE owner = ? AND task = ? AND id = ?"
-        with self._database.writing() as connection:
-            connection.execute(query, (owner, task_id, table_id))
+        self._database.change(f"DELETE FROM classes WHERE {_ONE_TABLE}", owner, task_id, table_id)

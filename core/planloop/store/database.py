@@ -2,8 +2,9 @@
 
 import os
 import sqlite3
+import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import chain
 from pathlib import Path
@@ -12,6 +13,8 @@ from filelock import FileLock
 
 from planloop.errors import PlanLoopError
 from planloop.store.schema import APPLICATION_ID, MIGRATIONS
+from planloop.store.texts import in_natural_order, storable
+from planloop.store.workers import present_outcome
 
 _BUSY_SECONDS = 30
 
@@ -21,12 +24,34 @@ class StoreError(PlanLoopError):
 
 
 class Database:
-    """The store's file, which is opened or created on first use. Threads and processes can share it."""
+    """The store's file, which is opened or created on first use. Threads and processes can share it.
+
+    A statement is a transaction of its own, unless its thread is within `reading()` or `writing()`.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self._idle: list[sqlite3.Connection] = []
+        self._in_use: dict[int, sqlite3.Connection] = {}
         weakref.finalize(self, _close_all, self._idle)
+
+    def rows(self, query: str, *values: object) -> list[sqlite3.Row]:
+        with self.reading() as connection:
+            return connection.execute(query, _storable(values)).fetchall()
+
+    def row(self, query: str, *values: object) -> sqlite3.Row | None:
+        return next(iter(self.rows(query, *values)), None)
+
+    def change(self, statement: str, *values: object) -> int:
+        """Returns how many rows it changed."""
+        with self.writing() as connection:
+            return connection.execute(statement, _storable(values)).rowcount
+
+    def put(self, table: str, key: Mapping[str, object], **columns: object) -> None:
+        """Sets these columns in the row with this key, which is added if it is new."""
+        row, updates = {**key, **columns}, ", ".join(f"{name} = excluded.{name}" for name in columns)
+        insert = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
+        self.change(f"{insert} ON CONFLICT ({', '.join(key)}) DO UPDATE SET {updates}", *row.values())
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         """A transaction that sees the store as it was at one moment."""
@@ -38,14 +63,18 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        thread = threading.get_ident()
+        if thread in self._in_use:
+            yield self._in_use[thread]
+            return
         try:
-            connection = self._take_connection()
+            connection = self._in_use[thread] = self._take_connection()
             try:
                 with connection:
                     connection.execute(begin)
                     yield connection
             finally:
-                self._idle.append(connection)
+                self._idle.append(self._in_use.pop(thread))
         except (sqlite3.Error, OSError) as error:
             raise StoreError(self._explain(error)) from error
 
@@ -65,6 +94,8 @@ class Database:
             if self._version(connection) < len(MIGRATIONS):
                 connection = self._migrated(connection)
             connection.execute("PRAGMA foreign_keys = ON")
+            connection.create_function("present_outcome", 2, present_outcome)
+            connection.create_function("in_natural_order", 1, in_natural_order)
         except BaseException:
             connection.close()
             raise
@@ -132,6 +163,10 @@ class Database:
             f"The store {self.path} cannot be used ({error}). Check that its disk has space and is not read-only, "
             "or set PLANLOOP_HOME to another folder."
         )
+
+
+def _storable(values: tuple[object, ...]) -> list[object]:
+    return [storable(value) if isinstance(value, str) else value for value in values]
 
 
 def _close_all(connections: list[sqlite3.Connection]) -> None:

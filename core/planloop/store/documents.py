@@ -5,9 +5,8 @@ saving after every pause in typing costs a few bytes.
 """
 
 import json
-import sqlite3
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -15,9 +14,8 @@ from typing import NamedTuple
 from planloop.errors import Diagnostic, InputError
 from planloop.loop import task_of
 from planloop.planning import Task, TaskSource
-from planloop.store.cases import storable
 from planloop.store.database import Database
-from planloop.store.ids import stable_id
+from planloop.store.texts import stable_id
 
 TASK_PARTS = ("domain", "problem", "phrases", "template", "example", "tolerance")
 """The texts of a document. "example" is the prompt's worked example. Each of the last three is empty by default."""
@@ -81,21 +79,6 @@ class DocumentSummary(NamedTuple):
     deleted: bool
 
 
-@dataclass(frozen=True)
-class Version:
-    """One save of a document. A typed one has no `note`; `edit` is then the id that the editor gave it.
-
-    `parts` are the texts that it changed, and `removed` counts the characters that it took out of them.
-    """
-
-    number: int
-    created: str
-    note: str
-    edit: str
-    parts: tuple[str, ...]
-    removed: int
-
-
 class Splice(NamedTuple):
     """The replacement of the characters from `start` to `end` by `text`."""
 
@@ -114,6 +97,29 @@ class Splice(NamedTuple):
         return text[: self.start] + self.text + text[self.end :]
 
 
+@dataclass(frozen=True)
+class Version:
+    """One save of a document. A typed one has no `note`; `edit` is then the id that the editor gave it.
+
+    `undo` leads back to the version before, with a splice for each text that changed.
+    """
+
+    number: int
+    created: str
+    note: str
+    edit: str
+    undo: Mapping[str, Splice]
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return tuple(self.undo)
+
+    @property
+    def removed(self) -> int:
+        """How many characters it took out."""
+        return sum(len(splice.text) for splice in self.undo.values())
+
+
 class Documents:
     """The documents in a store. Each method sees only the owner's, and may raise `StoreError`."""
 
@@ -123,53 +129,63 @@ class Documents:
     def listing(self, owner: str) -> list[DocumentSummary]:
         """The most recently changed first, deleted ones too."""
         query = "SELECT id, name, deleted FROM documents WHERE owner = ? ORDER BY changed DESC, rowid DESC"
-        with self._database.reading() as connection:
-            rows = connection.execute(query, (owner,))
-            return [DocumentSummary(row["id"], row["name"], bool(row["deleted"])) for row in rows]
+        return [
+            DocumentSummary(row["id"], row["name"], bool(row["deleted"])) for row in self._database.rows(query, owner)
+        ]
 
     def load(self, owner: str, document_id: str) -> TaskDocument | None:
-        with self._database.reading() as connection:
-            return read_document(connection, owner, document_id)
+        row = self._database.row("SELECT * FROM documents WHERE owner = ? AND id = ?", owner, document_id)
+        if row is None:
+            return None
+        texts = json.loads(row["texts"])
+        return TaskDocument(row["id"], row["name"], texts, row["example"], row["version"], bool(row["deleted"]))
 
     def with_source(self, owner: str, source: TaskSource) -> TaskDocument | None:
         """The most recently changed document that holds exactly these files."""
         query = "SELECT id FROM documents WHERE owner = ? AND NOT deleted AND digest = ? ORDER BY changed DESC"
-        with self._database.reading() as connection:
-            row = connection.execute(query, (owner, _digest(texts_of(source)))).fetchone()
-            return None if row is None else read_document(connection, owner, row["id"])
+        row = self._database.row(query, owner, _digest(texts_of(source)))
+        return self.load(owner, row["id"]) if row else None
 
     def save(self, owner: str, document: TaskDocument, note: str = "", edit: str = "") -> None:
         """Adds or replaces the document. If its texts have changed, they are its next version."""
-        with self._database.writing() as connection:
-            write_document(connection, owner, document, note, edit)
+        with self._database.writing():
+            before, texts = self.load(owner, document.id), dict(document.texts)
+            earlier = before.texts if before else dict.fromkeys(texts, "")
+            undo = {part: Splice.between(text, earlier[part]) for part, text in texts.items() if text != earlier[part]}
+            number = before.version + bool(undo) if before else 1
+            now = datetime.now(UTC).isoformat(timespec="microseconds")
+            about = {"name": document.name, "example": document.example, "deleted": document.deleted}
+            latest = {"version": number, "changed": now, "digest": _digest(texts), "texts": json.dumps(texts)}
+            self._database.put("documents", {"owner": owner, "id": document.id}, **about, **latest)
+            if undo or not before:
+                version = (owner, document.id, number, now, note, edit, json.dumps(undo))
+                self._database.change("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", *version)
 
     def versions(self, owner: str, document_id: str, after: int = 0) -> list[Version]:
         """The latest first, down to the one that follows version `after`."""
-        with self._database.reading() as connection:
-            return [
-                Version(
-                    *(row["number"], row["created"], row["note"], row["edit"]),
-                    parts=tuple(undo),
-                    removed=sum(len(splice.text) for splice in undo.values()),
-                )
-                for row, undo in _history(connection, owner, document_id, after)
-            ]
+        query = "SELECT * FROM versions WHERE owner = ? AND document = ? AND number > ? ORDER BY number DESC"
+        versions = []
+        for row in self._database.rows(query, owner, document_id, after):
+            undo = {part: Splice(*splice) for part, splice in json.loads(row["undo"]).items()}
+            versions.append(Version(row["number"], row["created"], row["note"], row["edit"], undo))
+        return versions
 
     def texts_at(self, owner: str, document_id: str, number: int) -> dict[str, str]:
         """The texts as they were in that version. Empty if there is no such document."""
-        with self._database.reading() as connection:
-            latest = read_document(connection, owner, document_id)
+        with self._database.reading():
+            latest = self.load(owner, document_id)
             texts = dict(latest.texts) if latest else {}
-            for _, undo in _history(connection, owner, document_id, number):
-                texts |= {part: splice.applied_to(texts[part]) for part, splice in undo.items()}
+            for version in self.versions(owner, document_id, after=number):
+                texts |= {part: splice.applied_to(texts[part]) for part, splice in version.undo.items()}
             return texts
 
     def erase(self, owner: str, document_id: str) -> None:
         """Removes a deleted document for good, with its versions and its classes' tables."""
-        key = (owner, document_id)
-        with self._database.writing() as connection:
-            if connection.execute("DELETE FROM documents WHERE owner = ? AND id = ? AND deleted", key).rowcount:
-                connection.execute("DELETE FROM classes WHERE owner = ? AND task = ?", key)
+        with self._database.writing():
+            if self._database.change(
+                "DELETE FROM documents WHERE owner = ? AND id = ? AND deleted", owner, document_id
+            ):
+                self._database.change("DELETE FROM classes WHERE owner = ? AND task = ?", owner, document_id)
 
 
 def _shared_length(one: str, other: str) -> int:
@@ -179,37 +195,3 @@ def _shared_length(one: str, other: str) -> int:
 
 def _digest(texts: Mapping[str, str]) -> str:
     return stable_id(texts["domain"], texts["problem"], texts["phrases"], texts["tolerance"])
-
-
-def write_document(connection: sqlite3.Connection, owner: str, document: TaskDocument, note: str, edit: str) -> None:
-    before, texts = read_document(connection, owner, document.id), dict(document.texts)
-    earlier = before.texts if before else dict.fromkeys(texts, "")
-    undo = {part: Splice.between(text, earlier[part]) for part, text in texts.items() if text != earlier[part]}
-    number = before.version + bool(undo) if before else 1
-    now = datetime.now(UTC).isoformat(timespec="microseconds")
-    about = (storable(document.name), document.example, number, document.deleted, now, _digest(texts))
-    connection.execute(
-        """INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (owner, id) DO UPDATE SET
-               name = excluded.name, example = excluded.example, version = excluded.version, deleted = excluded.deleted,
-               changed = excluded.changed, digest = excluded.digest, texts = excluded.texts""",
-        (owner, document.id, *about, json.dumps(texts)),
-    )
-    if undo or not before:
-        values = (owner, document.id, number, now, storable(note), storable(edit), json.dumps(undo))
-        connection.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?)", values)
-
-
-def read_document(connection: sqlite3.Connection, owner: str, document_id: str) -> TaskDocument | None:
-    query = "SELECT * FROM documents WHERE owner = ? AND id = ?"
-    if (row := connection.execute(query, (owner, storable(document_id))).fetchone()) is None:
-        return None
-    texts = json.loads(row["texts"])
-    return TaskDocument(row["id"], row["name"], texts, row["example"], row["version"], bool(row["deleted"]))
-
-
-def _history(
-    connection: sqlite3.Connection, owner: str, document_id: str, after: int
-) -> Iterator[tuple[sqlite3.Row, dict[str, Splice]]]:
-    query = "SELECT * FROM versions WHERE owner = ? AND document = ? AND number > ? ORDER BY number DESC"
-    for row in connection.execute(query, (owner, document_id, after)):
-        yield row, {part: Splice(*splice) for part, splice in json.loads(row["undo"]).items()}

@@ -1,12 +1,13 @@
 """Which cases the lab is looking at, in a form that fits a URL."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias, get_args
+from typing import get_args
 
 from planloop.errors import InputError
-from planloop.store.cases import CaseCause, folded, kind_of
+from planloop.store.cases import CaseCause, kind_of
+from planloop.store.texts import folded
 
 BLANK = "(none)"
 """Chooses the cases that have no value for a facet, as a URL drops an empty one."""
@@ -26,7 +27,7 @@ RUN_FACETS = {
     "strategy": "strategy",
     "style": "CASE origin WHEN 'recording' THEN '' ELSE style END",
     "seed": "coalesce(CAST(seed AS TEXT), '')",
-    "outcome": "CASE WHEN outcome = 'running' AND NOT is_alive(worker) THEN 'interrupted' ELSE outcome END",
+    "outcome": "present_outcome(outcome, worker)",
     "reading": "CASE WHEN doubtful THEN 'doubtful' ELSE '' END",
     "flag": "CASE WHEN flagged THEN 'flagged' ELSE '' END",
     "tag": "coalesce(tags, '')",
@@ -47,7 +48,7 @@ CHART_FACETS = {
 FACETS = RUN_FACETS | CHART_FACETS
 """What cases are filtered and counted by, each with the SQL that gives its value as a text."""
 
-MANY_VALUED = ("tag", "predicate", "rule")
+_MANY_VALUED = ("tag", "predicate", "rule")
 """A case has any number of these, one to a line."""
 
 SORTS = {
@@ -64,9 +65,9 @@ SORTS = {
 }
 """What a list can be sorted by, each with its SQL. A minus sign before a name reverses the order."""
 
-Answers: TypeAlias = Literal["final", "first", "all"]
+ANSWERS = {"final": "final", "first": "number = 1", "all": "1"}
+"""Which of a run's cases count, each with its SQL."""
 
-_ANSWERS: dict[str, Answers] = {"first": "first", "all": "all"}
 _NUMERIC = ("edits", "position", "optimal")
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _TERM = re.compile(r'"([^"]+)"|([^\s"]+)')
@@ -77,7 +78,7 @@ _MAX_TERMS = 12
 class CaseFilter:
     """`answers` says which cases of a run count. `chosen` has a value by facet; for numbers also a range, as "5-9"."""
 
-    answers: Answers = "final"
+    answers: str = "final"
     search: str = ""
     chosen: Mapping[str, str] = field(default_factory=dict)
     sort: str = ""
@@ -87,7 +88,8 @@ class CaseFilter:
         """Ignores whatever else the query holds."""
         chosen = {facet: query[facet] for facet in FACETS if query.get(facet)}
         sort = query["sort"] if query.get("sort", "").removeprefix("-") in SORTS else ""
-        return cls(_ANSWERS.get(query.get("answers", ""), "final"), query.get("search", ""), chosen, sort)
+        answers = query["answers"] if query.get("answers") in ANSWERS else "final"
+        return cls(answers, query.get("search", ""), chosen, sort)
 
     @classmethod
     def of_choices(cls, choices: Mapping[str, str]) -> "CaseFilter":
@@ -95,7 +97,7 @@ class CaseFilter:
         names = (*FACETS, "answers", "search")
         if unknown := [name for name in choices if name not in names]:
             raise InputError(f"There is no filter {unknown[0]!r}. The filters are: {', '.join(names)}.")
-        if choices.get("answers", "final") not in get_args(Answers):
+        if choices.get("answers", "final") not in ANSWERS:
             raise InputError(f"answers must be final, first or all; {choices['answers']!r} is not.")
         return cls.of_query(choices)
 
@@ -107,14 +109,14 @@ class CaseFilter:
         """The words, and the phrases in quotes, that a case must all contain."""
         return [phrase or word for phrase, word in _TERM.findall(folded(self.search))][:_MAX_TERMS]
 
-    def test(self, facet: str) -> Callable[[str], bool]:
-        """Whether a case's value for a chosen facet passes."""
+    def passes(self, facet: str, value: str) -> bool:
+        """Whether a case's value is the one that is chosen for this facet."""
         wanted = self.chosen[facet]
-        if wanted == BLANK:
-            return lambda value: not value
-        if facet in MANY_VALUED:
-            return lambda value: wanted in value.split("\n")
         if facet in _NUMERIC and (bounds := _RANGE.fullmatch(wanted)):
-            least, most = map(int, bounds.groups())
-            return lambda value: bool(value) and least <= int(value) <= most
-        return lambda value: value == wanted
+            return bool(value) and int(bounds[1]) <= int(value) <= int(bounds[2])
+        return wanted in values_in(facet, value)
+
+
+def values_in(facet: str, value: str) -> list[str]:
+    """The choices for a facet that select a case with this value."""
+    return [each or BLANK for each in (value.split("\n") if facet in _MANY_VALUED else [value])]

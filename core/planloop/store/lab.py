@@ -1,15 +1,33 @@
 """One owner's runs, as cases to filter, count, annotate and delete."""
 
 import json
-import sqlite3
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
+from operator import itemgetter
+from typing import Any, NamedTuple
 
-from planloop.store.annotations import Annotation, read_annotation, write_annotation
+import cattrs
+
+from planloop.store.annotations import Annotation
 from planloop.store.cases import CaseCause
-from planloop.store.filters import FACETS, UNANALYSED, CaseFilter
-from planloop.store.store import LOCAL_OWNER, RunSummary, Store, delete_runs
-from planloop.store.survey import CaseKey, Survey, survey_cases
+from planloop.store.filters import ANSWERS, CHART_FACETS, FACETS, SORTS, UNANALYSED, CaseFilter, values_in
+from planloop.store.store import LOCAL_OWNER, RunSummary, Store
+from planloop.store.texts import folded
+
+_CASES = "runs JOIN cases ON cases.run_id = runs.id"
+_HAS_TERM = """ AND (instr((SELECT searched FROM case_texts WHERE id = cases.id), ?)
+                     OR instr(coalesce(annotations.searched, ''), ?))"""
+
+
+class CaseKey(NamedTuple):
+    run_id: str
+    number: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.run_id}.{self.number}"
 
 
 @dataclass(frozen=True)
@@ -17,7 +35,9 @@ class CaseRow:
     """What a list shows of a case. `position` is the failing step; a `dearer` plan is valid, but not the best known."""
 
     run: RunSummary
+    annotation: Annotation
     model: str
+    arm: str
     number: int
     cause: CaseCause
     message: str
@@ -26,60 +46,126 @@ class CaseRow:
     position: int | None
     length: int | None
     optimal: int | None
+    slip: str
+    edits: int | None
     flagged: bool
-    annotation: Annotation
-    slip: str = ""
-    edits: int | None = None
-    doubtful: bool = False
-    arm: str = ""
-    dearer: bool = False
+    doubtful: bool
+    dearer: bool
+
+
+class Survey:
+    """The cases that pass a filter, as `keys`, and how many there are of each sort.
+
+    Each of the `cases` comes as its values for all facets, in one JSON list, and its key. Thousands of cases agree in
+    every facet, so each such group is tested and counted once.
+    """
+
+    def __init__(self, wanted: CaseFilter, cases: Sequence[Sequence[Any]]) -> None:
+        self._sizes = Counter(group for group, _, _ in cases)
+        self._values = {group: dict(zip(FACETS, json.loads(group), strict=True)) for group in self._sizes}
+        passes = cache(wanted.passes)
+        self._failed = {
+            group: {facet for facet in wanted.chosen if not passes(facet, values[facet])}
+            for group, values in self._values.items()
+        }
+        self.keys = [CaseKey(run_id, number) for group, run_id, number in cases if not self._failed[group]]
+        self.run_ids = list(dict.fromkeys(key.run_id for key in self.keys))
+
+    def tally(self, *facets: str, ignoring: Collection[str]) -> Counter[Any]:
+        """Counts, by their values for the `facets`, the cases that pass the filter if some of it is ignored."""
+        counts: Counter[Any] = Counter()
+        values_of, ignored = itemgetter(*facets), set(ignoring)
+        for group, size in self._sizes.items():
+            if self._failed[group] <= ignored:
+                counts[values_of(self._values[group])] += size
+        return counts
+
+    def varies(self, facet: str) -> bool:
+        """Whether the cases differ in it, whatever is chosen."""
+        return len({values[facet] for values in self._values.values()}) > 1
+
+    @cached_property
+    def counts(self) -> dict[str, Counter[str]]:
+        """With model=alpha, `counts["model"]["beta"]` is the length that the list would have with model=beta."""
+        counts: dict[str, Counter[str]] = {facet: Counter() for facet in FACETS}
+        for facet in FACETS:
+            for value, count in self.tally(facet, ignoring=[facet]).items():
+                counts[facet].update(dict.fromkeys(values_in(facet, value), count))
+        return counts
+
+    @cached_property
+    def kinds(self) -> Counter[str]:
+        """How many cases are solved, failed and so on, whatever is chosen in the charts."""
+        return self.tally("kind", ignoring=CHART_FACETS)
 
 
 class Lab:
     """Sees and changes only the owner's own runs, not those shared with them. Any method may raise `StoreError`."""
 
     def __init__(self, store: Store, owner: str = LOCAL_OWNER) -> None:
-        self.store = store
-        self.owner = owner
+        self.store, self.owner, self._database = store, owner, store.database
 
     def size(self) -> int:
         """The number of runs."""
-        with self.store.database.reading() as connection:
-            return int(connection.execute("SELECT count(*) FROM runs WHERE owner = ?", (self.owner,)).fetchone()[0])
+        return int(self._database.rows("SELECT count(*) FROM runs WHERE owner = ?", self.owner)[0][0])
+
+    def owns(self, run_id: str) -> bool:
+        return self.store.owner_of(run_id) == self.owner
 
     def survey(self, wanted: CaseFilter) -> Survey:
-        with self.store.database.reading() as connection:
-            return survey_cases(connection, self.owner, wanted)
+        """Its cases are in the filter's order, then newest first, then in the order of their log."""
+        terms, order = wanted.terms(), ""
+        if wanted.sort:
+            order = f"{SORTS[wanted.sort.removeprefix('-')]} {'DESC' if wanted.sort[0] == '-' else ''} NULLS LAST,"
+        query = f"""SELECT json_array({", ".join(FACETS.values())}), runs.id, number
+                    FROM {_CASES} LEFT JOIN annotations ON annotations.run_id = runs.id
+                    WHERE owner = ? AND {ANSWERS[wanted.answers]} {_HAS_TERM * len(terms)}
+                    ORDER BY {order} created DESC, runs.rowid, number"""
+        return Survey(wanted, self._database.rows(query, self.owner, *(term for term in terms for _ in range(2))))
 
     def rows(self, keys: Iterable[CaseKey]) -> list[CaseRow]:
         """Leaves out the cases that are gone."""
-        query = f"""SELECT runs.*, {FACETS["model"]} AS planner, number, cause, message, predicates, action, position,
-                           length, optimal, flagged, {FACETS["slip"]} AS slip, edits, doubtful, dearer
-                    FROM runs JOIN cases ON run_id = runs.id JOIN case_texts ON case_texts.id = cases.id
+        query = f"""SELECT *, {FACETS["model"]} AS model_facet, {FACETS["slip"]} AS slip_facet
+                    FROM {_CASES} JOIN case_texts ON case_texts.id = cases.id
                     WHERE owner = ? AND runs.id = ? AND number = ?"""
-        with self.store.database.reading() as connection:
-            found = (connection.execute(query, (self.owner, *key)).fetchone() for key in keys)
-            return [_case_row(row, read_annotation(connection, row["id"])) for row in found if row]
+        found = []
+        for key in keys:
+            if row := self._database.row(query, self.owner, *key):
+                run = {"run": asdict(RunSummary.of_row(row)), "annotation": asdict(self.annotation(key.run_id))}
+                case = {"model": row["model_facet"], "slip": row["slip_facet"], "predicates": row["predicates"].split()}
+                found.append(cattrs.structure({**row, **run, **case}, CaseRow))
+        return found
 
     def unanalysed(self, run_ids: Iterable[str]) -> list[str]:
         """Those of the runs that have a failed plan whose slip or broken rules are not known."""
-        query = f"""SELECT run_id FROM runs JOIN cases ON run_id = runs.id
-                    WHERE owner = ? AND ? IN ({FACETS["slip"]}, {FACETS["rule"]})"""
-        with self.store.database.reading() as connection:
-            lacking = {run_id for (run_id,) in connection.execute(query, (self.owner, UNANALYSED))}
+        query = f"SELECT run_id FROM {_CASES} WHERE owner = ? AND ? IN ({FACETS['slip']}, {FACETS['rule']})"
+        lacking = {run_id for (run_id,) in self._database.rows(query, self.owner, UNANALYSED)}
         return [run_id for run_id in run_ids if run_id in lacking]
 
     def rule_sentences(self) -> dict[str, str]:
         """Each rule that some case breaks, in the words of one such case's phrasebook, by its key."""
-        query = """SELECT DISTINCT rules, rule_sentences FROM runs JOIN cases ON run_id = runs.id
-                   WHERE owner = ? AND rules != ''"""
-        with self.store.database.reading() as connection:
-            rows = connection.execute(query, (self.owner,)).fetchall()
+        query = f"SELECT DISTINCT rules, rule_sentences FROM {_CASES} WHERE owner = ? AND rules != ''"
+        rows = self._database.rows(query, self.owner)
         return dict(pair for keys, said in rows for pair in zip(keys.split("\n"), said.split("\n"), strict=True))
 
     def annotation(self, run_id: str) -> Annotation:
-        with self.store.database.reading() as connection:
-            return read_annotation(connection, run_id) if self._owns(connection, run_id) else Annotation()
+        query = "SELECT tags, note FROM annotations JOIN runs ON runs.id = run_id WHERE run_id = ? AND owner = ?"
+        row = self._database.row(query, run_id, self.owner)
+        return Annotation(tuple(row["tags"].splitlines()), row["note"]) if row else Annotation()
+
+    def annotate(self, run_id: str, change: Callable[[Annotation], Annotation]) -> bool:
+        """Applies the change to the run's tags and note. Returns whether it made a difference."""
+        with self._database.writing():
+            before = self.annotation(run_id)
+            after = change(before)
+            if after == before or not self.owns(run_id):
+                return False
+            self._database.change("DELETE FROM annotations WHERE run_id = ?", run_id)
+            if after != Annotation():
+                tags = "\n".join(after.tags)
+                values = (run_id, tags, after.note, folded(f"{tags}\n{after.note}"))
+                self._database.change("INSERT INTO annotations VALUES (?, ?, ?, ?)", *values)
+            return True
 
     def edit(self, run_id: str, editor: str, opened: Annotation, typed: Annotation) -> None:
         """Saves what an editor in a browser has changed. It was `opened` with one annotation, and now holds `typed`.
@@ -87,53 +173,25 @@ class Lab:
         What each editor last held is kept among the drafts, so an edit that a tab sends again changes nothing.
         """
         name = f"note:{run_id}/{editor}"
-        with self.store.database.writing() as connection:
-            if not self._owns(connection, run_id):
-                return
-            query = "SELECT text FROM drafts WHERE owner = ? AND name = ?"
-            last = connection.execute(query, (self.owner, name)).fetchone()
-            before = Annotation.of(*json.loads(last["text"])) if last else opened
-            write_annotation(connection, run_id, read_annotation(connection, run_id).changed(before, typed))
-            held = json.dumps([typed.tags, typed.note])
-            connection.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?)", (self.owner, name, held))
+        with self._database.writing():
+            if self.owns(run_id):
+                last = self._database.row("SELECT text FROM drafts WHERE owner = ? AND name = ?", self.owner, name)
+                before = Annotation.of(*json.loads(last["text"])) if last else opened
+                self.annotate(run_id, lambda saved: saved.changed(before, typed))
+                self.store.save_draft(self.owner, name, json.dumps([typed.tags, typed.note]))
 
     def retag(self, run_ids: Iterable[str], add: Sequence[str] = (), remove: Sequence[str] = ()) -> None:
-        with self.store.database.writing() as connection:
+        before, after = Annotation(tuple(remove)), Annotation(tuple(add))
+        with self._database.writing():
             for run_id in run_ids:
-                if self._owns(connection, run_id):
-                    before = read_annotation(connection, run_id)
-                    tags = (tag for tag in (*before.tags, *add) if tag not in remove)
-                    write_annotation(connection, run_id, Annotation.of(tags, before.note))
+                self.annotate(run_id, lambda saved: saved.changed(before, after))
 
     def tags(self) -> list[str]:
         query = "SELECT DISTINCT tags FROM annotations CROSS JOIN runs ON runs.id = run_id WHERE owner = ?"
-        with self.store.database.reading() as connection:
-            return sorted({tag for (tags,) in connection.execute(query, (self.owner,)) for tag in tags.splitlines()})
+        return sorted({tag for (tags,) in self._database.rows(query, self.owner) for tag in tags.splitlines()})
 
     def delete(self, run_ids: Iterable[str]) -> int:
         """Returns how many were deleted. A run that is being played is kept, as its next round would bring it back."""
-        with self.store.database.writing() as connection:
-            running = connection.execute("SELECT * FROM runs WHERE owner = ? AND outcome = 'running'", (self.owner,))
-            playing = {row["id"] for row in running if RunSummary.of_row(row).outcome == "running"}
-            doomed = [run_id for run_id in run_ids if run_id not in playing]
-            query = "DELETE FROM drafts WHERE owner = ? AND name GLOB ?"
-            connection.executemany(query, ((self.owner, f"note:{run_id}/*") for run_id in doomed))
-            return delete_runs(connection, doomed, self.owner)
-
-    def _owns(self, connection: sqlite3.Connection, run_id: str) -> bool:
-        query = "SELECT 1 FROM runs WHERE id = ? AND owner = ?"
-        return connection.execute(query, (run_id, self.owner)).fetchone() is not None
-
-
-def _case_row(row: sqlite3.Row, annotation: Annotation) -> CaseRow:
-    plain = ("number", "cause", "message", "action", "position", "length", "optimal", "slip", "edits", "arm")
-    return CaseRow(
-        run=RunSummary.of_row(row),
-        model=row["planner"],
-        predicates=tuple(row["predicates"].splitlines()),
-        flagged=bool(row["flagged"]),
-        doubtful=bool(row["doubtful"]),
-        dearer=bool(row["dearer"]),
-        annotation=annotation,
-        **{name: row[name] for name in plain},
-    )
+        with self._database.writing():
+            found = filter(None, (self.store.summary(run_id, self.owner) for run_id in run_ids))
+            return sum(self.store.delete(run.id, self.owner) for run in found if run.outcome != "running")

@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 from planloop.bundled import FIRST_TASK, bundled_problems
 from planloop.language import DEFAULT_TEMPLATE
-from planloop.store.ids import stable_id
+from planloop.store.texts import stable_id
 
 APPLICATION_ID = 0x504C4F50
 """Marks the file as PlanLoop's, so that another program's database is never taken for an empty store."""

@@ -12,7 +12,6 @@ from planloop.paths import app_address
 from planloop.planning import Plan, Task, World, amount_text
 from planloop.reading import read_plan
 from planloop.store import Store
-from planloop.store.cases import storable
 from planloop.tools.checking import capped, task_in
 from planloop.validation import validate
 
@@ -109,7 +108,7 @@ def _play(store: Store, task: Task, run: Run, answers: list[str]) -> Run:
 
 def _open_run(store: Store, run_id: str) -> Run:
     """The tools reach only the runs that they started, and not the rest of the user's store."""
-    run = store.load(storable(run_id.strip()))
+    run = store.load(run_id.strip())
     if run is None or run.settings.model != BY_TOOLS:
         raise InputError("There is no such run. Pass the `run` that start_run gave, or start another.")
     if run.outcome == "running":

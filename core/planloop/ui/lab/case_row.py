@@ -1,28 +1,36 @@
 """The lab's part of the debugger's toolbar: the way back to the list, the next case, and the run's tags."""
 
 from contextlib import suppress
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
 from planloop.errors import PlanLoopError
 from planloop.loop import Run, lacks_analysis
-from planloop.store import CaseFilter, CaseKey, Lab
+from planloop.store import CaseFilter, CaseKey, CaseRow, Lab
 from planloop.ui import text
 from planloop.ui.lab.dialogs import forget_dialog
-from planloop.ui.lab.links import (
-    CASE_PARAMETER,
-    LIST_PARAMETER,
-    PLACE_PARAMETER,
-    WALK_ORDER,
-    case_name,
-    case_query,
-    filter_in,
-)
 from planloop.ui.lab.notes import notes_editor
 from planloop.ui.navigation import open_page, query_number
 from planloop.ui.service import Visitor
 from planloop.ui.session import search_turn
 from planloop.viewer import asset
+
+PLACE_PARAMETER = "at"
+"""In the list's own URL, the case that was last opened."""
+WALK_ORDER = "lab-walk"
+"""In the session's state, the order of the cases since the list was last shown."""
+
+
+def case_query(row: CaseRow, wanted: CaseFilter) -> dict[str, str]:
+    """The debugger's URL for a case of a list. The stepper goes to the round's failure, or else to its end."""
+    query = {
+        "run": row.run.id,
+        "round": min(row.number, row.run.rounds),
+        "case": row.number,
+        "cases": urlencode(wanted.query()),
+    }
+    return {name: str(value) for name, value in query.items() if value}
 
 
 def case_tools(visitor: Visitor, run: Run) -> Run:
@@ -31,10 +39,11 @@ def case_tools(visitor: Visitor, run: Run) -> Run:
     st.html(f"<style>{asset('lab/toolbar.css')}</style>")
     # An example needs no store, the frame reports a broken one, and under load the stored analysis will do.
     with suppress(PlanLoopError):
-        if visitor.store.owner_of(run.id) == visitor.owner:
-            lab = Lab(visitor.store, visitor.owner)
-            if number := query_number(CASE_PARAMETER):
-                _walk(lab, CaseKey(run.id, number), filter_in(st.query_params.get(LIST_PARAMETER, "")))
+        lab = Lab(visitor.store, visitor.owner)
+        if lab.owns(run.id):
+            if number := query_number("case"):
+                wanted = CaseFilter.of_query(dict(parse_qsl(st.query_params.get("cases", ""))))
+                _walk(lab, CaseKey(run.id, number), wanted)
             _annotate(lab, run)
         if lacks_analysis(run):
             with st.container(key="deepening"), search_turn(visitor), st.spinner("Analysing in full…"):
@@ -56,7 +65,7 @@ def _walk(lab: Lab, key: CaseKey, wanted: CaseFilter) -> None:
     with st.container(horizontal=True, gap="xxsmall", width="content", wrap=False):
         back = st.button("Previous case", icon=":material/chevron_left:", disabled=not earlier, key="case-previous")
         if st.button(title, icon=":material/list:", help="Back to the list", key="case-list"):
-            place = case_name(keys[min(len(earlier), len(keys) - 1)]) if keys else None
+            place = keys[min(len(earlier), len(keys) - 1)].name if keys else None
             open_page("runs", **wanted.query(), **{PLACE_PARAMETER: place})
         on = st.button("Next case", icon=":material/chevron_right:", disabled=not later, key="case-next")
     if back or on:

@@ -13,10 +13,10 @@ from planloop.importing.collections import destination_of, imported_collections
 from planloop.importing.fields import FIELDS, FieldError
 from planloop.importing.formats import LogFile
 from planloop.importing.uploads import Uploads, sort_uploads
-from planloop.store.cases import storable
+from planloop.store import Lab, storable
 from planloop.ui import text
 from planloop.ui.activity import follow_job
-from planloop.ui.lab.dialogs import close_dialog
+from planloop.ui.lab.dialogs import close_dialog, open_dialog
 from planloop.ui.lab.imports import IMPORT, PRIVATE_BYTES, PUBLIC_ANSWERS, PUBLIC_BYTES, start_import, start_sample
 from planloop.ui.service import Visitor
 from planloop.ui.session import current_visitor
@@ -25,12 +25,18 @@ _FAULTS_SHOWN = 200
 _FILES_NAMED = 5
 _MAIN_FIELDS = ("problem", "answer", "domain", "model")
 _OPENED = "import-opened"
+_UNREAD = "(leave unread)"
 _SAMPLE = """problem,model,answer,valid
 instance-1,my-model,"(pick-up a)
 (stack a b)",true"""
 
 
-def import_form() -> None:
+def import_button() -> None:
+    if st.button("Import", type="primary", icon=":material/upload:"):
+        open_dialog("Import logged answers", _import_form)
+
+
+def _import_form() -> None:
     visitor = current_visitor()
     text.paragraph(
         "Add PlanBench result files, JSONL, CSV or runs exported from PlanLoop. Where a log holds no PDDL, add its "
@@ -77,7 +83,7 @@ def _ask_about(visitor: Visitor, uploads: Uploads) -> Callable[[], object] | Non
     """Returns what starts the import, or None while a column is still to be chosen."""
     notes = list(uploads.notes[:_FILES_NAMED])
     if uploads.skipped:
-        notes.append(f"{counted(len(uploads.skipped), 'file')} left out: {listed(list(uploads.skipped), between=' ')}")
+        notes.append(f"{counted(len(uploads.skipped), 'file')} left out: {listed(uploads.skipped, between=' ')}")
     if notes:
         text.caption(" ".join(notes))
     # Logs that have the same columns share one choice.
@@ -87,7 +93,7 @@ def _ask_about(visitor: Visitor, uploads: Uploads) -> Callable[[], object] | Non
     logs = [log for files in alike.values() for log in _read_and_preview(files, uploads.library)]
     if len(logs) < len(uploads.logs):
         return None
-    replaced = [_choose_collection(visitor, log) for log in logs]
+    replaced = [_choose_collection(Lab(visitor.store, visitor.owner), log) for log in logs]
     if any(name and replaced.count(name) > 1 for name in replaced):
         raise InputError("Two logs cannot replace the same collection.")
     return partial(start_import, visitor, list(zip(logs, replaced, strict=True)), uploads.library, notes)
@@ -96,7 +102,7 @@ def _ask_about(visitor: Visitor, uploads: Uploads) -> Callable[[], object] | Non
 def _read_and_preview(files: Sequence[LogFile], library: Library) -> list[Log]:
     """Shows the first of the logs as it would be read. Returns none while a column is still to be chosen."""
     question = st.container()
-    fields = _choose_columns(files, library) if files[0].records else {}
+    fields = _choose_columns(files[0]) if files[0].records else {}
     try:
         log, *others = (each.read(fields, library) for each in files)
     except FieldError as error:
@@ -114,46 +120,30 @@ def _read_and_preview(files: Sequence[LogFile], library: Library) -> list[Log]:
     return [log, *others]
 
 
-def _choose_columns(logs: Sequence[LogFile], library: Library) -> dict[str, str]:
-    """The choices that differ from the guess. The answer's is made last, as the others decide if it can be guessed."""
-    guess = {field: columns[0] for field, columns in logs[0].columns.guess().items()}
+def _choose_columns(log: LogFile) -> dict[str, str]:
+    """The columns that the user picks, by field. A box that is left empty shows the guess."""
+    guess, chosen = log.columns.guess(), {}
     main, more = st.columns(len(_MAIN_FIELDS)), st.expander("Other columns").columns(len(_MAIN_FIELDS))
     others = [field for field in FIELDS if field not in _MAIN_FIELDS]
-    places = dict(zip(_MAIN_FIELDS, main, strict=True)) | dict(zip(others, cycle(more)))
-    chosen: dict[str, str] = {}
-    for field in sorted(places, key=lambda field: field == "answer"):
-        guessed = None if field == "answer" and _has_rivals(logs, chosen, library) else guess.get(field)
-        key = f"import-{field}-{logs[0].fingerprint}-{guessed is None}"
-        # Given through the state and not as a default, the guess can be cleared.
-        st.session_state.setdefault(key, guessed)
-        column = places[field].selectbox(
+    for field, place in (*zip(_MAIN_FIELDS, main, strict=True), *zip(others, cycle(more))):
+        column = place.selectbox(
             field.replace("_", " ").capitalize(),
-            logs[0].columns.names,
+            [*log.columns.names, _UNREAD],
             index=None,
-            placeholder="None",
+            placeholder=storable(f"Guess: {guess[field][0]}") if field in guess else "None",
             format_func=storable,
-            key=key,
+            key=f"import-{field}-{log.whole.fingerprint}",
         )
-        if column != guessed:
-            chosen[field] = column or ""
+        if column:
+            chosen[field] = "" if column == _UNREAD else column
     return chosen
 
 
-def _has_rivals(logs: Sequence[LogFile], fields: dict[str, str], library: Library) -> bool:
-    """Whether more than one column could be the answer."""
-    try:
-        for log in logs:
-            log.read(fields, library)
-    except FieldError as error:
-        return bool(error.rivals)
-    return False
-
-
-def _choose_collection(visitor: Visitor, log: Log) -> str | None:
+def _choose_collection(lab: Lab, log: Log) -> str | None:
     """The collection that the log is to replace, if any."""
-    if not (collections := imported_collections(visitor.store, visitor.owner)):
+    if not (collections := imported_collections(lab)):
         return None
-    name, earlier = destination_of(visitor.store, visitor.owner, log)
+    name, earlier = destination_of(lab, log)
     usual = f"No: judge its runs in “{name}” again" if earlier else "No: keep them all, and add this log"
     options = {usual: None} | {f"Replace “{each}”": each for each in collections if each != name}
     question = text.label(f"Does {storable(log.name)} replace a collection?")

@@ -10,6 +10,7 @@ from planloop.errors import CancelledError
 from planloop.importing import Import, ImportReport, Library, Log, counted, read_log
 from planloop.parsing import read_text
 from planloop.paths import app_folder
+from planloop.store import Lab
 from planloop.ui.service import Job, JobKind, NotAllowedError, Visitor
 
 PRIVATE_BYTES = 500_000_000
@@ -57,7 +58,7 @@ def start_sample(visitor: Visitor) -> Job[ImportProgress]:
 
 def _check_public(visitor: Visitor, logs: Sequence[Log]) -> None:
     elsewhere = "Run PlanLoop on your own computer for more."
-    rounds = [max(1, len(entry.completions)) for log in logs for entry in log.entries]
+    rounds = [max(1, len(entry.run.iterations)) for log in logs for entry in log.entries]
     if sum(rounds) > PUBLIC_ANSWERS or max(rounds, default=0) > PUBLIC_ROUNDS:
         raise NotAllowedError(
             f"This demo imports at most {PUBLIC_ANSWERS} answers at a time, {PUBLIC_ROUNDS} to a run. {elsewhere}"
@@ -69,10 +70,9 @@ def _work(visitor: Visitor, logs: Sequence[tuple[Log, str | None]], library: Lib
     """Queues again for each run, so that a long import holds nobody up."""
     public, progress, total = visitor.hosting.public, job.state, sum(len(log.entries) for log, _ in logs)
     deadline = time.monotonic() + PUBLIC_SECONDS if public else math.inf
+    lab, max_text = Lab(visitor.store, visitor.owner), visitor.hosting.max_text if public else None
     for log, replaces in logs:
-        work = Import(
-            visitor.store, log, library, visitor.owner, visitor.hosting.max_text if public else None, replaces
-        )
+        work = Import(lab, log, library, replaces, max_text)
         before, steps = progress.done, work.steps(job.cancel)
         try:
             while time.monotonic() <= deadline:
@@ -82,9 +82,7 @@ def _work(visitor: Visitor, logs: Sequence[tuple[Log, str | None]], library: Lib
                         break
                 progress.done = before + step
             else:
-                raise NotAllowedError(
-                    "This demo's time for one import is up. Import the same files again for the rest."
-                )
+                raise NotAllowedError("This demo's time for an import is up. Import the same files again for the rest.")
         except CancelledError:
             job.error = "Stopped. The runs analysed so far are stored: import the same files again for the rest."
             return

@@ -29,7 +29,7 @@ FAILURES = {
     "impossible": ("Says no plan exists", "The claim is wrong, or cannot be proved."),
 }
 
-SLIP_MEANINGS = {
+_SLIP_MEANINGS = {
     "step-missing": "A step has to be put in.",
     "step-too-many": "A step has to be taken out.",
     "wrong-object": "A step has the right action and a wrong object.",
@@ -70,12 +70,8 @@ _VALUES: dict[str, dict[Any, str]] = {
     "cause": {
         "valid": "Valid",
         "rightly-impossible": "Rightly impossible",
-        "doubtful": "In doubt",
-        "truncated": "Truncated",
-        "unreadable": "Unreadable",
+        **{cause: title for cause, (title, _) in (KINDS | FAILURES).items()},
         "error": "Server error",
-        "no-answer": "Not answered",
-        **{cause: title for cause, (title, _) in FAILURES.items()},
     },
 }
 
@@ -86,3 +82,9 @@ def facet_title(facet: str) -> str:
 
 def value_name(facet: str, value: str) -> str:
     return _VALUES.get(facet, {}).get(value or BLANK, value)
+
+
+def meaning(facet: str, value: str) -> str:
+    if facet == "cause" and value in FAILURES:
+        return FAILURES[value][1]
+    return _SLIP_MEANINGS.get(value, value) if facet == "slip" else value

@@ -14,8 +14,7 @@ from planloop.modelling.comparison import compare
 from planloop.parsing import OnNote, decode, parse_task
 from planloop.planning import TaskSource
 from planloop.search import TaskSearch
-from planloop.store import Mark, TaskDocument, stable_id
-from planloop.store.survey import in_natural_order
+from planloop.store import Mark, TaskDocument, in_natural_order, stable_id
 from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.marking import Marker, Scheme, class_files
 from planloop.ui.service.uploads import parts_of, sort_task_files
