@@ -3,8 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from planloop.modelling.comparison.renaming import in_names_of
-from planloop.modelling.comparison.statements import signatures
+from planloop.modelling.comparison.renaming import in_names_of, signatures
 from planloop.planning import Domain, Problem, Task
 
 

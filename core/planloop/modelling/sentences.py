@@ -7,17 +7,15 @@ from planloop.modelling.patches import EFFECT_PARTS, GOAL, PARAMETERS, TIMES, Ch
 from planloop.planning import Task, When
 from planloop.structure import Invariant
 
-_MOST_LISTED = 8
-
 
 def say(task: Task, key: str, /, **values: object) -> str:
     return language_of(task.phrases.language).say(f"modelling.{key}", **values)
 
 
-def listed(task: Task, items: Iterable[object], joiner: str = "and") -> str:
+def listed(task: Task, items: Iterable[object], joiner: str = "and", most: int = 8) -> str:
     """Such as "a, b and c". Of a long list only the start is given."""
     language = language_of(task.phrases.language)
-    return language.listing(language.capped([str(item) for item in items], _MOST_LISTED), joiner)
+    return language.listing(language.capped([str(item) for item in items], most), joiner)
 
 
 def joined(task: Task, sentences: Iterable[str]) -> str:

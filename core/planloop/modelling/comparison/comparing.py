@@ -1,20 +1,19 @@
 """The verdict on a task beside its reference: the same, with a proof; different, with a witness; or unknown."""
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 from planloop.grounding import Budget
-from planloop.modelling.comparison.differences import Difference, describe_differences, listed, say
-from planloop.modelling.comparison.matching import guessed_names, match_symbols
-from planloop.modelling.comparison.parts import Extents, Part, parts_of
-from planloop.modelling.comparison.product import Product, has_product
+from planloop.modelling.comparison.differences import Difference, describe_differences, say
+from planloop.modelling.comparison.matching import match_symbols
+from planloop.modelling.comparison.parts import SideBySide
+from planloop.modelling.comparison.product import treated_differently
 from planloop.modelling.comparison.renaming import in_names_of
 from planloop.modelling.comparison.witnesses import WitnessSearch
-from planloop.modelling.sentences import joined
-from planloop.planning import TOTAL_COST, Formula, Plan, Task, comparisons
-from planloop.search.abstractions import classical_approximation
+from planloop.modelling.sentences import joined, listed
+from planloop.planning import TOTAL_COST, And, Formula, Plan, Task, comparisons
 from planloop.validation import Validation, validate
 
 
@@ -42,59 +41,47 @@ def compare(
 ) -> Comparison:
     """Whether the two allow the same steps and have the same plans. A `repeatable` answer counts work, not time."""
     budget = (Budget.of_work if repeatable else Budget.of)(seconds, cancel)
-    matching = match_symbols(task, reference, budget.share(0.3))
-    renamed = [(old, new) for old, new in matching.pairs.items() if old.place is None and old.name != new.name]
-    matched = {old.name: new.name for old, new in renamed}
-    tasks, extents = [task, in_names_of(task, reference, matching.pairs)], Extents()
-    parts = [parts_of(each, extents) for each in tasks]
-    differing = parts[0].keys() ^ parts[1].keys()
-    if not differing:
+    pairs, doubtful = match_symbols(task, reference, budget.share(0.3))
+    matched = {old.name: new.name for old, new in pairs.items() if old.place is None and old.name != new.name}
+    both = SideBySide(task, in_names_of(task, reference, pairs))
+    if not both.differing:
         return Comparison(True, say(task, "same-but-names" if matched else "same"), matched=matched)
-    product = Product(tasks, parts, extents) if all(map(has_product, tasks)) else _approximate_product(tasks)
-    search = WitnessSearch(tasks, product)
+    search = WitnessSearch(both)
     search.run(budget)
-    if search.exhausted and not _numbers_may_differ(tasks, differing, product):
+    if search.exhausted and not _numbers_may_differ(both):
         return Comparison(True, say(task, "same-meaning"), matched=matched)
     used = {name for step in search.witness or () for name in (step.action, *step.args)}
-    doubtful = not matching.optimal and not used.isdisjoint(guessed_names(task, reference, matching.pairs))
-    if search.witness is None or doubtful:
-        differences, _ = describe_differences(tasks, parts, extents, None)
-        why = "unknown-names" if doubtful else "unknown-numbers" if search.exhausted else "unknown"
+    if search.witness is None or used & doubtful:
+        differences, _ = describe_differences(both, None)
+        why = "unknown-names" if used else "unknown-numbers" if search.exhausted else "unknown"
         summary = joined(task, [say(task, why), *(each.summary for each in differences[:1])])
-        return Comparison(None, summary, differences=tuple(differences), matched=matched)
-    ours, theirs = (validate(each, search.witness) for each in tasks)
+        return Comparison(None, summary, differences=differences, matched=matched)
+    ours, theirs = (validate(each, search.witness) for each in both.tasks)
     failed, worked = sorted((ours, theirs), key=lambda each: (each.feasible, each.valid))
-    differences, explained = describe_differences(tasks, parts, extents, failed)
+    differences, explained = describe_differences(both, failed)
     outcome = _outcome(task, failed, worked, fails_in="yours" if failed is ours else "reference")
-    taken = [say(task, "pair", ours=new.name, theirs=old.name) for old, new in renamed if new.name in used]
+    taken = [say(task, "pair", ours=new, theirs=old) for old, new in matched.items() if new in used]
     sentences = (
         differences[0].summary if explained else "",
         say(task, "so" if explained else "plainly", outcome=outcome),
-        say(task, "taking", pairs=listed(task, taken)) if taken else "",
+        say(task, "taking", pairs=listed(task, taken, most=4)) if taken else "",
     )
     works_in: Literal["task", "reference"] = "reference" if failed is ours else "task"
-    return Comparison(False, joined(task, sentences), search.witness, works_in, tuple(differences), matched)
+    return Comparison(False, joined(task, sentences), search.witness, works_in, differences, matched)
 
 
-def _approximate_product(tasks: Sequence[Task]) -> Product:
-    """The product of the tasks without numbers, and with each durative action as one step. It proves nothing."""
-    approximations, extents = list(map(classical_approximation, tasks)), Extents()
-    return Product(approximations, [parts_of(each, extents) for each in approximations], extents, conclusive=False)
-
-
-def _numbers_may_differ(tasks: Sequence[Task], differing: set[Part], product: Product) -> bool:
+def _numbers_may_differ(both: SideBySide) -> bool:
     """Whether the tasks may still differ, although the product is proved to have no plan.
 
     The product ignores costs, and does not notice a function that has no value.
     """
-    if product.doubled and not all(each.classical for each in tasks):
+    doubled = treated_differently(both)
+    if doubled and not all(each.classical for each in both.tasks):
         return True
-    functions = {TOTAL_COST, *tasks[0].domain.functions, *tasks[1].domain.functions}
-    if not functions.isdisjoint(product.doubled):
+    if doubled & {TOTAL_COST, *both.task.domain.functions, *both.reference.domain.functions}:
         return True
-    return any(
-        part.role == "metric" or (isinstance(part.form, Formula) and any(comparisons(part.form))) for part in differing
-    )
+    formulas = (part.form for part in both.differing if isinstance(part.form, Formula))
+    return any(part.role == "metric" for part in both.differing) or any(comparisons(And(tuple(formulas))))
 
 
 def _outcome(task: Task, failed: Validation, worked: Validation, fails_in: str) -> str:

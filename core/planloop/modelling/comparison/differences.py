@@ -1,37 +1,21 @@
 """Where the two texts differ, in sentences. The difference that explains the witness comes first."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from planloop.language import language_of
-from planloop.modelling.comparison.parts import Extents, Part, subject_of
-from planloop.planning import (
-    Action,
-    Add,
-    Atom,
-    Axiom,
-    Delete,
-    Effect,
-    Formula,
-    FunctionTerm,
-    Location,
-    Step,
-    Task,
-    TimedLiteral,
-    bound_effect,
-    bracketed,
-    function_terms,
-    literals,
-    simple_effects,
-    substitute,
-)
+from planloop.modelling.comparison.parts import Part, SideBySide, calls_in
+from planloop.modelling.sentences import listed
+from planloop.planning import Action, Add, Axiom, Delete, Step, Task, bracketed, simple_effects, substitute
 from planloop.structure import unify
 from planloop.validation import UnknownAction, UnknownObject, Validation, WrongArity, WrongDuration, WrongType
 
 _MOST_LISTED = 4
 _DIRECT, _LIKELY, _UNRELATED = range(3)
 """How surely a difference is what makes the witness fail. The lowest is told first."""
+
+_KEYWORDS = {"effect": ":effect", "condition": ":precondition", "duration": ":duration"}
 
 
 @dataclass(frozen=True)
@@ -51,88 +35,70 @@ def say(task: Task, key: str, /, **values: object) -> str:
     return language_of(task.phrases.language).say(f"comparison.{key}", **values)
 
 
-def listed(task: Task, items: Iterable[str], joiner: str = "and") -> str:
-    language = language_of(task.phrases.language)
-    return language.listing(language.capped(list(items), _MOST_LISTED), joiner)
-
-
-def describe_differences(
-    tasks: Sequence[Task], parts: Sequence[Collection[Part]], extents: Extents, failed: Validation | None
-) -> tuple[list[Difference], bool]:
+def describe_differences(both: SideBySide, failed: Validation | None) -> tuple[tuple[Difference, ...], bool]:
     """The differences, and whether the first explains why the witness `failed` in one of the two tasks."""
-    task = tasks[0]
-    found = [*_of_objects(tasks, failed), *_of_parameters(tasks, parts, extents, failed)]
-    for extra, missing in _grouped(task, parts, failed):
-        if [_text(part) for part in extra] != [_text(part) for part in missing]:
-            relevance = min(_relevance(task, part, failed) for part in extra + missing)
-            found.append((relevance, _of_parts(task, extra, missing)))
-    found.sort(key=lambda each: each[0])
-    return list(dict.fromkeys(difference for _, difference in found)), bool(found) and found[0][0] != _UNRELATED
+    found = sorted([*_of_objects(both, failed), *_of_parts(both, failed)], key=lambda each: each[0])
+    return tuple(dict.fromkeys(difference for _, difference in found)), bool(found) and found[0][0] != _UNRELATED
 
 
-def _grouped(task: Task, parts: Sequence[Collection[Part]], failed: Validation | None) -> list[list[list[Part]]]:
-    """The differing parts in pairs of lists: those that only the task has, and those that only the reference has.
-
-    A pair is about one predicate in one place, so that it can be told as "has (on ?y ?x) instead of (on ?x ?y)".
-    """
-    groups: dict[tuple[str, ...], list[list[Part]]] = {}
-    unlike = {part.owner for part in set(parts[0]).symmetric_difference(parts[1]) if part.role == "action"}
-    for side, (own, other) in enumerate((parts, parts[::-1])):
-        for part in sorted(
-            (each for each in own if each not in other), key=lambda each: _relevance(task, each, failed)
-        ):
-            if part.role == "action" or (part.role != "parameter" and part.owner not in unlike):
-                groups.setdefault((part.owner, part.role, subject_of(part)), [[], []])[side].append(part)
-    return list(groups.values())
-
-
-def _of_parts(task: Task, extra: list[Part], missing: list[Part]) -> Difference:
-    first = (extra or missing)[0]
-    key = f"{first.role}-{'instead' if extra and missing else 'extra' if extra else 'missing'}"
-    ours, theirs = (listed(task, dict.fromkeys(map(_text, some))) for some in (extra, missing))
-    if key == "effect-missing" and len(missing) == 1 and not first.time and isinstance(first.written, Add | Delete):
-        key, theirs = f"{'add' if isinstance(first.written, Add) else 'delete'}-missing", str(first.written.atom)
-    if first.role == "action":
-        return _difference(task, key, first.owner, None, action=first.owner, ours=ours, theirs=theirs)
-    keywords = {"effect": [":effect"], "condition": [":precondition", ":condition"], "duration": [":duration"]}
-    items = _written_items(first) if extra else []
-    items += keywords.get(first.role, [])
-    place = next(filter(None, (task.locations.find(first.owner, item) for item in items)), None)
-    return _difference(task, key, first.owner, place, action=first.owner, ours=ours, theirs=theirs)
-
-
-def _of_objects(tasks: Sequence[Task], failed: Validation | None) -> Iterator[tuple[int, Difference]]:
-    """The objects that only one of the two tasks has, each list with its relevance."""
-    task, fault = tasks[0], failed.failures[0].fault if failed and failed.failures else None
-    for key, own, other in (("object-extra", task, tasks[1]), ("object-missing", tasks[1], task)):
-        if names := [name for name in own.objects if name not in other.objects]:
-            relevance = _DIRECT if isinstance(fault, UnknownObject) and fault.name in names else _UNRELATED
-            place = task.locations.find(":objects", names[0]) or task.locations.find(":constants", names[0])
-            yield relevance, _difference(task, key, ":objects", place, names=listed(task, names), count=len(names))
-
-
-def _of_parameters(
-    tasks: Sequence[Task], parts: Sequence[Collection[Part]], extents: Extents, failed: Validation | None
-) -> Iterator[tuple[int, Difference]]:
-    """The parameters that accept other objects in the task than in the reference, each with its relevance.
+def _of_objects(both: SideBySide, failed: Validation | None) -> Iterator[tuple[int, Difference]]:
+    """The objects that only one of the two tasks has, or that a parameter accepts in only one, with their relevance.
 
     One wrongly typed object shows in many parameters. Only one is reported: that of the failing step, or the first.
     """
-    task, common = tasks[0], tasks[0].objects.keys() & tasks[1].objects.keys()
-    theirs = {(part.owner, part.form.name): part for part in parts[1] if part.role == "parameter"}
-    ours = [part for part in parts[0] if part.role == "parameter" and (part.owner, part.form.name) in theirs]
-    failure, refusing = failed.failures[0] if failed and failed.failures else None, []
-    if failure and isinstance(failure.fault, WrongType):
-        refusing = [part for part in ours if part.owner == failure.step.action][failure.fault.position - 1 :][:1]
-    told = set()
-    for part in refusing + ours:
-        own, other = (extents.objects(each.form.types) & common for each in (part, theirs[part.owner, part.form.name]))
-        for key, names in (("parameter-extra", own - other), ("parameter-missing", other - own)):
-            if names and (key, names) not in told:
-                told.add((key, names))
-                values = {"action": part.owner, "parameter": part.written, "names": listed(task, sorted(names), "or")}
-                place = task.locations.find(part.owner, part.written)
-                yield _DIRECT if part in refusing else _UNRELATED, _difference(task, key, part.owner, place, **values)
+    task, failure = both.task, failed.failures[0] if failed and failed.failures else None
+    fault, common = failure and failure.fault, task.objects.keys() & both.reference.objects.keys()
+    for key, own in (("object-extra", task), ("object-missing", both.reference)):
+        if names := [name for name in own.objects if name not in common]:
+            relevance = _DIRECT if isinstance(fault, UnknownObject) and fault.name in names else _UNRELATED
+            section = ":constants" if names[0] in task.domain.constants else ":objects"
+            words = say(task, key, names=listed(task, names, most=_MOST_LISTED), count=len(names))
+            yield relevance, _difference(task, words, section, names[0])
+    refusing = (failure.step.action, fault.position) if failure and isinstance(fault, WrongType) else None
+    reported: dict[Hashable, tuple[int, Difference]] = {}
+    for name in (each for each in task.domain.actions if each not in both.unlike_actions):
+        parameters = zip(*(each.domain.actions[name].parameters for each in both.tasks), strict=True)
+        for position, (ours, theirs) in enumerate(parameters, start=1):
+            one, other = task.objects_of(ours.types).keys(), both.reference.objects_of(theirs.types).keys()
+            for key, accepted in (("parameter-extra", one - other), ("parameter-missing", other - one)):
+                odd, is_direct = (
+                    listed(task, sorted(accepted & common), "or", _MOST_LISTED),
+                    refusing == (name, position),
+                )
+                if odd and (is_direct or (key, odd) not in reported):
+                    words = say(task, key, action=name, parameter=ours, names=odd)
+                    reported[key, odd] = _DIRECT if is_direct else _UNRELATED, _difference(task, words, name, ours)
+    yield from reported.values()
+
+
+def _of_parts(both: SideBySide, failed: Validation | None) -> Iterator[tuple[int, Difference]]:
+    """The other differences, with their relevance.
+
+    Parts about one predicate in one place are told together, as in "has (on ?y ?x) instead of (on ?x ?y)".
+    """
+    task, relevance = both.task, {part: _relevance(both.task, part, failed) for part in both.differing}
+    groups: dict[tuple[str, ...], list[Part]] = {}
+    for part in sorted(both.differing, key=lambda each: (each not in both.ours, relevance[each])):
+        if part.role == "action" or (part.role != "parameter" and part.owner not in both.unlike_actions):
+            groups.setdefault((part.owner, part.role, part.subject[0]), []).append(part)
+    for parts in groups.values():
+        extra = dict.fromkeys(_text(part) for part in parts if part in both.ours)
+        missing = dict.fromkeys(_text(part) for part in parts if part in both.theirs)
+        if extra == missing:
+            continue
+        first, written = parts[0], parts[0].written
+        key = f"{first.role}-{'instead' if extra and missing else 'extra' if extra else 'missing'}"
+        ours, theirs = listed(task, extra, most=_MOST_LISTED), listed(task, missing, most=_MOST_LISTED)
+        if key == "effect-missing" and len(parts) == 1 and not first.time and isinstance(written, Add | Delete):
+            key, theirs = f"{'add' if isinstance(written, Add) else 'delete'}-missing", str(written.atom)
+        # A part that was split off a larger one is found in the text by what is inside it.
+        items = [written, *(each for each, _ in simple_effects([written])), *calls_in(written)]
+        items = items if extra and first.role != "action" else []
+        words = say(task, key, action=first.owner, ours=ours, theirs=theirs)
+        yield (
+            min(map(relevance.__getitem__, parts)),
+            _difference(task, words, first.owner, *items, _KEYWORDS.get(first.role)),
+        )
 
 
 def _relevance(task: Task, part: Part, failed: Validation | None) -> int:
@@ -141,39 +107,30 @@ def _relevance(task: Task, part: Part, failed: Validation | None) -> int:
         return _UNRELATED
     failure = next(iter(failed.failures), None)
     unmet = failed.unmet_preconditions if failure else failed.unmet_goals
-    lacking = [atom for each in unmet for atom, _ in literals(each.part)]
-    lacking_terms = [term for each in unmet for term in function_terms(each.part)]
-    at_failure = part.owner == (failure.step.action if failure else ":goal")
-    match part.role:
-        case "action" | "duration":
-            kinds = UnknownAction | WrongArity if part.role == "action" else WrongDuration
-            direct = at_failure and failure is not None and isinstance(failure.fault, kinds)
-        case "condition" | "goal":
-            binding = _binding(task, failure.step) if failure else {}
-            direct = at_failure and any(substitute(part.written, binding) == each.condition for each in unmet)
-        case "init":
-            direct = any(_is_about(item, lacking + lacking_terms) for item in _written_items(part))
-        case "effect":
-            ran = failed.plan.steps[: failure.number - 1 if failure and not failed.timeline else None]
-            made = (bound_effect(part.written, _binding(task, step)) for step in ran if step.action == part.owner)
-            touches = any(_is_about(effect, lacking + lacking_terms) for effect, _ in simple_effects(made))
-            return _LIKELY if touches else _UNRELATED
-        case _:
-            return _LIKELY if any(subject_of(part) == atom.predicate for atom in lacking) else _UNRELATED
-    return _DIRECT if direct else _UNRELATED
+    if part.role in ("init", "rule", "effect"):
+        ran = failed.plan.steps[: failure.number - 1 if failure and not failed.timeline else None]
+        bindings = (
+            [_binding(task, step) for step in ran if step.action == part.owner] if part.role == "effect" else [{}]
+        )
+        lacking = [
+            each for each in calls_in(tuple(each.part for each in unmet)) if len(each.args) == len(part.subject.args)
+        ]
+        if any(unify(part.subject.bound(binding), each) is not None for binding in bindings for each in lacking):
+            return _DIRECT if part.role == "init" else _LIKELY
+    elif part.owner == (failure.step.action if failure else ":goal"):
+        if part.role in ("condition", "goal"):
+            condition = substitute(part.written, _binding(task, failure.step) if failure else {})
+            return _DIRECT if any(condition == each.condition for each in unmet) else _UNRELATED
+        if failure and isinstance(
+            failure.fault, WrongDuration if part.role == "duration" else UnknownAction | WrongArity
+        ):
+            return _DIRECT
+    return _UNRELATED
 
 
 def _binding(task: Task, step: Step) -> dict[str, str]:
     parameters = task.domain.actions[step.action].parameters if step.action in task.domain.actions else ()
     return {parameter.name: arg for parameter, arg in zip(parameters, step.args, strict=False)}
-
-
-def _is_about(item: object, wanted: Iterable[Atom | FunctionTerm]) -> bool:
-    """Whether a fact, a function term or a simple effect concerns one of the wanted ones."""
-    subject = getattr(item, "atom", None) or getattr(item, "target", item)
-    if not isinstance(subject, Atom | FunctionTerm):
-        return False
-    return any(len(subject.args) == len(each.args) and unify(subject, each) is not None for each in wanted)
 
 
 def _text(part: Part) -> str:
@@ -185,19 +142,9 @@ def _text(part: Part) -> str:
     return bracketed(part.time, written) if part.time else str(written)
 
 
-def _written_items(part: Part) -> list[object]:
-    """What the part may be filed under in the source map: itself, or something inside it."""
-    written = part.written
-    if isinstance(written, Effect):
-        return [written, *(effect for effect, _ in simple_effects([written]))]
-    if isinstance(written, Formula):
-        return [written, *(atom for atom, _ in literals(written)), *function_terms(written)]
-    return [written, written.effect] if isinstance(written, TimedLiteral) else [written]
-
-
-def _difference(task: Task, key: str, owner: str, place: Location | None, /, **values: object) -> Difference:
-    """A difference at the `place`; or, with none, at its action or section, or else on the first line."""
-    place, fault = place or task.locations.find(owner), say(task, key, **values)
+def _difference(task: Task, fault: str, owner: str, *items: Hashable) -> Difference:
+    """A difference at the first of these items that is found; or at their action or section; or on the first line."""
+    place = next(filter(None, (task.locations.find(owner, item) for item in (*items, None))), None)
     in_problem = place.file == "problem" if place else owner in (":objects", ":init", ":goal", ":metric")
     line = place.line if place else 1
     return Difference(say(task, "at-line", fault=fault, line=line), fault, "problem" if in_problem else "domain", line)

@@ -1,15 +1,13 @@
 """A task taken apart into single conditions, effects and facts, in a normal form. Tasks with equal parts are equal."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 from planloop.modelling.comparison.renaming import Renaming, Types
 from planloop.planning import (
     EQUALS,
-    TOTAL_COST,
     Action,
     Add,
     And,
@@ -17,27 +15,29 @@ from planloop.planning import (
     Axiom,
     Comparison,
     Delete,
-    Effect,
     Exists,
     Forall,
+    ForEach,
     Formula,
     FunctionTerm,
     Imply,
+    IncreaseCost,
     Not,
     Or,
-    Parameter,
     Task,
     When,
-    changed_by,
     comparisons,
     conjuncts,
-    function_terms,
-    literals,
     negate,
     simple_effects,
 )
 
 Role: TypeAlias = Literal["action", "parameter", "duration", "condition", "effect", "rule", "init", "goal", "metric"]
+Extents: TypeAlias = dict[frozenset[str], str]
+"""A name for each set of objects that a variable ranges over, which is its type's *extent*.
+
+With these names in place of the declared types, `truck` and `lorry` are one type if they have the same objects.
+"""
 
 _MIRRORED: dict[str, Any] = {"<": ">", "<=": ">="}
 
@@ -46,101 +46,90 @@ _MIRRORED: dict[str, Any] = {"<": ">", "<=": ">="}
 class Part:
     """One condition, effect, fact or the like. `owner` is its action or section, and `time` is like "at start".
 
-    `written` is the part as the author put it, and `form` its normal form, by which parts are compared. Increasing a
-    value twice differs from doing so once, so `copy` numbers the repeats of a numeric effect.
+    `written` is the part as the author put it, and `form` its normal form, by which parts are compared. That of a
+    parameter is a condition such as (extent3 ?x). Increasing a value twice differs from doing so once, so `copy`
+    numbers the repeats of a numeric effect.
     """
 
     owner: str
     role: Role
-    time: str
     form: Any
     written: Any = field(compare=False)
+    time: str = ""
     copy: int = 0
 
-
-class Extents:
-    """Gives a name to each set of objects that a variable ranges over: its type's *extent*.
-
-    With these names in place of the declared types, `truck` and `lorry` are one type if they have the same objects.
-    """
-
-    def __init__(self) -> None:
-        self.names: dict[frozenset[str], str] = {}
-
-    def type_of(self, objects: Iterable[str]) -> Types:
-        return (self.names.setdefault(frozenset(objects), f"extent{len(self.names)}"),)
-
-    def objects(self, types: Types) -> frozenset[str]:
-        return next(objects for objects, name in self.names.items() if (name,) == types)
+    @property
+    def subject(self) -> Atom | FunctionTerm:
+        """The fact or function term that the part changes or gives, or else the first that it asks about."""
+        ((innermost, _),) = simple_effects([self.form])
+        if isinstance(innermost, IncreaseCost):
+            return innermost.target
+        return self.form.head if isinstance(self.form, Axiom) else next(calls_in(innermost), Atom(""))
 
 
-def parts_of(task: Task, extents: Extents) -> dict[Part, None]:
-    """The task's parts as an ordered set, those of the domain first."""
-    maker, problem = _PartMaker(task, extents), task.problem
-    parts = [part for action in task.domain.actions.values() for part in maker.of_action(action)]
-    parts += (Part(":derived", "rule", "", maker.rule(axiom), axiom) for axiom in task.domain.axioms)
-    parts += (Part(":init", "init", "", fact, fact) for fact in problem.init)
-    for term, value in problem.values.items():
-        if (term, value) != (FunctionTerm(TOTAL_COST), 0):
-            parts.append(Part(":init", "init", "", Comparison("=", term, value), Comparison("=", term, value)))
-    parts += (Part(":init", "init", "", literal, literal) for literal in problem.timed)
-    parts += maker.conditions(":goal", "goal", "", task.goal, ())
+class SideBySide:
+    """A task and its reference, in the same names. The `extra` parts are only ours, and the `missing` only theirs."""
+
+    def __init__(self, task: Task, reference: Task) -> None:
+        self.task, self.reference = self.tasks = task, reference
+        self.extents: Extents = {}
+        self.ours, self.theirs = (dict.fromkeys(parts_of(each, self.extents)) for each in self.tasks)
+        self.extra = [part for part in self.ours if part not in self.theirs]
+        self.missing = [part for part in self.theirs if part not in self.ours]
+        self.differing = self.extra + self.missing
+        self.unlike_actions = {part.owner for part in self.differing if part.role == "action"}
+        """Those that only one of the two has, or that differ in their number of parameters."""
+
+
+def parts_of(task: Task, extents: Extents) -> Iterator[Part]:
+    """The task's parts, those of the domain first. It adds to the `extents`."""
+
+    def extent(types: Types) -> Types:
+        return (extents.setdefault(frozenset(task.objects_of(types)), f"planloop-extent{len(extents)}"),)
+
+    problem, retyping = task.problem, Renaming(types=extent)
+    for action in task.domain.actions.values():
+        yield Part(action.name, "action", (len(action.parameters), action.durative), action)
+        for parameter in action.parameters:
+            yield Part(action.name, "parameter", Atom(extent(parameter.types)[0], (parameter.name,)), parameter)
+        yield from _conditions_and_effects(action, retyping)
+    for axiom in task.domain.axioms:
+        rule = retyping.rewrite(axiom, {})
+        yield Part(":derived", "rule", replace(rule, body=_normal(rule.body)), axiom)
+    values = (Comparison("=", *entry) for entry in problem.values.items() if entry != (IncreaseCost.target, 0))
+    yield from (Part(":init", "init", each, each) for each in (*problem.init, *values, *problem.timed))
+    for goal in conjuncts(task.goal):
+        yield from (Part(":goal", "goal", form, goal) for form in conjuncts(_normal(retyping.rewrite(goal, {}))))
     if problem.metric:
-        parts.append(Part(":metric", "metric", "", problem.metric, problem.metric))
-    return dict.fromkeys(parts)
+        yield Part(":metric", "metric", problem.metric, problem.metric)
 
 
-class _PartMaker:
-    def __init__(self, task: Task, extents: Extents) -> None:
-        self._type_of: Callable[[Types], Types] = lambda types: extents.type_of(task.objects_of(types))
-        self._renaming = Renaming(types=self._type_of)
-
-    def of_action(self, action: Action) -> Iterator[Part]:
-        name, parameters = action.name, action.parameters
-        yield Part(name, "action", "", (len(parameters), action.durative), action)
-        for parameter in parameters:
-            yield Part(name, "parameter", "", Parameter(parameter.name, self._type_of(parameter.types)), parameter)
-        yield from (Part(name, "duration", "", each, each) for each in action.duration or ())
-        start = "at start" if action.durative else ""
-        yield from self.conditions(name, "condition", start, action.precondition, parameters)
-        yield from self.conditions(name, "condition", "over all", action.invariant, parameters)
-        yield from self.conditions(name, "condition", "at end", action.end_condition, parameters)
-        for time, effects in ((start, action.effects), ("at end", action.end_effects)):
-            copies = Counter[Effect]()
-            for written in _single_effects(effects):
-                form = _normal_effect(self._rewrite(written, parameters))
-                ((innermost, _),) = simple_effects([form])
-                copies[form] += not isinstance(innermost, Add | Delete)
-                yield Part(name, "effect", time, form, written, copies[form])
-
-    def conditions(
-        self, owner: str, role: Role, time: str, condition: Formula, parameters: tuple[Parameter, ...]
-    ) -> Iterator[Part]:
-        for written in conjuncts(condition):
-            for form in conjuncts(_normal(self._rewrite(written, parameters))):
-                yield Part(owner, role, time, form, written)
-
-    def rule(self, axiom: Axiom) -> Axiom:
-        quantified = self._rewrite(Exists(axiom.parameters, axiom.body), ())
-        return Axiom(axiom.predicate, quantified.variables, _normal(quantified.body))
-
-    def _rewrite(self, item: Any, parameters: tuple[Parameter, ...]) -> Any:
-        return self._renaming.rewrite(item, {parameter.name: parameter.name for parameter in parameters})
-
-
-def _single_effects(effects: Iterable[Effect]) -> Iterator[Effect]:
-    """(when c (and a b)) gives (when c a) and (when c b)."""
-    for innermost, context in simple_effects(effects):
-        effect: Effect = innermost
-        for outer in reversed(context):
-            effect = replace(outer, effects=(effect,))
-        yield effect
+def _conditions_and_effects(action: Action, retyping: Renaming) -> Iterator[Part]:
+    """Each has one effect only: (when c (and a b)) gives (when c a) and (when c b)."""
+    name, start = action.name, "at start" if action.durative else ""
+    unchanged = {parameter.name: parameter.name for parameter in action.parameters}
+    yield from (Part(name, "duration", each, each) for each in action.duration or ())
+    for time, whole in ((start, action.precondition), ("over all", action.invariant), ("at end", action.end_condition)):
+        for condition in conjuncts(whole):
+            for form in conjuncts(_normal(retyping.rewrite(condition, unchanged))):
+                yield Part(name, "condition", form, condition, time)
+    for time, effects in ((start, action.effects), ("at end", action.end_effects)):
+        copies = Counter[object]()
+        for innermost, context in simple_effects(effects):
+            effect: Any = innermost
+            for outer in reversed(context):
+                effect = replace(outer, effects=(effect,))
+            form = _normal_effect(retyping.rewrite(effect, unchanged))
+            copies[form] += not isinstance(innermost, Add | Delete)
+            yield Part(name, "effect", form, effect, time, copies[form])
 
 
 def _normal_effect(effect: Any) -> Any:
     if isinstance(effect, When):
         effect = When(_normal(effect.condition), effect.effects, _normal(effect.at_start), _normal(effect.over_all))
-    return replace(effect, effects=(_normal_effect(effect.effects[0]),)) if hasattr(effect, "effects") else effect
+    if isinstance(effect, When | ForEach):
+        return replace(effect, effects=(_normal_effect(effect.effects[0]),))
+    return effect
 
 
 def _normal(formula: Formula) -> Formula:
@@ -165,14 +154,18 @@ def _normal(formula: Formula) -> Formula:
             return parts[0] if len(parts) == 1 else type(formula)(tuple(parts))
 
 
-def subject_of(part: Part) -> str:
-    """The predicate or function that the part changes or gives, or the first that it asks about."""
-    form = getattr(part.form, "effect", part.form)
-    if isinstance(form, Axiom):
-        return form.predicate
-    if isinstance(form, Effect):
-        ((effect, _),) = simple_effects([form])
-        return changed_by(effect)
-    if not isinstance(form, Formula):
-        return ""
-    return next(chain((atom.predicate for atom, _ in literals(form)), (t.function for t in function_terms(form))), "")
+def mentions(item: object, path: str = "") -> Iterator[tuple[str, Atom | FunctionTerm | float]]:
+    """The atoms, function terms and numbers in a formula or an effect, each with a path such as "Or.parts Not.part"."""
+    if isinstance(item, Atom | FunctionTerm | int | float):
+        yield path, item
+    elif isinstance(item, tuple):
+        for each in item:
+            yield from mentions(each, path)
+    elif is_dataclass(item):
+        head = getattr(item, "operator", type(item).__name__)
+        for each in fields(item):
+            yield from mentions(getattr(item, each.name), f"{path} {head}.{each.name}")
+
+
+def calls_in(item: object) -> Iterator[Atom | FunctionTerm]:
+    return (each for _, each in mentions(item) if isinstance(each, Atom | FunctionTerm))

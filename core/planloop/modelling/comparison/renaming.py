@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
-from planloop.modelling.comparison.matching import Pairs
-from planloop.modelling.comparison.statements import Symbol, signatures
 from planloop.planning import (
+    ROOT_TYPE,
     Action,
     Atom,
     Axiom,
@@ -16,12 +15,46 @@ from planloop.planning import (
     ForEach,
     FunctionTerm,
     Parameter,
-    SourceMap,
     Task,
 )
 
 Types: TypeAlias = tuple[str, ...]
 _Item = TypeVar("_Item")
+
+
+class Symbol(NamedTuple):
+    """Something that has a name; or, with a `place`, one argument of a predicate, function or action."""
+
+    kind: Literal["object", "type", "predicate", "function", "action"]
+    name: str
+    place: int | None = None
+
+    @classmethod
+    def of(cls, call: Atom | FunctionTerm) -> "Symbol":
+        return cls("predicate" if isinstance(call, Atom) else "function", call[0])
+
+    @property
+    def owner(self) -> "Symbol":
+        return Symbol(self.kind, self.name)
+
+    def arguments(self, count: int) -> list["Symbol"]:
+        return [Symbol(self.kind, self.name, place) for place in range(count)]
+
+
+Pairs: TypeAlias = dict[Symbol, Symbol]
+"""For a symbol of the reference, the one that means the same in the task."""
+
+
+def signatures(task: Task) -> dict[Symbol, tuple[Parameter, ...]]:
+    """Everything that has a name, with its parameters if it has any."""
+    domain = task.domain
+    return {
+        **{Symbol("action", name): action.parameters for name, action in domain.actions.items()},
+        **{Symbol("predicate", name): parameters for name, parameters in domain.predicates.items()},
+        **{Symbol("function", name): parameters for name, parameters in domain.functions.items()},
+        **{Symbol("type", name): () for name in (ROOT_TYPE, *domain.types)},
+        **{Symbol("object", name): () for name in task.objects},
+    }
 
 
 @dataclass(frozen=True)
@@ -43,9 +76,9 @@ class Renaming:
         return tuple(arguments[place] for place in self.orders.get(symbol, range(len(arguments))))
 
     def rewrite(self, item: Any, binding: Binding) -> Any:
-        """Any formula, effect or amount, or a tuple of them. The `binding` renames its free variables."""
+        """Any formula, effect, rule or amount, or a tuple of them. The `binding` renames its free variables."""
         if isinstance(item, Atom | FunctionTerm):
-            symbol = Symbol("predicate" if isinstance(item, Atom) else "function", item[0])
+            symbol = Symbol.of(item)
             args = tuple([binding.get(arg) or self.name(Symbol("object", arg)) for arg in item.args])
             return type(item)(self.name(symbol), self.ordered(symbol, args))
         if isinstance(item, Exists | Forall | ForEach):
@@ -59,10 +92,12 @@ class Renaming:
                 variables.append(Parameter(name, self.types(variable.types) if self.types else variable.types))
             body = item.effects if isinstance(item, ForEach) else item.body
             return type(item)(tuple(variables), self.rewrite(body, inner))
+        if isinstance(item, Axiom):
+            symbol, rule = Symbol.of(item.head), self.rewrite(Exists(item.parameters, item.body), {})
+            return Axiom(self.name(symbol), self.ordered(symbol, rule.variables), rule.body)
         if is_dataclass(item) and not isinstance(item, type | Parameter):
-            return replace(
-                item, **{each.name: self.rewrite(getattr(item, each.name), binding) for each in fields(item)}
-            )
+            inside = {each.name: self.rewrite(getattr(item, each.name), binding) for each in fields(item)}
+            return replace(item, **inside)
         return tuple(self.rewrite(each, binding) for each in item) if isinstance(item, tuple) else item
 
 
@@ -81,17 +116,17 @@ def in_names_of(task: Task, reference: Task, pairs: Pairs) -> Task:
         predicates=declared("predicate", domain.predicates),
         functions=declared("function", domain.functions),
         actions={action.name: action for action in actions},
-        axioms=tuple(_renamed_axiom(axiom, renaming) for axiom in domain.axioms),
+        axioms=renaming.rewrite(domain.axioms, {}),
     )
     values = {renaming.rewrite(term, {}): value for term, value in problem.values.items()}
     problem = replace(renaming.rewrite(problem, {}), objects=declared("object", problem.objects), values=values)
-    return replace(reference, domain=domain, problem=problem, locations=SourceMap())
+    return Task(domain, problem, source=reference.source)
 
 
 def _renaming(reference: Task, pairs: Pairs) -> Renaming:
     orders = {}
     for symbol, parameters in signatures(reference).items():
-        partners = [pairs.get(symbol._replace(place=place)) for place in range(len(parameters))]
+        partners = map(pairs.get, symbol.arguments(len(parameters)))
         new_places = [partner.place for partner in partners if partner and partner.owner == pairs.get(symbol)]
         if parameters and set(new_places) == set(range(len(parameters))):
             orders[symbol] = tuple(map(new_places.index, range(len(parameters))))
@@ -107,9 +142,3 @@ def _renamed_action(task: Task, action: Action, renaming: Renaming) -> Action:
     binding = {parameter.name: model.name for parameter, model in zip(parameters, models, strict=True)}
     renamed: Action = renaming.rewrite(action, binding)
     return replace(renamed, name=name, parameters=tuple(replace(each, name=binding[each.name]) for each in parameters))
-
-
-def _renamed_axiom(axiom: Axiom, renaming: Renaming) -> Axiom:
-    symbol, unchanged = Symbol("predicate", axiom.predicate), {each.name: each.name for each in axiom.parameters}
-    body = renaming.rewrite(axiom.body, unchanged)
-    return Axiom(renaming.name(symbol), renaming.ordered(symbol, axiom.parameters), body)

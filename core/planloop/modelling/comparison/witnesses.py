@@ -1,14 +1,16 @@
 """The search for a witness: steps that run, or reach the goal, in only one of two tasks. The validator checks each."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError
-from planloop.modelling.comparison.product import Product
-from planloop.planning import Plan, Step, Task, tidy
+from planloop.modelling.comparison.parts import SideBySide
+from planloop.modelling.comparison.product import DISAGREE, EFFECTS_DIFFERED, has_product, product_of, steps_of
+from planloop.planning import Add, Plan, Step, World, tidy
 from planloop.search import TaskSearch
+from planloop.search.abstractions import classical_approximation
 from planloop.validation import validate
 
 _FIRST_TRY_SECONDS = 1.5
@@ -16,51 +18,60 @@ _SHORTENING_SECONDS = 0.7
 
 
 class WitnessSearch:
-    """After `run`, there may be a `witness`. If the product is proved to have no plan, it is `exhausted`."""
+    """After `run`, there may be a `witness`. If the product is proved to have no plan, it is `exhausted`.
 
-    def __init__(self, tasks: Sequence[Task], product: Product) -> None:
-        self._tasks, self._product = tasks, product
-        self._search = TaskSearch(product.task)
+    Tasks that have no exact product are approximated. That product can suggest a witness, but proves nothing.
+    """
+
+    def __init__(self, both: SideBySide) -> None:
+        self._tasks, self._is_exact = both.tasks, all(map(has_product, both.tasks))
+        self._product = product_of(both if self._is_exact else SideBySide(*map(classical_approximation, both.tasks)))
+        self._search = TaskSearch(self._product)
         self.witness: Plan | None = None
         self.exhausted = self._shortest = False
 
     def run(self, budget: Budget) -> None:
         """Most differences show within a few steps. One that lies deep often shows in a plan for one of the tasks."""
-        stages: list[Callable[[], None]] = [
-            lambda: self._try_first_steps(budget.share(0.1)),
-            lambda: self._try_product(budget.share(0.5).within(_FIRST_TRY_SECONDS), exact=False),
-            lambda: self._try_via_differing_effect(budget.share(0.3)),
-            lambda: self._try_plans(budget.share(0.5)),
-            lambda: self._try_product(budget, exact=False),
-        ]
-        for stage in stages:
+        for stage, share in (
+            (self._try_first_steps, 0.1),
+            (self._try_product, min(0.5, _FIRST_TRY_SECONDS / max(budget.left, 1))),
+            (self._try_via_differing_effect, 0.3),
+            (self._try_plans, 0.5),
+            (self._try_product, 1),
+        ):
             if self.witness is None and not self.exhausted:
                 with suppress(OutOfTimeError, InputError):
-                    stage()
+                    stage(budget.share(share))
         if self.witness and not self._shortest:
             with suppress(OutOfTimeError, InputError):
                 self._drop_steps(self.witness, budget.within(_SHORTENING_SECONDS / 2))
-            if self._product.conclusive and self._product.task.classical:
+            if self._is_exact and self._product.classical:
                 self._try_product(budget.within(_SHORTENING_SECONDS), exact=True)
 
     def _try_first_steps(self, budget: Budget) -> None:
-        if (plan := self._product.first_disagreement(budget)) is not None:
-            self._shortest = self._offer(plan.steps, budget.extended(1))
+        """A disagreement in the initial state is found without grounding, so also in a huge task."""
+        world = World(self._product)
+        for action in self._product.domain.actions.values():
+            if Add(DISAGREE) in action.effects:
+                world.renew_budget()
+                for match in world.matches(action.parameters, action.precondition, spend=budget.check):
+                    step = Step(action.name, tuple(match[each.name] for each in action.parameters))
+                    self._shortest = self._offer(steps_of([step]), budget.extended(1))
+                    return
 
-    def _try_product(self, budget: Budget, *, exact: bool) -> None:
+    def _try_product(self, budget: Budget, *, exact: bool = False) -> None:
         start = self._search.from_start(budget, exact=exact)
-        self.exhausted = start.reachable is False and self._product.conclusive
+        self.exhausted = start.reachable is False and self._is_exact
         if start.witness is not None:
-            is_witness = self._offer(self._product.steps_of(start.witness).steps, budget.extended(1))
-            self._shortest = is_witness and start.exact
+            self._shortest = self._offer(steps_of(start.witness), budget.extended(1)) and start.exact
 
     def _try_via_differing_effect(self, budget: Budget) -> None:
         """Searches for a step whose effects differ, and then on from there. In one search, heuristics miss the way."""
-        way = TaskSearch(self._product.until_effects_differ).from_start(budget.share(0.6), exact=False).witness
-        if way is not None:
-            (onward,) = self._search.distances([validate(self._product.task, way).states[-1]], budget, exact=False)
+        easier = replace(self._product, problem=replace(self._product.problem, goal=EFFECTS_DIFFERED))
+        if (way := TaskSearch(easier).from_start(budget.share(0.6), exact=False).witness) is not None:
+            (onward,) = self._search.distances([validate(self._product, way).states[-1]], budget, exact=False)
             if onward.witness is not None:
-                self._offer(self._product.steps_of([*way, *onward.witness]).steps, budget.extended(1))
+                self._offer(steps_of([*way, *onward.witness]), budget.extended(1))
 
     def _try_plans(self, budget: Budget) -> None:
         """Solves each task alone, and tries its plan and small variants of it in the other."""
