@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import sys
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -12,14 +11,15 @@ import pytest
 from planloop.cli import main
 from planloop.errors import InputError
 from planloop.experiments import (
-    EXPORTS,
     Batch,
     build_report,
+    csv_files,
     forecast,
     group_tables,
+    latex_text,
     load_experiment,
-    most_calls,
     parse_experiment,
+    svg_files,
 )
 from planloop.experiments.charts import lengths_chart
 from planloop.experiments.jobs import jobs_of
@@ -51,7 +51,7 @@ def test_arms_share_a_first_answer_only_where_they_ask_the_same_question():
     trial, runs, requests = played(arms, [f"Try {number}:\n{WRONG}" for number in range(9)])
     first = {label: run.iterations[0].completion.text for label, run in runs.items()}
     assert first["none"] == first["short"] and len(set(first.values())) == 3
-    assert len(requests) == most_calls(trial) == 3 + 4
+    assert len(requests) == forecast(trial).calls == 3 + 4
     assert [request.body.get("top_p") for request in requests] == [None] * 5 + [0.5] * 2
     assert [run.settings.arm for run in runs.values()] == ["none", "short", "pddl", "cool"]
     assert "(:action" in runs["pddl"].iterations[0].messages[0].content
@@ -59,7 +59,7 @@ def test_arms_share_a_first_answer_only_where_they_ask_the_same_question():
 
 def test_each_sample_is_a_call_with_a_seed_of_its_own_and_its_tokens_count():
     trial, runs, requests = played([arm("three", "none", samples=3)])
-    assert len(requests) == most_calls(trial) == 3 + 1 + 3
+    assert len(requests) == forecast(trial).calls == 3 + 1 + 3
     assert len({request.body["seed"] for request in requests}) == 6
     one, three = build_report(trial, Store()).groups[0].arms
     assert three.completion_tokens == 3 * one.completion_tokens and len(runs["three"].iterations[1].samples) == 2
@@ -81,7 +81,7 @@ def test_search_brings_the_follower_which_costs_no_call_and_starts_from_the_mode
     (group,) = build_report(trial, Store()).groups
     pairs = [(each.strategy, each.control) for each in group.comparisons]
     assert pairs == [("far", "none"), ("far", "follower, far"), ("near", "none")]
-    assert [row[1] for row in group_tables(group)[0].rows[1:]] == [
+    assert [row[1] for row in group_tables(group)[0].rows[2:]] == [
         "nothing",
         *["the distance to the goal"] * 2,
         "the state",
@@ -138,7 +138,8 @@ def test_an_edit_to_a_feedback_function_makes_another_arm(tmp_path, monkeypatch,
             sys.modules.pop(module, None)
         (tmp_path / "telling.py").write_text(telling)
         (tmp_path / "wording.py").write_text(f"ENDING = {ending}")
-        trial = parse_experiment(config(URL, strategies=["none", "telling:tell"]), base=tmp_path, may_import=True)
+        (tmp_path / "config.toml").write_text(config(URL, strategies=["none", "telling:tell"]))
+        trial = load_experiment(tmp_path / "config.toml")
         return [jobs_of(trial)[0].run_id(arm) for arm in trial.arms]
 
     before, after = run_ids(TELLING, "'.'"), run_ids(telling, ending)
@@ -174,7 +175,7 @@ def test_the_forecast_is_near_what_is_sent_and_follows_the_cap():
     sent = sum(len(message["content"]) for request in requests for message in request.messages) / 3.3
     assert sent <= forecast(trial).prompt_tokens <= 2 * sent
     capped = forecast(experiment(URL, max_calls=7, model="max_tokens = 100"))
-    assert (capped.calls, capped.completion_tokens, capped.bounded) == (28, 700, True)
+    assert (capped.calls, capped.completion_tokens) == (28, 700)
 
 
 def test_only_the_latest_configs_runs_bear_the_experiments_name():
@@ -188,10 +189,11 @@ def test_only_the_latest_configs_runs_bear_the_experiments_name():
 
 def test_exports_keep_labels_as_text_and_lengths_in_numeric_order():
     trial, _, _ = played([arm("=50% & <b>_x")])
-    files = {name: data for make in EXPORTS.values() for name, data in make(build_report(trial, Store())).items()}
+    report = build_report(trial, Store())
+    files = csv_files(report) | svg_files(report)
     rows = list(csv.DictReader(io.StringIO(files["arms.csv"].decode("utf-8-sig"))))
     assert [(row["arm"], float(row["solved"])) for row in rows] == [("none", 0), ("'=50% & <b>_x", 0)]
-    assert r"=50\% \& $<$b$>$\_x & the failure" in files["tables.tex"].decode()
+    assert r"=50\% \& $<$b$>$\_x & the failure" in latex_text(report)
     charts = [ElementTree.fromstring(data) for name, data in files.items() if name.endswith(".svg")]
     assert len(charts) == 3 and all("=50% & <b>_x" in "".join(chart.itertext()) for chart in charts)
     lengths = lengths_chart(example_report().groups)["encoding"]["x"]["axis"]["values"]
@@ -225,7 +227,7 @@ def test_the_cost_ratio_includes_the_initial_cost(tmp_path):
 @pytest.mark.slow
 def test_the_example_is_what_its_config_gives():
     whole = load_experiment(app_folder() / "experiments" / "what-feedback-reveals.toml")
-    shortest = replace(whole, problems=tuple(problem for problem in whole.problems if problem.length == 2))
+    shortest = whole.model_copy(update={"problems": tuple(each for each in whole.problems if each.length == 2)})
     assert Batch(shortest, Store()).run().complete
     ours, shipped = (report.groups[0].arms for report in (build_report(shortest, Store()), example_report()))
     assert [arm.solved_by_length[0] for arm in ours] == [arm.solved_by_length[0] for arm in shipped]

@@ -1,10 +1,9 @@
 import threading
-from dataclasses import replace
 
 import pytest
 
 from planloop.errors import InputError
-from planloop.experiments import Batch, build_report, describe_coverage, most_calls
+from planloop.experiments import Batch, Workers, build_report, describe_coverage, forecast
 from planloop.store import CallJournal, Store, StoreError
 from tests.support.batches import experiment, guesser, question, results, stored_runs
 from tests.support.mock_server import MockServer, Refusal, Reply
@@ -23,7 +22,7 @@ def test_all_arms_share_one_first_answer_and_get_as_many_rounds(store):
         trial = experiment(server.url)
         standing = Batch(trial, store).run()
     assert standing.complete
-    assert len(server.requests) == standing.calls == most_calls(trial) == 28
+    assert len(server.requests) == standing.calls == forecast(trial).calls == 28
     for runs in stored_runs(trial, store):
         assert len({run.iterations[0].completion.text for run in runs.values()}) == 1
         assert {len(runs[arm].iterations) for arm in ("none", "first-error", "guided")} == {3}
@@ -51,7 +50,7 @@ def test_the_cap_is_exact_under_concurrency_and_holds_over_all_starts(store):
         for _ in range(2):
             assert Batch(trial, store).run().capped
             assert len(server.requests) == 13
-        assert Batch(replace(trial, max_calls=56), store).run().complete
+        assert Batch(trial.model_copy(update={"max_calls": 56}), store).run().complete
     assert len(server.requests) == 56
 
 
@@ -93,7 +92,7 @@ def test_the_standing_counts_a_call_that_waits_and_says_why(store):
             cancel.set()
 
     with MockServer([Refusal(429, headers={"Retry-After": "59.5"})]) as server:
-        last = Batch(experiment(server.url, concurrency=1), store).run(cancel=cancel, on_standing=on_standing)
+        last = Batch(experiment(server.url, concurrency=1), store).run(Workers(cancel), on_standing)
     waiting = "Calls made: 1. The server is limiting the rate of requests: trying again in 60 s."
     assert f"Jobs finished: 0 of 4. {waiting}" in heard
     assert str(last) == "Jobs finished: 0 of 4. Calls made: 1."
@@ -144,7 +143,7 @@ def test_stopping_ends_calls_in_flight_and_leaves_nothing_running(store):
 
     with MockServer(stop_at_the_second_call) as server:
         trial = experiment(server.url, concurrency=1)
-        assert Batch(trial, store).run(cancel=cancel).finished == 0
+        assert Batch(trial, store).run(Workers(cancel)).finished == 0
     run = stored_runs(trial, store)[0]["none"]
     assert (run.outcome, len(run.iterations), len(server.requests)) == ("cancelled", 1, 2)
 

@@ -47,7 +47,7 @@ def cluster(tmp_path):
 
 def test_a_worker_killed_in_a_call_loses_and_doubles_nothing(cluster, tmp_path):
     address, workers = cluster
-    store, alone, cancel = Store(), Store(tmp_path / "alone.sqlite"), threading.Event()
+    store, alone = Store(), Store(tmp_path / "alone.sqlite")
     killing = threading.Lock()
     keys = {"size": 3, "count": 6, "concurrency": 4, "analysis_seconds": 30}
 
@@ -62,8 +62,8 @@ def test_a_worker_killed_in_a_call_loses_and_doubles_nothing(cluster, tmp_path):
         server.requests.clear()
         server.script = kill_a_worker_midway
         trial = experiment(server.url, model='api_key_env = "WORKER_KEY"', **keys)
-        with cluster_workers(address, cancel) as remote:
-            standing = Batch(trial, store).run(remote, cancel=cancel)
+        with cluster_workers(address) as remote:
+            standing = Batch(trial, store).run(remote)
             with pytest.raises(PlanLoopError, match="UNSET_KEY is not set"):
                 Batch(experiment(server.url, name="other", model='api_key_env = "UNSET_KEY"'), store).run(remote)
     assert standing.complete
@@ -80,5 +80,5 @@ def test_an_address_where_nothing_listens_is_a_clear_error(monkeypatch):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
-        with pytest.raises(PlanLoopError, match="No Dask scheduler"), cluster_workers(address, threading.Event()):
+        with pytest.raises(PlanLoopError, match="No Dask scheduler"), cluster_workers(address):
             pass

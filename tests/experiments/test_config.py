@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from planloop.errors import InputError
-from planloop.experiments import load_experiment, most_calls, parse_experiment
+from planloop.experiments import forecast, load_experiment, parse_experiment
 from planloop.experiments.jobs import jobs_of
 from planloop.paths import app_folder
 from tests.support.batches import config
@@ -82,7 +82,7 @@ def test_a_folder_is_found_beside_the_config_in_either_layout(tmp_path):
 def test_the_most_calls_count_the_first_answer_once_and_random_not_at_all():
     experiment = parse_experiment(config(URL, seeds=[1, 2], styles=["words", "pddl"], rounds=5))
     assert [arm.label for arm in experiment.arms] == ["none", "first-error", "guided", "random", "follower, guided"]
-    assert most_calls(experiment) == 4 * 2 * 2 * (1 + 3 * 4)
+    assert forecast(experiment).calls == 4 * 2 * 2 * (1 + 3 * 4)
 
 
 def test_only_what_shapes_an_answer_changes_a_job():

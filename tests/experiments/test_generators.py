@@ -43,13 +43,13 @@ def test_the_smallest_and_largest_sizes_parse_and_have_a_phrase_for_each_object(
 
 
 def test_a_larger_count_only_adds_problems_and_another_seed_changes_them():
-    few, many, other = (list(generate("logistics", 2, *each).values()) for each in ((3, 1), (6, 1), (3, 2)))
+    few, many, other = (generate("logistics", 2, *each) for each in ((3, 1), (6, 1), (3, 2)))
     assert many[:3] == few
     assert [text.partition("(:init")[2] for text in other] != [text.partition("(:init")[2] for text in few]
 
 
 def test_what_a_seed_gives_never_changes():
-    text = "".join(text for name in GENERATORS for text in generate(name, 5, 5, 7).values())
+    text = "".join(text for name in GENERATORS for text in generate(name, 5, 5, 7))
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "562fe221869f6857"
 
 
@@ -75,7 +75,7 @@ def test_long_problems_have_a_phrase_for_each_block(language, word):
 
 
 def test_what_a_seed_gives_for_a_length_never_changes():
-    text = "".join(text for length in (4, 20, 40) for text in generate_by_length(length, None, 3, 7).values())
+    text = "".join(text for length in (4, 20, 40) for text in generate_by_length(length, None, 3, 7))
     assert hashlib.sha256(text.encode()).hexdigest()[:16] == "a9b744d058984485"
 
 

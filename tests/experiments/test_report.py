@@ -60,7 +60,7 @@ def test_guided_meets_only_controls_that_cannot_plan_and_is_always_labelled():
         ("guided", "random"),
         ("guided", "follower, guided"),
     ]
-    cells = [cell for table in group_tables(group) for row in (table.header, *table.rows) for cell in row]
+    cells = [cell for table in group_tables(group) for row in table.rows for cell in row]
     labels = {cell for cell in cells if "guided" in cell or "random" in cell}
     assert labels == {"guided (assisted)", "random, guided (assisted)", "follower, guided (assisted)"}
     assert "≥ 0" in cells

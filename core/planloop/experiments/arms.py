@@ -76,7 +76,7 @@ class ArmTable(TomlSection):
     structured: Flag | None = None
     extra: JsonTable = ""
 
-    def arm(self, base: Path, inherited: Mapping[str, object], *, may_import: bool) -> Arm:
+    def arm(self, base: Path, inherited: Mapping[str, object], modules: Path | None) -> Arm:
         """The arm that the table describes. A setting that repeats an `inherited` one does not count as a change."""
         given = self.model_dump(exclude={"label", "feedback", "control"}, exclude_defaults=True)
         changes = {name: value for name, value in given.items() if value != inherited.get(name)}
@@ -85,18 +85,18 @@ class ArmTable(TomlSection):
             if not file.is_file():
                 raise ValueError(f"{name} names a text file, and there is no file {file}.")
             changes[name] = read_text(file)
-        arm = arm_of(self.feedback, base, may_import=may_import)
+        arm = arm_of(self.feedback, modules)
         controls = (self.control,) if self.control else ()
         return replace(arm, label=self.label, changes=tuple(sorted(changes.items())), controls=controls)
 
 
-def arm_of(strategy: str | Callable[[Any], str], base: Path, *, may_import: bool) -> Arm:
-    """The arm for a strategy's name, for `module:function`, or for a function itself."""
+def arm_of(strategy: str | Callable[[Any], str], modules: Path | None) -> Arm:
+    """The arm for a strategy's name, for `module:function`, or for a function. `modules` is as for `OwnFunction.of`."""
     if isinstance(strategy, str) and ":" not in strategy:
         check_strategy(strategy)
         return Arm(strategy, strategy)
     given = strategy.removeprefix(CUSTOM) if isinstance(strategy, str) else strategy
-    function = OwnFunction.of(given, base if may_import else None)
+    function = OwnFunction.of(given, modules)
     return Arm(function.name, CUSTOM + function.name, function=function)
 
 

@@ -1,13 +1,12 @@
 """Workers on a Dask cluster. They get runs and the names of key variables, and send back answers and runs."""
 
 import logging
-import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial
+from functools import partial
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from planloop.errors import CancelledError, InputError, ModelError, PlanLoopError
 from planloop.experiments.config import ModelChoice
@@ -19,6 +18,8 @@ _Result = TypeVar("_Result")
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 _POLL_SECONDS = 0.2
+_IN_THIS_PROCESS = Workers()
+"""On a cluster's worker, this keeps the models open from one call to the next."""
 
 
 class ClusterError(PlanLoopError):
@@ -26,7 +27,7 @@ class ClusterError(PlanLoopError):
 
 
 @contextmanager
-def cluster_workers(address: str, cancel: threading.Event) -> Iterator[Workers]:
+def cluster_workers(address: str) -> Iterator[Workers]:
     dask = _dask()
     # Dask would print tracebacks for failures that are put into words here.
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
@@ -39,7 +40,7 @@ def cluster_workers(address: str, cancel: threading.Event) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError:
             raise ClusterError(f"The cluster at {address} has no worker. Start one: dask worker {address}") from None
-        yield _ClusterWorkers(client, cancel)
+        yield _ClusterWorkers(client)
 
 
 def _dask() -> Any:
@@ -50,71 +51,51 @@ def _dask() -> Any:
 
 
 class _ClusterWorkers(Workers):
-    def __init__(self, client: Any, cancel: threading.Event) -> None:
-        super().__init__(cancel)
+    def __init__(self, client: Any) -> None:
+        super().__init__()
         self._client = client
 
     def prepare(self, model: ModelChoice) -> None:
         self._on_worker(_prepare, model)
 
     def ask(self, run: Run, model: ModelChoice, sample: int) -> Reply:
-        with _failures_explained():
-            permit = _dask().Event(f"planloop-{uuid.uuid4().hex}", self._client)
-            permit.set()
-        return self._on_worker(_ask_once, run, model, sample, permit.name)
+        return self._on_worker(_ask_once, run, model, sample, f"planloop-{uuid.uuid4().hex}")
 
     def compute(self, work: Work, task: Task, run: Run) -> Run:
         return self._on_worker(_compute, work, run)
 
     def _on_worker(self, work: Callable[..., _Result], *arguments: object) -> _Result:
-        with _failures_explained():
+        try:
             # Dask would take dataclasses among the arguments apart, in search of futures.
-            future = self._client.submit(
-                partial(work, *arguments), key=f"{work.__name__.strip('_')}-{uuid.uuid4().hex}"
-            )
+            future = self._client.submit(partial(work, *arguments), key=f"planloop-{uuid.uuid4().hex}")
             while not future.done():
-                if self._cancel.is_set():
+                if self.cancel.is_set():
                     raise CancelledError
                 with suppress(TimeoutError):
                     future.exception(timeout=_POLL_SECONDS)
-            result: _Result = future.result()
-            return result
-
-
-@contextmanager
-def _failures_explained() -> Iterator[None]:
-    try:
-        yield
-    except _dask().KilledWorker:
-        raise ModelError("Several workers died while they played this round. See their logs.") from None
-    except PlanLoopError:
-        raise
-    except Exception as error:
-        raise ClusterError(
-            f"The cluster failed ({type(error).__name__}: {error}). Check that its scheduler runs, and that "
-            "scheduler and workers have this version of PlanLoop. Then run the experiment again to resume it."
-        ) from error
-
-
-@cache
-def _this_process() -> Workers:
-    return Workers()
+            return cast("_Result", future.result())
+        except _dask().KilledWorker:
+            raise ModelError("Several workers died while they played this round. See their logs.") from None
+        except PlanLoopError:
+            raise
+        except Exception as error:
+            raise ClusterError(
+                f"The cluster failed ({type(error).__name__}: {error}). Check that its scheduler runs, and that "
+                "scheduler and workers have this version of PlanLoop. Then run the experiment again to resume it."
+            ) from error
 
 
 def _prepare(model: ModelChoice) -> None:
-    _this_process().prepare(model)
+    _IN_THIS_PROCESS.prepare(model)
 
 
-def _ask_once(run: Run, model: ModelChoice, sample: int, permit_name: str) -> Reply:
-    """Asks the model, unless this is Dask's own retry of a dead worker's task, which the cap would not count.
-
-    The permit is an event that the first try clears.
-    """
-    permit = _dask().Event(permit_name, _dask().get_client())
-    if not permit.is_set():
+def _ask_once(run: Run, model: ModelChoice, sample: int, call: str) -> Reply:
+    """Asks the model, unless this is Dask's own retry of a dead worker's task, which the cap would not count."""
+    begun = _dask().Event(call, _dask().get_client())
+    if begun.is_set():
         raise LostCallError
-    permit.clear()
-    return _this_process().ask(run, model, sample)
+    begun.set()
+    return _IN_THIS_PROCESS.ask(run, model, sample)
 
 
 def _compute(work: Work, run: Run) -> Run:

@@ -4,13 +4,13 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import islice
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, InstanceOf, ValidationError, model_validator
+from pydantic import AfterValidator, Field, InstanceOf, ValidationError, ValidationInfo, model_validator
 
 from planloop.errors import InputError
 from planloop.experiments.arms import Arm, ArmTable, arm_of, with_controls
@@ -66,6 +66,15 @@ class ModelChoice(TomlSection):
             return self.model, self.function.digest
         return (*first, *later) if any(later) else first
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_function(cls, table: Any, about: ValidationInfo) -> Any:
+        model = table.get("model") if isinstance(table, dict) else None
+        if callable(model) or (isinstance(model, str) and names_function(model)):
+            function = OwnFunction.of(model, about.context)
+            return table | {"model": f"function:{function.name}", "function": function}
+        return table
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         kind, _, name = self.model.partition(":")
@@ -98,11 +107,11 @@ class ModelChoice(TomlSection):
         return self.model_copy(update={"model": model, "label": label, "base_url": base_url})
 
 
-class _ConfigFile(TomlSection):
-    version: Annotated[int, between(1)]
-    name: Text
+class _Design(TomlSection):
+    """The keys of a config that are used as they stand."""
+
+    name: Annotated[Text, AfterValidator(lambda name: " ".join(name.split()))]
     description: Text = ""
-    strategies: Distinct[TextOrFunction] = ()
     styles: Distinct[Annotated[Style, one_of(STYLES)]] = ("both",)
     seeds: Distinct[Annotated[int, between(0)]] = (1,)
     rounds: Annotated[int, between(1, 1000)] = 15
@@ -110,27 +119,20 @@ class _ConfigFile(TomlSection):
     analysis_seconds: Number = 2.0
     concurrency: Annotated[int, between(1, 256)] = 4
     max_calls: Annotated[int, between(0)] | None = None
-    problems: Tables[ProblemSet]
     models: Tables[ModelChoice]
+
+
+class _ConfigFile(_Design):
+    strategies: Distinct[TextOrFunction] = ()
+    problems: Tables[ProblemSet]
     arms: Tables[ArmTable] = ()
 
 
-@dataclass(frozen=True)
-class Experiment:
+class Experiment(_Design):
     """A checked config, with its problems read or generated, and with the controls that its arms bring."""
 
-    name: str
-    description: str
-    problems: tuple[BenchmarkProblem, ...]
-    models: tuple[ModelChoice, ...]
-    arms: tuple[Arm, ...]
-    styles: tuple[Style, ...]
-    seeds: tuple[int, ...]
-    rounds: int
-    history: History
-    analysis_seconds: float
-    concurrency: int
-    max_calls: int | None
+    problems: tuple[InstanceOf[BenchmarkProblem], ...]
+    arms: tuple[InstanceOf[Arm], ...]
 
     @property
     def job_count(self) -> int:
@@ -140,82 +142,77 @@ class Experiment:
         """The first other problems of its domain. Raises `InputError` if there are too few."""
         others = (other for other in self.problems if other.family == problem.family and other != problem)
         if len(found := list(islice(others, count))) < count:
-            raise InputError(
-                f"Worked examples are other problems of {problem.family}, and there are only {len(found)}."
-            )
+            raise InputError(f"Worked examples are other problems of {problem.family}; there are only {len(found)}.")
         return found
 
 
-def load_experiment(path: str | Path, *, may_import: bool = False) -> Experiment:
-    return parse_experiment(read_text(path), str(path), Path(path).parent, may_import=may_import)
+def load_experiment(config: str | PathLike[str] | Mapping[str, Any], max_calls: int | None = None) -> Experiment:
+    """For the command and the library: from a file, or a dict with the same keys. Functions that it names are imported.
 
-
-def parse_experiment(
-    text: str | Mapping[str, Any], name: str = "The config", base: Path = Path(), *, may_import: bool = False
-) -> Experiment:
-    """From TOML, or from a dict with the same keys. Raises `InputError` for the first fault.
-
-    Paths are relative to `base`. Only with `may_import` may the config name a Python function, which is then imported.
+    `max_calls` takes the place of the config's own. Raises `InputError` for the first fault.
     """
-    config = _read(text, name, base if may_import else None)
+    cap = {} if max_calls is None else {"max_calls": max_calls}
+    if isinstance(config, Mapping):
+        return _experiment_of({"version": VERSION, **config, **cap}, "The config", Path(), may_import=True)
+    if not isinstance(config, str | PathLike):
+        raise InputError(f"An experiment is a config's path or a dict; a {type(config).__name__} is neither.")
+    name = fspath(config)
+    return _experiment_of(_toml(read_text(name), name) | cap, name, Path(name).parent, may_import=True)
+
+
+def parse_experiment(text: str, name: str = "The config", base: Path = Path()) -> Experiment:
+    """For the app, which never runs a function that a config names. Paths are relative to `base`."""
+    return _experiment_of(_toml(text, name), name, base, may_import=False)
+
+
+def _toml(text: str, name: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(clean_toml(text))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}.") from None
+
+
+def _experiment_of(values: dict[str, Any], name: str, base: Path, *, may_import: bool) -> Experiment:
+    modules = base if may_import else None
+    with _located(name):
+        version = values.pop("version", None)
+        if version != VERSION:
+            is_newer = isinstance(version, int) and version > VERSION
+            raise ValueError(
+                f"version {version} is for a newer PlanLoop. Upgrade to run it."
+                if is_newer
+                else f"version is missing, or is not {VERSION}."
+            )
+        config = _ConfigFile.model_validate(values, context=modules)
+        arms = [arm_of(each, modules) for each in config.strategies]
     problems: dict[tuple[str, ...], BenchmarkProblem] = {}
     for number, table in enumerate(config.problems, 1):
         with _located(f"{name}, [[problems]] number {number}"):
             problems |= {problem.identity: problem for problem in table.problems(base)}
-    with _located(name):
-        arms = [arm_of(each, base, may_import=may_import) for each in config.strategies]
     inherited = {"history": config.history, "style": config.styles[0] if len(config.styles) == 1 else None}
     for number, entry in enumerate(config.arms, 1):
         with _located(f"{name}, [[arms]] number {number}"):
-            arms.append(entry.arm(base, inherited, may_import=may_import))
+            arms.append(entry.arm(base, inherited, modules))
     models = tuple(model.resolved(base) for model in config.models)
     with _located(name):
-        experiment = Experiment(
-            **config.model_dump(exclude={"version", "name", "problems", "models", "strategies", "arms"}),
-            name=" ".join(config.name.split()),
-            problems=tuple(problems.values()),
-            models=models,
-            arms=with_controls(arms, follow=any(model.model != "follower" for model in models)),
-        )
-        if fault := _design_fault(config, experiment):
-            raise ValueError(fault)
+        all_arms = with_controls(arms, follow=any(model.model != "follower" for model in models))
+        resolved = {"problems": tuple(problems.values()), "models": models, "arms": all_arms}
+        experiment = Experiment.model_construct(None, **dict(config) | resolved)
+        _check_design(config, experiment)
     return experiment
 
 
 @contextmanager
 def _located(place: str) -> Iterator[None]:
-    """A fault in a PDDL file has a place of its own."""
+    """Puts the place before a fault's message. A fault in a PDDL file has a place of its own."""
     try:
         yield
+    except ValidationError as error:
+        raise first_fault(error, place, ("problems", "models", "arms")) from None
     except (ValueError, InputError) as error:
         if isinstance(error, InputError) and error.diagnostics:
             raise
         raise InputError(f"{place}: {error}") from None
-
-
-def _read(text: str | Mapping[str, Any], name: str, modules: Path | None) -> _ConfigFile:
-    try:
-        values = tomllib.loads(clean_toml(text)) if isinstance(text, str) else {"version": VERSION, **text}
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid TOML: {error}.") from None
-    if isinstance(version := values.get("version"), int) and version > VERSION:
-        raise InputError(f"{name}: version {version} is for a newer PlanLoop. Upgrade to run it.")
-    if isinstance(values.get("models"), list | tuple):
-        with _located(name):
-            values["models"] = [_with_function(table, modules) for table in values["models"]]
-    try:
-        return _ConfigFile.model_validate(values)
-    except ValidationError as error:
-        raise first_fault(error, name, ("problems", "models", "arms")) from None
-
-
-def _with_function(table: object, modules: Path | None) -> object:
-    """A `[[models]]` table whose model is a function gets it apart from its name."""
-    model = table.get("model") if isinstance(table, dict) else None
-    if isinstance(table, dict) and (callable(model) or (isinstance(model, str) and names_function(model))):
-        function = OwnFunction.of(model, modules)
-        return table | {"model": f"function:{function.name}", "function": function}
-    return table
 
 
 def _is_plain_url(url: str) -> bool:
@@ -226,20 +223,19 @@ def _is_plain_url(url: str) -> bool:
     return parts.scheme in ("http", "https") and bool(parts.hostname) and "@" not in parts.netloc and not parts.query
 
 
-def _design_fault(config: _ConfigFile, experiment: Experiment) -> str | None:
+def _check_design(config: _ConfigFile, experiment: Experiment) -> None:
     models, strategies = experiment.models, set(config.strategies)
     if not experiment.arms:
-        return "strategies is missing. List some, or add tables headed [[arms]]."
+        raise ValueError("strategies is missing. List some, or add tables headed [[arms]].")
     if len(config.styles) > 1 and any(arm.style for arm in config.arms):
-        return "an arm sets its own style, so styles must hold only one."
+        raise ValueError("an arm sets its own style, so styles must hold only one.")
     if len(strategies - {"guided"}) > 1 and "none" not in strategies and not config.arms:
-        return 'strategies must include "none", the control that the others are compared with.'
+        raise ValueError('strategies must include "none", the control that the others are compared with.')
     if "none" in strategies and any(model.temperature == 0 for model in models):
-        return '"none" needs a temperature above zero, or every round gives the same answer.'
+        raise ValueError('"none" needs a temperature above zero, or every round gives the same answer.')
     if len({model.sampling for model in models}) < len(models):
-        return "two [[models]] are the same. To repeat a model, add seeds."
+        raise ValueError("two [[models]] are the same. To repeat a model, add seeds.")
     if len({model.label for model in models}) < len(models):
-        return "two [[models]] have the same name. Give each a label of its own."
+        raise ValueError("two [[models]] have the same name. Give each a label of its own.")
     if (jobs := experiment.job_count) > _MOST_JOBS:
-        return f"problems × models × styles × seeds makes {jobs:,} jobs. The limit is {_MOST_JOBS:,}."
-    return None
+        raise ValueError(f"problems × models × styles × seeds makes {jobs:,} jobs. The limit is {_MOST_JOBS:,}.")

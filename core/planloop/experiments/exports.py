@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 
 from planloop.experiments.charts import lengths_chart, rounds_chart, solved_chart
 from planloop.experiments.report import ExperimentReport, ReportGroup
 from planloop.experiments.statistics import Rate
-from planloop.experiments.summary import TextTable, group_name, group_tables
-from planloop.importing.exports import csv_bytes
+from planloop.experiments.summary import TextTable, group_tables
+from planloop.importing import csv_bytes
 
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -31,9 +31,9 @@ def csv_files(report: ExperimentReport) -> dict[str, bytes]:
     return {name: csv_bytes(list(rows[0]), (row.values() for row in rows)) for name, rows in tables.items()}
 
 
-def latex_files(report: ExperimentReport) -> dict[str, bytes]:
+def latex_text(report: ExperimentReport) -> str:
     tables = (_latex(group, table) for group in report.groups for table in group_tables(group))
-    return {"tables.tex": "\n\n".join(["% Needs \\usepackage{booktabs,adjustbox}", *tables, ""]).encode()}
+    return "\n\n".join(["% Needs \\usepackage{booktabs,adjustbox}", *tables, ""])
 
 
 def svg_files(report: ExperimentReport) -> dict[str, bytes]:
@@ -42,20 +42,13 @@ def svg_files(report: ExperimentReport) -> dict[str, bytes]:
 
     charts = {}
     for number, group in enumerate(report.groups, 1):
-        name = f"{number}-{_slug(group_name(group))}"
+        name = f"{number}-{_slug(group.name)}"
         charts[f"{name}-correct"] = solved_chart(group) | {"width": 320}
         charts[f"{name}-by-round"] = rounds_chart(group) | {"width": 420}
         alike = report.alike(group)
         if group is alike[0] and (chart := lengths_chart(alike)):
             charts[f"{number}-{_slug(f'{group.domain} {group.style}')}-by-length"] = chart
     return {f"{name}.svg": vl_convert.vegalite_to_svg(chart).encode() for name, chart in charts.items()}
-
-
-EXPORTS: Mapping[str, Callable[[ExperimentReport], dict[str, bytes]]] = {
-    "CSV": csv_files,
-    "LaTeX": latex_files,
-    "SVG": svg_files,
-}
 
 
 def _csv_rows(group: ReportGroup) -> Iterator[tuple[str, dict[str, object]]]:
@@ -78,9 +71,9 @@ def _rate(rate: Rate) -> dict[str, object]:
 
 
 def _latex(group: ReportGroup, table: TextTable) -> str:
-    header, *rows = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in (table.header, *table.rows))
-    caption = f"{table.title}: {group_name(group)}. {table.note}".strip().translate(_LATEX)
-    columns = "l" * table.text_columns + "r" * (len(table.header) - table.text_columns)
+    header, *rows = (" & ".join(cell.translate(_LATEX) for cell in row) + r" \\" for row in table.rows)
+    caption = f"{table.title}: {group.name}. {table.note}".strip().translate(_LATEX)
+    columns = "l" * table.text_columns + "r" * (len(table.rows[0]) - table.text_columns)
     opening = [r"\begin{table}", r"\centering", rf"\caption{{{caption}}}", r"\begin{adjustbox}{max width=\linewidth}"]
     tabular = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
     return "\n".join([*opening, *tabular, r"\end{tabular}", r"\end{adjustbox}", r"\end{table}"])

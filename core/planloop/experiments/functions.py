@@ -34,17 +34,17 @@ class OwnFunction:
     call: Callable[[Any], str] = field(compare=False)
 
     @classmethod
-    def of(cls, given: str | Callable[[Any], str], base: Path | None) -> "OwnFunction":
-        """From a function, or from `module:function`, which is imported and may lie in the folder `base`.
+    def of(cls, given: str | Callable[[Any], str], modules: Path | None) -> "OwnFunction":
+        """From a function, or from `module:function`, which is imported and may lie in the folder `modules`.
 
-        With no `base`, raises `ValueError`: a config that the app reads must not run code.
+        With no such folder, raises `ValueError`: a config that the app reads must not run code.
         """
         if callable(given):
             return cls(name_of(given), digest_of(given), given)
-        if base is None:
+        if modules is None:
             raise ValueError(f"{given} is a Python function. Only the command `planloop experiment` runs one.")
-        if str(base.absolute()) not in sys.path:
-            sys.path.append(str(base.absolute()))
+        if str(modules.absolute()) not in sys.path:
+            sys.path.append(str(modules.absolute()))
         return cls(given, digest_of(load_function(given)), partial(_call_named, given))
 
 

@@ -5,7 +5,7 @@ A stored experiment finds its runs by the text of its problems, so what a seed g
 
 import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cache, lru_cache, partial
 from string import ascii_lowercase
 from typing import TypeVar
@@ -13,7 +13,7 @@ from typing import TypeVar
 _Item = TypeVar("_Item")
 _Supports = dict[str, str | None]
 """What each block stands on. None is the table."""
-_REPEATS_BEFORE_GIVING_UP = 5000
+_DRAWS_BEFORE_GIVING_UP = 5001
 
 LENGTHS = range(2, 61, 2)
 """The optimal plan lengths that `generate_by_length` offers. Moving a block takes two steps."""
@@ -41,44 +41,49 @@ class Generator:
 
 
 @lru_cache(maxsize=64)
-def generate(domain: str, size: int, count: int, seed: int) -> dict[str, str]:
-    """Distinct problems whose goals do not hold at the start, as PDDL by name. A larger count only adds to them."""
+def generate(domain: str, size: int, count: int, seed: int) -> list[str]:
+    """Distinct problems whose goals do not hold at the start, as PDDL. A larger count only adds to them."""
     rng = random.Random(seed * 1000 + size)
-    drafts: dict[_ProblemParts, None] = {}
-    repeats = 0
-    while len(drafts) < count:
-        draft = GENERATORS[domain].draw(rng, size)
-        repeats = repeats + 1 if draft in drafts or set(draft.goal) <= set(draft.init) else 0
-        if not repeats:
-            drafts[draft] = None
-        elif repeats > _REPEATS_BEFORE_GIVING_UP:
-            raise ValueError(f"{domain} gives only {len(drafts)} distinct problems of size {size}, not {count}.")
-    names = (f"{domain}-{size}-seed{seed}-{number:02}" for number in range(1, count + 1))
-    return {name: _problem_text(name, domain, draft) for name, draft in zip(names, drafts, strict=True)}
+
+    def draw() -> _ProblemParts | None:
+        parts = GENERATORS[domain].draw(rng, size)
+        return None if set(parts.goal) <= set(parts.init) else parts
+
+    return _distinct_problems(draw, count, f"{domain}-{size}-seed{seed}", domain)
 
 
 @lru_cache(maxsize=64)
-def generate_by_length(length: int, size: int | None, count: int, seed: int) -> dict[str, str]:
-    """Distinct Blocksworld problems whose shortest plan has exactly `length` steps, as PDDL by name.
+def generate_by_length(length: int, size: int | None, count: int, seed: int) -> list[str]:
+    """Distinct Blocksworld problems whose shortest plan has exactly `length` steps, as PDDL.
 
     Random problems are drawn until one fits. Without a `size`, it is drawn too, from those where that is common.
     """
     rng, moves = random.Random(seed * 1000 + length), length // 2
     sizes = [size] if size else range(max(3, moves * 3 // 4), min(max(4, moves + 1), MOST_BLOCKS) + 1)
-    drafts: dict[_ProblemParts, None] = {}
-    misses = 0
-    while len(drafts) < count:
+
+    def draw() -> _ProblemParts | None:
         blocks = ascii_lowercase[: _pick(rng, sizes)]
         start, end = _supports(rng, blocks), _supports(rng, blocks)
         placed = tuple(f"(on {block} {end[block]})" if end[block] else f"(ontable {block})" for block in blocks)
-        draft = replace(_arrangement(_BLOCK_WORDS, blocks, start, end), goal=placed)
-        misses = 0 if draft not in drafts and _needs_moves(start, end, moves) else misses + 1
-        if not misses:
-            drafts[draft] = None
-        elif misses > _REPEATS_BEFORE_GIVING_UP:
-            raise ValueError(f"only {len(drafts)} problems of that size with a plan of {length} steps were found.")
-    names = (f"blocksworld-{length}-steps-seed{seed}-{number:02}" for number in range(1, count + 1))
-    return {name: _problem_text(name, "blocksworld", draft) for name, draft in zip(names, drafts, strict=True)}
+        parts = replace(_arrangement(_BLOCK_WORDS, blocks, start, end), goal=placed)
+        return parts if _needs_moves(start, end, moves) else None
+
+    return _distinct_problems(draw, count, f"blocksworld-{length}-steps-seed{seed}", "blocksworld")
+
+
+def _distinct_problems(draw: Callable[[], _ProblemParts | None], count: int, name: str, domain: str) -> list[str]:
+    texts: dict[_ProblemParts, str] = {}
+    while len(texts) < count:
+        draws = (draw() for _ in range(_DRAWS_BEFORE_GIVING_UP))
+        parts = next((each for each in draws if each and each not in texts), None)
+        if parts is None:
+            raise ValueError(f"only {len(texts)} distinct problems were found for {name}, not {count}.")
+        objects, init, goal = ("\n    ".join(lines) for lines in astuple(parts))
+        texts[parts] = (
+            f"(define (problem {name}-{len(texts) + 1:02})\n  (:domain {domain})\n"
+            f"  (:objects\n    {objects})\n  (:init\n    {init})\n  (:goal (and\n    {goal})))\n"
+        )
+    return list(texts.values())
 
 
 def _needs_moves(start: _Supports, end: _Supports, wanted: int) -> bool:
@@ -114,14 +119,6 @@ def _needs_moves(start: _Supports, end: _Supports, wanted: int) -> bool:
 
     misplaced = frozenset(block for block in start if not is_placed(block))
     return wanted / 2 <= len(misplaced) <= wanted and len(misplaced) + fewest_detours(misplaced, frozenset()) == wanted
-
-
-def _problem_text(name: str, domain: str, draft: _ProblemParts) -> str:
-    objects, init, goal = ("\n    ".join(lines) for lines in (draft.objects, draft.init, draft.goal))
-    return (
-        f"(define (problem {name})\n  (:domain {domain})\n"
-        f"  (:objects\n    {objects})\n  (:init\n    {init})\n  (:goal (and\n    {goal})))\n"
-    )
 
 
 def _pick(rng: random.Random, items: Sequence[_Item]) -> _Item:

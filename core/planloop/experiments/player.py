@@ -1,10 +1,10 @@
-"""One job, played from wherever it stands, within the limits on calls."""
+"""An experiment's jobs, each played from wherever it stands, within the limits on calls."""
 
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -15,85 +15,105 @@ from planloop.experiments.workers import LostCallError, Workers
 from planloop.loop import Driver, Reply, Run, Settings, Work, open_planner, task_of
 from planloop.loop.rounds import answers_needed
 from planloop.planning import Task
-from planloop.store import CallJournal, Store
+from planloop.store import CallJournal
 
 _FAILURES_IN_A_ROW = 5
 
 
-class CallLimit:
-    """Allows calls up to the cap, to models that still answer.
+@dataclass(frozen=True)
+class Standing:
+    """How far an experiment has come. `errors` has the last failure of each model that failed in this batch.
 
-    A call is counted before it starts, so that concurrent calls cannot pass the cap together. `errors` has the last
-    failure of each model.
+    `wait_notice` says why a call is waiting for another try, while one is.
     """
 
-    def __init__(self, cap: int | None, made_before: int) -> None:
-        self.calls = made_before
-        self.errors: dict[str, str] = {}
-        self._cap = cap
-        self._failures: Counter[str] = Counter()
+    jobs: int
+    finished: int
+    calls: int
+    cap: int | None
+    errors: Mapping[str, str] = field(default_factory=dict)
+    wait_notice: str = ""
+
+    @property
+    def complete(self) -> bool:
+        return self.finished == self.jobs
+
+    @property
+    def capped(self) -> bool:
+        return not self.complete and self.cap is not None and self.calls >= self.cap
+
+    @property
+    def failures(self) -> list[str]:
+        return [f"{model} failed: {error}" for model, error in self.errors.items()]
+
+    def __str__(self) -> str:
+        counts = f"Jobs finished: {self.finished:,} of {self.jobs:,}. Calls made: {self.calls:,}."
+        return f"{counts} {self.wait_notice}".strip()
+
+
+class Player:
+    """Plays jobs, in any number of threads, and keeps the `standing` up to date."""
+
+    def __init__(self, journal: CallJournal, workers: Workers, standing: Standing) -> None:
+        self.journal, self.workers, self.standing = journal, workers, standing
+        self._failures_in_a_row: Counter[str] = Counter()
         self._lock = threading.Lock()
 
-    def refusal(self, model: str) -> str | None:
-        """Why the model may not be called, if it may not."""
-        if self._cap is not None and self.calls >= self._cap:
-            return f"The experiment reached its cap of {self._cap:,} calls."
-        if self._failures[model] >= _FAILURES_IN_A_ROW:
-            return f"Not asked, because the model failed {_FAILURES_IN_A_ROW} times in a row."
-        return None
-
-    @contextmanager
-    def call(self, model: str) -> Iterator[None]:
-        """Raises `CancelledError` where the call may not be made."""
+    def play(self, job: PairedJob) -> None:
+        """A job is given up at its first failure, as only whole jobs are compared."""
+        arms, rounds = job.experiment.arms, job.experiment.rounds
+        if self._refusal(job.model.label) and self.journal.find(job.call(arms[0], 1)) is None:
+            return
+        for arm in arms:
+            run = self.journal.store.load(job.run_id(arm)) or job.new_run(arm)
+            if not is_finished(run, rounds) and not self.workers.cancel.is_set():
+                run = replace(run, settings=job.settings(arm))
+                run = _ArmDriver(self, job, arm, run.settings).play(task_of(run.task), run, stored=True)
+            if not is_finished(run, rounds):
+                return
         with self._lock:
-            if refusal := self.refusal(model):
-                raise CancelledError(refusal)
-            self.calls += 1
-        try:
-            yield
-        except ModelError as error:
+            self.standing = replace(self.standing, finished=self.standing.finished + 1)
+
+    def reply(self, job: PairedJob, arm: Arm, run: Run, sample: int) -> Reply:
+        """The model's next answer, from the journal. One that is not there is asked for, and journalled at once."""
+        call, model = job.call(arm, len(run.iterations) + 1, sample), job.model.label
+        reply = self.journal.find(call)
+        while reply is None:
+            # A call is counted before it starts, so that concurrent calls cannot pass the cap together.
             with self._lock:
-                self._failures[model] += 1
-                self.errors[model] = str(error)
-            raise
-        with self._lock:
-            self._failures[model] = 0
+                if refusal := self._refusal(model):
+                    raise CancelledError(refusal)
+                self.standing = replace(self.standing, calls=self.standing.calls + 1)
+            try:
+                with suppress(LostCallError):
+                    reply = self.workers.ask(run, job.model, sample)
+                    self.journal.add(call, reply)
+                    self._failures_in_a_row[model] = 0
+            except ModelError as error:
+                with self._lock:
+                    self._failures_in_a_row[model] += 1
+                    self.standing = replace(self.standing, errors={**self.standing.errors, model: str(error)})
+                raise
+        return reply
 
-
-@dataclass(frozen=True)
-class Player:
-    """What the jobs of one batch share."""
-
-    store: Store
-    journal: CallJournal
-    workers: Workers
-    limit: CallLimit
-    cancel: threading.Event
-
-    def play(self, job: PairedJob) -> bool:
-        """Whether the job is now finished. It is given up at its first failure, as only whole jobs are compared."""
-        arms = job.experiment.arms
-        if self.limit.refusal(job.model.label) and self.journal.find(job.call(arms[0], 1)) is None:
-            return False
-        return all(not self.cancel.is_set() and self._play_arm(job, arm) for arm in arms)
-
-    def _play_arm(self, job: PairedJob, arm: Arm) -> bool:
-        run = self.store.load(job.run_id(arm)) or job.new_run(arm)
-        if not is_finished(run, job.experiment.rounds):
-            run = replace(run, settings=job.settings(arm))
-            run = _ArmDriver(self, job, arm, run.settings).play(task_of(run.task), run, stored=True)
-        return is_finished(run, job.experiment.rounds)
+    def _refusal(self, model: str) -> str | None:
+        """Why the model may not be called, if it may not."""
+        if self.standing.capped:
+            return f"The experiment reached its cap of {self.standing.cap:,} calls."
+        if self._failures_in_a_row[model] >= _FAILURES_IN_A_ROW:
+            return f"Not asked, because the model failed {_FAILURES_IN_A_ROW} times in a row."
+        return "Stopped." if self.workers.cancel.is_set() else None
 
 
 class _ArmDriver(Driver):
-    """Takes the model's answers from the journal. One that is not there is asked for, and journalled at once."""
+    """Plays one arm's run, with the model's answers from the player and its searches done by the workers."""
 
     # Any other failure, such as that of the store or the cluster, ends the whole batch.
     recorded_errors = (ModelError, CancelledError)
 
     def __init__(self, player: Player, job: PairedJob, arm: Arm, settings: Settings) -> None:
         strategy = arm.function.call if arm.function else None
-        super().__init__(partial(open_planner, settings), strategy=strategy, cancel=player.cancel)
+        super().__init__(partial(open_planner, settings), strategy=strategy, cancel=player.workers.cancel)
         self._player, self._job, self._arm = player, job, arm
 
     def prepare(self) -> None:
@@ -107,7 +127,7 @@ class _ArmDriver(Driver):
         is_control = self._arm.planner != "model"
         if is_control and run.iterations:
             return list(super().replies(task, run))
-        replies = [self._reply(run, sample) for sample in range(answers_needed(task, run))]
+        replies = [self._player.reply(self._job, self._arm, run, sample) for sample in range(answers_needed(task, run))]
         # A control takes over the model's first answer, and stays a control.
         return [replace(reply, origin=run.origin) for reply in replies] if is_control else replies
 
@@ -125,15 +145,3 @@ class _ArmDriver(Driver):
         """Reports count the outcome "error" against the model's server."""
         is_recorded = isinstance(error, self.recorded_errors)
         return super().ended(record, error) if is_recorded else replace(record, outcome="interrupted")
-
-    def _reply(self, run: Run, sample: int) -> Reply:
-        player, model = self._player, self._job.model
-        call = self._job.call(self._arm, len(run.iterations) + 1, sample)
-        if reply := player.journal.find(call):
-            return reply
-        while not self.cancel.is_set():
-            with suppress(LostCallError), player.limit.call(model.label):
-                reply = player.workers.ask(run, model, sample)
-                player.journal.add(call, reply)
-                return reply
-        raise CancelledError

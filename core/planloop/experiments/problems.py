@@ -66,7 +66,7 @@ class ProblemSet(TomlSection):
         folder = app_folder() / "domains" / name
         domain = read_text(folder / "domain.pddl")
         phrases = read_text(folder / ("phrases.toml" if self.language == "en" else f"phrases.{self.language}.toml"))
-        drawn: dict[int | None, dict[str, str]]
+        drawn: dict[int | None, list[str]]
         if self.lengths:
             phrases = _with_all_blocks(phrases)
             drawn = {length: generate_by_length(length, self.size, self.count, self.seed) for length in self.lengths}
@@ -78,7 +78,7 @@ class ProblemSet(TomlSection):
         # One of each length in turn, so that a batch that is stopped early covers them all.
         return [
             BenchmarkProblem(TaskSource(domain, text, phrases), family, (text, *tag), length)
-            for texts in zip(*(each.values() for each in drawn.values()), strict=True)
+            for texts in zip(*drawn.values(), strict=True)
             for length, text in zip(drawn, texts, strict=True)
         ]
 

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
+from itertools import chain
 from statistics import fmean
 from typing import Literal
 
@@ -16,88 +17,20 @@ from pydantic import TypeAdapter
 from planloop.experiments.arms import Arm
 from planloop.experiments.config import Experiment
 from planloop.experiments.jobs import PairedJob, is_finished, jobs_of
-from planloop.experiments.statistics import Estimate, Rate, difference, holm, paired_p_value, rate
+from planloop.experiments.problems import BenchmarkProblem
+from planloop.experiments.statistics import Estimate, Outcomes, Rate, difference, holm, paired_p_value, rate
 from planloop.grounding.budget import Budget
 from planloop.language import reveals
 from planloop.language.choices import Disclosure
-from planloop.loop import Category, Run, task_of
+from planloop.loop import Run, task_of
+from planloop.models import Completion
 from planloop.parsing import read_text
 from planloop.paths import app_folder
-from planloop.planning import TaskSource
+from planloop.planning import Task, TaskSource
 from planloop.search import Reachability, measures_metric, search_of
-from planloop.store import CallJournal, Store
+from planloop.store import Store
 from planloop.store.cases import fails_in_doubt
 from planloop.validation import initial_cost
-
-
-@dataclass(frozen=True)
-class Trial:
-    """What the report needs of a run, within the experiment's rounds.
-
-    A round whose plan fails, but was read with doubt, has the category "doubtful". `cost` is that of the best valid
-    plan, and `best_known` the best that its analysis found; they mean nothing unless the run is solved.
-    `distance` is the goal's from the start and `optimum` the cost of a cheapest plan, where those were proved.
-    `uncounted` is the number of calls whose tokens the server did not count, or counted in part.
-    `not_in_force` are the settings that the server refused, or is documented to ignore, in any call.
-    """
-
-    categories: tuple[Category | Literal["doubtful"], ...]
-    is_feasible: tuple[bool, ...]
-    solved_with_doubt: bool
-    cost: float
-    best_known: float
-    maximizes: bool
-    distance: float | None
-    optimum: float | None
-    prompt_tokens: int
-    completion_tokens: int
-    uncounted: int
-    seconds: float
-    timed_out: int
-    not_in_force: frozenset[str]
-
-    @classmethod
-    def of(cls, run: Run, job: PairedJob, arm: Arm) -> "Trial":
-        task, played = task_of(job.problem.source), run.iterations[: job.experiment.rounds]
-        starts = [iteration.analysis.distances[0] for iteration in run.iterations if iteration.analysis.effort]
-        if not starts and job.problem.length is None:
-            starts = [_start_of(job.problem.source, job.experiment.analysis_seconds)]
-        distance = next((start.lower for start in starts if start.reachable and start.exact), job.problem.length)
-        # A control takes over only the model's first answer, and the follower calls no model at all.
-        asked = played if arm.planner == "model" else played[:1]
-        if job.model.model == "follower":
-            asked = ()
-        answers = [answer for each in asked if each.messages for answer in (each.completion, *each.samples)]
-        maximizes = task.problem.metric is not None and task.problem.metric.direction == "maximize"
-        valid = sorted((each for each in played if each.valid), key=lambda each: each.verdict.cost, reverse=maximizes)
-        best = valid[0] if valid else played[-1]
-        return cls(
-            categories=tuple("doubtful" if fails_in_doubt(each) else each.verdict.category for each in played),
-            is_feasible=tuple(each.verdict.category in ("valid", "goal") for each in played),
-            solved_with_doubt=best.valid and best.plan.reading.doubtful,
-            cost=best.verdict.cost,
-            best_known=best.analysis.optimality.best if best.analysis.optimality else best.verdict.cost,
-            maximizes=maximizes,
-            distance=distance,
-            optimum=initial_cost(task) + distance if distance is not None and measures_metric(task) else None,
-            prompt_tokens=sum(answer.prompt_tokens or 0 for answer in answers),
-            completion_tokens=sum(answer.completion_tokens or 0 for answer in answers),
-            uncounted=sum(None in (answer.prompt_tokens, answer.completion_tokens) for answer in answers),
-            seconds=sum(iteration.seconds for iteration in played),
-            timed_out=sum(iteration.analysis.timed_out for iteration in played),
-            not_in_force=frozenset(name for answer in answers for name in (*answer.dropped, *answer.ignored)),
-        )
-
-    @property
-    def solved(self) -> bool:
-        return "valid" in self.categories
-
-    def solved_by(self, round_number: int) -> bool:
-        return "valid" in self.categories[:round_number]
-
-    def feasible_by(self, round_number: int) -> bool:
-        """Whether it is solved by that round, or every step of its latest plan then runs."""
-        return self.solved_by(round_number) or self.is_feasible[:round_number][-1]
 
 
 @dataclass(frozen=True)
@@ -175,6 +108,10 @@ class ReportGroup:
     arms: tuple[ArmResult, ...]
     comparisons: tuple[PairedComparison, ...]
 
+    @property
+    def name(self) -> str:
+        return f"{self.model} on {self.domain}, {self.style} style"
+
 
 @dataclass(frozen=True)
 class ExperimentReport:
@@ -193,127 +130,166 @@ class ExperimentReport:
         return [other for other in self.groups if (other.domain, other.style) == (group.domain, group.style)]
 
 
-_Jobs = list[dict[str, Trial]]
-"""The finished jobs of one problem, one for each seed, with a trial for each arm's label."""
+@dataclass(frozen=True)
+class _Trial:
+    """What the report needs of a run, within the experiment's rounds.
+
+    `categories` say how the rounds ended, with "doubtful" for a plan that fails but was read with doubt. `cost` is that
+    of the best valid plan, and `best_known` the best that its analysis found; they mean nothing unless it is solved.
+    `distance` is the goal's from the start, where that was proved. `calls` are the model's answers, without their text.
+    """
+
+    categories: tuple[str, ...]
+    first_feasible: bool
+    feasible: bool
+    solved_with_doubt: bool
+    cost: float
+    best_known: float
+    distance: float | None
+    calls: tuple[Completion, ...]
+    seconds: float
+    timed_out: int
+
+    def solved(self, by_round: int | None = None) -> bool:
+        return "valid" in self.categories[:by_round]
+
+
+class _Problem:
+    """The finished jobs on one problem, as the `trials` of each arm, one for each seed.
+
+    `optimum` is the proved cost of a cheapest plan, and `best` that of the best plan known from search or any arm.
+    """
+
+    def __init__(self, task: Task, trials: Mapping[str, Sequence[_Trial]]) -> None:
+        self.trials, every = trials, [trial for seeds in trials.values() for trial in seeds]
+        self.distance = next((trial.distance for trial in every if trial.distance is not None), None)
+        self.optimum, known = None, [trial.best_known for trial in every if trial.solved()]
+        if self.distance is not None and measures_metric(task):
+            self.optimum = initial_cost(task) + self.distance
+            known.append(self.optimum)
+        maximizes = task.problem.metric is not None and task.problem.metric.direction == "maximize"
+        self.best = max(known, default=0.0) if maximizes else min(known, default=0.0)
 
 
 @lru_cache(maxsize=4096)
 def _start_of(source: TaskSource, seconds: float) -> Reachability:
     """The distance from the initial state, for runs that have no analysis by this version."""
-    task = task_of(source)
-    return search_of(task).from_start(Budget.of_work(seconds))
+    return search_of(task_of(source)).from_start(Budget.of_work(seconds))
 
 
 def build_report(experiment: Experiment, store: Store) -> ExperimentReport:
-    jobs, rounds, stored = jobs_of(experiment), experiment.rounds, CallJournal(store, experiment.name).progress()
-    arms = experiment.arms
-    finished: dict[tuple[str, str, str], dict[tuple[str, ...], _Jobs]] = defaultdict(lambda: defaultdict(list))
-    fates: Counter[str] = Counter()
-    for job in jobs:
-        runs = {arm: run for arm in arms if job.run_id(arm) in stored and (run := store.load(job.run_id(arm)))}
+    finished: dict[tuple[str, str, str], dict[BenchmarkProblem, dict[str, list[_Trial]]]] = defaultdict(dict)
+    fates = dict.fromkeys(("compared", "unsolvable", "server_errors", "unfinished"), 0)
+    for job in jobs_of(experiment):
+        runs = {arm: run for arm in experiment.arms if (run := store.load(job.run_id(arm)))}
         if any(run.outcome in ("unsolvable", "rightly-impossible") for run in runs.values()):
             fates["unsolvable"] += 1
-        elif sum(is_finished(run, rounds) for run in runs.values()) == len(arms):
+        elif sum(is_finished(run, experiment.rounds) for run in runs.values()) == len(experiment.arms):
             fates["compared"] += 1
-            trials = {arm.label: Trial.of(run, job, arm) for arm, run in runs.items()}
-            finished[job.problem.family, job.model.label, job.style][job.problem.identity].append(trials)
+            trials = finished[job.problem.family, job.model.label, job.style].setdefault(job.problem, defaultdict(list))
+            for arm, run in runs.items():
+                trials[arm.label].append(_trial_of(run, job, arm))
         else:
-            fates["error" if any(run.outcome == "error" for run in runs.values()) else "unfinished"] += 1
-    groups = tuple(_group(names, list(problems.values()), arms, rounds) for names, problems in finished.items())
-    return ExperimentReport(
-        experiment.name, rounds, fates["compared"], fates["unsolvable"], fates["error"], fates["unfinished"], groups
+            fates["server_errors" if any(run.outcome == "error" for run in runs.values()) else "unfinished"] += 1
+    groups = tuple(
+        _group(names, [_Problem(task_of(each.source), trials) for each, trials in problems.items()], experiment)
+        for names, problems in finished.items()
     )
+    return ExperimentReport(experiment.name, experiment.rounds, **fates, groups=groups)
 
 
 @cache
 def example_report() -> ExperimentReport:
     """What `planloop experiment experiments/what-feedback-reveals.toml --json` printed."""
-    return TypeAdapter(ExperimentReport).validate_json(
-        read_text(app_folder() / "assets" / "experiments" / "example.json")
+    text = read_text(app_folder() / "assets" / "experiments" / "example.json")
+    return TypeAdapter(ExperimentReport).validate_json(text)
+
+
+def _trial_of(run: Run, job: PairedJob, arm: Arm) -> _Trial:
+    played = run.iterations[: job.experiment.rounds]
+    starts = [each.analysis.distances[0] for each in run.iterations if each.analysis.effort]
+    if not starts and job.problem.length is None:
+        starts = [_start_of(job.problem.source, job.experiment.analysis_seconds)]
+    # A control takes over only the model's first answer, and the follower calls no model at all.
+    asked = played if arm.planner == "model" else played[:1]
+    if job.model.model == "follower":
+        asked = ()
+    calls = [answer for each in asked if each.messages for answer in (each.completion, *each.samples)]
+    best = replace(run, iterations=played).best or played[-1]
+    return _Trial(
+        categories=tuple("doubtful" if fails_in_doubt(each) else each.verdict.category for each in played),
+        first_feasible=played[0].verdict.category in ("valid", "goal"),
+        feasible=best.verdict.category in ("valid", "goal"),
+        solved_with_doubt=best.valid and best.plan.reading.doubtful,
+        cost=best.verdict.cost,
+        best_known=best.analysis.optimality.best if best.analysis.optimality else best.verdict.cost,
+        distance=next((start.lower for start in starts if start.reachable and start.exact), job.problem.length),
+        calls=tuple(replace(call, text="", reasoning="") for call in calls),
+        seconds=sum(each.seconds for each in played),
+        timed_out=sum(each.analysis.timed_out for each in played),
     )
 
 
-def _group(names: tuple[str, str, str], problems: Sequence[_Jobs], arms: Sequence[Arm], rounds: int) -> ReportGroup:
-    labels = [arm.label for arm in arms]
-    comparisons = [
-        _compare(problems, arm.label, control) for arm in arms for control in arm.controls if control in labels
-    ]
+def _group(names: tuple[str, str, str], problems: Sequence[_Problem], experiment: Experiment) -> ReportGroup:
+    arms = experiment.arms
+    comparisons = [_compare(problems, arm.label, control) for arm in arms for control in arm.controls]
     adjusted = holm([comparison.p_value for comparison in comparisons])
+    results = tuple(_arm_result(problems, arm, experiment.rounds) for arm in arms)
     return ReportGroup(
         *names,
         problems=len(problems),
-        first_feasible=rate(_outcomes(problems, labels[0], lambda trial: trial.feasible_by(1))),
-        first_solved=rate(_outcomes(problems, labels[0], lambda trial: trial.solved_by(1))),
-        arms=tuple(_arm_result(problems, arm, rounds) for arm in arms),
+        first_feasible=rate(_outcomes(problems, arms[0].label, lambda trial: trial.first_feasible)),
+        first_solved=results[0].solved_by_round[0],
+        arms=results,
         comparisons=tuple(replace(each, adjusted_p_value=p) for each, p in zip(comparisons, adjusted, strict=True)),
     )
 
 
-def _arm_result(problems: Sequence[_Jobs], arm: Arm, rounds: int) -> ArmResult:
+def _arm_result(problems: Sequence[_Problem], arm: Arm, rounds: int) -> ArmResult:
     label = arm.label
-    trials = [job[label] for jobs in problems for job in jobs]
-    by_length: dict[float | None, list[_Jobs]] = defaultdict(list)
-    ratios: list[float] = []
-    for jobs in problems:
-        measured = max((trial for job in jobs for trial in job.values()), key=lambda trial: trial.distance is not None)
-        by_length[measured.distance].append(jobs)
-        if measured.optimum and measured.optimum > 0:
-            ratios += (job[label].cost / measured.optimum for job in jobs if job[label].solved)
-    costs = [pair for jobs in problems for pair in _costs_and_best(jobs, label)]
-    worse = [max(pair) / min(pair) for pair in costs if min(pair) > 0]
-    lengths = sorted(by_length, key=lambda length: (length is None, length))
+    trials = [trial for problem in problems for trial in problem.trials[label]]
+    calls = [call for trial in trials for call in trial.calls]
+    by_round = [rate(_outcomes(problems, label, partial(_Trial.solved, by_round=n))) for n in range(1, rounds + 1)]
+    by_length = []
+    for length in sorted({problem.distance for problem in problems}, key=lambda length: (length is None, length)):
+        alike = [problem for problem in problems if problem.distance == length]
+        by_length.append(LengthResult(length, rate(_outcomes(alike, label))))
+    solutions = [(trial.cost, problem) for problem in problems for trial in problem.trials[label] if trial.solved()]
+    ratios = [cost / problem.optimum for cost, problem in solutions if problem.optimum and problem.optimum > 0]
+    worse = [max(cost, each.best) / min(cost, each.best) for cost, each in solutions if min(cost, each.best) > 0]
+    changes = (f"own {name}" if name in ("template", "example") else f"{name} {value}" for name, value in arm.changes)
     return ArmResult(
         strategy=label,
         assisted=arm.feedback == "guided",
-        feasible=rate(_outcomes(problems, label, lambda trial: trial.feasible_by(rounds))),
-        solved=rate(_outcomes(problems, label)),
-        solved_by_round=tuple(
-            rate(_outcomes(problems, label, partial(Trial.solved_by, round_number=number)))
-            for number in range(1, rounds + 1)
-        ),
-        solved_by_length=tuple(LengthResult(length, rate(_outcomes(by_length[length], label))) for length in lengths),
+        feasible=rate(_outcomes(problems, label, lambda trial: trial.feasible)),
+        solved=by_round[-1],
+        solved_by_round=tuple(by_round),
+        solved_by_length=tuple(by_length),
         rated_plans=len(ratios),
         optimal_plans=sum(ratio < 1 + 1e-9 for ratio in ratios),
         cost_ratio=fmean(ratios) if ratios else None,
         answers=dict(Counter(category for trial in trials for category in trial.categories)),
-        prompt_tokens=fmean(trial.prompt_tokens for trial in trials),
-        completion_tokens=fmean(trial.completion_tokens for trial in trials),
-        uncounted_calls=sum(trial.uncounted for trial in trials),
+        prompt_tokens=sum(call.prompt_tokens or 0 for call in calls) / len(trials),
+        completion_tokens=sum(call.completion_tokens or 0 for call in calls) / len(trials),
+        uncounted_calls=sum(None in (call.prompt_tokens, call.completion_tokens) for call in calls),
         seconds=fmean(trial.seconds for trial in trials),
         feedback=arm.feedback,
         reveals=reveals(arm.feedback),
         planner=arm.planner,
-        changes=", ".join(
-            f"own {name}" if name in ("template", "example") else f"{name} {value}" for name, value in arm.changes
-        ).replace(" True", ""),
-        settings_not_in_force=tuple(sorted({name for trial in trials for name in trial.not_in_force})),
-        solved_with_doubt=sum(trial.solved_with_doubt for trial in trials),
-        best_known_plans=sum(math.isclose(cost, best) for cost, best in costs),
-        best_known_ratio=fmean(worse) if worse else None,
+        changes=", ".join(changes).replace(" True", ""),
         timed_out_rounds=sum(trial.timed_out for trial in trials),
+        settings_not_in_force=tuple(sorted({name for call in calls for name in (*call.dropped, *call.ignored)})),
+        solved_with_doubt=sum(trial.solved_with_doubt for trial in trials),
+        best_known_plans=sum(math.isclose(cost, problem.best) for cost, problem in solutions),
+        best_known_ratio=fmean(worse) if worse else None,
     )
 
 
-def _costs_and_best(jobs: _Jobs, arm: str) -> list[tuple[float, float]]:
-    """The cost of each of the arm's solutions to one problem, beside the best cost that is known for that problem."""
-    solved = [trial for job in jobs for trial in job.values() if trial.solved]
-    if not solved:
-        return []
-    known = [cost for trial in solved for cost in (trial.best_known, trial.optimum) if cost is not None]
-    best = max(known) if solved[0].maximizes else min(known)
-    return [(job[arm].cost, best) for job in jobs if job[arm].solved]
-
-
-def _compare(problems: Sequence[_Jobs], arm: str, control: str) -> PairedComparison:
+def _compare(problems: Sequence[_Problem], arm: str, control: str) -> PairedComparison:
     ours, theirs = _outcomes(problems, arm), _outcomes(problems, control)
-    pairs = Counter((job[arm].solved, job[control].solved) for jobs in problems for job in jobs)
-    p_value = paired_p_value(ours, theirs)
-    return PairedComparison(
-        arm, control, difference(ours, theirs), pairs[True, False], pairs[False, True], p_value, p_value
-    )
+    pairs, p = Counter(zip(chain(*ours), chain(*theirs), strict=True)), paired_p_value(ours, theirs)
+    return PairedComparison(arm, control, difference(ours, theirs), pairs[True, False], pairs[False, True], p, p)
 
 
-def _outcomes(
-    problems: Sequence[_Jobs], arm: str, succeeded: Callable[[Trial], bool] = lambda trial: trial.solved
-) -> list[list[bool]]:
-    return [[succeeded(job[arm]) for job in jobs] for jobs in problems]
+def _outcomes(problems: Sequence[_Problem], arm: str, succeeded: Callable[[_Trial], bool] = _Trial.solved) -> Outcomes:
+    return [[succeeded(trial) for trial in problem.trials[arm]] for problem in problems]

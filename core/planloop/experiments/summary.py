@@ -1,11 +1,9 @@
 """A report as sentences and tables of text, which the command line and the app both show."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
-from planloop.experiments.config import Experiment
-from planloop.experiments.forecast import forecast
-from planloop.experiments.report import ArmResult, ExperimentReport, PairedComparison, ReportGroup
+from planloop.experiments.report import ExperimentReport, PairedComparison, ReportGroup
 from planloop.experiments.statistics import CONFIDENCE, Rate
 from planloop.importing import counted
 from planloop.language import CUSTOM
@@ -26,37 +24,25 @@ _MOST_ROUNDS_SHOWN = 15
 
 @dataclass(frozen=True)
 class TextTable:
-    """A table whose first `text_columns` hold words, and the others figures."""
+    """A table whose first row is its header. The first `text_columns` hold words, and the others figures."""
 
     title: str
-    header: tuple[str, ...]
-    rows: tuple[tuple[str, ...], ...]
+    rows: list[list[str]]
     note: str = ""
     text_columns: int = 1
 
 
-def group_name(group: ReportGroup) -> str:
-    return f"{group.model} on {group.domain}, {group.style} style"
-
-
-def describe_size(experiment: Experiment) -> str:
-    factors = {
-        "problem": experiment.problems,
-        "model": experiment.models,
-        "style": experiment.styles,
-        "seed": experiment.seeds,
-    }
-    product = " × ".join(counted(len(items), noun) for noun, items in factors.items())
-    cap = f", capped at {experiment.max_calls:,}" if experiment.max_calls else ""
-    cost, arms = forecast(experiment), ", ".join(arm.label for arm in experiment.arms if arm.planner == "model")
-    size = f"At most {counted(cost.calls, 'call')}{cap}: {product}, with up to {counted(experiment.rounds, 'round')}"
-    if all(model.model == "follower" for model in experiment.models):
-        return f"{size} of {arms}. The follower takes no tokens."
-    caveat = "" if cost.bounded else " A model that reasons can write many times that, unless max_tokens is set."
-    return (
-        f"{size} of {arms}. If nothing is solved, that is about {_roughly(cost.prompt_tokens)} prompt tokens and "
-        f"{_roughly(cost.completion_tokens)} answer tokens{' up to the cap' if cap else ''}.{caveat}"
-    )
+def report_markdown(report: ExperimentReport) -> str:
+    """Markdown reads well in a terminal too."""
+    parts = [f"# {report.name}", describe_coverage(report)]
+    for group in report.groups:
+        parts.append(f"## {group.name}")
+        for table in group_tables(group):
+            widths = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
+            rows = [table.rows[0], ["-" * width for width in widths], *table.rows[1:]]
+            lines = (f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+            parts += [f"### {table.title}", "\n".join(lines), table.note]
+    return "\n\n".join(filter(None, parts))
 
 
 def describe_coverage(report: ExperimentReport) -> str:
@@ -80,23 +66,16 @@ def describe_coverage(report: ExperimentReport) -> str:
 
 
 def group_tables(group: ReportGroup) -> list[TextTable]:
-    tables = [
-        _solved(group),
-        _comparisons(group),
-        _arms(group),
-        _by_round(group),
-        _by_length(group),
-        _costs(group),
-        _answers(group),
-    ]
-    return [table for table in tables if table.rows]
+    tables = (make(group) for make in (_solved, _comparisons, _arms, _by_round, _by_length, _costs, _answers))
+    return [table for table in tables if len(table.rows) > 1]
 
 
 def _solved(group: ReportGroup) -> TextTable:
-    rows = (
-        ("first answer", "", _rate(group.first_feasible), _rate(group.first_solved)),
-        *((arm.name, _reveals(arm), _rate(arm.feasible), _rate(arm.solved)) for arm in group.arms),
-    )
+    rows = [["Arm", "Reveals", "Feasible", "Correct"]]
+    rows.append(["first answer", "", _rate(group.first_feasible), _rate(group.first_solved)])
+    for arm in group.arms:
+        reveals = "not declared" if arm.reveals == "unknown" else DISCLOSURES[arm.reveals]
+        rows.append([arm.name, reveals, _rate(arm.feasible), _rate(arm.solved)])
     note = (
         f"Feasible: every step of the last plan runs. Correct: it also reaches the goal. "
         f"Brackets are {CONFIDENCE:.0%} intervals. Problems: {group.problems:,}."
@@ -105,101 +84,71 @@ def _solved(group: ReportGroup) -> TextTable:
         note += f" Correct, but read with doubt: {', '.join(unsure)}."
     if any(arm.changes for arm in group.arms):
         note += f" The first answer is that of {group.arms[0].name}; an arm that asks differently has its own."
-    return TextTable("Feasibility and correctness", ("Arm", "Reveals", "Feasible", "Correct"), rows, note, 2)
+    return TextTable("Feasibility and correctness", rows, note, text_columns=2)
+
+
+def _comparisons(group: ReportGroup) -> TextTable:
+    names = {arm.strategy: arm.name for arm in group.arms}
+    rows = [["Arm", "Control", "Gain, points", "Won–lost", "p", "Adjusted p", "Reading"]]
+    for each in group.comparisons:
+        gain = "{:+.0f} [{:+.0f}, {:+.0f}]".format(*(100 * share for share in astuple(each.difference)))
+        test = ["< 0.001" if p < 0.001 else f"{p:.3f}" for p in (each.p_value, each.adjusted_p_value)]
+        arms = names[each.strategy], names[each.control]
+        rows.append([*arms, gain, f"{each.wins}–{each.losses}", *test, _reading(each, group)])
+    note = "An exact paired test over problems, adjusted by Holm's method for the rows of this table."
+    if any(arm.planner == "follower" for arm in group.arms):
+        note += " A follower gets the same feedback, never sees the goal, and picks legal steps at random."
+    return TextTable("Against the control", rows, note, text_columns=2)
 
 
 def _arms(group: ReportGroup) -> TextTable:
     """What each arm changes. It has no rows if every arm is simply named after its strategy."""
-    arms = [arm for arm in group.arms if arm.planner == "model"]
-    rows = tuple((arm.name, arm.feedback.removeprefix(CUSTOM), arm.changes or "–") for arm in arms)
-    plain = all(arm.strategy == arm.feedback and not arm.changes for arm in arms)
-    return TextTable("The arms", ("Arm", "Feedback", "Other changes"), () if plain else rows, text_columns=3)
-
-
-def _comparisons(group: ReportGroup) -> TextTable:
-    arms = {arm.strategy: arm for arm in group.arms}
-    rows = tuple(
-        (
-            arms[each.strategy].name,
-            arms[each.control].name,
-            f"{100 * each.difference.value:+.0f} [{100 * each.difference.low:+.0f}, {100 * each.difference.high:+.0f}]",
-            f"{each.wins}–{each.losses}",
-            _p(each.p_value),
-            _p(each.adjusted_p_value),
-            _reading(each, group),
-        )
-        for each in group.comparisons
-    )
-    header = ("Arm", "Control", "Gain, points", "Won–lost", "p", "Adjusted p", "Reading")
-    note = "An exact paired test over problems, adjusted by Holm's method for the rows of this table."
-    if any(arm.planner == "follower" for arm in group.arms):
-        note += " A follower gets the same feedback, never sees the goal, and picks legal steps at random."
-    return TextTable("Against the control", header, rows, note, 2)
+    arms, rows = [arm for arm in group.arms if arm.planner == "model"], [["Arm", "Feedback", "Other changes"]]
+    if any(arm.strategy != arm.feedback or arm.changes for arm in arms):
+        rows += ([arm.name, arm.feedback.removeprefix(CUSTOM), arm.changes or "–"] for arm in arms)
+    return TextTable("The arms", rows, text_columns=3)
 
 
 def _by_round(group: ReportGroup) -> TextTable:
     rounds = len(group.arms[0].solved_by_round)
     shown = sorted({*range(1, rounds, math.ceil(rounds / _MOST_ROUNDS_SHOWN)), rounds})
-    rows = tuple(
-        (arm.name, *(f"{arm.solved_by_round[number - 1].value:.0%}" for number in shown)) for arm in group.arms
-    )
-    return TextTable("Solved by round", ("Arm", *map(str, shown)), rows)
+    rows = [[arm.name, *(f"{arm.solved_by_round[number - 1].value:.0%}" for number in shown)] for arm in group.arms]
+    return TextTable("Solved by round", [["Arm", *map(str, shown)], *rows])
 
 
 def _by_length(group: ReportGroup) -> TextTable:
-    rows = tuple(
-        (
-            "unknown" if results[0].optimal is None else f"{results[0].optimal:g}",
-            *(_rate(result.solved) for result in results),
-        )
-        for results in zip(*(arm.solved_by_length for arm in group.arms), strict=True)
-    )
-    return TextTable("Solved by optimal plan length", ("Length", *(arm.name for arm in group.arms)), rows)
+    rows = [["Length", *(arm.name for arm in group.arms)]]
+    for results in zip(*(arm.solved_by_length for arm in group.arms), strict=True):
+        length = "unknown" if results[0].optimal is None else f"{results[0].optimal:g}"
+        rows.append([length, *(_rate(result.solved) for result in results)])
+    return TextTable("Solved by optimal plan length", rows)
 
 
 def _costs(group: ReportGroup) -> TextTable:
-    header = (
-        "Arm",
-        "Best known",
-        "Cost / best",
-        "Proved optimal",
-        "Rounds",
-        "Prompt tokens",
-        "Answer tokens",
-        "Seconds",
-    )
+    quality = ("Best known", "Cost / best", "Proved optimal")
+    rows = [["Arm", *quality, "Rounds", "Prompt tokens", "Answer tokens", "Seconds"]]
+    for arm in group.arms:
+        best = f"{arm.best_known_plans}/{arm.solved.successes}" if arm.solved.successes else "–"
+        ratio = "–" if arm.best_known_ratio is None else f"{arm.best_known_ratio:.2f}"
+        optimal = f"{arm.optimal_plans}/{arm.rated_plans}" if arm.rated_plans else "–"
+        rounds, at_least = sum(arm.answers.values()) / arm.solved.runs, "≥ " if arm.uncounted_calls else ""
+        tokens = (f"{at_least}{count:,.0f}" for count in (arm.prompt_tokens, arm.completion_tokens))
+        rows.append([arm.name, best, ratio, optimal, f"{rounds:.1f}", *tokens, f"{arm.seconds:,.1f}"])
     note = (
         "Best known: the solutions that cost no more than any plan from search or from an arm. Proved optimal is of "
         "those whose optimum is proved. The rest are means per run, with the shared first answer in every row."
     )
     if any(arm.uncounted_calls for arm in group.arms):
         note += " ≥: the server did not count the tokens of every call."
-    return TextTable("Plan quality, tokens and time", header, tuple(map(_cost_row, group.arms)), note)
-
-
-def _cost_row(arm: ArmResult) -> tuple[str, ...]:
-    at_least = "≥ " if arm.uncounted_calls else ""
-    return (
-        arm.name,
-        f"{arm.best_known_plans}/{arm.solved.successes}" if arm.solved.successes else "–",
-        "–" if arm.best_known_ratio is None else f"{arm.best_known_ratio:.2f}",
-        f"{arm.optimal_plans}/{arm.rated_plans}" if arm.rated_plans else "–",
-        f"{sum(arm.answers.values()) / arm.solved.runs:.1f}",
-        f"{at_least}{arm.prompt_tokens:,.0f}",
-        f"{at_least}{arm.completion_tokens:,.0f}",
-        f"{arm.seconds:,.1f}",
-    )
+    return TextTable("Plan quality, tokens and time", rows, note)
 
 
 def _answers(group: ReportGroup) -> TextTable:
-    rows = tuple(
-        (arm.name, *(f"{arm.answers.get(category, 0):,}" for category in _ANSWER_COLUMNS.values()))
-        for arm in group.arms
-    )
+    rows = [[arm.name, *(f"{arm.answers.get(each, 0):,}" for each in _ANSWER_COLUMNS.values())] for arm in group.arms]
     note = "The last three use up their round, but are no failures of planning."
     if late := sum(arm.timed_out_rounds for arm in group.arms):
         note += f" In {counted(late, 'round')} the clock cut the analysis short, so a rerun may get other feedback."
-    return TextTable("How the rounds ended", ("Arm", *_ANSWER_COLUMNS), rows, note)
+    return TextTable("How the rounds ended", [["Arm", *_ANSWER_COLUMNS], *rows], note)
 
 
 def _reading(comparison: PairedComparison, group: ReportGroup) -> str:
@@ -214,17 +163,5 @@ def _reading(comparison: PairedComparison, group: ReportGroup) -> str:
     return "better" if beaten else "better, but not than its follower"
 
 
-def _reveals(arm: ArmResult) -> str:
-    return "not declared" if arm.reveals == "unknown" else DISCLOSURES[arm.reveals]
-
-
-def _roughly(count: int) -> str:
-    return f"{round(count, 2 - len(str(count))):,}"
-
-
 def _rate(rate: Rate) -> str:
     return f"{rate.successes}/{rate.runs}, {rate.value:.0%} [{100 * rate.low:.0f}, {100 * rate.high:.0f}]"
-
-
-def _p(value: float) -> str:
-    return "< 0.001" if value < 0.001 else f"{value:.3f}"

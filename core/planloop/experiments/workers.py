@@ -21,7 +21,7 @@ class Workers:
     def __init__(
         self, cancel: threading.Event | None = None, on_progress: Callable[[Progress], None] | None = None
     ) -> None:
-        self._cancel = cancel or threading.Event()
+        self.cancel = cancel or threading.Event()
         self._on_progress = on_progress
         self._planners: dict[tuple[ModelChoice, bool], Planner] = {}
         self._lock = threading.Lock()
@@ -38,9 +38,9 @@ class Workers:
         def note_wait(notice: str) -> None:
             self._waits[run.id] = notice
 
-        driver = Driver(lambda: planner, cancel=self._cancel, on_text=lambda _: note_wait(""), on_wait=note_wait)
+        driver = Driver(lambda: planner, cancel=self.cancel, on_text=lambda _: note_wait(""), on_wait=note_wait)
         try:
-            return driver.ask(prepare_turn(task_of(run.task), run, planner, sample, self._cancel))
+            return driver.ask(prepare_turn(task_of(run.task), run, planner, sample, self.cancel))
         finally:
             self._waits.pop(run.id, None)
 
@@ -59,6 +59,6 @@ class Workers:
             if (model, structured) not in self._planners:
                 settings = Settings(model.model, model.base_url, constrain=model.constrain, structured=structured)
                 self._planners[model, structured] = open_planner(
-                    settings, api_key_env=model.api_key_env, on_progress=self._on_progress, cancel=self._cancel
+                    settings, api_key_env=model.api_key_env, on_progress=self._on_progress, cancel=self.cancel
                 )
             return self._planners[model, structured]

@@ -17,7 +17,7 @@ class CallJournal:
     """One experiment's finished calls. Any method may raise `StoreError`."""
 
     def __init__(self, store: Store, experiment: str) -> None:
-        self._store, self._database, self._experiment = store, store.database, experiment
+        self.store, self._database, self._experiment = store, store.database, experiment
         # SQLite makes a second writer sleep and try again. A lock wakes it as soon as its turn comes.
         self._turn = threading.Lock()
 
@@ -40,7 +40,7 @@ class CallJournal:
 
     def save_run(self, run: Run) -> None:
         with self._turn:
-            self._store.save(run, collection=self._experiment, experiment=self._experiment)
+            self.store.save(run, collection=self._experiment, experiment=self._experiment)
 
     def progress(self) -> dict[str, tuple[Outcome, int]]:
         """The outcome and the number of rounds of each run in the store, by id.

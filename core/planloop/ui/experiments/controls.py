@@ -44,8 +44,7 @@ def show_controls(visitor: Visitor) -> tuple[Experiment, Standing]:
     standing = batch.standing()
     _introduce(experiment)
     if latest and latest.state.experiment == experiment:
-        failures = [f"{model} failed: {error}" for model, error in latest.state.standing.errors.items()]
-        for fault in filter(None, [latest.error, *failures]):
+        for fault in filter(None, [latest.error, *latest.state.standing.failures]):
             text.notice("error", fault)
     if standing.capped:
         text.notice("warning", f"The cap of {standing.cap:,} calls is reached. To go on, raise max_calls.")
@@ -88,7 +87,7 @@ def _play(batch: Batch, job: Job[_BatchState]) -> None:
         job.state.standing = standing
         job.on_status(str(standing))
 
-    on_standing(batch.run(Workers(job.cancel, job.on_progress), cancel=job.cancel, on_standing=on_standing))
+    batch.run(Workers(job.cancel, job.on_progress), on_standing)
 
 
 @st.fragment(run_every=_REFRESH_SECONDS)

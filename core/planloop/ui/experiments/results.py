@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 import streamlit as st
 
-from planloop.experiments import EXPORTS, Batch, Experiment, Standing
+from planloop.experiments import Batch, Experiment, Standing, csv_files, latex_text, svg_files
 from planloop.experiments.charts import lengths_chart, rounds_chart, solved_chart
 from planloop.experiments.report import ExperimentReport, ReportGroup, build_report, example_report
-from planloop.experiments.summary import TextTable, describe_coverage, group_name, group_tables
+from planloop.experiments.summary import TextTable, describe_coverage, group_tables
 from planloop.store import Store
 from planloop.ui import text
 from planloop.ui.navigation import open_page
@@ -58,7 +58,7 @@ def _report(experiment: Experiment, standing: Standing, store: Store) -> Experim
 
 def _show_results(report: ExperimentReport, inspect: Callable[[], None] | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        groups = {group_name(group): group for group in report.groups}
+        groups = {group.name: group for group in report.groups}
         group = groups[st.selectbox("Model, domain and style", list(groups), label_visibility="collapsed")]
         if inspect and st.button("Inspect the runs"):
             inspect()
@@ -83,9 +83,9 @@ def _show_by_length(report: ExperimentReport, group: ReportGroup) -> None:
 def _offer_exports(report: ExperimentReport) -> None:
     """A file is made on its click. One made now is dropped at the next rerun, when the browser may still want it."""
     offers: dict[str, tuple[str, Callable[[], str | bytes]]] = {
-        "Figures as CSV": ("figures.zip", lambda: zipped(EXPORTS["CSV"](report))),
-        "Tables as LaTeX": ("tables.tex", lambda: EXPORTS["LaTeX"](report)["tables.tex"]),
-        "Charts as SVG": ("charts.zip", lambda: zipped(EXPORTS["SVG"](report))),
+        "Figures as CSV": ("figures.zip", lambda: zipped(csv_files(report))),
+        "Tables as LaTeX": ("tables.tex", lambda: latex_text(report)),
+        "Charts as SVG": ("charts.zip", lambda: zipped(svg_files(report))),
         "Everything as JSON": ("report.json", lambda: json.dumps(asdict(report), indent=1)),
     }
     with st.popover("Export"):
@@ -98,9 +98,9 @@ def _table_html(table: TextTable) -> str:
         kind = "words" if place < table.text_columns else "figure"
         return f'<{tag} class="{kind}" {scope}>{html.escape(words)}</{tag}>'
 
-    header = "".join(cell("th", place, words, 'scope="col"') for place, words in enumerate(table.header))
+    header = "".join(cell("th", place, words, 'scope="col"') for place, words in enumerate(table.rows[0]))
     body = ""
-    for first, *others in table.rows:
+    for first, *others in table.rows[1:]:
         figures = "".join(cell("td", place, words) for place, words in enumerate(others, start=1))
         body += "<tr>" + cell("th", 0, first, 'scope="row"') + figures + "</tr>"
     return (
