@@ -171,6 +171,11 @@ def test_the_table_has_a_row_for_each_run_or_round():
     assert planloop.refine(bundled_task(), "random", "binary", 1, seed=runs.seed[0]).settings.seed == 3
 
 
+def test_jupyter_can_show_a_result_however_it_was_obtained():
+    code = "from planloop import Explanation, Run; Explanation._repr_html_, Run._repr_html_"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_jupyter_is_given_the_stepper():
     task = bundled_task()
     why = planloop.explain(task, planloop.read_plan(task, SUSSMAN_BLOCKED))
@@ -218,7 +223,4 @@ def test_a_command_that_names_no_model_is_offered_choices_and_not_a_download(mon
 
 def test_importing_the_library_loads_none_of_its_layers():
     code = "import sys, planloop; print(sorted(name for name in sys.modules if name.startswith('planloop.')))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
-        "['planloop.api',",
-        "'planloop.errors']",
-    ]
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,4 +1,4 @@
-"""The library's public functions. Each imports what it needs when called, so that `import planloop` stays quick."""
+"""The library's public functions, and the types that go with them. `planloop` hands these out by name."""
 
 from __future__ import annotations
 
@@ -6,25 +6,30 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
 from os import PathLike
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, cast
 
+from planloop import formalizing, modelling, parsing, reading, recognition, search, validation
+from planloop.diagnosis import Edit as Edit
 from planloop.errors import InputError
+from planloop.errors import PlanLoopError as PlanLoopError
+from planloop.formalizing import Formalization
+from planloop.language import STYLES, Style, build_prompt, wording_of
+from planloop.language.feedback import Explanation
+from planloop.loop import FunctionPlanner, Run, make_settings, play_new_run, run_of_plan, settings_among
+from planloop.loop import Iteration as Iteration
+from planloop.loop.settings import check_choice
+from planloop.modelling import Fix, comparison
+from planloop.modelling.comparison import Comparison
+from planloop.planning import TOLERANCE, Plan, Step, Task, TaskSource
+from planloop.search import Reachability, Solution
+from planloop.store import LOCAL_OWNER, Store
+from planloop.validation import Validation
 
+# These take long to import, so the functions that need them do it.
 if TYPE_CHECKING:
     from pandas import DataFrame
 
     from planloop.experiments import ExperimentResult
-    from planloop.formalizing import Formalization
-    from planloop.language import Style
-    from planloop.language.feedback import Explanation
-    from planloop.loop import Run
-    from planloop.modelling import Fix
-    from planloop.modelling.comparison import Comparison
-    from planloop.planning import Plan, Step, Task
-    from planloop.search import Reachability, Solution
-    from planloop.validation import Validation
-
-_Shown = TypeVar("_Shown", bound="Run | Explanation")
 
 
 def load_task(
@@ -35,8 +40,6 @@ def load_task(
     tolerance: float | None = None,
 ) -> Task:
     """Reads a PDDL domain and problem, and a phrasebook file if one is named. Raises `InputError`."""
-    from planloop import parsing
-
     return parsing.load_task(domain_path, problem_path, phrases, _tolerance(tolerance))
 
 
@@ -44,9 +47,6 @@ def parse_task(
     domain_text: str, problem_text: str, phrases_text: str | None = None, *, tolerance: float | None = None
 ) -> Task:
     """As `load_task`, from the texts themselves."""
-    from planloop import parsing
-    from planloop.planning import TaskSource
-
     texts = domain_text, problem_text, phrases_text or ""
     if not all(isinstance(text, str) for text in texts):
         raise InputError("parse_task takes the texts as strings. For files, use load_task.")
@@ -55,15 +55,11 @@ def parse_task(
 
 def prompt(task: Task, style: str = "both") -> str:
     """The text that a model is sent in the first round."""
-    from planloop.language import build_prompt
-
     return build_prompt(_as_task(task), _style(style)).text
 
 
 def read_plan(task: Task, text: str) -> Plan:
     """The final plan in the text of a plan file or a model's answer. `str(step)` is PDDL, such as "(stack a b)"."""
-    from planloop import reading
-
     if not isinstance(text, str):
         raise InputError(f"read_plan takes the plan's text as a string, not a {type(text).__name__}.")
     return reading.read_plan(_as_task(task), text)
@@ -71,15 +67,11 @@ def read_plan(task: Task, text: str) -> Plan:
 
 def in_words(task: Task, plan: Iterable[Step]) -> str:
     """The plan's lines as the `words` prompt asks for them, without the markers. `read_plan` gives the plan back."""
-    from planloop.language import wording_of
-
     return wording_of(_as_task(task), "words").plan(_as_plan(plan))
 
 
 def validate(task: Task, plan: Iterable[Step]) -> Validation:
     """Runs the plan. The result has `.valid`, `.feasible`, `.failed_step` (from 1, or None), `.cost` and `.states`."""
-    from planloop import validation
-
     return validation.validate(_as_task(task), _as_plan(plan))
 
 
@@ -88,23 +80,18 @@ def reachability(task: Task, plan: Iterable[Step], seconds: float = 2) -> list[R
 
     `seconds` covers the whole trace. `.reachable` is None where the time did not settle it.
     """
-    from planloop.search import search_of
-
-    return list(search_of(_as_task(task)).reachability(validate(task, plan).states, _amount("seconds", seconds)))
+    states = validate(task, plan).states
+    return list(search.search_of(task).reachability(states, _amount("seconds", seconds)))
 
 
 def solve(task: Task, optimal: bool = False, seconds: float = 10) -> Solution:
     """Searches for a plan. `.solvable` is True with a `.plan`, False by proof, and None if the time ran out."""
-    from planloop import search
-
     return search.solve(_as_task(task), optimal=optimal, seconds=_amount("seconds", seconds))
 
 
 def explain(task: Task, plan: Iterable[Step], style: str = "words") -> Explanation:
     """Why a plan fails: its smallest `.repair`, the `.edits` that make it, the kind of `.slip`, and a `.summary`."""
-    from planloop.language.feedback import Explanation
-
-    return _shown_in_notebooks(Explanation(_as_task(task), _as_plan(plan), style=_style(style)))
+    return Explanation(_as_task(task), _as_plan(plan), style=_style(style))
 
 
 def feedback(
@@ -119,27 +106,20 @@ def diagnose(task: Task, works: Iterable[Iterable[Step]] = (), fails: Iterable[I
     """Small changes to the PDDL, best first, after which `works` are valid and each of `fails` ends in a step that
     cannot run. With neither, the changes that give an unsolvable task a plan.
     """
-    from planloop import modelling
-
     return modelling.diagnose(_as_task(task), _as_plans("works", works), _as_plans("fails", fails))
 
 
 def compare(task: Task, reference: Task, seconds: float = 10) -> Comparison:
     """Whether the task means the `.same` as the reference: True if proved, False with a `.witness`, or else None."""
-    from planloop.modelling import comparison
-
     return comparison.compare(_as_task(task), _as_task(reference), _amount("seconds", seconds))
 
 
 def recognize(task: Task, goals: Sequence[str], observations: Iterable[Step]) -> list[float]:
     """The probability of each goal, a PDDL formula, given steps that may have gaps or be unable to run."""
-    from planloop import parsing, recognition
-
     if isinstance(goals, str):
         raise InputError("goals must be a list of PDDL formulas, not one string.")
-    return recognition.recognize(
-        _as_task(task), [parsing.parse_goal(task, goal) for goal in goals], _as_plan(observations)
-    )
+    formulas = [parsing.parse_goal(_as_task(task), goal) for goal in goals]
+    return recognition.recognize(_as_task(task), formulas, _as_plan(observations))
 
 
 def formalize(
@@ -162,25 +142,16 @@ def formalize(
     With a `domain` (its text, its `Path`, or a task that has it), the model writes only the problem. The result is
     compared with any `reference`, of which the model is told nothing.
     """
-    from planloop import formalizing, parsing
-    from planloop.loop import FunctionPlanner, name_of
-    from planloop.planning import TaskSource
-    from planloop.store import LOCAL_OWNER, Store
-
     if not isinstance(description, str):
         raise InputError(f"formalize takes the description as a string, not a {type(description).__name__}.")
     if isinstance(domain, PathLike):
         domain = parsing.read_text(domain)
-    given = TaskSource(domain) if isinstance(domain, str) else None if domain is None else _as_task(domain).source
-    settings = formalizing.settings_for(
-        f"function:{name_of(model)}" if callable(model) else model,
-        max_iterations=max_iterations,
-        base_url=base_url,
-        temperature=temperature,
-        seed=seed,
-        max_tokens=max_tokens,
-        reasoning_effort=reasoning_effort,
-    )
+    given = None
+    if isinstance(domain, str):
+        given = TaskSource(domain)
+    elif domain is not None:
+        given = _as_task(domain).source
+    settings = formalizing.settings_for(**settings_among(locals()))
     store = Store()
     return formalizing.formalize(
         description,
@@ -225,35 +196,11 @@ def refine(
     as None takes the model's preset. A failure of a server in mid-run is the outcome "error". With `until="optimal"`
     the loop goes on while a cheaper plan is known; the run's `.best` is its cheapest valid round.
     """
-    from planloop.loop import FunctionPlanner, make_settings, name_of, play_new_run
-    from planloop.store import Store
-
-    settings = make_settings(
-        f"function:{name_of(model)}" if callable(model) else model,
-        _as_task(task),
-        feedback=f"custom:{name_of(feedback)}" if callable(feedback) else feedback,
-        max_iterations=max_iterations,
-        base_url=base_url,
-        style=style,
-        history=history,
-        temperature=temperature,
-        seed=seed,
-        max_tokens=max_tokens,
-        goals=goals,
-        constrain=constrain,
-        reasoning_effort=reasoning_effort,
-        extra=extra,
-        silence_seconds=silence_seconds,
-        structured=structured,
-        samples=samples,
-        until=until,
-        template=template,
-        example=example,
-    )
+    settings = make_settings(task=_as_task(task), **settings_among(locals()))
     store = Store()
     if save:
         store.check()
-    finished = play_new_run(
+    return play_new_run(
         task,
         settings,
         store.save if save else lambda _: None,
@@ -262,7 +209,6 @@ def refine(
         api_key_env=api_key_env,
         even_if_unsolvable=even_if_unsolvable,
     )
-    return _shown_in_notebooks(finished)
 
 
 def experiment(config: str | PathLike[str] | Mapping[str, Any], *, max_calls: int | None = None) -> ExperimentResult:
@@ -280,7 +226,6 @@ def runs(per: str = "run", **filters: str | int) -> DataFrame:
 
     `filters` are those in the address of the Runs page: `runs(model="gpt-4", slip="wrong-order", position="1-5")`.
     """
-    from planloop.store import Store
     from planloop.store.frames import frame_of
 
     return frame_of(Store(), per, {name: str(value) for name, value in filters.items()})
@@ -288,24 +233,19 @@ def runs(per: str = "run", **filters: str | int) -> DataFrame:
 
 def load_run(run_id: str) -> Run:
     """A stored run, by the id that `runs` or the app's address shows."""
-    from planloop.store import Store
-
     if not isinstance(run_id, str) or (run := Store().load(run_id)) is None:
         raise InputError(f"The store has no run {run_id!r}.")
-    return _shown_in_notebooks(run)
-
-
-def _shown_in_notebooks(result: _Shown) -> _Shown:
-    """Jupyter asks a result to draw itself. Its class lies below the viewer, so it is given that method here."""
-    type(result)._repr_html_ = _stepper_html  # type: ignore[attr-defined]
-    return result
+    return run
 
 
 def _stepper_html(result: Run | Explanation) -> str:
-    from planloop.loop import Run, run_of_plan
     from planloop.viewer import notebook_html
 
     return notebook_html(result if isinstance(result, Run) else run_of_plan(result.task, result.plan))
+
+
+# Jupyter asks a result to draw itself. These classes lie below the viewer, so they are given that method here.
+Run._repr_html_ = Explanation._repr_html_ = _stepper_html  # type: ignore[attr-defined]
 
 
 def _amount(name: str, value: float) -> float:
@@ -315,31 +255,21 @@ def _amount(name: str, value: float) -> float:
 
 
 def _tolerance(value: float | None) -> float:
-    from planloop.planning import TOLERANCE
-
     return TOLERANCE if value is None else _amount("tolerance", value)
 
 
 def _style(style: str) -> Style:
-    from planloop.language import STYLES
-
-    for known in STYLES:
-        if style == known:
-            return known
-    raise InputError(f"style must be one of {', '.join(STYLES)}; {style!r} is not.")
+    check_choice("style", style, STYLES)
+    return cast("Style", style)
 
 
 def _as_task(task: object) -> Task:
-    from planloop.planning import Task
-
     if not isinstance(task, Task):
         raise InputError(f"A task must come from load_task or parse_task; this {type(task).__name__} does not.")
     return task
 
 
 def _as_plans(name: str, plans: object) -> list[Plan]:
-    from planloop.planning import Plan
-
     if isinstance(plans, Plan | str) or not isinstance(plans, Iterable):
         raise InputError(f"{name} takes a list of plans, as in {name}=[plan].")
     return [_as_plan(plan) for plan in plans]
@@ -347,8 +277,6 @@ def _as_plans(name: str, plans: object) -> list[Plan]:
 
 def _as_plan(plan: object) -> Plan:
     """A plan that was read, or any selection of its steps, such as a slice."""
-    from planloop.planning import Plan, Step
-
     if isinstance(plan, Plan):
         return plan
     if isinstance(plan, Iterable) and not isinstance(plan, str | bytes):

@@ -39,7 +39,7 @@ def test_a_run_that_went_on_until_optimal_keeps_its_result_and_replays():
 
 def test_a_chat_apps_run_goes_on_with_its_aid(store):
     run_id = exported("tools").id
-    assert runs.submit(store, run_id, SUSSMAN_SOLUTION)["valid"]
+    assert runs.submit_plan(run_id, SUSSMAN_SOLUTION)["valid"]
     assert [each.aids for each in store.load(run_id).iterations] == [("tried-steps",)] * 2
 
 

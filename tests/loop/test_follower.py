@@ -3,7 +3,7 @@
 import pytest
 
 from planloop.language import STRATEGIES
-from planloop.loop.follower import FollowerPlanner
+from planloop.loop.controls import FollowerPlanner
 from tests.support.recognition import blocks
 from tests.support.runs import bundled_task, play
 

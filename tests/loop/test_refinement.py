@@ -9,6 +9,7 @@ import planloop
 from planloop import InputError
 from planloop.loop import (
     Driver,
+    FunctionPlanner,
     ManualPlanner,
     ModelPlanner,
     Origin,
@@ -140,7 +141,7 @@ def test_a_cancel_ends_a_stalled_call():
 
 def test_an_answer_that_arrives_with_a_cancel_is_kept():
     task, cancel = bundled_task(), threading.Event()
-    planner = ManualPlanner(ask=lambda _: cancel.set() or SUSSMAN_BLOCKED)
+    planner = FunctionPlanner(lambda _: cancel.set() or SUSSMAN_BLOCKED)
     stopped = Driver(lambda: planner, cancel=cancel).play(task, new_run(task, make_settings("manual"), planner.origin))
     assert (stopped.outcome, categories(stopped)) == ("cancelled", ["precondition"])
 
@@ -178,7 +179,6 @@ def test_a_secret_in_the_url_is_not_recorded():
         {"temperature": float("nan")},
         {"feedback": "none", "temperature": 0},
         {"goals": "(on a b)"},
-        {"colour": "red"},
     ],
 )
 def test_senseless_settings_are_refused(choices):

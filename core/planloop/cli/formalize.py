@@ -2,14 +2,13 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import fields
 from pathlib import Path
 
 from planloop.cli.output import Status, remark, say, say_json, write_file
 from planloop.cli.run import ProgressLines
 from planloop.errors import InputError
 from planloop.formalizing import Formalization, formalize, settings_for
-from planloop.loop import Settings, versioned
+from planloop.loop import settings_among, versioned
 from planloop.parsing import decode, load_task, read_text
 from planloop.planning import TaskSource
 from planloop.store import LOCAL_OWNER, Store
@@ -29,7 +28,6 @@ def main(options: Namespace) -> Status:
     if options.phrases and not options.domain:
         raise InputError("A phrasebook goes with a given domain: add --domain.")
     targets = _targets(Path(options.output)) if options.output else []
-    choices = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
     store, reported = Store(), 0
     store.check()
 
@@ -45,7 +43,7 @@ def main(options: Namespace) -> Status:
 
     record = formalize(
         description,
-        settings_for(**choices),
+        settings_for(**settings_among(vars(options))),
         report_and_save,
         given=TaskSource(read_text(options.domain), "", phrases) if options.domain else None,
         reference=load_task(*options.reference).source if options.reference else None,

@@ -3,11 +3,10 @@
 from argparse import Namespace
 
 from planloop.cli.output import Status
-from planloop.store import Store
 from planloop.tools import make_server
 
 
 def main(options: Namespace) -> Status:
     """Standard output carries the protocol, so nothing else may be printed there."""
-    make_server(Store()).run("stdio")
+    make_server().run("stdio")
     return Status.DONE

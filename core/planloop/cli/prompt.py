@@ -9,11 +9,10 @@ from planloop.parsing import load_task
 
 def main(options: Namespace) -> Status:
     task = load_task(options.domain, options.problem, options.phrases)
-    prompt = build_prompt(task, options.style or "both")
+    prompt = build_prompt(task, options.style)
     if options.json:
-        say_json(
-            {"prompt": prompt.text, "warning": prompt.warning or None, "diagnostics": diagnostics_data(task.warnings)}
-        )
+        diagnostics = diagnostics_data(task.warnings)
+        say_json({"prompt": prompt.text, "warning": prompt.warning or None, "diagnostics": diagnostics})
     else:
         remark_on(task.warnings)
         say(prompt.text)

@@ -1,12 +1,11 @@
 """`planloop run`."""
 
 from argparse import Namespace
-from dataclasses import fields
 
 from planloop.cli.output import Status, remark, remark_on, say
 from planloop.language import CUSTOM, build_prompt, describe_reveals
 from planloop.language.english import capped
-from planloop.loop import Run, Settings, load_function, make_settings, play_new_run, run_to_json
+from planloop.loop import Run, load_function, make_settings, play_new_run, run_to_json, settings_among
 from planloop.models import Progress, completion_notes
 from planloop.parsing import load_task
 from planloop.reading import reading_notes
@@ -18,7 +17,7 @@ _MOST_DOUBTS = 5
 def main(options: Namespace) -> Status:
     task = load_task(options.domain, options.problem, options.phrases, options.tolerance)
     remark_on(task.warnings)
-    choices = {field.name: getattr(options, field.name, None) for field in fields(Settings)}
+    choices = settings_among(vars(options))
     strategy = None
     if ":" in (options.feedback or ""):
         strategy, choices["feedback"] = load_function(options.feedback), CUSTOM + options.feedback

@@ -27,15 +27,8 @@ def main(options: Namespace) -> Status:
     if options.json:
         shown = ("solvable", "optimal", "cost", "lower", "proof", "method", "seconds", "stopped")
         facts = {name: getattr(found, name) for name in shown}
-        say_json(
-            {
-                **facts,
-                "plan": lines,
-                "message": found.summary,
-                "why": why,
-                "diagnostics": diagnostics_data(task.warnings),
-            }
-        )
+        diagnostics = diagnostics_data(task.warnings)
+        say_json({**facts, "plan": lines, "message": found.summary, "why": why, "diagnostics": diagnostics})
     else:
         for step in found.plan or ():
             say(f"{step.line} ; {wording_of(task, 'words').step(step)}" if options.phrases else step.line)

@@ -116,8 +116,6 @@ def _states(driver: Driver, record: Formalization) -> Iterator[Formalization]:
         try:
             reply = driver.ask(Turn(conversation_for(record), request_of(record.settings, len(record.iterations) + 1)))
         except NoAnswerError as error:
-            if error.waiting:
-                raise
             record = replace(record, message=str(error))
             break
         record = replace(record, origin=reply.origin, iterations=(*record.iterations, take_reply(record, reply)))

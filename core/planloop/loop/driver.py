@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from planloop.errors import CancelledError, PlanLoopError
 from planloop.loop.analyses import with_analyses
 from planloop.loop.judging import OwnStrategy
-from planloop.loop.planners import NoAnswerError, Planner, Turn, ask
+from planloop.loop.planners import NoAnswerError, Planner, Turn, WaitingError, ask
 from planloop.loop.records import Playable, Reply, Run
 from planloop.loop.rounds import (
     answers_needed,
@@ -95,7 +95,7 @@ class Driver:
 
     def ended(self, record: _Record, error: BaseException) -> _Record:
         """The record with the outcome that a failure gives it."""
-        if isinstance(error, NoAnswerError):
+        if isinstance(error, WaitingError):
             return replace(record, outcome="waiting", message=str(error))
         if isinstance(error, CancelledError | KeyboardInterrupt):
             return replace(record, outcome="cancelled", message=str(error) or "Stopped.")
@@ -157,8 +157,6 @@ class Driver:
                 # The answer has been paid for, so it is saved with its verdict before anything is searched.
                 yield run
         except NoAnswerError as error:
-            if error.waiting:
-                raise
             run = replace(run, message=str(error))
         except CancelledError:
             if not is_over(run):
@@ -176,11 +174,6 @@ class Driver:
                 raise
             return replies, error
         return replies, None
-
-
-def play(task: Task, run: Run, planner: Planner, *, even_if_unsolvable: bool = False) -> Run:
-    """The run, played to its end and saved nowhere."""
-    return Driver(lambda: planner).play(task, run, even_if_unsolvable=even_if_unsolvable)
 
 
 def _with_earlier_analyses(task: Task, run: Run, cancel: threading.Event | None) -> Run:

@@ -6,11 +6,10 @@ from functools import cache
 from typing import Any
 
 from planloop.errors import InputError
-from planloop.loop.driver import play
-from planloop.loop.presets import make_settings
 from planloop.loop.records import Origin, Run
+from planloop.loop.registry import make_settings
 from planloop.loop.replay import ReplayPlanner
-from planloop.loop.runs import new_run
+from planloop.loop.runs import play_new_run
 from planloop.models import Completion
 from planloop.parsing import load_task
 from planloop.paths import app_folder
@@ -44,8 +43,8 @@ def example_run(example_id: str) -> Run:
     task = load_task(folder / "domain.pddl", folder / "problems" / entry["problem"], phrases)
     answers = [Completion(**answer) for answer in entry["answers"]]
     planner = ReplayPlanner(answers, Origin(**entry["origin"]), constrained=entry.get("constrained", False))
-    run = new_run(task, make_settings(**entry["settings"]), planner.origin)
-    return play(task, replace(run, id=example_id, title=entry["title"]), planner, even_if_unsolvable=True)
+    run = play_new_run(task, make_settings(**entry["settings"]), planner=planner, even_if_unsolvable=True)
+    return replace(run, id=example_id, title=entry["title"])
 
 
 @cache

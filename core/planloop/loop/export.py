@@ -46,17 +46,6 @@ FORMAT = "planloop-run"
 VERSION = 3
 MAX_EXPORT_BYTES = 200 * 2**20
 
-_ANALYSING_PACKAGES = (
-    "planning",
-    "structure",
-    "parsing",
-    "validation",
-    "grounding",
-    "search",
-    "recognition",
-    "diagnosis",
-)
-
 
 def _record_steps_to_keep(data: dict[str, Any]) -> dict[str, Any]:
     """Up to version 2, `guided` worked out from a round's stored distances which steps it had said to keep."""
@@ -80,9 +69,8 @@ _Record = TypeVar("_Record")
 
 @cache
 def analysis_version() -> str:
-    """A digest of the code that analyses plans. Nobody has to remember to raise it."""
-    package = Path(__file__).parents[1]
-    files = sorted(file for name in _ANALYSING_PACKAGES for file in (package / name).rglob("*.py"))
+    """A digest of PlanLoop's code, any of which may change an analysis. Nobody has to remember to raise it."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()[:16]
 
 
@@ -138,13 +126,15 @@ def _upgraded(data: object, kind: type, version: int, name: str) -> object:
     return data
 
 
-def _formula_to_data(formula: Formula) -> Any:
-    """A fact is a list of names. Any other formula is an object with one connective."""
+def _formula_to_data(formula: Formula | Amount) -> Any:
+    """A fact or a function term is a list of names, a number is itself, and the rest is an object with one operator."""
     match formula:
-        case Atom(predicate, args):
-            return [predicate, *args]
-        case Comparison(operator, left, right):
-            return {"compare": [operator, _amount_to_data(left), _amount_to_data(right)]}
+        case Atom(name, args) | FunctionTerm(name, args):
+            return [name, *args]
+        case Arithmetic(operator, operands):
+            return {operator: [_formula_to_data(operand) for operand in operands]}
+        case Comparison(relation, left, right):
+            return {"compare": [relation, _formula_to_data(left), _formula_to_data(right)]}
         case Not(part):
             return {"not": _formula_to_data(part)}
         case And(parts) | Or(parts):
@@ -154,6 +144,7 @@ def _formula_to_data(formula: Formula) -> Any:
         case Exists(variables, body) | Forall(variables, body):
             declared = [[variable.name, *variable.types] for variable in variables]
             return {type(formula).__name__.lower(): [declared, _formula_to_data(body)]}
+    return formula
 
 
 def _formula_from_data(data: Any) -> Formula:
@@ -172,13 +163,6 @@ def _formula_from_data(data: Any) -> Formula:
             variables = tuple(Parameter(name, tuple(types)) for name, *types in declared)
             return (Exists if "exists" in data else Forall)(variables, _formula_from_data(body))
     raise ValueError("not a formula")
-
-
-def _amount_to_data(amount: Amount) -> Any:
-    """A number is itself, a function term is a list of names, and arithmetic is an object with one operator."""
-    if isinstance(amount, Arithmetic):
-        return {amount.operator: [_amount_to_data(operand) for operand in amount.operands]}
-    return [amount.function, *amount.args] if isinstance(amount, FunctionTerm) else amount
 
 
 def _amount_from_data(data: Any) -> Amount:
@@ -210,7 +194,7 @@ def _make_converter() -> Converter:
     converter.register_structure_hook(float, _exactly(float, int))
     converter.register_unstructure_hook(Formula, _formula_to_data)
     converter.register_structure_hook(Formula, lambda data, _: _formula_from_data(data))
-    converter.register_unstructure_hook(FunctionTerm, _amount_to_data)
+    converter.register_unstructure_hook(FunctionTerm, _formula_to_data)
     converter.register_structure_hook(FunctionTerm, lambda data, _: _amount_from_data(data))
     converter.register_unstructure_hook(Step, make_dict_unstructure_fn(Step, converter, _cattrs_omit_if_default=True))
     # JSON has no infinity, so the lower bound of a dead end is null.

@@ -9,8 +9,7 @@ from planloop.planning import Plan, State, Step, Task, World
 from planloop.search import Reachability
 from planloop.validation import validate
 
-MOST_STEPS_TO_CHOOSE_FROM = 5000
-"""Actions with many parameters can give millions of legal steps."""
+_MOST_LEGAL_STEPS = 5000
 
 
 @dataclass(frozen=True)
@@ -30,11 +29,16 @@ def guide(task: Task, iterations: Sequence[Iteration]) -> Guidance:
     kept = tuple(Step(step.action, step.args) for step in latest.plan.steps[: latest.to_keep])
     validation = validate(task, Plan(kept))
     state = validation.states[-1]
-    legal = World(task, state).applicable_steps(most=MOST_STEPS_TO_CHOOSE_FROM)
+    legal = legal_steps(task, state)
     taken = steps_tried_after(kept, iterations)
     tried = tuple(step for step in legal if step in taken)
     untried = tuple(step for step in legal if step not in taken)
     return Guidance(kept, state, (untried or tried)[:MAX_LEGAL_STEPS], tried if untried else (), validation.valid)
+
+
+def legal_steps(task: Task, state: State) -> list[Step]:
+    """The steps that can run, up to a limit: actions with many parameters can give millions."""
+    return World(task, state).applicable_steps(most=_MOST_LEGAL_STEPS)
 
 
 def steps_tried_after(start: tuple[Step, ...], iterations: Sequence[Iteration]) -> set[Step]:

@@ -2,21 +2,19 @@
 
 import sys
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Protocol
 
 from planloop.errors import InputError, PlanLoopError
 from planloop.language import Style
 from planloop.loop.conversation import Conversation
 from planloop.loop.records import PERSON, Origin, Reply, Run
 from planloop.loop.settings import Settings
-from planloop.models import Completion, Message, Model, Request, TooLongError, completion_of
+from planloop.models import Completion, Model, Request, TooLongError, completion_of
 from planloop.planning import Step, Task
 from planloop.reading import plan_schema, step_grammar
-
-_END_MARK = "."
 
 
 @dataclass(frozen=True)
@@ -45,27 +43,25 @@ class PlanningTurn(Turn):
         return self.run.settings.style
 
 
-class Planner(Protocol):
-    @property
-    def origin(self) -> Origin: ...
+class Planner(ABC):
+    """Whatever answers the prompt."""
 
-    @property
-    def constrained(self) -> bool:
-        """Whether it can only write well-formed steps, the first of them among those offered."""
+    origin: Origin
+    constrained = False
+    """Whether it can only write well-formed steps, the first of them among those offered."""
+    context_tokens: int | None = None
 
-    @property
-    def context_tokens(self) -> int | None: ...
-
+    @abstractmethod
     def answer(self, turn: Turn) -> Completion:
-        """Raises `NoAnswerError`, `ModelError` or `CancelledError` if it has none."""
+        """Raises `NoAnswerError`, `WaitingError`, `ModelError` or `CancelledError` if it has none."""
 
 
 class NoAnswerError(PlanLoopError):
-    """The planner has nothing more to say: for now if `waiting`, otherwise for good."""
+    """The planner has no more answers, so the run ends with the rounds that it has."""
 
-    def __init__(self, message: str, *, waiting: bool = False) -> None:
-        super().__init__(message)
-        self.waiting = waiting
+
+class WaitingError(PlanLoopError):
+    """The answer is still to come from a person."""
 
 
 def request_of(settings: Settings, number: int, sample: int = 0, *, is_model: bool = True) -> Request:
@@ -105,7 +101,7 @@ def ask(planner: Planner, turn: Turn) -> Reply:
             return Reply(completion, planner.origin, planner.constrained, planner.context_tokens)
 
 
-class ModelPlanner:
+class ModelPlanner(Planner):
     """A language model on a server or embedded. One that takes a grammar is held to well-formed steps."""
 
     def __init__(self, model: Model, *, constrain: bool = True) -> None:
@@ -125,11 +121,8 @@ class ModelPlanner:
         return self._model.complete(replace(turn.request, grammar=grammar))
 
 
-class FunctionPlanner:
+class FunctionPlanner(Planner):
     """A caller's own model: a function from chat messages, as OpenAI's protocol writes them, to the answer."""
-
-    constrained = False
-    context_tokens = None
 
     def __init__(self, function: Callable[[list[dict[str, str]]], str], name: str = "") -> None:
         self._function = function
@@ -149,37 +142,27 @@ def name_of(function: object) -> str:
     return str(getattr(function, "__name__", type(function).__name__)).strip("<>")
 
 
-class ManualPlanner:
-    """A person: the answers given so far, then whatever `ask` returns. With neither, the run waits."""
+class ManualPlanner(Planner):
+    """A person's answers so far. When they are used up, the run waits."""
 
-    constrained = False
-    context_tokens = None
-
-    def __init__(
-        self,
-        answers: Iterable[str] = (),
-        ask: Callable[[tuple[Message, ...]], str | None] | None = None,
-        origin: Origin = PERSON,
-    ) -> None:
+    def __init__(self, answers: Iterable[str] = (), origin: Origin = PERSON) -> None:
         self.origin = origin
         self._answers = list(answers)
-        self._ask = ask
 
     def answer(self, turn: Turn) -> Completion:
-        if self._answers:
-            return Completion(self._answers.pop(0))
-        text = self._ask(turn.request.messages) if self._ask else None
-        if text is None:
-            raise NoAnswerError(f"Round {turn.number} is waiting for an answer.", waiting=True)
-        return Completion(text)
+        if not self._answers:
+            raise WaitingError(f"Round {turn.number} is waiting for an answer.")
+        return Completion(self._answers.pop(0))
 
 
-def ask_at_console(messages: tuple[Message, ...]) -> str | None:
-    """Shows what is new in the conversation and reads an answer. None means that the input has ended."""
-    is_follow_up = any(message.role == "assistant" for message in messages)
-    unseen = messages[-1:] if is_follow_up else messages
-    for message in unseen:
-        print(f"\n{message.content}", file=sys.stderr)
-    print(f'\nType or paste the answer, then a line with only "{_END_MARK}":', file=sys.stderr)
-    lines = list(takewhile(lambda line: line.strip() != _END_MARK, sys.stdin))
-    return "".join(lines) if lines else None
+class ConsolePlanner(ManualPlanner):
+    """A person at the terminal, who is shown what is new in the conversation. If the input ends, the run waits."""
+
+    def answer(self, turn: Turn) -> Completion:
+        messages = turn.request.messages
+        is_follow_up = any(message.role == "assistant" for message in messages)
+        for message in messages[-1:] if is_follow_up else messages:
+            print(f"\n{message.content}", file=sys.stderr)
+        print('\nType or paste the answer, then a line with only ".":', file=sys.stderr)
+        text = "".join(takewhile(lambda line: line.strip() != ".", sys.stdin))
+        return Completion(text) if text else super().answer(turn)

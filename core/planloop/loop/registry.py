@@ -1,19 +1,22 @@
-"""The registry of planners. The commands, the library, experiments and the app's form all read it."""
+"""The registry of planners, with the settings that suit each. The commands, the library and the app all read it."""
 
+import json
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
+from numbers import Real
 from typing import Any, cast
 
 from planloop.errors import InputError
-from planloop.loop.follower import FollowerPlanner
-from planloop.loop.planners import ManualPlanner, ModelPlanner, Planner, ask_at_console
-from planloop.loop.random_planner import RandomPlanner
+from planloop.language import CUSTOM, unsuited
+from planloop.loop.controls import FollowerPlanner, RandomPlanner
+from planloop.loop.planners import ConsolePlanner, ModelPlanner, Planner, name_of
 from planloop.loop.records import Origin
 from planloop.loop.replay import ReplayPlanner
-from planloop.loop.settings import Settings
-from planloop.models import Model, open_model
+from planloop.loop.settings import Settings, check_settings
+from planloop.models import Model, default_spec, open_model
+from planloop.planning import Task
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ PLANNERS: dict[str, PlannerKind] = {
         "Any chat",
         "Copy the prompt into any chat window and paste its reply, or plan it yourself. No key, and no download.",
         "manual",
-        lambda _: ManualPlanner(ask=ask_at_console),
+        lambda _: ConsolePlanner(),
     ),
     "local": PlannerKind(
         "Embedded model",
@@ -73,6 +76,49 @@ PLANNERS: dict[str, PlannerKind] = {
     ),
 }
 """By the part of a planner's name that comes before its colon."""
+
+
+def make_settings(model: str | Callable[..., str] | None = None, task: Task | None = None, **choices: Any) -> Settings:
+    """Checked settings. A choice that is None is left to the planner's preset, as far as that suits the task.
+
+    A model or a feedback strategy that is a function is recorded by its name.
+    """
+    if callable(model):
+        model = f"function:{name_of(model)}"
+    if callable(choices.get("feedback")):
+        choices["feedback"] = CUSTOM + name_of(choices["feedback"])
+    if not isinstance(model, str | None):
+        raise InputError(f"The model must be a name or a function; a {type(model).__name__} is neither.")
+    # A number from numpy or pandas is no int, and could not be stored.
+    given = {
+        name: value.item() if isinstance(value, Real) and hasattr(value, "item") else value
+        for name, value in choices.items()
+        if value is not None
+    }
+    if isinstance(given.get("goals"), str):
+        raise InputError("goals must be a list of PDDL formulas, not one string.")
+    if isinstance(given.get("extra"), Mapping):
+        try:
+            given["extra"] = json.dumps(dict(given["extra"]), sort_keys=True) if given["extra"] else ""
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The extra parameters must be JSON values: {error}.") from None
+    settings = replace(_preset(model or default_spec(), given.get("feedback"), task), **given)
+    check_settings(settings)
+    return replace(settings, goals=tuple(settings.goals))
+
+
+def _preset(model: str, feedback: str | None, task: Task | None) -> Settings:
+    kind, _, name = model.partition(":")
+    if kind == "replay" and name and (recorded := ReplayPlanner.of_file(name).recorded):
+        # Under `guided` an answer continues the kept steps, so it means the same only under the same settings.
+        settings = replace(recorded.settings, model=model, base_url=None, arm="")
+        # A caller's own strategy is not in the file.
+        return replace(settings, feedback="cause") if settings.feedback.startswith(CUSTOM) else settings
+    settings = Settings(model, **PLANNERS[kind].preset if kind in PLANNERS else {})
+    if task and unsuited(task, settings.feedback):
+        settings = replace(settings, feedback="cause")
+    # Guidance restates the whole situation, and earlier answers began from other states.
+    return replace(settings, history="none") if (feedback or settings.feedback) == "guided" else settings
 
 
 def is_model(settings: Settings) -> bool:

@@ -5,17 +5,16 @@ from dataclasses import replace
 
 from planloop.errors import InputError
 from planloop.language import build_prompt, unsuited
-from planloop.loop.analyses import QUICK, analysis_of, with_analyses
-from planloop.loop.conversation import conversation_of
+from planloop.loop.analyses import QUICK, with_analyses
 from planloop.loop.driver import Driver
-from planloop.loop.judging import OwnStrategy, plan_of, verdict_on, with_feedback
+from planloop.loop.judging import OwnStrategy, with_feedback
 from planloop.loop.planners import Planner
-from planloop.loop.records import PERSON, Fork, Origin, Run
+from planloop.loop.records import PERSON, Fork, Origin, Reply, Run
 from planloop.loop.registry import open_planner, origin_of
 from planloop.loop.replay import ReplayPlanner
-from planloop.loop.rounds import final_outcome
+from planloop.loop.rounds import concluded, finish_round, judge_round
 from planloop.loop.settings import Settings
-from planloop.models import Completion, Progress, server_url
+from planloop.models import Completion, OnProgress, server_url
 from planloop.parsing import parse_goal
 from planloop.planning import Plan, Task
 
@@ -35,11 +34,8 @@ def run_of_plan(task: Task, plan: Plan | str, origin: Origin = PERSON) -> Run:
     if isinstance(plan, Plan):
         plan = {"steps": str(plan) or "[]", "impossible": "There is no plan.", "missing": ""}[plan.kind]
     run = new_run(task, Settings("manual", max_iterations=1), origin)
-    answer = Completion(plan)
-    only = verdict_on(task, run, answer, plan_of(task, answer, ()), kept=0)
-    only = replace(only, messages=conversation_of(task, run).messages(), analysis=analysis_of(task, run, only.plan))
-    run = replace(run, iterations=(with_feedback(task, run, only),))
-    return replace(run, outcome=final_outcome(run))
+    run = judge_round(task, run, [Reply(Completion(plan), origin, constrained=False, context_tokens=None)])
+    return concluded(task, finish_round(task, run))
 
 
 def fork_run(task: Task, run: Run, rounds: int, settings: Settings, origin: Origin, feedback: str | None = None) -> Run:
@@ -59,16 +55,16 @@ def fork_run(task: Task, run: Run, rounds: int, settings: Settings, origin: Orig
 def play_new_run(
     task: Task,
     settings: Settings,
-    save: Callable[[Run], None],
+    save: Callable[[Run], None] = lambda _: None,
     *,
     planner: Planner | None = None,
     strategy: OwnStrategy | None = None,
     api_key_env: str | None = None,
     even_if_unsolvable: bool = False,
-    on_progress: Callable[[Progress], None] | None = None,
+    on_progress: OnProgress | None = None,
     on_wait: Callable[[str], None] | None = None,
 ) -> Run:
-    """Plays a new run for the library or the command, which take keys from the environment.
+    """Plays a new run to its end. Any key comes from the environment.
 
     Without a `planner`, the one that the settings name is opened.
     """

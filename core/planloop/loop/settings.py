@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeAlias, get_args
 
 from planloop.errors import InputError
@@ -66,12 +66,17 @@ class Settings:
         return self.model.partition(":")[0]
 
 
+def settings_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Of a function's arguments or a command's options, those that are settings. One that was not given is None."""
+    return {field.name: arguments.get(field.name) for field in fields(Settings)}
+
+
 def check_settings(settings: Settings) -> None:
     """Raises `InputError` for the first value that makes no sense."""
     check_strategy(settings.feedback)
-    _check_choice("style", settings.style, STYLES)
-    _check_choice("history", settings.history, HISTORIES)
-    _check_choice("until", settings.until, UNTILS)
+    check_choice("style", settings.style, STYLES)
+    check_choice("history", settings.history, HISTORIES)
+    check_choice("until", settings.until, UNTILS)
     _check_number("max_iterations", settings.max_iterations, least=1, whole=True)
     _check_number("max_tokens", settings.max_tokens, least=1, whole=True)
     _check_number("seed", settings.seed, least=0, whole=True)
@@ -108,7 +113,7 @@ def _check_extra(settings: Settings) -> None:
         raise InputError("Extra parameters are stored with the run, so they must hold no key or password.")
 
 
-def _check_choice(name: str, value: object, allowed: Collection[str]) -> None:
+def check_choice(name: str, value: object, allowed: Collection[str]) -> None:
     if not isinstance(value, str) or value not in allowed:
         raise InputError(f"{name} must be one of {', '.join(allowed)}; {value!r} is not.")
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 
 from planloop.language import STRATEGIES, Strategy, describe_reveals, unsuited, wording_of
-from planloop.loop import Origin, ReplayPlanner, Run, make_settings, new_run, play
+from planloop.loop import Origin, ReplayPlanner, Run, make_settings, play_new_run
 from planloop.models import Completion
 from planloop.pictures import draw_state
 from planloop.planning import Task
@@ -53,8 +53,7 @@ def _written_run(task: Task, plans: tuple[tuple[str, ...], ...], strategy: Strat
     settings = make_settings(
         "manual", feedback=strategy, style="words", max_iterations=len(plans), analysis_seconds=SEARCH_SECONDS
     )
-    run = play(task, new_run(task, settings, planner.origin), planner)
-    return replace(run, title=title)
+    return replace(play_new_run(task, settings, planner=planner), title=title)
 
 
 def feedback_data(part: LessonPart) -> Data:

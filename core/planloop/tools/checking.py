@@ -6,10 +6,11 @@ from typing_extensions import TypedDict
 
 from planloop.errors import Diagnostic, InputError
 from planloop.modelling import review
-from planloop.parsing import check, parse_task
-from planloop.planning import Task, TaskSource
+from planloop.parsing import check
+from planloop.planning import TaskSource
 
-_NAMES = ("domain", "problem", "phrasebook")
+NAMES = ("domain", "problem", "phrasebook")
+"""What diagnostics call the texts, which have no files."""
 _MOST_DIAGNOSTICS = 20
 _MOST_FIXES = 3
 
@@ -21,38 +22,30 @@ class Checked(TypedDict):
     fixes: list[str]
 
 
-def task_in(domain: str, problem: str) -> Task:
-    """Raises `InputError`, with the lines of the errors."""
-    _require_texts(domain=domain, problem=problem)
-    return parse_task(TaskSource(domain, problem), _NAMES)
-
-
-def check_pddl(domain: str, problem: str) -> Checked:
-    """Errors, solvability and fixes. The plan is not told, as the model may be asked for it next."""
-    _require_texts(domain=domain)
+def check_pddl(domain: str, problem: str = "") -> Checked:
+    """Check the texts of PDDL files: their errors and warnings, whether there is a plan or why not, and fixes."""
+    require_texts(domain=domain)
     if not problem.strip():
-        diagnostics = check(TaskSource(domain, ""), _NAMES)
-        return _checked(diagnostics, None, "Give a problem too, to learn whether there is a plan.")
-    _require_texts(problem=problem)
-    found = review(TaskSource(domain, problem), _NAMES)
+        return _checked(check(TaskSource(domain, ""), NAMES), "Give a problem too, to learn whether there is a plan.")
+    require_texts(problem=problem)
+    found = review(TaskSource(domain, problem), NAMES)
     if found.task is None:
         message = "The PDDL has errors. Mend them, and check again."
     elif found.why:
         message = f"The task has no plan. {found.why.summary}"
     elif found.solvable:
+        # The plan is not told, as the model may be asked for it next.
         message = "The task has a plan. That does not show that the PDDL means what was intended."
     else:
         message = "The task loads. Search neither found a plan nor ruled one out."
     fixes = [f"{fix.summary} {fix.reason}".strip() for fix in found.fixes[:_MOST_FIXES]]
-    return _checked(found.diagnostics, found.solvable, message, fixes)
+    return _checked(found.diagnostics, message) | {"has_plan": found.solvable, "fixes": fixes}
 
 
-def _checked(
-    diagnostics: Iterable[Diagnostic], has_plan: bool | None, message: str, fixes: Iterable[str] = ()
-) -> Checked:
+def _checked(diagnostics: Iterable[Diagnostic], message: str) -> Checked:
     errors_first = sorted(diagnostics, key=lambda each: each.severity != "error")
     listed = capped([str(each) for each in errors_first], _MOST_DIAGNOSTICS)
-    return {"diagnostics": listed, "has_plan": has_plan, "message": message, "fixes": list(fixes)}
+    return {"diagnostics": listed, "has_plan": None, "message": message, "fixes": []}
 
 
 def capped(items: list[str], most: int) -> list[str]:
@@ -60,7 +53,7 @@ def capped(items: list[str], most: int) -> list[str]:
     return [*items[:most], "… and more"] if len(items) > most else items
 
 
-def _require_texts(**texts: str) -> None:
+def require_texts(**texts: str) -> None:
     """Refuses a file's name in place of its text, with a message that tells the model what to pass."""
     for name, text in texts.items():
         if "(" not in text:

@@ -6,13 +6,26 @@ from typing_extensions import TypedDict
 
 from planloop.errors import InputError
 from planloop.language import CUSTOM, describe_verdict, wording_of
-from planloop.loop import BY_TOOLS, Driver, ManualPlanner, Origin, Run, conversation_of, make_settings, new_run, task_of
-from planloop.loop.guidance import MOST_STEPS_TO_CHOOSE_FROM
+from planloop.loop import (
+    BY_TOOLS,
+    Driver,
+    ManualPlanner,
+    Origin,
+    Run,
+    Settings,
+    Until,
+    conversation_of,
+    make_settings,
+    play_new_run,
+    task_of,
+)
+from planloop.loop.guidance import legal_steps
+from planloop.parsing import parse_task
 from planloop.paths import app_address
-from planloop.planning import Plan, Task, World, amount_text
+from planloop.planning import Plan, TaskSource, amount_text
 from planloop.reading import read_plan
 from planloop.store import Store
-from planloop.tools.checking import capped, task_in
+from planloop.tools.checking import NAMES, capped, require_texts
 from planloop.validation import validate
 
 _MOST_LISTED = 200
@@ -41,14 +54,20 @@ class Tried(TypedDict):
     possible_steps: list[str]
 
 
-def start(store: Store, domain: str, problem: str, strategy: str, model: str, until: str) -> Started:
-    task = task_in(domain, problem)
+def start_run(
+    domain: str, problem: str, strategy: str = Settings.feedback, model: str = "", until: Until = "valid"
+) -> Started:
+    """Start solving a task, given the texts of its PDDL files. `model` is your name. Leave `strategy`, the kind of
+    feedback, alone unless the user names one. With until="optimal", the run goes on while a cheaper plan is known.
+    """
+    require_texts(domain=domain, problem=problem)
+    task = parse_task(TaskSource(domain, problem), NAMES)
     if CUSTOM in strategy:
         raise InputError("A strategy cannot be a function here. Leave it out, or name a built-in one.")
     settings = make_settings(BY_TOOLS, task, feedback=strategy, until=until)
     # The name is only what the caller says, so the label keeps it apart from a model that PlanLoop called.
     name = " ".join(model.split())[:_LONGEST_NAME] or "a chat app"
-    run = _play(store, task, new_run(task, settings, Origin("live", f"{name} (MCP)")), [])
+    run = play_new_run(task, settings, Store().save, planner=ManualPlanner(origin=Origin("live", f"{name} (MCP)")))
     if run.outcome == "unsolvable":
         raise InputError(f"No run was started. {run.message} Call check_pddl for the reason and for fixes.")
     return {
@@ -59,31 +78,36 @@ def start(store: Store, domain: str, problem: str, strategy: str, model: str, un
     }
 
 
-def submit(store: Store, run_id: str, answer: str) -> Judged:
+def submit_plan(run: str, plan: str | list[str]) -> Judged:
+    """Give your answer to the run's prompt or latest feedback, one step to a line. It uses up a round."""
+    answer = plan if isinstance(plan, str) else "\n".join(plan)
     if not answer.strip():
         raise InputError("The plan is empty. Give its steps, one to a line, or say that there is no plan.")
     if len(answer) > _LONGEST_ANSWER:
         raise InputError(f"An answer has at most {_LONGEST_ANSWER:,} characters. Give only the plan's steps.")
-    before = _open_run(store, run_id)
-    run = _play(store, task_of(before.task), before, [answer])
-    if len(run.iterations) == len(before.iterations) or run.outcome == "error":
-        raise InputError(f"The answer got no feedback. {run.message}")
-    last, is_over = run.iterations[-1], run.outcome != "waiting"
+    before = _open_run(run)
+    driver = Driver(lambda: ManualPlanner([answer], before.origin), Store().save)
+    after = driver.play(task_of(before.task), before, even_if_unsolvable=True)
+    if len(after.iterations) == len(before.iterations) or after.outcome == "error":
+        raise InputError(f"The answer got no feedback. {after.message}")
+    last, is_over = after.iterations[-1], after.outcome != "waiting"
     sentences = [last.verdict.message if last.feedback is None else last.feedback]
     if is_over:
-        sentences += [run.message, "The run is over: submit no more to it."]
+        sentences += [after.message, "The run is over: submit no more to it."]
     return {
         "valid": last.valid,
         "feedback": "\n".join(filter(None, sentences)),
         "over": is_over,
-        "rounds_left": 0 if is_over else run.settings.max_iterations - last.number,
+        "rounds_left": 0 if is_over else after.settings.max_iterations - last.number,
     }
 
 
-def try_steps(store: Store, run_id: str, text: str) -> Tried:
-    """Runs the steps from the initial state, and tells the state and the possible steps after the last that ran."""
-    run = _open_run(store, run_id)
-    task = task_of(run.task)
+def try_steps(run: str, steps: str | list[str] = "") -> Tried:
+    """Run steps from the initial state, and see the state after them and the steps that can run there.
+    It uses no round, but your next answer is labelled as aided.
+    """
+    record, text = _open_run(run), steps if isinstance(steps, str) else "\n".join(steps)
+    task = task_of(record.task)
     plan = read_plan(task, text) if text.strip() else Plan()
     if plan.kind != "steps":
         raise InputError("No steps were found. Write one to a line, as the prompt asks, or none for the initial state.")
@@ -91,8 +115,8 @@ def try_steps(store: Store, run_id: str, text: str) -> Tried:
     state = validation.states[-1]
     facts = sorted(str(fact) for fact in state if fact.predicate not in task.static_predicates)
     values = sorted(f"(= {term} {amount_text(value)})" for term, value in state.values.items())
-    possible = [str(step) for step in World(task, state).applicable_steps(most=MOST_STEPS_TO_CHOOSE_FROM)]
-    store.save(replace(run, tried_steps=True))
+    possible = [str(step) for step in legal_steps(task, state)]
+    Store().save(replace(record, tried_steps=True))
     return {
         "steps_run": validation.ran,
         "verdict": " ".join([describe_verdict(wording_of(task, "pddl"), validation), *plan.doubts]),
@@ -101,14 +125,9 @@ def try_steps(store: Store, run_id: str, text: str) -> Tried:
     }
 
 
-def _play(store: Store, task: Task, run: Run, answers: list[str]) -> Run:
-    driver = Driver(lambda: ManualPlanner(answers, origin=run.origin), store.save)
-    return driver.play(task, run, even_if_unsolvable=bool(answers))
-
-
-def _open_run(store: Store, run_id: str) -> Run:
+def _open_run(run_id: str) -> Run:
     """The tools reach only the runs that they started, and not the rest of the user's store."""
-    run = store.load(run_id.strip())
+    run = Store().load(run_id.strip())
     if run is None or run.settings.model != BY_TOOLS:
         raise InputError("There is no such run. Pass the `run` that start_run gave, or start another.")
     if run.outcome == "running":
