@@ -142,10 +142,31 @@ def test_a_timed_step_is_not_repeated_at_one_time():
     assert plan.doubts
 
 
-def test_a_number_in_place_of_the_template_s_article_is_a_count():
+def test_a_number_in_place_of_the_template_s_article_is_a_doubt_but_one_of_its_own_words_is_not():
     task = replace(kitchen(), phrases=Phrasebook(actions={"rinse": "pour a jug over {0}", "rest": "yawn twice"}))
     plan = read_plan(task, "1. Pour 2 jugs over a\n2. yawn twice")
-    assert (str(plan), plan.doubts) == ("(rinse a)\n(rinse a)\n(rest)", ())
+    assert (str(plan), [line.word for line in plan.reading.lines]) == ("(rinse a)\n(rest)", ["2"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. rinse red and blue\n2. take a rest",
+        "1. rinse red and pick it up\n2. pick up red",
+        "1. (rinse a)\n2. (rinse b)\n\nI did not choose this one:\n1. (rest)\n2. (rinse c)",
+    ],
+)
+def test_what_could_be_read_in_two_ways_is_a_doubt(text):
+    assert read_plan(kitchen(), text).doubts
+
+
+@pytest.mark.parametrize(
+    ("missing", "is_doubtful"),
+    [("", False), ("; 3. rinse c\n", True), ("   - Now let it dry.\n", True), ("3 The rest is easy\n", True)],
+)
+def test_a_gap_in_the_numbers_is_a_doubt_where_the_missing_step_may_have_been_passed_over(missing, is_doubtful):
+    plan = read_plan(kitchen(), f"1. rinse red\n2. rinse blue\n{missing}4. take a rest")
+    assert (len(plan), bool(plan.doubts)) == (3, is_doubtful)
 
 
 def test_a_named_object_is_never_replaced_by_one_that_fits():

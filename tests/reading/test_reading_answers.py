@@ -57,7 +57,10 @@ LAYOUTS = {
     "titled parts": "**Washing**\n1. rinse red\n\n**Building**\n1. pick up red\n2. stack red on blue",
     "states between": "Action: rinse red\nState: red is clean\n\nAs it is dry, pick up red.\n\n"
     "Action: pick up red\nState: red is held\n\nAction: stack red on blue",
-    "looking ahead": "1. rinse red and pick it up\n2. pick up red\n3. stack red on blue",
+    "bold lines": "**Rinse red**\n\n**Pick up red**\n\n**Stack red on blue**",
+    "stages before a mistake": "**Step 1:** rinse red\n\n**Step 2:** pick up red\n\n**Step 3:** stack red on blue\n\n"
+    f"A common mistake is:\n{OTHER}",
+    "keywords": "rinse(dish=a)\npick_up(dish=a)\nstack(onto=b, d=a)",
 }
 
 CHOICES = {
@@ -67,6 +70,8 @@ CHOICES = {
     "draft, then a shorter plan": f"{LIST}4. rinse blue\n5. rinse c\n6. rinse b\n7. rinse c\n\n"
     f"Or, more efficient:\n{LIST}",
     "final": f"{OTHER}\n**Final plan:**\n{CODE}",
+    "final, in parts": f"### Draft\n{OTHER}\n### Final answer\n**Phase 1**\n1. rinse red\n\n"
+    "**Phase 2**\n1. pick up red\n2. stack red on blue",
     "corrected tail": "1. rinse red\n2. pick up blue\n3. rinse blue\n\nOops, step 2 was a mistake.\n\n"
     "2. pick up red\n3. stack red on blue",
     "struck out": "1. rinse red\n2. ~~rinse blue~~\n3. pick up red\n4. stack red on blue",

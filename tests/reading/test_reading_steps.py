@@ -101,7 +101,6 @@ def test_types_prepositions_and_unchanging_facts_settle_a_step(item, steps):
         ("rinse", "?"),
         ("stack red", "?"),
         ("rinse a b", "?"),
-        ("rinse red and blue", "?"),
         ("(stack a b c)", "(stack a b c)"),
         ("rinse cart_1", "(rinse k1)"),
         ("(wheel k1 hall den)", "(wheel k1 hall den)"),

@@ -3,16 +3,17 @@
 This does not depend on how the plan was put together, so a line that the other passes missed cannot be lost.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.planning import LineDoubt, Span
+from planloop.reading import cues
 from planloop.reading.choice import Candidate
 from planloop.reading.lexicon import WrittenStep
-from planloop.reading.lines import COUNT, REPETITION
-from planloop.reading.listings import AnswerReader, Entry
+from planloop.reading.listings import Answer, Entry
 from planloop.reading.outline import AnswerLine, is_under
 from planloop.reading.tokens import Tokens
 from planloop.reading.words import key_of
@@ -26,63 +27,58 @@ _Role: TypeAlias = Literal["inside", "note", "edge", "outside"]
 """A line stands among the steps; or under one, which it explains; or touches the first or last; or is further off."""
 
 
-@dataclass
-class Audit:
-    """The plan's steps; each doubt with its line and the word in question; and the lines that are mere remarks."""
-
-    steps: list[WrittenStep] = field(default_factory=list)
-    doubts: list[tuple[LineDoubt, Span, str]] = field(default_factory=list)
-    remarks: list[Span] = field(default_factory=list)
-
-    def doubt(self, kind: LineDoubt, line: AnswerLine, word: str = "") -> None:
-        self.doubts.append((kind, (line.body, line.end), word))
+class Doubted(NamedTuple):
+    span: Span
+    kind: LineDoubt
+    word: str = ""
 
 
-def audit(answer: AnswerReader, plan: Candidate, candidates: list[Candidate]) -> Audit:
-    found = Audit()
-    entries = _without_echoes([entry for entry in plan.entries if entry.read.steps])
-    in_plan = {step for entry in entries for step in entry.read.steps}
+def audit(answer: Answer, plan: Candidate, candidates: list[Candidate]) -> tuple[list[WrittenStep], list[Doubted]]:
+    """The plan's steps, and the doubts about its lines."""
+    entries: list[Entry] = []
+    for entry in plan.entries:
+        # An item may only tell the result of the one before, as in "A is now stacked on B".
+        is_echo = entry.read.voice == "mention" and entries and {*entry.read.steps} <= {*entries[-1].read.steps}
+        entries += [entry] if entry.read.steps and not is_echo else []
+    steps, doubts = [step for entry in entries for step in entry.read.steps], []
     for line, read, *_ in entries:
-        found.steps += read.steps
-        for kind, word in read.doubts:
-            found.doubt(kind, line, word)
+        doubts += [Doubted(line.span, kind, word) for kind, word in read.doubts]
         if read.voice == "mention" and "prose" not in plan.traits:
-            found.doubt("guessed", line)
-        elif read.matched and not in_plan.issuperset(read.mentioned):
-            found.doubt("passed-over", line)
-    items = [entry for entry in plan.entries if entries and not entry.read.steps]
-    found.remarks = [(entry.line.start, entry.line.end) for entry in items]
-    # JSON has no remarks.
-    found.doubts += [("passed-over", (each.line.body, each.line.end), "") for each in items if each.declared]
+            doubts.append(Doubted(line.span, "guessed"))
+        elif read.matched and not plan.known.issuperset(read.mentioned):
+            doubts.append(Doubted(line.span, "passed-over"))
+    # JSON has no remarks, so an entry of it that gives no step has been passed over.
+    doubts += [Doubted(e.line.span, "passed-over") for e in plan.entries if steps and e.declared and not e.read.steps]
+    for before, entry in pairwise(plan.entries):
+        doubts += _between(answer.text, before, entry)
     for line, near, role in _other_lines(answer, plan, entries, candidates):
-        match _judge(answer, line, near, in_plan, role):
+        match _judge(answer, line, near, plan.known, role):
             case "step":
-                found.steps += answer.read(line).steps
+                steps += answer.read(line).steps
             case "count" | "passed-over" as kind:
-                found.doubt(kind, line)
-    found.doubts += [("unread", step.span, "") for step in found.steps if not step.action]
-    found.steps.sort(key=lambda step: step.span[0])
-    return found
+                doubts.append(Doubted(line.span, kind))
+    doubts += [Doubted(step.span, "unread") for step in steps if not step.action]
+    return sorted(steps, key=lambda step: step.span[0]), doubts
 
 
-def _without_echoes(entries: list[Entry]) -> list[Entry]:
-    """An item may tell the result of the one before ("A is now stacked on B"), or look ahead to the next."""
-    kept: list[Entry] = []
-    for entry, following in zip(entries, [*entries[1:], None], strict=False):
-        steps, voice = entry.read.steps, entry.read.voice
-        if voice == "mention" and kept and {*steps} <= {*kept[-1].read.steps}:
-            continue
-        if following and steps[-1].action and steps[-1] == following.read.steps[0]:
-            if voice != "order" and len(steps) == 1 and following.read.voice == "order":
-                continue
-            if steps[0] != steps[-1]:
-                entry = entry._replace(read=entry.read._replace(steps=steps[:-1]).doubting("guessed"))
-        kept.append(entry)
-    return kept
+def _between(text: str, before: Entry, entry: Entry) -> Iterator[Doubted]:
+    """The doubts that arise from one entry following another."""
+    earlier, later = before.read, entry.read
+    # "Rinse A and pick it up" may only look ahead to the next item, "pick up A".
+    if (
+        later.matched
+        and earlier.steps[-1:] == later.steps[:1]
+        and (earlier.steps[1:] or earlier.voice != later.voice == "order")
+    ):
+        yield Doubted(before.line.span, "guessed")
+    # Where the numbers skip one, any words after the last step may be the step that is missing.
+    rest = (earlier.steps[-1].span[1] if earlier.steps else before.line.body, entry.line.start)
+    if before.number and (entry.number or 0) > before.number + 1 and re.search(r"[^\W\d_]", text[slice(*rest)]):
+        yield Doubted((before.line.body, entry.line.start), "passed-over")
 
 
 def _other_lines(
-    answer: AnswerReader, plan: Candidate, entries: list[Entry], candidates: list[Candidate]
+    answer: Answer, plan: Candidate, entries: list[Entry], candidates: list[Candidate]
 ) -> Iterator[tuple[AnswerLine, list[Entry], _Role]]:
     """Each line that gave no step, in the plan or beside it, with the entries on either side and its role."""
     lines, section = answer.lines, plan.section
@@ -108,15 +104,15 @@ def _other_lines(
             yield line, near, "edge" if touches else "outside"
 
 
-def _judge(answer: AnswerReader, line: AnswerLine, near: list[Entry], in_plan: set[WrittenStep], role: _Role) -> str:
+def _judge(answer: Answer, line: AnswerLine, near: list[Entry], in_plan: set[WrittenStep], role: _Role) -> str:
     """What a line that gave no step is: "count" or "passed-over" for a doubt, "step" if it is one, or else ""."""
     text = answer.text[line.body : line.end]
-    if (COUNT.search(text) or REPETITION.search(text)) and _asks_to_repeat(answer.tokens(line)):
+    if _asks_to_repeat(text) and _asks_to_repeat(_without_names(answer.tokens(line))):
         return "count"
     if (role in ("note", "outside") or line.title) and not answer.may_give_steps(line):
         return ""
     read = answer.read(line)
-    is_order = read.voice == "order" and bool(read.steps) and not line.title
+    is_order = read.orders and not line.title
     if role == "outside" and not (is_order and read.matched):
         return ""
     if spoken := {step for step in (*read.steps, *read.mentioned) if step.action}:
@@ -137,9 +133,13 @@ def _judge(answer: AnswerReader, line: AnswerLine, near: list[Entry], in_plan: s
     return "passed-over" if names or is_between else ""
 
 
-def _asks_to_repeat(tokens: Tokens) -> bool:
-    """ "Do this 3 times" does, but not "no block is moved twice", nor a line that only names the object x3."""
-    words = tokens.names_and_words(0, len(tokens))[1]
-    is_statement = not {"is", "are", "was", "no", "not", "never"}.isdisjoint(words)
-    rest = " ".join(words) if tokens.text.isascii() else "".join(words)
-    return not is_statement and bool(COUNT.search(rest) or REPETITION.search(rest) or not words[1:])
+def _asks_to_repeat(text: str) -> bool:
+    """ "Do this 3 times" does, but "no block is moved twice" does not."""
+    speaks_of_it = cues.find("counts.count", text) or cues.find("counts.repetition", text)
+    return bool(speaks_of_it) and not re.search(r"\b(is|are|was|no|not|never)\b", text, re.IGNORECASE)
+
+
+def _without_names(tokens: Tokens) -> str:
+    """The line's other words, since an object may be called x3."""
+    names, words = tokens.names_and_words(0, len(tokens))
+    return (" " if tokens.text.isascii() else "").join(words) if names else tokens.text

@@ -6,23 +6,22 @@ wins, and of equal ones the last. Another candidate that comes close is a rival,
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from planloop.planning import Span, Standing
+from planloop.reading import cues
 from planloop.reading.document import Section
 from planloop.reading.introductions import Gap
 from planloop.reading.lexicon import WrittenStep
-from planloop.reading.listings import AnswerReader, Entry
+from planloop.reading.listings import Answer, Entry
 from planloop.reading.outline import PLAN_HEADING
 
-SAID = {
+SCORES = {
+    # What the answer says of a list.
     "marked": 30,  # It stands between the plan markers.
     "final": 3,
     "draft": -1,
-    "working": -1,
-    "unannounced": -1,  # It follows another list, and is introduced as something other than a plan.
     "alternative": -2,
     "check": -3,
     "after-end": -4,
@@ -32,40 +31,33 @@ SAID = {
     "supposition": -9,
     "options": -9,
     "state": -9,
-}
-"""The scores for what the answer says of a list."""
-
-FORM = {
+    # How it looks.
     "short": -2,  # It has at most half the steps of the longest list.
     "excerpt": -2,
     "unsound": -4,  # A third of its steps cannot be read, or name no objects of the task.
     "prose": -6,
     "unread": -4,  # None of its steps can be read.
 }
-"""The scores for how it looks."""
 
-CLEAR_LEAD = 3
+_CLEAR_LEAD = 3
 """A list that scores this much less than the chosen one is no rival."""
 
-_MOST_CORRECTIONS = 20
 ASIDES = frozenset({"counterexample", "supposition", "options", "state"})
 _STANDINGS: dict[str, Standing] = {
     "counterexample": "counterexample",
     "supposition": "supposition",
     "after-end": "after-end",
     "alternative": "alternative",
-    "superseded": "draft",
-    "rejected": "draft",
-    "draft": "draft",
+    **dict.fromkeys(("superseded", "rejected", "draft"), "draft"),
     **dict.fromkeys(("check", "options", "state", "excerpt", "prose", "unsound"), "commentary"),
 }
 
 
 @dataclass(eq=False)
 class Candidate:
-    """One statement of a plan: a listing, or several that continue each other. `gap` is the text before it.
+    """One statement of a plan: a listing, or several that continue each other. `gap` is the prose before it.
 
-    `dropped` are the parts of the answer that a correction took back, up to where that correction begins.
+    `dropped` is what corrections took back. It is `joined` if it is not sure that its parts belong together.
     """
 
     entries: list[Entry]
@@ -91,12 +83,8 @@ class Candidate:
         return self.entries[0].section
 
     @property
-    def said(self) -> int:
-        return sum(SAID.get(trait, 0) for trait in self.traits)
-
-    @property
     def score(self) -> int:
-        return self.said + sum(FORM.get(trait, 0) for trait in self.traits)
+        return sum(SCORES.get(trait, 0) for trait in self.traits)
 
     def repeats(self, other: Candidate) -> bool:
         """Whether it has the other's steps, and no times of its own that differ."""
@@ -110,25 +98,23 @@ class Candidate:
         count = len(self.steps)
         if count >= len(other.steps):
             return self.repeats(other) and not other.repeats(self)
-        is_few = 2 * count <= len(other.steps) + 1 and all(
-            step in other.known or not step.action for step in self.steps
-        )
+        is_few = 2 * count <= len(other.steps) + 1 and all(s in other.known or not s.action for s in self.steps)
         return count > 0 and (is_few or self.steps == other.steps[:count])
 
     def is_rival_of(self, chosen: Candidate) -> bool:
         """Whether it might as well be the plan, or a part of it."""
-        is_option = bool(self.traits & {"draft", "alternative"}) and self.said > chosen.said - CLEAR_LEAD
-        if self.repeats(chosen) or (self.is_excerpt_of(chosen) and self.said <= chosen.said and not is_option):
+        is_option = bool(self.traits & {"draft", "alternative"}) and not self.traits & {"rejected", "superseded"}
+        is_option &= not chosen.traits & {"final", "marked"}
+        is_announced = bool(self.traits & {"final", "revision"}) and "final" not in chosen.traits
+        if self.repeats(chosen) or (self.is_excerpt_of(chosen) and not is_option and "final" not in self.traits):
             return False
-        is_later = self.span > chosen.span and not self.traits & (ASIDES | {"prose", "unsound", "rejected"})
-        if "marked" in chosen.traits and self.section is not chosen.section and "marked" not in self.traits:
-            # Only the block counts, but a plan that is put forward after it is worth a word.
-            return is_later and bool(self.traits & {"final", "revision"})
-        if is_later and not self.traits & {"draft", "after-end"}:
+        is_later = self.span > chosen.span and not self.traits & (ASIDES | {"rejected"})
+        if "marked" in chosen.traits and "marked" not in self.traits:
+            return is_later and is_announced  # Only the block counts, but a plan that follows it is worth a word.
+        if is_later and (is_announced or not self.traits & {"prose", "unsound", "draft", "after-end"}):
             return "check" not in self.traits or not chosen.known >= self.known
-        shares_block = "marked" in self.traits and self.section is chosen.section
-        is_close = self.score > chosen.score - CLEAR_LEAD
-        return is_option or is_close or ("prose" not in self.traits and (shares_block or self.said > chosen.said))
+        shares_block = "marked" in self.traits and self.section is chosen.section and "prose" not in self.traits
+        return is_option or shares_block or self.score > chosen.score - _CLEAR_LEAD
 
     def standing(self, chosen: Candidate | None) -> Standing:
         if self is chosen or (chosen and self.repeats(chosen)):
@@ -137,139 +123,144 @@ class Candidate:
         return next((standing for trait, standing in _STANDINGS.items() if trait in self.traits), unlabelled)
 
 
-def candidates_in(answer: AnswerReader, sections: Sequence[Section]) -> tuple[list[Candidate], int]:
-    """The candidates, in order and with all their traits; and where the answer ends, or makes up another task."""
-    first = next((each[-1].span[1] for each in answer.listings if any(e.read.matched for e in each)), len(answer.text))
-    end = next((each.start for each in sections if each.opened_by == "task" and each.start > first), len(answer.text))
-    candidates = _joined(answer, (each for each in answer.listings if each[0].span[0] <= end))
+def candidates_in(answer: Answer) -> list[Candidate]:
+    """The candidates, in order and with all their traits."""
+    candidates = [each for each in _joined(answer) if _is_list(each.entries)]
     _note_forms(answer, candidates)
-    _note_afterthoughts(answer.text, candidates, end)
-    return candidates, end
+    _note_afterthoughts(answer, candidates)
+    return candidates
 
 
-def best_of(candidates: Sequence[Candidate]) -> Candidate | None:
-    return max(reversed(candidates), key=lambda each: each.score, default=None)
-
-
-def _joined(answer: AnswerReader, listings: Iterable[list[Entry]]) -> list[Candidate]:
-    """A listing continues the `plan`, which is the last candidate that is more than talk; or the last candidate of
-    all; or one that it is numbered on from. Failing that, it begins a candidate."""
+def _joined(answer: Answer) -> list[Candidate]:
+    """Each listing continues the `plan`, which is the last candidate that is more than talk, or the last of all.
+    Failing that, it begins a candidate."""
     candidates: list[Candidate] = []
     plan = None
-    for piece in listings:
-        is_talk, start = _is_talk(answer, piece), piece[0].span[0]
-        kin = next((each for each in candidates[-1:] if each is not plan), None) if is_talk else plan
-        for run in dict.fromkeys(filter(None, [plan, *reversed(candidates[-3:])])):
-            if _extend(run, piece, Gap.of(answer.text, run.span[1], start), alike=run is kin):
+    for listing in answer.listings:
+        is_talk, start = _is_talk(answer, listing), listing[0].span[0]
+        for each in filter(None, dict.fromkeys([plan, *reversed(candidates[-3:])])):
+            is_alike = each is candidates[-1] and each is not plan if is_talk else each is plan
+            if _extend(each, listing, Gap(answer.text, each.span[1], start), is_alike):
                 break
         else:
-            before = plan or kin
-            gap = Gap.of(answer.text, before.span[1] if before else 0, start)
-            run = Candidate([*piece], gap, _traits(piece[0], gap, before))
-            candidates.append(run)
-        plan = plan if is_talk else run
-    return [each for each in candidates if _is_list(each.entries)]
+            before = plan or (candidates[-1] if is_talk and candidates else None)
+            gap = Gap(answer.text, before.span[1] if before else 0, start)
+            each = Candidate([*listing], gap, _traits(listing[0], gap, before))
+            candidates.append(each)
+        plan = plan if is_talk else each
+    return candidates
 
 
 def _is_list(entries: list[Entry]) -> bool:
     """Whether it has a step, or is mostly commands, or stands for an empty plan."""
     is_empty = entries[0].line.kind == "plain" and not entries[0].read.steps
-    return is_empty or any(each.read.matched for each in entries) or 2 * sum(e.orders for e in entries) > len(entries)
+    return is_empty or any(e.read.matched for e in entries) or 2 * sum(e.read.orders for e in entries) > len(entries)
 
 
 def _is_prose(entries: list[Entry]) -> bool:
-    """Whether its steps are only picked out of talk. A numbered list may say "we"."""
+    """Whether most of its steps are only picked out of talk. A numbered list may say "we"."""
     given = [each for each in entries if each.read.steps]
-    told = sum(not each.orders and (each.number is None or each.read.voice == "mention") for each in given)
+    told = sum(not each.read.orders and (each.number is None or each.read.voice == "mention") for each in given)
     return 2 * told > len(given)
 
 
-def _is_talk(answer: AnswerReader, piece: list[Entry]) -> bool:
-    """A faulty step that stands alone is no talk, and nor is a line between the markers that cannot be read."""
-    steps = [step for entry in piece for step in entry.read.steps]
+def _is_talk(answer: Answer, listing: list[Entry]) -> bool:
+    """Whether it is prose, or has no sound step. One faulty step is no talk, nor is a line between the markers."""
+    steps = [step for entry in listing for step in entry.read.steps]
     is_lone = len(steps) == 1 and any(name in answer.lexicon.objects for name in steps[0].args)
-    is_marked = piece[0].section.opened_by == "start" and piece[0].line.kind == "plain"
-    return _is_prose(piece) or not (is_lone or is_marked or any(map(answer.lexicon.is_sound, steps)))
+    is_marked = listing[0].section.opened_by == "start" and listing[0].line.kind == "plain"
+    return _is_prose(listing) or not (is_lone or is_marked or any(map(answer.lexicon.is_sound, steps)))
 
 
 def _traits(first: Entry, gap: Gap, before: Candidate | None) -> set[str]:
+    """What the prose before a candidate, and the markers around it, say of it."""
     cue, section = gap.cue, first.section
     if first.declared and first.read.steps and cue not in ("counterexample", "supposition", "draft", "alternative"):
         cue = "final"
-    traits: set[str] = {cue} if cue else set()
+    traits = {cue} if cue else set()
+    is_new_section = before is None or before.section is not section
     if section.opened_by == "start":
         # The words before the markers matter only if they disown the block.
-        is_first = before is None or before.section is not section
-        traits = {"marked", *(traits & {"counterexample", "supposition"} if is_first else traits)}
+        traits = {"marked", *(traits & {"counterexample", "supposition"} if is_new_section else traits)}
     if before is None:
         return traits
-    if _is_revision(gap, traits):
+    if traits & {"check", "alternative"}:
+        is_revision = gap.rejects
+    else:
+        is_announced = traits or gap.leads_to_list or cues.find("prose.revision", gap.words)
+        is_revision = gap.revises and bool(is_announced) and not traits & ASIDES
+    if is_revision or PLAN_HEADING.search(gap.text):
         traits.add("revision")
-    elif before.section is not section and before.section.closed_by == "end" and not traits & {"marked", "final"}:
+    elif is_new_section and before.section.closed_by == "end" and not traits & {"marked", "final"}:
         traits.add("after-end")
-    elif not traits and gap.leads_to_list and gap.says_much:
-        traits.add("unannounced")
     return traits
 
 
-def _is_revision(gap: Gap, traits: set[str]) -> bool:
-    """Whether a list is put forward as the plan after second thoughts, or is a planner's next."""
-    if not gap.revises or traits & ASIDES:
-        return PLAN_HEADING.search(gap.text) is not None
-    if traits & {"check", "alternative", "working"}:
-        return gap.rejects or ("check" not in traits and gap.announces_revision)
-    return bool(traits) or gap.leads_to_list or gap.announces_revision or PLAN_HEADING.search(gap.text) is not None
+def _extend(candidate: Candidate, listing: list[Entry], gap: Gap, is_alike: bool) -> bool:
+    """Adds the listing if it continues the candidate, or corrects it from some number on.
 
-
-def _extend(run: Candidate, piece: list[Entry], gap: Gap, *, alike: bool) -> bool:
-    """Adds the piece to the run if it continues it, or corrects it from some number on."""
-    first, number, known = piece[0], piece[0].number or 0, run.entries[-1].number or 0
-    if not (alike or 0 < known <= number):
+    They are alike if both are talk or neither is. Otherwise only its numbers can make it a continuation.
+    """
+    entries, first, last = candidate.entries, listing[0], candidate.entries[-1]
+    number, reached = first.number or 0, last.number or 0
+    if not (is_alike or 0 < reached <= number) or first.section is not last.section:
         return False
     is_aside = gap.cue in ("counterexample", "supposition", "options", "alternative")
-    if first.section is not run.section or is_aside or (run.traits & ASIDES - {"state"} and not 0 < known < number):
+    if is_aside or (candidate.traits & ASIDES - {"state"} and not 0 < reached < number):
         return False
-    has_own_number = first.line.number == number and first.line.kind == run.entries[-1].line.kind
-    by_actor = len({run.entries[-1].actor, first.actor} - {()}) == 2
-    starts_again = len(piece) > 1 and [e.read.steps for e in piece[:2]] == [e.read.steps for e in run.entries[:2]]
-    if 1 < number <= known and has_own_number and gap.revises and gap.cue != "check" and alike:
-        while run.entries and (run.entries[-1].number or 0) >= number:
-            start = run.entries.pop().span[0]
-        run.dropped = [*(span for span in run.dropped[-_MOST_CORRECTIONS:] if span[0] < start), (start, first.span[0])]
-    elif known and (number > known or (number == known and first.line.number is None)):
-        if not has_own_number and (starts_again or not alike):
+    has_own_number = first.line.number == number and first.line.kind == last.line.kind
+    starts_again = len(listing) > 1 and [e.read.steps for e in listing[:2]] == [e.read.steps for e in entries[:2]]
+    if 1 < number <= reached and has_own_number and gap.revises and gap.cue != "check" and is_alike:
+        while entries and (entries[-1].number or 0) >= number:
+            start = entries.pop().span[0]
+        candidate.dropped.append((start, first.span[0]))
+    elif 0 < reached < number or (0 < reached == number and first.line.number is None):
+        if not has_own_number and (starts_again or not is_alike):
             return False
-    elif alike and _is_next_part(run, piece, gap, starts_again=starts_again, by_actor=by_actor):
-        recent = {entry.read.steps for entry in run.entries[-200:]}
-        overlaps = 2 * sum(entry.read.steps in recent for entry in piece) > len(piece) > 1
-        run.joined |= bool(gap.words) and (overlaps or gap.cue == "plan") and not by_actor
+    elif (
+        is_alike
+        and number <= 1
+        and first.line.kind == last.line.kind
+        and _is_next_part(last, listing, gap, starts_again)
+    ):
+        recent = {entry.read.steps for entry in entries[-200:]}
+        overlaps = 2 * sum(entry.read.steps in recent for entry in listing) > len(listing) > 1
+        candidate.joined |= bool(gap.words) and (overlaps or gap.cue == "plan") and not _changes_actor(last, first)
     else:
         return False
-    run.entries += piece
+    entries += listing
     return True
 
 
-def _is_next_part(run: Candidate, piece: list[Entry], gap: Gap, *, starts_again: bool, by_actor: bool) -> bool:
-    """Whether a list that is not numbered on from the run is still a further part of it."""
-    kind, number = piece[0].line.kind, piece[0].number
-    if kind != run.entries[-1].line.kind or (number or 0) > 1 or PLAN_HEADING.search(gap.text):
+def _is_next_part(last: Entry, listing: list[Entry], gap: Gap, starts_again: bool) -> bool:
+    """Whether a listing that is not numbered on from the `last` entry is still a further part of the same plan."""
+    first, is_marked = listing[0], last.section.opened_by == "start"
+    is_named_part = cues.find("prose.part", gap.words) is not None  # As in "Phase 2" and "the remaining steps".
+    if PLAN_HEADING.search(gap.text):
         return False
     if starts_again:
-        return gap.names_part or (not gap.words and number is None and "marked" in run.traits)
-    if kind == "plain" and "\n\n" not in gap.text.replace(" ", "") and not gap.leads_to_list:
-        return "marked" in run.traits or not gap.revises  # Little parts lines that touch.
-    if kind == "plain" and len(piece) == 1 and gap.cue not in ("draft", "final"):
-        return not (gap.rejects or gap.announces_revision)  # Steps that come one at a time have checks between them.
-    if gap.revises or gap.cue in ("draft", "final", "check", "working"):
+        return is_named_part or (is_marked and not gap.words and first.number is None)
+    if first.line.kind == "plain" and "\n\n" not in gap.text.replace(" ", "") and not gap.leads_to_list:
+        return is_marked or not gap.revises  # Lines that touch belong together.
+    if first.line.kind == "plain" and len(listing) == 1 and gap.cue not in ("draft", "final"):
+        # Steps that come one at a time may have checks between them.
+        return not (gap.rejects or cues.find("prose.revision", gap.words))
+    if gap.revises or gap.cue in ("draft", "final", "check"):
         return False
-    return gap.names_part or by_actor or (gap.cue != "plan" and (number is None or gap.carries_on))
+    return (
+        is_named_part or _changes_actor(last, first) or (gap.cue != "plan" and (first.number is None or gap.carries_on))
+    )
 
 
-def _note_forms(answer: AnswerReader, candidates: list[Candidate]) -> None:
+def _changes_actor(last: Entry, first: Entry) -> bool:
+    return bool(last.actor and first.actor and last.actor != first.actor)
+
+
+def _note_forms(answer: Answer, candidates: list[Candidate]) -> None:
     for each in candidates:
-        each.traits |= {"prose"} if _is_prose(each.entries) else set()
-        sound = sum(map(answer.lexicon.is_sound, each.steps))
-        if each.steps and 3 * sound <= 2 * len(each.steps):
+        if _is_prose(each.entries):
+            each.traits.add("prose")
+        if each.steps and 3 * sum(map(answer.lexicon.is_sound, each.steps)) <= 2 * len(each.steps):
             each.traits |= {"unsound"} if any(step.action for step in each.steps) else {"unsound", "unread"}
     lists = [each for each in candidates if not each.traits & (ASIDES | {"prose", "unsound"})]
     longest = max(lists, key=lambda each: len(each.steps), default=None)
@@ -279,12 +270,12 @@ def _note_forms(answer: AnswerReader, candidates: list[Candidate]) -> None:
             each.traits |= {"excerpt"} if each.is_excerpt_of(longest) else set()
 
 
-def _note_afterthoughts(text: str, candidates: list[Candidate], end: int) -> None:
+def _note_afterthoughts(answer: Answer, candidates: list[Candidate]) -> None:
     """What later words make of a list: they reject it, or give another in its place."""
     lists = [each for each in candidates if not each.traits & {"prose", "unread"}] or candidates
     if not lists:
         return
-    closing = Gap.of(text, lists[-1].span[1], end)
+    closing = Gap(answer.text, lists[-1].span[1], answer.end)
     plan = lists[0]
     for each, after in zip(lists, [*(each.gap for each in lists[1:]), closing], strict=True):
         # After a check, "that is wrong" is said of the plan that was checked.

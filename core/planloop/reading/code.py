@@ -1,36 +1,35 @@
 """Steps written as code, `(stack a b)` or `stack(a, b)`, whose arguments are taken as they stand."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import replace
 
 from planloop.planning import Span
 from planloop.reading import cues
-from planloop.reading.lexicon import Lexicon, WrittenStep, roles_in
-from planloop.reading.tokens import Found, Tokens
+from planloop.reading.lexicon import ActionForm, Lexicon, WrittenStep, roles_in
+from planloop.reading.tokens import Clause, Tokens
 from planloop.reading.words import is_han, key_of, words_of
 
 _BRACKETED = re.compile(r"[(\[]\s*+(?::action\s++)?+([^\W\d][\w-]*+)((?:[\s,][^()\[\]]{0,2000}+)?+)[)\]]")
-_CALL = re.compile(r"(?:([^\W\d][\w-]{0,200}+)\.)?+([^\W\d][\w-]{0,200}+)[*`]*+\(([^()]{0,2000}+)\)")
+_CALL = re.compile(r"([^\W\d][\w-]{0,200}+)[*`]*+\(([^()]{0,2000}+)\)")
 _KEYWORD = re.compile(r"\s*+(?:\??([\w-]++)\s*+[=:])?\s*+(.*)", re.DOTALL)
 _DECORATION = " \t*`\"'“”‘"
 _NOT_ARGUMENTS = frozenset(cues.PREPOSITIONS) | cues.ARTICLES | cues.BREAKS | {"up", "down", "now"}
 _NOT_ACTIONS = _NOT_ARGUMENTS | cues.REMARK_OPENERS | cues.LEAD_INS
 
 
-def code_at(line: Tokens, place: int) -> Found | None:
+def code_at(line: Tokens, place: int) -> Clause | None:
     start, end = line.tokens[place].start, line.tokens[-1].end
     if line.word(place) in ("(", "["):
         step = _bracketed(line.lexicon, line.text, start, end)
-    elif "(" in (line.word(place + 1), line.word(place + 3)) or is_han(line.word(place)):
+    elif line.word(place + 1) == "(" or is_han(line.word(place)):
         step = _call(line.lexicon, line.text, start, end)
     else:
         return None
     if step is None:
         return None
-    while place < len(line) and line.tokens[place].start < step.span[1]:
-        place += 1
-    return Found(step, place, guessed=any(arg.startswith("?") for arg in step.args), in_code=True)
+    after = bisect_left(line.tokens, step.span[1], key=lambda token: token.start)
+    return Clause(place, after, step, guessed=any(arg.startswith("?") for arg in step.args), in_code=True)
 
 
 def code_step(
@@ -40,12 +39,19 @@ def code_step(
 
     Where the `labels`, such as keywords or JSON keys, are the action's variables, they say which argument is which.
     """
-    step = WrittenStep(action_named(lexicon, action), tuple(object_named(lexicon, arg) for arg in args), span)
-    form = lexicon.actions.get(step.action)
-    given = {f"?{label.lower().lstrip('?')}": name for label, name in zip(labels, step.args, strict=False)}
-    if form and given.keys() == {*form.variables} and len(given) == len(args):
-        return replace(step, args=tuple(given[variable] for variable in form.variables))
-    return step
+    action, names = action_named(lexicon, action), [object_named(lexicon, arg) for arg in args]
+    if len(labels) == len(names) and are_variables(lexicon, action, labels):
+        given = dict(zip(map(_variable, labels), names, strict=True))
+        names = [given[variable] for variable in lexicon.actions[action].variables]
+    return WrittenStep(action, tuple(names), span)
+
+
+def are_variables(lexicon: Lexicon, action: str, labels: Sequence[str]) -> bool:
+    return action in lexicon.actions and sorted(map(_variable, labels)) == sorted(lexicon.actions[action].variables)
+
+
+def _variable(label: str) -> str:
+    return f"?{label.lower().lstrip('?')}"
 
 
 def action_named(lexicon: Lexicon, name: str) -> str:
@@ -60,15 +66,12 @@ def object_named(lexicon: Lexicon, name: str) -> str:
     if name in lexicon.objects or name.startswith(("?", "<")):
         return name
     words = words_of(name)
-    telling = [word for word in words if word not in lexicon.nouns and word != "the"]
-    pieces = [word for word in re.split(r"[\W_]+", name) if word not in lexicon.nouns]
-    glued = [name.removeprefix(noun) for noun in lexicon.nouns if name.removeprefix(noun) in lexicon.objects]
     if sum(word in lexicon.objects for word in words) > 1 and not lexicon.exact.get(words):
         return name  # "a b" is two names, even where an object is called "ab".
-    for spelling in (words, telling, pieces, glued[:1]):
-        if len(found := lexicon.aliases.get(key_of(spelling), ())) == 1:
-            return found[0]
-    return name
+    key = key_of(words[1:] if words[:1] == ("the",) else words)
+    bare = [each for noun in sorted(lexicon.nouns) for each in (key.removeprefix(noun), key.removesuffix(noun))]
+    meanings = (lexicon.aliases.get(spelling, ()) for spelling in (key_of(words), *bare))
+    return next((found[0] for found in meanings if len(found) == 1), name)
 
 
 def split_arguments(lexicon: Lexicon, text: str) -> list[str]:
@@ -87,22 +90,24 @@ def _bracketed(lexicon: Lexicon, text: str, start: int, end: int) -> WrittenStep
 
 
 def _call(lexicon: Lexicon, text: str, start: int, end: int) -> WrittenStep | None:
-    """A call with a keyword that suits another parameter than its own is left to be read as words."""
     found = _CALL.match(text, start, end)
     if found is None:
         return None
-    receiver, name, inside = found.groups()
-    given = [each.groups("") for arg in split_arguments(lexicon, inside) if (each := _KEYWORD.match(arg))]
+    given = [each.groups("") for arg in split_arguments(lexicon, found[2]) if (each := _KEYWORD.match(arg))]
     labels, args = [label for label, _ in given], [arg for _, arg in given]
-    if receiver and object_named(lexicon, receiver) in lexicon.objects:
-        labels, args = ["", *labels], [receiver, *args]
-    step = code_step(lexicon, name, args, found.span(), labels)
-    roles = form.roles if (form := lexicon.actions.get(step.action)) else ()
-    suited = [[place for place, each in enumerate(roles) if each & roles_in(label)] for label in labels]
-    by_position = step.args == tuple(object_named(lexicon, arg) for arg in args)
-    if by_position and any(places and place not in places for place, places in enumerate(suited)):
-        return None
+    form = lexicon.actions.get(action_named(lexicon, found[1]))
+    if form and len(args) == form.arity and not are_variables(lexicon, form.name, labels):
+        labels = [_parameter_for(form, label, own) for label, own in zip(labels, form.variables, strict=True)]
+        if not are_variables(lexicon, form.name, labels):
+            return None
+    step = code_step(lexicon, found[1], args, found.span(), labels)
     return step if _is_code(lexicon, step) else None
+
+
+def _parameter_for(form: ActionForm, keyword: str, own: str) -> str:
+    """The parameter that an argument's keyword suits, as "to" may. If that is not clear, it keeps its `own`."""
+    suited = [name for name, roles in zip(form.variables, form.roles, strict=True) if roles & roles_in(keyword)]
+    return own if own in suited or not suited else suited[0]
 
 
 def _is_code(lexicon: Lexicon, step: WrittenStep) -> bool:

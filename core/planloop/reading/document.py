@@ -56,8 +56,8 @@ _STAND_INS = {"line": "\n", "item": "\n- ", "cell": "|", "arrow": " -> ", "space
 _NUMERAL = rf"\d{{1,4}}+|(?:{'|'.join(sorted(cues.NUMERALS, key=len, reverse=True))}){{1,3}}"
 _NUMBERING = re.compile(
     r"(?:^[ \t>#*_-]{0,30}+|(?<=[,.;:])\s?+|(?<= )(?=\d|[^\0-\x7f])|(?<=[^\0-\x7f])(?=[(①-⑳]))"
-    rf"(?:(?P<step>{cues.alternatives('lists', 'step')})"
-    rf"|(?P<item>{cues.alternatives('lists', 'item')}|([①-⑳])))".replace("<numeral>", _NUMERAL),
+    rf"(?:(?P<step>{cues.alternatives('lists.step')})"
+    rf"|(?P<item>{cues.alternatives('lists.item')}|([①-⑳])))".replace("<numeral>", _NUMERAL),
     re.IGNORECASE | re.MULTILINE,
 )
 _SPELT_NUMBER = re.compile(r"[\u2460-\u9fff]|(?:tep|ction|ove):|tep [a-z]")
@@ -84,10 +84,8 @@ class Section:
     end: int
     opened_by: Marker
     closed_by: Marker
-
-    @property
-    def is_block(self) -> bool:
-        return (self.opened_by, self.closed_by) == ("start", "end")
+    is_block: bool
+    """It stands between the plan markers."""
 
 
 class Document:
@@ -204,6 +202,8 @@ def _sections(text: str) -> list[Section]:
         if not closes and before[-1:].isalpha() and _MID_SENTENCE.match(text, found.end()):
             continue
         marker: Marker = "end" if found["end"] else "start" if found["start"] else "task"
-        sections.append(Section(start, found.start(), opened_by, marker))
+        sections.append(Section(start, found.start(), opened_by, marker, is_block=bool(closes)))
         start, opened_by = found.end(), marker
-    return [*sections, Section(start, len(text), opened_by, "")]
+    # A last block need not be closed, unless its [PLAN] seems meant to close the one before.
+    is_block = opened_by == "start" and sections[-1].opened_by != "start"
+    return [*sections, Section(start, len(text), opened_by, "", is_block)]

@@ -5,7 +5,6 @@ Types and static facts say what an action's arguments can be. Nothing here knows
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +16,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from planloop.language import wording_of
 from planloop.language.deriving.names import words_of as words_in_name
 from planloop.language.english import SLOT, slot
-from planloop.planning import Atom, Span, Task
+from planloop.planning import Atom, Span, Step, Task
 from planloop.reading import cues
 from planloop.reading.words import is_han, key_of, pieces_of, words_of
 from planloop.structure import Schema, Structure, structure_of
@@ -45,6 +44,11 @@ class WrittenStep:
 
     def at(self, span: Span) -> WrittenStep:
         return WrittenStep(self.action, self.args, span, self.reordered, self.time, self.duration)
+
+    def as_step(self, text: str, timed: bool) -> Step:
+        """The step of a plan. It keeps its times only in a `timed` task."""
+        times = (self.time, self.duration) if timed else ()
+        return Step(self.action, self.args, text[slice(*self.span)], self.span, *times)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,11 +105,10 @@ class Lexicon:
             for name, schema in structure.schemas.items()
         }
         self.action_keys = _grouped((key_of(words_of(name)), name) for name in self.actions)
+        self.roles = frozenset(role for form in self.actions.values() for roles in form.roles for role in roles)
         self.templates = TemplateTree()
         for name, form in self.actions.items():
-            action = task.domain.actions[name]
-            labels = [vocabulary.kinds.of_parameter(parameter, action) for parameter in action.parameters]
-            self._add_templates(form, labels, task.phrases.actions.get(name, ""))
+            self._add_templates(form, task.phrases.actions.get(name, ""))
         self.wording = "\n".join(vocabulary.actions.values()).lower()
         self.verbs = _verbs(self.actions.values())
         self.inflections = {form: verb for verb in self.verbs if verb.isalpha() for form in _inflections(verb)}
@@ -157,21 +160,21 @@ class Lexicon:
             known[variable] = values[0]
         return tuple(known[variable] for variable in form.variables)
 
-    def _add_templates(self, form: ActionForm, labels: list[str], given: str) -> None:
-        """The prompt's template, and three more: without its nouns and articles; the phrasebook's own, which may lack
-        a slot; and PDDL without its brackets."""
-        bare = form.template
-        for position, label in enumerate(labels):
-            for labelled in (f"{label} {slot(position)}", f"{label}{slot(position)}"):
-                bare = bare[:1] + bare[1:].replace(labelled, slot(position))
-        bare = re.sub(r" (?:the|an?)(?= )", "", bare)
+    def _add_templates(self, form: ActionForm, given: str) -> None:
+        """The prompt's template, and three more: without its articles and the nouns before its slots; the phrasebook's
+        own, which may lack a slot; and PDDL without its brackets."""
+        parts, slots = _parts(form.template, form.arity)
+        bare: list[str] = []
+        for part in reversed(parts[1:]):
+            if part not in cues.ARTICLES and not (part in self.nouns and bare[-1:] == [ANY_OBJECT]):
+                bare.append(part)
         as_pddl = " ".join([form.name, *map(slot, range(form.arity))])
-        for text in dict.fromkeys(filter(None, (form.template, bare, given, as_pddl))):
-            parts, slots = _parts(text, form.arity)
+        others = [_parts(text, form.arity) for text in (given, as_pddl) if text]
+        for words, order in dict.fromkeys([(parts, slots), ((*parts[:1], *reversed(bare)), slots), *others]):
             branch = self.templates
-            for part in parts:
-                branch = branch.following.setdefault(part, TemplateTree())
-            branch.ending.append(Template(form, slots, text == form.template))
+            for word in words:
+                branch = branch.following.setdefault(word, TemplateTree())
+            branch.ending.append(Template(form, order, exact=(words, order) == (parts, slots)))
 
     def _aliases(self, phrases: list[tuple[Args, str]]) -> dict[str, Args]:
         """An object's full phrase outranks the PDDL names, and these outrank shortened phrases such as "red"."""

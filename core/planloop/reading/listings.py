@@ -8,14 +8,14 @@ from planloop.planning import Span
 from planloop.reading import cues
 from planloop.reading.document import Document, Section
 from planloop.reading.introductions import cue_of
-from planloop.reading.json_plans import JsonReader, values_in
+from planloop.reading.json_plans import read_value, values_in
 from planloop.reading.lexicon import Lexicon
 from planloop.reading.lines import Instruction, read_line
 from planloop.reading.outline import AnswerLine, lines_in, reach_of
 from planloop.reading.phrases import Mention
 from planloop.reading.plan_files import MAX_STEPS, check_limit
 from planloop.reading.records import Field, read_record
-from planloop.reading.times import Timing, column_timing, merged, times_in
+from planloop.reading.times import Timing, column_timing, timed, times_in
 from planloop.reading.tokens import Tokens
 from planloop.reading.words import pieces_of
 
@@ -39,10 +39,6 @@ class Entry(NamedTuple):
     declared: bool = False
     actor: tuple[Mention, ...] = ()
 
-    @property
-    def orders(self) -> bool:
-        return bool(self.read.steps) and self.read.voice == "order"
-
 
 class _Title(NamedTuple):
     """What a title says of the lines under it, up to the place `reach`: who acts ("Truck 2:"), and when."""
@@ -50,28 +46,31 @@ class _Title(NamedTuple):
     reach: int
     number: int | None = None
     actor: tuple[Mention, ...] = ()
-    timing: Timing = Timing()
+    start: float | None = None
 
 
-class AnswerReader:
-    """`listings` are the runs of entries with no other words between them. `lines` has every line outside JSON."""
+class Answer:
+    """An answer as `lines`, and as `listings`: runs of entries with no other words between them.
+
+    It has its `end` where the model goes on to make up another task.
+    """
 
     def __init__(self, lexicon: Lexicon, document: Document) -> None:
-        self.lexicon, self.text = lexicon, document.text
+        self.lexicon, self.text, self.end = lexicon, document.text, len(document.text)
         self._subject: tuple[Mention, ...] = ()
         self.lines: list[AnswerLine] = []
         self.listings: list[list[Entry]] = []
-        # A block that is never closed counts only if no other was opened just before it.
-        is_reopened = any(each.opened_by == "start" for each in document.sections[-2:-1])
         for section in document.sections:
+            if section.opened_by == "task" and any(e.read.matched for each in self.listings for e in each):
+                self.end = section.start
+                break
             before = len(self.listings)
             self._add_section(section)
-            is_block = section.is_block or (section.opened_by == "start" and not section.closed_by and not is_reopened)
-            if is_block and len(self.listings) == before:
+            if section.is_block and len(self.listings) == before:
                 self.listings.append([_empty((section.start, section.end), section, declared=False)])
 
     def read(self, line: AnswerLine) -> Instruction:
-        return read_line(self.lexicon, self.text, (line.body, line.end))
+        return read_line(self.lexicon, self.text, line.span)
 
     def may_give_steps(self, line: AnswerLine) -> bool:
         """A quick test, which spares most lines of explanation from being read."""
@@ -84,15 +83,13 @@ class AnswerReader:
     def _add_section(self, section: Section) -> None:
         text, start = self.text, section.start
         for value in values_in(text, start, section.end):
-            read, plan = JsonReader(self.lexicon, text).entries(value), value.plan or value
+            read, plan = read_value(self.lexicon, text, value), value.plan or value
             stands_alone = value.span[0] - start < _LONGEST_TITLE and not text[start : value.span[0]].strip("`json \n")
-            is_empty = plan.kind == "[" and not plan.parts and (plan is not value or stands_alone)
+            is_empty = plan.bracket == "[" and not plan.members and (plan is not value or stands_alone)
             if is_empty or any(step.action in self.lexicon.actions for _, each in read for step in each.steps):
                 self._add_lines(start, value.span[0], section)
-                start, declared = value.span[1], plan.kind == "[" or plan is not value
-                entries = [
-                    Entry(AnswerLine(a, a, b), each, value.span, section, None, declared) for (a, b), each in read
-                ]
+                start, declared = value.span[1], plan.bracket == "[" or plan is not value
+                entries = [Entry(AnswerLine(a, a, b), r, value.span, section, None, declared) for (a, b), r in read]
                 self.listings.append([_empty(value.span, section, declared=True)] if is_empty else entries)
         self._add_lines(start, section.end, section)
 
@@ -113,7 +110,7 @@ class AnswerReader:
         if kind != before.line.kind or between.strip(" \t\n>"):
             return False
         if kind in ("plain", "heading"):
-            return between.count("\n") <= 1 and before.orders == entry.orders
+            return between.count("\n") <= 1 and before.read.orders == entry.read.orders
         return (entry.line.number or 2) > 1 or (before.line.number or 0) <= 1
 
     def _entries(self, lines: Sequence[AnswerLine], section: Section) -> Iterator[Entry]:
@@ -150,7 +147,7 @@ class AnswerReader:
         lines = [each for each in under if not (stands and ":" in self.text[each.body : each.end])]
         lines = [each for each in lines if each.kind == "row" or self.may_give_steps(each)]
         if not stands:
-            is_order = own.steps and own.voice == "order" and self.may_give_steps(line)
+            is_order = own.orders and self.may_give_steps(line)
             is_command = is_order and (own.matched or not line.title)
             reads = (read for read in map(self.read, lines) if read.voice == "order" or not is_command)
             return any(each.kind == "row" for each in lines) or any(read.matched for read in reads)
@@ -161,21 +158,23 @@ class AnswerReader:
     def _title(self, line: AnswerLine, reach: int, outer: _Title) -> _Title:
         """A chapter such as "3. Check" has a list of its own, and so gives it no number."""
         tokens = self.tokens(line._replace(end=min(line.end, line.body + _LONGEST_TITLE)))
-        start = merged(timing for _, timing in times_in(tokens.text)).start if self.lexicon.temporal else None
+        starts = (
+            [timing["start"] for _, timing in times_in(tokens.text) if "start" in timing]
+            if self.lexicon.temporal
+            else []
+        )
         names = tokens.names_and_words(0, len(tokens))[0]
         actor = (Mention(names[0], fronted=True),) if len(names) == 1 else outer.actor
         number = line.number if line.number and cue_of(tokens.text) in (None, "plan") else None
-        return _Title(min(reach, outer.reach), outer.number or number, actor, Timing(start) | outer.timing)
+        return _Title(min(reach, outer.reach), outer.number or number, actor, starts[-1] if starts else outer.start)
 
     def _rows(self, rows: list[AnswerLine], section: Section) -> Iterator[Entry]:
         """The first row is the header, unless it holds a step."""
-        found = (_CELL.finditer(self.text, row.start, row.end) for row in rows)
-        cells = [[cell.span(1) for cell in each][:_MOST_FIELDS] for each in found]
-        has_header = not any(read_line(self.lexicon, self.text, cell).matched for cell in cells[0])
-        labels = [self.text[slice(*cell)].strip() if has_header else "" for cell in cells[0]] + [""] * _MOST_FIELDS
-        for row, spans in list(zip(rows, cells, strict=True))[has_header:]:
-            fields = [Field(label, span) for label, span in zip(labels, spans, strict=False)]
-            read = read_record(self.lexicon, self.text, fields, (row.start, row.end))
+        cells = [_CELL.findall(self.text, row.start, row.end)[:_MOST_FIELDS] for row in rows]
+        has_header = not any(read_line(self.lexicon, cell, (0, len(cell))).matched for cell in cells[0])
+        labels = (cells[0] if has_header else []) + [""] * _MOST_FIELDS
+        for row, values in list(zip(rows, cells, strict=True))[has_header:]:
+            read = read_record(self.lexicon, list(map(Field, labels, values)), row.span)
             yield Entry(row, read, (rows[0].start, rows[-1].end), section)
 
     def _own(self, line: AnswerLine, under: Sequence[AnswerLine], title: _Title) -> Instruction:
@@ -189,16 +188,23 @@ class AnswerReader:
             own = acted.doubting("guessed") if acted.matched else own
         if own.matched:
             self._subject = tuple(Mention(name, fronted=True) for name in own.steps[-1].args[:1])
-        if under and (lexicon.temporal or not own.matched):
-            first, *others = (_FIELD.fullmatch(text, each.body, each.end) for each in (line, *under[:_MOST_FIELDS]))
-            fields = [Field(each[1] or "", each.span(2)) for each in (first, *others) if each]
-            if own.matched:
-                times = (column_timing(each[1] or "", each[2]) for each in others if each)
-                own = own._replace(steps=merged(times).given_to(own.steps))
-            elif first and first[1] and first[2] and all(others):
-                record = read_record(lexicon, text, fields, (line.body, under[-1].end))
-                own = record if record.matched else own
-        return own._replace(steps=title.timing.given_to(own.steps)) if lexicon.temporal else own
+        if own.matched and not lexicon.temporal:
+            return own
+        matches = (_FIELD.fullmatch(text, *each.span) for each in (line, *under[:_MOST_FIELDS]))
+        first, *others = fields = [Field(each[1] or "", each[2]) if each else Field("", "") for each in matches]
+        if (
+            not own.matched
+            and others
+            and first.label
+            and first.value
+            and all(each.label or each.value for each in fields)
+        ):
+            record = read_record(lexicon, fields, (line.body, under[-1].end))
+            own = record if record.matched else own
+        timing: Timing = {} if title.start is None else {"start": title.start}
+        for label, value, _ in others if lexicon.temporal else []:
+            timing |= column_timing(label, value)
+        return own._replace(steps=timed(own.steps, timing))
 
 
 def _empty(span: Span, section: Section, *, declared: bool) -> Entry:

@@ -30,7 +30,7 @@ _LEAD = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(
-    rf"[*_`]*+(?:\[?+(?:{cues.alternatives('lists', 'stage')})[\s_]*+#?+(?P<stage>\d{{1,9}}+)[*_]*+\s*+"
+    rf"[*_`]*+(?:\[?+(?:{cues.alternatives('lists.stage')})[\s_]*+#?+(?P<stage>\d{{1,9}}+)[*_]*+\s*+"
     r"(?:[:.)\]–—→-]|$|(?=\())"
     r"|(?P<nested>\d{1,9}+(?:\.\d{1,20}+)++[.:)]?+|\d{1,9}+[a-z][.)])(?=[\s(*])"
     r"|[(\[#]?+(?P<number>\d{1,9}+)[*_]*+(?:[.)\]]++:?+|\s?+:|\s[-–]\s|\t|\ufe0f?\u20e3|\s++(?=\([^\W\d]))"
@@ -56,6 +56,10 @@ class AnswerLine(NamedTuple):
     kind: LineKind = "plain"
     number: int | None = None
     title: bool = False
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.body, self.end
 
 
 def lines_in(text: str, start: int, end: int, *, timed: bool) -> list[AnswerLine]:
@@ -104,6 +108,7 @@ def is_under(above: AnswerLine, line: AnswerLine, *, is_first: bool = False) -> 
         # The first line of an answer may have lost its indent, so the next number is never under it.
         return not (is_first and line.kind == above.kind and line.number and line.number - 1 == above.number)
     if above.kind == "stage" or (above.title and above.kind in ("plain", "heading")):
-        is_title = line.kind == "heading" or (line.kind == "plain" and line.title and not is_first)
+        is_subtitle = is_first and above.title and above.kind != "plain"
+        is_title = line.kind == "heading" or (line.kind == "plain" and line.title and not is_subtitle)
         return not is_title and (line.kind != "stage" or above.kind != "stage")
     return above.kind == "number" and line.kind == "bullet" and line.indent == above.indent

@@ -3,7 +3,10 @@
 import re
 
 from planloop.errors import InputError
-from planloop.reading.lexicon import WrittenStep
+from planloop.planning import DoubtfulLine, Plan, Reading, Task
+from planloop.reading import cues
+from planloop.reading.introductions import claim_in
+from planloop.reading.lexicon import WrittenStep, lexicon_of
 from planloop.reading.outline import PLAN_HEADING
 from planloop.reading.times import NUMBER
 
@@ -11,6 +14,8 @@ MAX_STEPS = 100_000
 MAX_LINES = 500_000
 MAX_CHARACTERS = 10_000_000
 
+_FENCE = re.compile(r"^[ \t]*+```[\w+-]*+[ \t]*+$", re.MULTILINE)
+_COMMENTED = re.compile(r"^[^;\n]*+(?<=[)\] ]);(.{1,30}+)$", re.MULTILINE)
 _COMMENT = re.compile(r"(\[[^\[\]\n]{0,80}+\])|;[^\n]*+")
 _DECIMAL = rf"-?+(?:\d{{1,12}}+,\d{{1,20}}+|{NUMBER})"
 _ENTRY = re.compile(
@@ -25,7 +30,31 @@ def check_limit(count: int, limit: int, things: str) -> None:
         raise InputError(f"The plan has more than {limit:,} {things}, which is the limit.")
 
 
-def read_plan_file(text: str, *, timed: bool) -> list[WrittenStep] | None:
+def read_plan_file(task: Task, text: str, clean: str) -> Plan | None:
+    """The plan, if the text is one plan file, perhaps in a code fence. `clean` is the text in plain characters."""
+    unfenced, fences = _FENCE.subn(lambda fence: " " * len(fence[0]), clean, count=2)
+    steps = _steps_in(unfenced, timed=task.temporal)
+    # In a fence it may be a model's answer, whose unknown names deserve a second look.
+    if steps is None or (fences and not all(map(lexicon_of(task).is_sound, steps))):
+        return None
+    unknown = [step for step in steps if step.action not in task.domain.actions]
+    if any(cues.find("counts.count", clean[slice(*step.span)]) for step in unknown):  # As in "(fill east) (twice)".
+        return None
+    if len(unknown) == len(steps) and (kind := claim_in(clean)):  # As in "(no plan exists)".
+        return Plan(kind=kind)
+    stamps = [step.time for step in steps if step.time is not None and not task.temporal]
+    if len(set(stamps)) == len(steps):
+        steps, stamps = sorted(steps, key=lambda step: step.time or 0), sorted(stamps)
+    # A comment changes nothing in a plan file, but "(fill east) ; x3" is worth a word.
+    counts = [each[0].strip() for each in _COMMENTED.finditer(clean) if cues.find("counts.count", each[1])]
+    return Plan(
+        tuple(step.as_step(text, task.temporal) for step in steps),
+        reading=Reading(lines=tuple(DoubtfulLine("count", line) for line in counts)),
+        stamps=tuple(stamps) if len(stamps) == len(steps) else (),
+    )
+
+
+def _steps_in(text: str, *, timed: bool) -> list[WrittenStep] | None:
     """The steps of a text that holds only PDDL steps, time stamps, durations and comments.
 
     It gives None for any other text, and for one that may hold several plans: where a comment between two steps

@@ -1,7 +1,6 @@
 """From the text of a plan file or an answer to a `Plan`, with the record of how it was read."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from planloop.language.english import listing
@@ -16,16 +15,14 @@ from planloop.planning import (
     Reason,
     Span,
     Standing,
-    Step,
     Task,
 )
-from planloop.reading.audit import Audit, audit
-from planloop.reading.choice import ASIDES, Candidate, best_of, candidates_in
+from planloop.reading.audit import audit
+from planloop.reading.choice import ASIDES, Candidate, candidates_in
 from planloop.reading.document import Document
 from planloop.reading.introductions import Gap, claim_in, claims_no_plan, gives_up
-from planloop.reading.lexicon import WrittenStep, lexicon_of
-from planloop.reading.lines import COUNT
-from planloop.reading.listings import AnswerReader
+from planloop.reading.lexicon import lexicon_of
+from planloop.reading.listings import Answer
 from planloop.reading.plan_files import MAX_CHARACTERS, MAX_LINES, MAX_STEPS, check_limit, read_plan_file
 from planloop.reading.words import plain
 
@@ -49,8 +46,6 @@ _REASONS = {
     "picked": "a person picked this one",
 }
 _MOST_CANDIDATES = 20
-_COMMENTED = re.compile(r"^[^;\n]*+(?<=[)\] ]);(.{1,30}+)$", re.MULTILINE)
-_FENCE = re.compile(r"^[ \t]*+```[\w+-]*+[ \t]*+$", re.MULTILINE)
 
 
 def read_plan(task: Task, text: str, *, pick: Span | None = None) -> Plan:
@@ -62,7 +57,7 @@ def read_plan(task: Task, text: str, *, pick: Span | None = None) -> Plan:
     check_limit(len(text), MAX_CHARACTERS, "characters")
     clean = plain(text)
     check_limit(clean.count("\n"), MAX_LINES, "lines")
-    plan = _read_file(task, text, clean)
+    plan = read_plan_file(task, text, clean)
     return _read_answer(task, text, Document(clean), pick) if plan is None else plan
 
 
@@ -80,138 +75,113 @@ def reading_notes(plan: Plan) -> list[str]:
     return notes
 
 
-def _steps(task: Task, text: str, written: Sequence[WrittenStep]) -> tuple[Step, ...]:
-    check_limit(len(written), MAX_STEPS, "steps")
-    if task.temporal:
-        return tuple(Step(s.action, s.args, text[slice(*s.span)], s.span, s.time, s.duration) for s in written)
-    return tuple(Step(step.action, step.args, text[slice(*step.span)], step.span) for step in written)
-
-
-def _read_file(task: Task, text: str, clean: str) -> Plan | None:
-    """A plan file, perhaps in one code fence. In a fence it may be a model's, so unknown names get a second look."""
-    unfenced, fences = _FENCE.subn(lambda fence: " " * len(fence[0]), clean, count=2)
-    steps, actions = read_plan_file(unfenced, timed=task.temporal), task.domain.actions
-    if steps is None or (fences and not all(map(lexicon_of(task).is_sound, steps))):
-        return None
-    if any(step.action not in actions and COUNT.search(clean[slice(*step.span)]) for step in steps):
-        return None
-    if not any(step.action in actions for step in steps) and (kind := claim_in(clean, 0, len(clean))):
-        return Plan(kind=kind)
-    stamps = [step.time for step in steps if step.time is not None and not task.temporal]
-    if len(set(stamps)) == len(steps):
-        steps, stamps = sorted(steps, key=lambda step: step.time or 0), sorted(stamps)
-    # A comment changes nothing in a plan file, but "(fill east) ; x3" is worth a word.
-    counts = tuple(
-        DoubtfulLine("count", each[0].strip()) for each in _COMMENTED.finditer(clean) if COUNT.search(each[1])
-    )
-    stamped = tuple(stamps) if len(stamps) == len(steps) else ()
-    return Plan(_steps(task, text, steps), reading=Reading(lines=counts), stamps=stamped)
-
-
-def _is_picked(span: Span, pick: Span | None) -> bool:
-    """A pick that an earlier release stored may begin or end a little elsewhere, so most of it need only agree."""
-    shared = min(span[1], pick[1]) - max(span[0], pick[0]) if pick else 0
-    return pick is not None and 2 * shared > max(span[1] - span[0], pick[1] - pick[0])
-
-
 def _read_answer(task: Task, text: str, document: Document, pick: Span | None) -> Plan:
-    answer = AnswerReader(lexicon_of(task), document)
-    candidates, end = candidates_in(answer, document.sections)
-    best = best_of(candidates)
-    claim = _claim(document.text, best, candidates, end)
-    chosen = None if claim else best
-    reading = Reading(doubts=_doubts(document.text, best, claim, candidates, end))
+    answer = Answer(lexicon_of(task), document)
+    candidates = candidates_in(answer)
+    if not candidates:
+        return Plan((), claim_in(answer.text) or "missing", tuple(document.ignored))
+    best = max(reversed(candidates), key=lambda each: each.score)
+    claim = _claim(answer, best, candidates)
+    chosen, doubts = None if claim else best, tuple(_doubts(answer, best, claim, candidates))
     for each in candidates:
-        if each is not chosen and each.steps and _is_picked(document.original(each.span), pick):
-            chosen, claim, reading = each, None, Reading(reason="picked")
-    found = audit(answer, chosen, candidates) if chosen else Audit()
-    steps = _steps(task, text, [step.at(document.original(step.span)) for step in found.steps])
-    called = answer.lexicon.objects
-    lines = sorted({(document.original(span), kind, called.get(word, word)) for kind, span, word in found.doubts})
-    reading = replace(
-        _with_candidates(reading, document, candidates, chosen),
-        reordered=tuple(number for number, step in enumerate(found.steps, start=1) if step.reordered),
-        lines=tuple(DoubtfulLine(kind, text[slice(*span)].strip(), word) for span, kind, word in lines),
+        if pick and each is not chosen and each.steps and _mostly_agree(document.original(each.span), pick):
+            chosen, claim, doubts = each, None, ()
+            reason: Reason | None = "picked"
+            break
+    else:
+        reason = None
+    reading = replace(_choice(document, candidates, chosen, reason), doubts=doubts)
+    if chosen is None:
+        return Plan((), claim or "missing", tuple(document.ignored), reading)
+    written, doubted = audit(answer, chosen, candidates)
+    check_limit(len(written), MAX_STEPS, "steps")
+    steps = tuple(step.at(document.original(step.span)).as_step(text, task.temporal) for step in written)
+    lines = (
+        DoubtfulLine(kind, text[slice(*document.original(span))].strip(), answer.lexicon.objects.get(word, word))
+        for span, kind, word in sorted(set(doubted))
     )
-    left_out = _ignored(document, candidates, chosen, found)
-    ignored = (replace(each, span=document.original(each.span)) for each in left_out)
-    return Plan(steps, claim or "steps", (*document.ignored, *ignored), reading=reading)
+    reordered = tuple(number for number, step in enumerate(written, start=1) if step.reordered)
+    ignored = (replace(each, span=document.original(each.span)) for each in _ignored(document, candidates, chosen))
+    return Plan(
+        steps, "steps", (*document.ignored, *ignored), replace(reading, reordered=reordered, lines=tuple(lines))
+    )
 
 
-def _claim(text: str, best: Candidate | None, candidates: list[Candidate], end: int) -> PlanKind | None:
-    """What the answer gives in place of steps, if it gives none or takes them back."""
-    if best is None:
-        return claim_in(text, 0, len(text)) or "missing"
-    start, end = (best.section.start, best.section.end) if "marked" in best.traits else (0, end)
+def _mostly_agree(span: Span, pick: Span) -> bool:
+    """A pick that an earlier release stored may begin or end a little elsewhere."""
+    shared = min(span[1], pick[1]) - max(span[0], pick[0])
+    return 2 * shared > max(span[1] - span[0], pick[1] - pick[0])
+
+
+def _claim(answer: Answer, best: Candidate, candidates: list[Candidate]) -> PlanKind | None:
+    """What the answer gives in place of steps, if it has no real list of them or takes it back."""
+    is_marked = "marked" in best.traits
+    text = answer.text[best.section.start : best.section.end] if is_marked else answer.text[: answer.end]
     if not best.steps:
         # Empty JSON is the empty plan, but empty markers are none.
-        otherwise: PlanKind | None = None if best.entries[0].declared else "missing"
-        return claim_in(text, start, end) or (otherwise and claim_in(text, 0, len(text))) or otherwise
+        return claim_in(text) or (None if best.entries[0].declared else claim_in(answer.text) or "missing")
     if best.traits & ASIDES or ("unread" in best.traits and len(best.steps) == 1):
-        return claim_in(text, start, end)
+        return claim_in(text)
     if best.traits & {"prose", "unread"}:
-        return "impossible" if claims_no_plan(text, start, end, outright=len(best.steps) > 1) else None
-    return _taken_back(text, best, candidates, end)
+        return "impossible" if claims_no_plan(text, outright=len(best.steps) > 1) else None
+    return _taken_back(answer, best, candidates, best.section.end if is_marked else answer.end)
 
 
-def _taken_back(text: str, plan: Candidate, candidates: list[Candidate], end: int) -> PlanKind | None:
-    """The words after the plan may say that there is none, or give up. What follows a variant is said of that."""
+def _taken_back(answer: Answer, plan: Candidate, candidates: list[Candidate], end: int) -> PlanKind | None:
+    """The words after the plan may say that there is none, or give up. What follows an aside is said of that."""
     end = min([end, *(each.span[0] for each in candidates if each.span > plan.span and each.traits & ASIDES)])
-    if claims_no_plan(text, plan.span[1], end, outright="rejected" not in plan.traits):
+    after = answer.text[plan.span[1] : end]
+    if claims_no_plan(after, outright="rejected" not in plan.traits):
         return "impossible"
-    return "missing" if gives_up(text, plan.span[1], end) else None
+    return "missing" if gives_up(after) else None
 
 
-def _doubts(
-    text: str, best: Candidate | None, claim: PlanKind | None, candidates: list[Candidate], end: int
-) -> tuple[Doubt, ...]:
-    if best is None:
-        return ()
-    disowned = bool(best.traits & (ASIDES | {"rejected", "superseded", "check"}))
-    rival = any(each.is_rival_of(best) for each in candidates)
+def _doubts(answer: Answer, best: Candidate, claim: PlanKind | None, candidates: list[Candidate]) -> Iterator[Doubt]:
+    """The doubts about the choice of list."""
+    is_disowned = bool(best.traits & (ASIDES | {"rejected", "superseded", "check"}))
+    has_rival = any(each.is_rival_of(best) for each in candidates)
     if claim:
-        stands = bool(best.steps) and not disowned and not best.traits & {"prose", "unsound"}
-        return ("contradicted",) if stands else ("rival",) if rival and not best.steps else ()
-    # A correction in words is not applied, and the few steps that it gives may be meant as a part of the earlier list.
-    is_amended = Gap.of(text, best.span[1], end).amends_a_step
+        if best.steps and not is_disowned and not best.traits & {"prose", "unsound"}:
+            yield "contradicted"
+        elif has_rival and not best.steps:
+            yield "rival"
+        return
+    # A few steps that correct another list ("Step 3 should be: …") may be meant as a part of it.
     is_patch = best.gap.amends_a_step and any(len(each.steps) >= 2 * len(best.steps) > 0 for each in candidates)
-    is_taken_back = "marked" in best.traits and _taken_back(text, best, candidates, end) is not None
-    holds: dict[Doubt, bool] = {
-        "rival": rival or is_patch,
-        "joined": best.joined,
-        "contradicted": disowned or is_amended or is_taken_back,
-        "prose": "prose" in best.traits,
-    }
-    return tuple(doubt for doubt in holds if holds[doubt])
+    if has_rival or is_patch:
+        yield "rival"
+    if best.joined:
+        yield "joined"
+    is_taken_back = "marked" in best.traits and _taken_back(answer, best, candidates, answer.end)
+    if is_disowned or is_taken_back or Gap(answer.text, best.span[1], answer.end).amends_a_step:
+        yield "contradicted"
+    if "prose" in best.traits:
+        yield "prose"
 
 
-def _with_candidates(
-    reading: Reading, document: Document, candidates: list[Candidate], chosen: Candidate | None
+def _choice(
+    document: Document, candidates: list[Candidate], chosen: Candidate | None, reason: Reason | None
 ) -> Reading:
-    """The reading with the lists that a person might take instead, and with why this one was taken."""
+    """The lists that a person might take instead, and why this one was taken, if no `reason` is given."""
     junk = {"options", "unread", *(["prose"] if chosen else [])}
     others = [each for each in candidates if each.steps and not each.traits & junk]
     others = [each for each in others if not (chosen and each.repeats(chosen))][-_MOST_CANDIDATES:]
-    if not others and reading.reason != "picked":
-        return reading
+    if not (others or reason):
+        return Reading()
     lists = sorted([*others, chosen] if chosen else others, key=lambda each: each.span)
-    if chosen and reading.reason != "picked":
+    if chosen and not reason:
         reasons: list[Reason] = ["marked", "final", "last" if chosen is lists[-1] else "kept"]
-        reading = replace(reading, reason=next((each for each in reasons if each in chosen.traits), reasons[-1]))
-    shown = (
-        CandidatePlan(document.original(each.span), each.gap.words, len(each.steps), each.standing(chosen))
-        for each in lists
-    )
-    return replace(reading, candidates=tuple(shown))
+        reason = next((each for each in reasons if each in chosen.traits), reasons[-1])
+    shown = (CandidatePlan(document.original(c.span), c.gap.words, len(c.steps), c.standing(chosen)) for c in lists)
+    return Reading(tuple(shown), reason or "only")
 
 
-def _ignored(document: Document, candidates: list[Candidate], chosen: Candidate | None, found: Audit) -> list[Ignored]:
-    if chosen is None:
-        return []
-    ignored = [Ignored(span, "remark") for span in found.remarks] + [Ignored(span, "draft") for span in chosen.dropped]
-    ignored += [Ignored(each.span, "repeat") for each in candidates if each.steps and each.standing(chosen) == "repeat"]
+def _ignored(document: Document, candidates: list[Candidate], chosen: Candidate) -> Iterator[Ignored]:
+    if chosen.steps:
+        yield from (Ignored((e.line.start, e.line.end), "remark") for e in chosen.entries if not e.read.steps)
+    yield from (Ignored(span, "draft") for span in chosen.dropped)
+    yield from (Ignored(each.span, "repeat") for each in candidates if each.steps and each.standing(chosen) == "repeat")
     text, ends = document.text, (each for each in document.sections if each.opened_by in ("end", "task"))
     rest = text[next((each.start for each in ends if each.start >= chosen.span[1]), len(text)) :]
     if rest.strip():
-        ignored.append(Ignored((len(text) - len(rest.lstrip()), len(text.rstrip())), "after-end"))
-    return ignored
+        yield Ignored((len(text) - len(rest.lstrip()), len(text.rstrip())), "after-end")

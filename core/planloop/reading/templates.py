@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from planloop.reading import cues
 from planloop.reading.lexicon import ANY_OBJECT, Args, Lexicon, Template, TemplateTree, WrittenStep
-from planloop.reading.tokens import Found, Tokens
+from planloop.reading.tokens import Clause, Tokens
 
 _FILLERS = cues.ARTICLES | cues.APPENDERS
 _MOST_TRIES = 2000
@@ -17,7 +17,7 @@ _Match: TypeAlias = tuple[TemplateTree, int, tuple[Args, ...], int]
 """The way so far: a branch, the next token's place, the objects that each slot may mean, and the words skipped."""
 
 
-def template_at(line: Tokens, start: int) -> Found | None:
+def template_at(line: Tokens, start: int) -> Clause | None:
     """The step that begins here and ends a clause. If two fit equally, it is one with no action.
 
     The longest match counts; then the one with the fewest words skipped, the prompt's very words, and fitting objects.
@@ -40,7 +40,7 @@ def template_at(line: Tokens, start: int) -> Found | None:
         return None  # The nouns may label the objects in another order, which a loose reading can tell.
     end = line.past_bracket(start, -end)
     is_tied = len(ranked) > 1 and ranked[1][:2] == ranked[0][:2] and all(name in lexicon.objects for name in args)
-    return Found(WrittenStep("" if is_tied else action, () if is_tied else args, line.span(start, end)), end)
+    return Clause(start, end, WrittenStep("" if is_tied else action, () if is_tied else args, line.span(start, end)))
 
 
 def _matches(line: Tokens, start: int) -> Iterator[_Match]:

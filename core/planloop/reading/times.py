@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from dataclasses import replace
+from functools import cache
+from typing import TypeAlias
 
 from planloop.planning import Span
 from planloop.reading import cues
@@ -17,35 +18,24 @@ _STAMP = rf"(?:{_RANGE}|{NUMBER}(?:s|min)?+[*`]*+\s*+(?::|(?=\([^\W\d])))"
 
 _DURATION = rf"(?:D:\s*+)?{NUMBER}\s*+(?:(?:time )?units?|sec\w*+|min\w*+|hours?|[smh]|;\s*+C:\s*+{NUMBER})?"
 _NUMBER = re.compile(rf"(?<![\d.]){NUMBER}")
-_COLUMNS = {kind: cues.Pattern("columns", kind) for kind in ("start", "duration", "end")}
 _LEAD = r"""^[\s*_`"']*+"""
 
+Timing: TypeAlias = dict[str, float]
+"""What is said of a step's "start", "duration" and "end"."""
 
-@dataclass(frozen=True)
-class Timing:
-    """What is said of one step's time."""
 
-    start: float | None = None
-    duration: float | None = None
-    end: float | None = None
-
-    def __or__(self, other: "Timing") -> "Timing":
-        """This, with what it leaves open taken from the other."""
-        pairs = zip((self.start, self.duration, self.end), (other.start, other.duration, other.end), strict=True)
-        return Timing(*(theirs if ours is None else ours for ours, theirs in pairs))
-
-    def given_to(self, steps: Iterable[WrittenStep]) -> tuple[WrittenStep, ...]:
-        """The steps, each with whatever it does not say itself."""
-        return tuple(map(self._given_to, steps) if self != Timing() else steps)
-
-    def _given_to(self, step: WrittenStep) -> WrittenStep:
-        whole = Timing(step.time, step.duration) | self
-        start, duration = whole.start, whole.duration
-        if whole.end is not None and start is not None and duration is None:
-            duration = round(whole.end - start, 9)
-        elif whole.end is not None and start is None and duration is not None:
-            start = round(whole.end - duration, 9)
-        return replace(step, time=start, duration=duration)
+def timed(steps: Iterable[WrittenStep], timing: Timing) -> tuple[WrittenStep, ...]:
+    """The steps, each with the times that it does not give itself. Any two of the three times give the third."""
+    found = []
+    for step in steps:
+        start = timing.get("start") if step.time is None else step.time
+        duration = timing.get("duration") if step.duration is None else step.duration
+        if "end" in timing and start is not None and duration is None:
+            duration = round(timing["end"] - start, 9)
+        elif "end" in timing and start is None and duration is not None:
+            start = round(timing["end"] - duration, 9)
+        found.append(replace(step, time=start, duration=duration))
+    return tuple(found)
 
 
 def times_in(line: str) -> list[tuple[Span, Timing]]:
@@ -58,33 +48,21 @@ def opens_with_time(text: str, start: int, end: int) -> bool:
     return found is not None and found.lastgroup in ("start", "interval")
 
 
-def merged(timings: Iterable[Timing]) -> Timing:
-    """Of two starts the later counts, since the first may be an item's number."""
-    whole = Timing()
-    for timing in timings:
-        whole = timing | whole
-    return whole
-
-
 def column_timing(heading: str, cell: str) -> Timing:
-    """What a table's cell or a JSON field says of time, by its heading or key."""
-    kind = time_column(heading)
-    return _timing(kind, cell) if kind and not re.search(r"[^\W\d]\d", cell.replace("t", "")) else Timing()
-
-
-@lru_cache(maxsize=256)
-def time_column(heading: str) -> str:
-    """ "start", "duration" or "end" if that is what a column holds. "Start–end" is a start, as "0–5" is."""
-    found = [(match.start(), kind) for kind, pattern in _COLUMNS.items() if (match := pattern.search(heading))]
-    return "duration" if any(kind == "duration" for _, kind in found) else min(found, default=(0, ""))[1]
+    """The times in a table's cell or a JSON field, if its heading is about time. "Start–end" holds "0–5"."""
+    kinds = [kind for kind in ("duration", "start", "end") if cues.find(f"columns.{kind}", heading)]
+    if kinds == ["start", "end"] and len(_NUMBER.findall(cell)) == 1:  # "End time" has the words of both.
+        kinds = ["end"]
+    has_name = re.search(r"[^\W\dt]\d", cell)  # "van2" is no time, though "t2" is.
+    return _timing(kinds[0], cell) if kinds and not has_name else {}
 
 
 def _timing(kind: str, words: str) -> Timing:
     """The numbers of a phrase or a cell that gives a "start", "duration" or "end". Two numbers are an interval."""
     numbers = [float(number) for number in _NUMBER.findall(words)]
     if len(numbers) > 1 and kind != "duration":
-        return Timing(numbers[0], end=numbers[1])
-    return Timing(**{kind: numbers[0]}) if numbers else Timing()
+        return {"start": numbers[0], "end": numbers[1]}
+    return {kind: numbers[0]} if numbers else {}
 
 
 @cache
@@ -96,5 +74,5 @@ def _phrases() -> re.Pattern[str]:
         "start": rf"{_LEAD}(?:{_STAMP}|\[{NUMBER}\])|@\s*+{NUMBER}",
     }
     number = rf"(?<![a-z\d_.]){NUMBER}"
-    groups = (f"(?P<{kind}>{sign}|{cues.alternatives('times', kind)})" for kind, sign in signs.items())
+    groups = (f"(?P<{kind}>{sign}|{cues.alternatives('times.' + kind)})" for kind, sign in signs.items())
     return re.compile("|".join(groups).replace("<n>", number), re.IGNORECASE)

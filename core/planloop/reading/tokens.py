@@ -1,13 +1,20 @@
 """The tokens of one line, with the objects that they name and the places at which its clauses end."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.reading import cues
 from planloop.reading.lexicon import KEY_START, Lexicon, WrittenStep
 from planloop.reading.words import cue_at, extend_key, is_han, key_of, tokenize
 
+Voice: TypeAlias = Literal["order", "talk", "mention"]
+"""A step is ordered ("pick up A", "the robot picks up A"); or comes in talk ("we pick up A", "to free B, pick up A");
+or is only mentioned ("A is picked up", "after picking up A")."""
+
 _FUNCTION_WORDS = frozenset(cues.PREPOSITIONS) | cues.BREAKS | {"up", "down", "the"}
 _PLAIN_WORDS = _FUNCTION_WORDS | cues.PADDING | cues.LEAD_INS | cues.REMARK_OPENERS
+_STATEMENT_OPENERS = cues.REMARK_OPENERS | cues.AGENTS | {*cues.PREPOSITIONS}
+_MERE_LEAD_INS = cues.LEAD_INS - cues.REMARK_OPENERS
 _MAY_BREAK = cues.BREAKS | {"to", "in"}
 _MARGIN = 24
 _LONGEST_CLAUSE = 100
@@ -20,16 +27,26 @@ class Name(NamedTuple):
     end: int
 
 
-class Found(NamedTuple):
-    """A step, and the place of the token after it. It is `guessed` if its words could also mean another."""
+class Clause(NamedTuple):
+    """The tokens from `start` to `end`. It has a `step` if it has a known verb, though that step may have no action.
 
-    step: WrittenStep
+    The step is `guessed` if its words could also mean another. `joiners` are the marks and small words before it.
+    """
+
+    start: int
     end: int
+    step: WrittenStep | None = None
     guessed: bool = False
     in_code: bool = False
-    repeats: int = 1
-    unused: tuple[str, ...] = ()
-    """The names and numbers within it that it does not use."""
+    voice: Voice = "order"
+    joiners: tuple[str, ...] = ()
+
+    @property
+    def is_step(self) -> bool:
+        return self.step is not None and bool(self.step.action)
+
+    def follows(self, marks: Iterable[str]) -> bool:
+        return not {*self.joiners}.isdisjoint(marks)
 
 
 class Tokens:
@@ -58,7 +75,7 @@ class Tokens:
     def may_begin_step(self, place: int) -> bool:
         """A quick test: a verb or a bracket stands here, or a template may begin with anything."""
         word, lexicon = self._words[place], self.lexicon
-        is_code = word in "([" or self._words[place + 1] == "(" or self._words[place + 3] == "("
+        is_code = word in "([" or self._words[place + 1] == "("
         is_verb = extend_key("", word) in lexicon.signs or word in lexicon.templates.following
         return is_code or is_verb or lexicon.has_free_order
 
@@ -106,13 +123,32 @@ class Tokens:
         """Whether a verb such as "is" stands here, so that the words before it are its subject."""
         return cue_at(cues.STATING_VERBS, self.tokens, place) > 0 and not self.name_at(place)
 
+    def is_command(self, start: int, end: int) -> bool:
+        """Whether these words begin with what may be a verb, and so may order something."""
+        while start < end and (width := cue_at(_MERE_LEAD_INS, self.tokens, start)):
+            start += width
+        word, is_label = self.word(start), self.word(end) == ":" and self.word(end - 1).isdigit()
+        if is_label or start >= end or not word.replace("-", "").isalpha() or self.name_at(start):
+            return False
+        is_inflected = (word.endswith("ing") and len(word) > 5) or (word.endswith(("s", "ed")) and word[-2:] != "ss")
+        is_noun = word in self.lexicon.nouns or key_of([word]) in self.lexicon.predicates
+        has_verb = any(map(self.states_something, range(start, end)))
+        return not (is_inflected or is_noun or has_verb or cue_at(_STATEMENT_OPENERS, self.tokens, start))
+
+    def is_denied(self, opening: int, start: int, end: int) -> bool:
+        """Whether the words from `opening` to `start`, or those after `end`, deny what lies between.
+
+        "Do not stack A on B" and "stack A on B is not possible" order nothing.
+        """
+        places = [*range(max(0, opening - 1), start), *([end, end + 1] if self.states_something(end) else [])]
+        return any(cue_at(cues.DENIALS, self.tokens, place) for place in places)
+
+    def has_pronoun(self, start: int, end: int) -> bool:
+        return not cues.PRONOUNS.isdisjoint(self._words[start:end])
+
     def has_state_label(self) -> bool:
         """Whether the line has a label such as "New state:" or "Effects:"."""
-        colon = next((place for place in range(min(6, len(self))) if self.word(place) in (":", "(")), 0)
-        if self.word(colon) != ":" or self.word(0) in self.lexicon.verbs:
-            return False
-        widths = ((place, cue_at(cues.STATE_LABELS, self.tokens, place)) for place in range(min(2, colon)))
-        return any(width and (place + width == colon or self.word(place) == "state") for place, width in widths)
+        return self.word(0) not in self.lexicon.verbs and cues.find("lists.state-label", self.text[:80]) is not None
 
     def describes(self, start: int, end: int, *, in_own_terms: bool = False) -> bool:
         """Whether these tokens say how things are. In the task's `own terms`, they have no other words at all."""
@@ -153,8 +189,3 @@ class Tokens:
         if is_capital_a or self.word(place - 1) in self.lexicon.nouns:
             return False
         return following not in self.lexicon.objects and (token.text == "i" or following not in _FUNCTION_WORDS)
-
-
-def is_number(word: str) -> bool:
-    """Also a name that the task lacks, such as "truck9". One is no count, so "1" and "one" do not matter."""
-    return (word in cues.CARDINALS or any(map(str.isdigit, word))) and word not in ("1", "one", "一")

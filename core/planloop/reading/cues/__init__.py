@@ -5,7 +5,7 @@ Every language's words are in force at once, since a model need not answer in th
 
 import re
 import tomllib
-from functools import cached_property
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -28,35 +28,26 @@ def _senses(name: str) -> dict[str, str]:
     return {word: sense for table in tables for sense, words in table.items() for word in words.split()}
 
 
-def alternatives(table: str, name: str) -> str:
-    """A regular expression for any of an entry's patterns. In a language with spaces, they match whole words only."""
+def alternatives(entry: str) -> str:
+    """One regular expression for all the patterns of an entry such as "prose.revision"."""
+    table, name = entry.split(".")
     parts = []
     for language in _LANGUAGES:
         if patterns := "|".join(language[table].get(name, ())):
             for key, value in language["shorthands"].items():
                 patterns = patterns.replace(f"<{key}>", f"(?:{value})")
+            # In a language with spaces, only whole words match.
             parts.append(rf"(?<![a-z])(?:{patterns})(?![a-z])" if language["spaced"] else patterns)
     return "|".join(parts)
 
 
-class Pattern:
-    """An entry's patterns, compiled when first used: most commands read no answer at all."""
+@cache
+def pattern(entry: str) -> re.Pattern[str]:
+    return re.compile(alternatives(entry), re.IGNORECASE)
 
-    def __init__(self, table: str, name: str) -> None:
-        self._source = alternatives(table, name)
 
-    def search(self, text: str) -> re.Match[str] | None:
-        return self._compiled.search(text)
-
-    def spans(self, text: str) -> list[tuple[int, int]]:
-        return [found.span() for found in self._compiled.finditer(text)]
-
-    def removed_from(self, text: str) -> str:
-        return self._compiled.sub("", text)
-
-    @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self._source, re.IGNORECASE)
+def find(entry: str, text: str) -> re.Match[str] | None:
+    return pattern(entry).search(text)
 
 
 ARTICLES = _words("articles")
@@ -74,7 +65,6 @@ BREAKS = JOINERS | REASONS - {"to"}
 HEDGES = _words("hedges")
 DENIALS = _words("denials")
 REMARK_OPENERS = ARTICLES | _words("remark-openers")
-STATE_LABELS = _words("state-labels")
 NUMBERED = _words("numbered")
 COUNT_PADDING = LEAD_INS | _words("count-padding")
 
@@ -90,16 +80,3 @@ SIMILAR_VERBS = {
     for group in _groups("synonyms")
     for verb in group
 }
-
-
-def number_in(count: str) -> int:
-    """The number in a count such as "x3", "three times" or "两次"; 0 if it is not plain."""
-    numerals = re.findall(r"\d+|[a-z]+|[^\W次遍]+", count.lower())
-    return next(
-        (
-            int(word) if word.isdecimal() else CARDINALS[word]
-            for word in numerals
-            if word.isdecimal() or word in CARDINALS
-        ),
-        0,
-    )
