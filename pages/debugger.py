@@ -72,7 +72,7 @@ def show_tools(visitor: Visitor, run: Run) -> Run:
 
 
 def show_saving(visitor: Visitor, run: Run) -> None:
-    if unsaved := visitor.unsaved(run.id):
+    if unsaved := visitor.site.runs.of(visitor.owner).get(run.id):
         text.notice("warning", f"This run is not saved, and ends with the app: export it. {unsaved.reason}")
         if run.outcome != "running" and st.button("Try to save it again"):
             visitor.save_run(run)

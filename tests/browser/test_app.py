@@ -113,6 +113,11 @@ def test_a_person_answers_an_unsolvable_task_on_request(app, tab):
     answer.fill("(fly away)")
     page.reload()
     expect(answer).to_have_value("(fly away)")
+    first = page.url
+    tab.visit(f"{app.url}/workbench?view=ask&task=blocksworld/03-sussman")
+    click(page, "Start the run")
+    expect(answer).to_have_value("")
+    tab.visit(first)
     click(page, "Check this answer")
     expect(page.get_by_role("button", name="Feedback, for the same chat")).to_be_visible()
     expect(answer).to_have_value("")

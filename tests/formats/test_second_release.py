@@ -5,9 +5,7 @@ from pathlib import Path
 
 import planloop
 from planloop.experiments import load_experiment
-from planloop.store import Store
-from planloop.ui.service.storage import Storage
-from planloop.ui.service.tasks import Tasks
+from planloop.ui.service import Hosting, Site, Visitor
 
 V2 = Path(__file__).parent / "v2"
 
@@ -15,7 +13,7 @@ V2 = Path(__file__).parent / "v2"
 def test_a_task_opens_with_its_earlier_version(private_home):
     private_home.mkdir()
     shutil.copy(V2 / "planloop.sqlite", private_home)
-    tasks = Tasks(Storage(Store()), "local", planloop.load_run)
+    tasks = Visitor(Site(Hosting()), "local").tasks
     document = tasks.open("garden")
     assert (document.name, document.texts["phrases"]) == ("My garden", (V2 / "phrases.toml").read_text("utf-8"))
     assert tasks.texts_at(document, 1)["problem"] == (V2 / "problem.pddl").read_text("utf-8")

@@ -35,8 +35,8 @@ def test_a_public_import_waits_for_its_turn_and_keeps_to_the_limits(guest):
     lab = Lab(guest.store, guest.owner)
     with guest.site.searches.turn(lambda _: None):
         job = start_import(guest, *uploads([*ROWS, ROWS[0] | {"answer": "x" * 5001}]))
-        wait_until(lambda: job.activity.stage == "queued")
-        assert (job.activity.place, lab.size()) == (1, 0)
+        wait_until(lambda: "number 1 in the queue" in job.status)
+        assert lab.size() == 0
         with pytest.raises(NotAllowedError, match="still going on"):
             start_import(guest, *uploads(ROWS))
     wait_until(lambda: job.finished)

@@ -42,7 +42,7 @@ def finished(eventually):
     """The run, once its job has ended."""
 
     def wait(visitor, run_id):
-        eventually(lambda: visitor.activity(run_id) is None)
+        eventually(lambda: visitor.job(run_id) is None)
         return visitor.run(run_id)
 
     return wait

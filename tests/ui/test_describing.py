@@ -17,7 +17,7 @@ ID, OTHER_ID = "a" * 16, "b" * 16
 @pytest.fixture
 def settled(eventually):
     def wait(visitor, made_id=ID):
-        eventually(lambda: visitor.activity(made_id) is None)
+        eventually(lambda: visitor.job(made_id) is None)
         return Describing(visitor).find(made_id[:12])
 
     return wait
@@ -84,7 +84,7 @@ def test_the_limits_of_a_public_demo_hold(settled):
         ):
             with pytest.raises(NotAllowedError):
                 describing.start(description, choice, rounds, ID)
-        assert ann.tasks.listing() == []
+        assert ann.tasks.listing() == {}
         describing.start(DESCRIPTION, HOSTED, 3, ID)
         for _ in range(2):
             describing.object(settled(ann), "Wrong.")

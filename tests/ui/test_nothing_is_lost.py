@@ -16,6 +16,10 @@ EXAMPLES = sorted(bundled_problems())
 PARTS = ("domain", "problem", "phrases", "template", "example")
 
 
+def every_id(tasks):
+    return [*tasks.listing(), *tasks.listing(deleted=True)]
+
+
 class Walk:
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -26,7 +30,7 @@ class Walk:
 
     def step(self):
         tab, tasks = self.random.choice(self.tabs), self.tasks
-        before = {each.id: tasks.open(each.id).texts for each in tasks.listing()}
+        before = {each: tasks.open(each).texts for each in every_id(tasks)}
         own = (self.rename, self.delete, self.go_back, self.undo) if tab.document.saved else ()
         others = (self.look, self.refresh, self.duplicate, self.upload, self.change, self.deliver_again, self.restart)
         action = self.random.choice([*[self.type] * 6, *others, *own])
@@ -58,7 +62,7 @@ class Walk:
             self.tasks.receive(self.random.choice(self.delivered))
 
     def look(self, tab):
-        own = [each.id for each in self.tasks.listing()] + [each.document.id for each in self.tabs]
+        own = every_id(self.tasks) + [each.document.id for each in self.tabs]
         tab.show(self.tasks.open(self.random.choice(self.random.choice([EXAMPLES, own]))))
 
     def refresh(self, tab):
@@ -113,8 +117,8 @@ def test_any_text_that_was_once_saved_can_be_got_back(seed):
         walk.step()
     walk.restart(None)
     tasks, got_back = walk.tasks, set()
-    for summary in tasks.listing():
-        document = tasks.open(summary.id)
+    for task_id in every_id(tasks):
+        document = tasks.open(task_id)
         for version in tasks.versions(document):
             got_back |= set(tasks.go_back(document, version.number).document.texts.items())
     assert len(walk.saved) > 20

@@ -99,10 +99,10 @@ def test_runs_are_bounded_for_each_visitor_and_in_all_and_only_their_owner_stops
         with pytest.raises(BusyError, match="queue is full"):
             start(bob, HOSTED)
         server.wait_for_requests(3)
-        bob.stop(running[0][1])
-        assert ann.activity(running[0][1]).stage == "answering"
+        assert bob.job(running[0][1]) is None
+        assert "answering" in ann.job(running[0][1]).status
         for owner, run_id in running:
-            owner.stop(run_id)
+            owner.job(run_id).cancel.set()
             assert finished(owner, run_id).outcome == "cancelled"
 
 
@@ -110,8 +110,7 @@ def test_a_run_shows_its_place_while_it_waits_to_search(eventually, finished):
     ann, _ = visitors(searches=1)
     with ann.site.searches.turn(print):
         run_id = start(ann, Choice("manual"))
-        eventually(lambda: ann.activity(run_id).stage == "queued")
-        assert ann.activity(run_id).place == 1
+        eventually(lambda: "number 1 in the queue" in ann.job(run_id).status)
     assert finished(ann, run_id).outcome == "waiting"
 
 
@@ -128,7 +127,7 @@ def test_texts_are_bounded():
     ann, _ = visitors(max_text=5000)
     with pytest.raises(NotAllowedError, match="5,000 characters"):
         ann.tasks.change(ann.tasks.latest(), "Typed", domain="x" * 5001)
-    assert ann.tasks.listing() == []
+    assert ann.tasks.listing() == {}
 
 
 @pytest.mark.parametrize(

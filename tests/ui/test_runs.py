@@ -27,10 +27,10 @@ def test_the_service_imports_no_streamlit():
 def test_each_round_is_stored_as_it_ends_and_stop_keeps_them(visitor, eventually, finished):
     with MockServer([WRONG, Reply(SHORT, fault="stall"), RIGHT]) as server:
         run_id = start(visitor, Choice("openai:mock", server.url))
-        eventually(lambda: len(server.requests) == 2 and visitor.activity(run_id).text)
+        eventually(lambda: len(server.requests) == 2 and visitor.job(run_id).answer)
         assert len(visitor.store.load(run_id).iterations) == 1
         visitor.resume(run_id)
-        visitor.stop(run_id)
+        visitor.job(run_id).cancel.set()
         assert finished(visitor, run_id).outcome == "cancelled"
         visitor.resume(run_id)
         visitor.resume(run_id)
@@ -111,10 +111,10 @@ def test_a_run_that_cannot_be_saved_stays_exportable(visitor, finished, monkeypa
     with monkeypatch.context() as patch, MockServer([WRONG, RIGHT]) as server:
         patch.setattr(visitor.store, "save", full)
         run = finished(visitor, start(visitor, Choice("openai:mock", server.url)))
-    assert visitor.unsaved(run.id).reason == "The disk is full."
+    assert visitor.site.runs.of(visitor.owner)[run.id].reason == "The disk is full."
     assert len(json.loads(run_to_json(run))["iterations"]) == 2
-    visitor.site.storage.save(run, visitor.owner)
-    assert (visitor.unsaved(run.id), visitor.store.load(run.id).solved) == (None, True)
+    visitor.save_run(run)
+    assert (visitor.site.runs.of(visitor.owner), visitor.store.load(run.id).solved) == ({}, True)
 
 
 def test_a_damaged_store_is_left_alone_while_work_goes_on(finished):
@@ -127,7 +127,7 @@ def test_a_damaged_store_is_left_alone_while_work_goes_on(finished):
     visitor = Visitor(site, "local")
     run = finished(visitor, start(visitor, Choice("random"), own.id, seed=1))
     assert (run.task, visitor.tasks.latest()) == (own.source, own)
-    assert "damaged" in site.storage.fault("local")
+    assert "damaged" in site.fault("local")
     assert store.read_bytes() == b"not a database" * 100
 
 
@@ -138,9 +138,8 @@ def test_drafting_leaves_a_draft_or_a_reason(visitor, sussman, eventually, answe
     with MockServer([answer]) as server:
         job = start_drafting(visitor, sussman, Choice("openai:mock", server.url).preset())
         eventually(lambda: job.finished)
-    visitor.drafts.reload()
     assert expected in (job.error if isinstance(answer, Refusal) else visitor.drafts.get(f"drafted:{sussman.id}"))
-    assert visitor.tasks.listing() == []
+    assert visitor.tasks.listing() == {}
 
 
 def test_a_double_click_starts_one_run(visitor, sussman, finished):
@@ -180,12 +179,6 @@ def test_a_replay_in_a_fork_skips_only_the_answers_that_were_taken_over(visitor,
     assert [past.completion.text for past in finished(visitor, fork).iterations] == [WRONG, SHORT, RIGHT]
 
 
-def test_each_round_of_each_manual_run_has_a_draft_of_its_own(visitor, finished):
-    one, other = (finished(visitor, start(visitor, Choice("manual"))) for _ in range(2))
-    visitor.answer(one.id, 1, WRONG)
-    assert len({visitor.draft_answer(run) for run in (one, other, finished(visitor, one.id))}) == 3
-
-
 def test_a_run_of_an_experiment_is_not_resumed_alone(visitor, sussman):
     run = replace(new_run(sussman.task(), Settings("random"), Origin("random")), outcome="cancelled")
     visitor.store.save(run, visitor.owner, "study", "study 3fa2c1")
@@ -207,6 +200,6 @@ def test_a_checked_plan_is_one_labelled_run_however_often_it_is_asked_for(visito
 def test_a_wait_for_the_server_is_shown_and_can_be_stopped(visitor, eventually, finished):
     with MockServer([Refusal(429, "Rate limit reached", headers={"retry-after": "50"})]) as server:
         run_id = start(visitor, Choice("openai:mock", server.url))
-        eventually(lambda: "trying again in 5" in visitor.activity(run_id).text)
-        visitor.stop(run_id)
+        eventually(lambda: "trying again in 5" in visitor.job(run_id).status)
+        visitor.job(run_id).cancel.set()
         assert finished(visitor, run_id).outcome == "cancelled"

@@ -40,7 +40,7 @@ def test_the_first_edit_of_an_example_makes_a_copy_that_outlasts_the_app(visitor
     task, diagnostics = later.latest().diagnose()
     assert (later.latest().source, task) == (replace(BLOCKS, problem="(define ("), None)
     assert diagnostics[0].file == "problem.pddl"
-    assert ([each.id for each in later.listing()], later.open(sussman.id).source) == ([COPY], BLOCKS)
+    assert (list(later.listing()), later.open(sussman.id).source) == ([COPY], BLOCKS)
 
 
 def test_an_edit_that_is_delivered_again_changes_nothing(visitor, own):
@@ -91,7 +91,7 @@ def test_a_deleted_task_comes_back_until_it_is_erased(visitor, own):
     assert (tasks.open(own.id).deleted, tasks.latest().saved) == (True, False)
     assert tasks.undo(deletion) == own
     tasks.erase(tasks.set_deleted(own, True).document)
-    assert (tasks.listing(), tasks.versions(own)) == ([], [])
+    assert (tasks.listing(deleted=True), tasks.versions(own)) == ({}, [])
 
 
 def test_the_list_of_versions_skips_unbroken_typing_but_not_the_text_before_a_loss(visitor, own):
@@ -137,9 +137,9 @@ def test_edits_that_the_store_refused_are_saved_in_order_once_it_recovers(visito
         patch.setattr(visitor.store.documents, "save", full)
         for text in ("; one", "; two"):
             visitor.tasks.change(visitor.tasks.open(own.id), "Typed", problem=text)
-        assert visitor.site.storage.fault(visitor.owner) == "The disk is full."
+        assert visitor.site.fault(visitor.owner) == "The disk is full."
         assert visitor.tasks.latest().texts["problem"] == "; two"
-    assert visitor.site.storage.fault(visitor.owner) is None
+    assert visitor.site.fault(visitor.owner) == ""
     assert [visitor.tasks.texts_at(own, number)["problem"] for number in (2, 3)] == ["; one", "; two"]
 
 
@@ -168,7 +168,7 @@ def test_a_domain_and_then_its_problem_make_one_task(visitor, sussman):
 def test_problems_and_then_their_domain_make_a_whole_task_each(visitor, own):
     files = [(f"{n}.pddl", HANOI.problem.replace("(problem ", f"(problem p{n}-").encode()) for n in (1, 2)]
     upload(visitor, upload(visitor, own, files), [("d.pddl", HANOI.domain.encode())])
-    made = [visitor.tasks.open(each.id) for each in visitor.tasks.listing() if each.id != own.id]
+    made = [visitor.tasks.open(each) for each in visitor.tasks.listing() if each != own.id]
     assert [(each.task().domain.name, each.source.phrases) for each in made] == [("hanoi", "")] * 2
     assert visitor.tasks.open(own.id) == own
 
@@ -184,14 +184,14 @@ def test_each_of_several_problems_becomes_a_task(visitor, sussman):
     files = [(f"p{n}.pddl", f"(define (problem week-{n}))".encode()) for n in (2, 1)] + [("d", HANOI.domain.encode())]
     first = upload(visitor, sussman, files)
     third = upload(visitor, first, [("p3.pddl", b"(define (problem week-3))")])
-    assert [each.name for each in visitor.tasks.listing()] == ["week-3", "week-1", "week-2"]
+    assert list(visitor.tasks.listing().values()) == ["week-3", "week-1", "week-2"]
     assert (first.name, first.source.domain, third.source.domain) == ("week-1", HANOI.domain, HANOI.domain)
 
 
 def test_an_example_in_another_language_is_no_copy(visitor, sussman):
     chinese = visitor.tasks.open(f"{sussman.id}.zh")
     assert visitor.tasks.change(sussman, "Translated", phrases=chinese.source.phrases).document == chinese
-    assert (chinese.source == sussman.source, visitor.tasks.listing()) == (False, [])
+    assert (chinese.source == sussman.source, visitor.tasks.listing()) == (False, {})
 
 
 def test_the_same_files_again_are_a_version_that_keeps_the_phrases(visitor, own):
@@ -226,12 +226,12 @@ def test_a_downloaded_zip_uploads_whole_whatever_else_was_put_in(visitor, sussma
 def test_a_bad_upload_names_the_file_and_changes_nothing(visitor, sussman, files, cause):
     with pytest.raises(InputError, match=cause):
         upload(visitor, sussman, files)
-    assert visitor.tasks.listing() == []
+    assert visitor.tasks.listing() == {}
 
 
 def test_a_slow_save_does_not_overwrite_a_later_one(visitor, monkeypatch):
-    storage, save_draft = visitor.site.storage, visitor.store.save_draft
-    later = threading.Thread(target=storage.save_drafts, args=(visitor.owner, {"example": "new"}))
+    save_draft = visitor.store.save_draft
+    later = threading.Thread(target=visitor.drafts.save, kwargs={"example": "new"})
 
     def overtaken(owner, name, text):
         if text == "old":
@@ -240,6 +240,6 @@ def test_a_slow_save_does_not_overwrite_a_later_one(visitor, monkeypatch):
         save_draft(owner, name, text)
 
     monkeypatch.setattr(visitor.store, "save_draft", overtaken)
-    storage.save_drafts(visitor.owner, {"example": "old"})
+    visitor.drafts.save(example="old")
     later.join()
     assert visitor.store.drafts(visitor.owner) == {"example": "new"}

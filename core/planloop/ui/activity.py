@@ -6,17 +6,11 @@ from typing import Any
 import streamlit as st
 
 from planloop.models import Progress
-from planloop.ui.service import Activity, Job
+from planloop.ui.service import Job
 from planloop.ui.session import redraw_for_news
 
 REFRESH_SECONDS = 0.4
 _STREAM_TAIL = 600
-_STAGES = {
-    "starting": "Starting",
-    "answering": "The planner is answering",
-    "checking": "Checking the answer",
-    "stopping": "Stopping",
-}
 
 
 def size_text(count: int) -> str:
@@ -28,32 +22,29 @@ def progress_text(progress: Progress) -> str:
     return f"{progress.stage}{share}"
 
 
-def show_activity(activity: Activity | None, title: str) -> None:
-    """`activity` is None if another process does the work. The height is fixed, so that the page stays still."""
-    words = _status(activity) if activity else "Rounds appear as they end"
-    progress = activity.progress if activity else None
-    answer = activity.text if activity and activity.stage == "answering" else ""
-    if progress and progress.total:
-        detail = f'<progress max="{progress.total}" value="{progress.done}"></progress>'
-    else:
-        detail = f'<div class="pl-stream"><div>{html.escape(answer[-_STREAM_TAIL:].rstrip())}</div></div>'
+def show_job(job: Job[Any] | None, title: str) -> None:
+    """What the job is doing, and Stop. With None, another process does the work. The row's height never changes."""
+    words, detail = "Rounds appear as they end", '<div class="pl-stream"></div>'
+    if job:
+        progress, answer = job.progress, job.answer[-_STREAM_TAIL:].rstrip()
+        words = progress_text(progress) if progress else f"{job.status.removesuffix('.')}…"
+        if job.cancel.is_set():
+            words = "Stopping…"
+        if progress and progress.total:
+            detail = f'<progress max="{progress.total}" value="{progress.done}"></progress>'
+        else:
+            detail = f'<div class="pl-stream"><div>{html.escape(answer)}</div></div>'
     status = f'<div role="status"><b>{html.escape(title)}</b><span>{html.escape(words)}</span></div>'
-    st.html(f'<div class="pl-activity">{status}{detail}</div>')
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(f'<div class="pl-activity">{status}{detail}</div>')
+        if job:
+            # The title changes from round to round, and a click must outlast that.
+            st.button("Stop", icon=":material/stop:", on_click=job.cancel.set, key=f"stop-{id(job)}")
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def follow_job(job: Job[Any], title: str) -> None:
-    """Shows the job's progress and Stop, and draws the page again when it ends."""
+    """Shows the job as it goes on, and draws the page again when it ends."""
     if job.finished:
         redraw_for_news()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        show_activity(job.activity, title)
-        st.button("Stop", icon=":material/stop:", on_click=job.cancel.set, key=f"stop-{title}")
-
-
-def _status(activity: Activity) -> str:
-    if activity.progress:
-        return progress_text(activity.progress)
-    if activity.stage == "queued":
-        return f"Waiting: number {activity.place} in the queue"
-    return f"{_STAGES.get(activity.stage, activity.text).removesuffix('.')}…"
+    show_job(job, title)

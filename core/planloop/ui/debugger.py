@@ -69,7 +69,7 @@ def _pick(visitor: Visitor, run: Run, action: StepperAction) -> None:
 
 def _json(visitor: Visitor, run: Run) -> str:
     """A stored run takes its tags and note with it. The others must not need a store that works."""
-    stored = visitor.owns(run.id) and not visitor.unsaved(run.id)
+    stored = visitor.owns(run.id) and run.id not in visitor.site.runs.of(visitor.owner)
     return export_json(Lab(visitor.store, visitor.owner), run) if stored else run_to_json(run)
 
 

@@ -56,7 +56,7 @@ def _form(run: Run, rounds: int) -> None:
         text.caption(_describe_kept(settings))
         if clicked and choice:
             run_id = visitor.fork(run, rounds, settings, typed, choice.replay, run_id=run_id)
-            visitor.drafts.forget(draft)
+            visitor.drafts.save(**{draft: None})
             st.session_state[_STARTED] = True
             _close()
             open_run(run_id)
@@ -71,7 +71,7 @@ def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
     def keep() -> None:
         # Streamlit may call back once more after the run has started, and the draft must not come back then.
         if st.session_state.get(_STARTED) or st.session_state[draft] == proposed:
-            visitor.drafts.forget(draft)
+            visitor.drafts.save(**{draft: None})
         else:
             visitor.drafts.save(**{draft: st.session_state[draft]})
 
@@ -89,9 +89,9 @@ def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
         key=draft,
         on_change=keep,
     )
-    typed = draft in visitor.drafts
+    typed = visitor.drafts.find(draft) is not None
     reset = "Use the strategy's words instead"
-    st.button(reset, type="tertiary", disabled=not typed, on_click=visitor.drafts.forget, args=(draft,))
+    st.button(reset, type="tertiary", disabled=not typed, on_click=visitor.drafts.save, kwargs={draft: None})
     return visitor.drafts.get(draft).strip() if typed else None
 
 

@@ -1,49 +1,64 @@
 """What a run that is not finished needs: its progress and Stop, or a person's answer."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from planloop.formalizing import Formalization
 from planloop.loop import BY_TOOLS, Conversation, Run, conversation_of, task_of
 from planloop.ui import text
-from planloop.ui.activity import REFRESH_SECONDS, show_activity
+from planloop.ui.activity import REFRESH_SECONDS, show_job
 from planloop.ui.editor import draft_editor
 from planloop.ui.service import Visitor
 from planloop.ui.session import redraw_for_news
 
 _PROMPT_HEIGHT = 206
 _ANSWER_HEIGHT = 110
-_OTHERS_REFRESH_SECONDS = 2.0
+_LOAD_SECONDS = 2.0
+_Record = Run | Formalization
 
 
 def show_unfinished(visitor: Visitor, run: Run) -> None:
-    if run.outcome == "running":
-        seconds = REFRESH_SECONDS if visitor.activity(run.id) else _OTHERS_REFRESH_SECONDS
-        st.fragment(_follow, run_every=seconds)(visitor, run)
-    elif run.outcome == "waiting" and run.settings.model == BY_TOOLS:
-        st.fragment(_follow, run_every=_OTHERS_REFRESH_SECONDS)(visitor, run)
+    if run.outcome == "running" or (run.outcome == "waiting" and run.settings.model == BY_TOOLS):
+        follow_rounds(visitor, run, lambda: visitor.run(run.id))
     elif run.outcome == "waiting" and visitor.owns(run.id):
-        draft = visitor.draft_answer(run)
+        number = len(run.iterations) + 1
+        draft = f"answer:{run.id}/{number}"
         if ask_person(visitor, conversation_of(task_of(run.task), run), draft):
             with text.errors_shown():
-                visitor.answer(run.id, len(run.iterations) + 1, visitor.drafts.get(draft))
+                visitor.answer(run.id, number, visitor.drafts.get(draft))
                 st.rerun()
 
 
-def _follow(visitor: Visitor, run: Run) -> None:
-    """Redraws only the progress, until a round ends."""
-    activity = visitor.activity(run.id)
-    if visitor.standing(run.id) != (len(run.iterations), run.outcome):
-        redraw_for_news()
-    is_analysing = bool(run.iterations) and run.iterations[-1].feedback is None
-    if is_analysing and visitor.run(run.id).iterations[len(run.iterations) - 1].feedback is not None:
-        redraw_for_news()
-    title = f"Round {len(run.iterations) + (not is_analysing)} of at most {run.settings.max_iterations}"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if run.settings.model == BY_TOOLS:
+def follow_rounds(visitor: Visitor, shown: _Record, load: Callable[[], _Record | None]) -> None:
+    """Shows the progress of a run or a formalization, and draws the page again when that has got further.
+
+    If another process is playing it, `load` is asked for its latest state.
+    """
+
+    @st.fragment(run_every=REFRESH_SECONDS if visitor.job(shown.id) else _LOAD_SECONDS)
+    def follow() -> None:
+        job = visitor.job(shown.id)
+        latest = job.state if job else load()
+        if latest is None or _stage(latest) != _stage(shown):
+            redraw_for_news()
+        title = f"Round {_rounds_told(shown) + 1} of at most {shown.settings.max_iterations}"
+        if shown.settings.model == BY_TOOLS:
             text.caption(f"{title}: the chat app's answers appear here as they come.")
         else:
-            show_activity(activity, title)
-        if activity:
-            st.button("Stop", icon=":material/stop:", on_click=visitor.stop, args=(run.id,))
+            show_job(job, title)
+
+    follow()
+
+
+def _stage(record: _Record) -> tuple[str, int, int]:
+    return record.outcome, len(record.iterations), _rounds_told(record)
+
+
+def _rounds_told(record: _Record) -> int:
+    """How many rounds have their feedback. The last has none while its answer is being analysed."""
+    is_analysing = bool(record.iterations) and record.iterations[-1].feedback is None
+    return len(record.iterations) - is_analysing
 
 
 def ask_person(visitor: Visitor, conversation: Conversation, draft: str) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from planloop.errors import PlanLoopError
 from planloop.loop import PLANNERS, Playable, Settings, is_model
 from planloop.models import (
     EMBEDDED_MODELS,
@@ -28,12 +29,13 @@ _CONTROLS = [name for name, kind in PLANNERS.items() if kind.is_control]
 KINDS = {name: kind.label for name, kind in PLANNERS.items() if not kind.is_control} | {"control": "Control"}
 _OTHER_SERVER = "Another server"
 _OTHER_MODEL = "other"
+_LISTS = "model-lists"
 
 
 def planner_form(visitor: Visitor, kinds: Sequence[str] = tuple(KINDS)) -> Choice | None:
     """The chosen planner, or None while the form is incomplete or wrong. Only a host's own model is preselected."""
     hosting, form = visitor.hosting, Remembered(visitor, "planner")
-    withheld = {"local": not hosting.local_model, "openai": hosting.public and not hosting.model}
+    withheld = {"local": hosting.local_model == "off", "openai": hosting.public and not hosting.model}
     offered = [kind for kind in kinds if not withheld.get(kind)]
     if not offered:
         text.notice("info", "The host of this demo offers no model.")
@@ -189,7 +191,13 @@ def _key_field(visitor: Visitor, url: str, key: str) -> None:
         hint = "If the server needs one"
     kept = "The key stays in this app's memory, and goes only to the URL that it was typed for."
     typed = st.text_input(
-        "API key", type="password", placeholder=hint, help=kept, key=f"{key}-{public_url(url)}", autocomplete="off"
+        "API key",
+        type="password",
+        placeholder=hint,
+        help=kept,
+        key=f"{key}-{public_url(url)}",
+        autocomplete="off",
+        on_change=lambda: st.session_state.pop(_LISTS, None),
     )
     access.log_in(url, typed.strip() or None)
 
@@ -200,13 +208,12 @@ def _model_name(visitor: Visitor, url: str, usual: str, key: str) -> str | None:
         text.notice("error", "The URL is not a web address: write it like http://localhost:11434/v1.")
         return None
     key = f"{key}-model-{public_url(url)}"
-    with st.spinner("Asking the server for its models…"):
-        names, fault = visitor.site.access.models_of(url)
+    names, fault = _models_of(visitor, url)
     if not names:
         name = st.text_input("Model name", usual, key=f"{key}-typed").strip()
         with st.container(horizontal=True, vertical_alignment="center"):
             text.caption(f"No list of models. {fault}".strip())
-            st.button("Ask again", type="tertiary", key=f"{key}-again", on_click=visitor.site.access.forget_models)
+            st.button("Ask again", type="tertiary", key=f"{key}-again", on_click=st.session_state[_LISTS].clear)
         return name
     usual = usual or (names[0] if len(names) == 1 else "")
     options = names if usual in ("", *names) else [usual, *names]
@@ -224,6 +231,18 @@ def _model_name(visitor: Visitor, url: str, usual: str, key: str) -> str | None:
             "warning", f"The server does not list {chosen}." + "".join(f" Did you mean {each}?" for each in close)
         )
     return chosen and chosen.strip()
+
+
+def _models_of(visitor: Visitor, url: str) -> tuple[list[str], str]:
+    """The server's models, or else why it names none. A tab asks each server once."""
+    lists: dict[str, tuple[list[str], str]] = st.session_state.setdefault(_LISTS, {})
+    if url not in lists:
+        try:
+            with st.spinner("Asking the server for its models…"):
+                lists[url] = visitor.site.access.models_of(url), ""
+        except PlanLoopError as error:
+            lists[url] = [], str(error)
+    return lists[url]
 
 
 def _remembered_request(visitor: Visitor, choice: Choice) -> Choice:

@@ -31,8 +31,6 @@ class Remembered:
         key = f"{self._name}-{field}-{usual}"
 
         def store() -> None:
-            # A callback runs outside the page, whose drafts may be older than another tab's.
-            self._drafts.reload()
             # After an interrupted drawing, Streamlit also calls back for widgets that have not changed.
             if key in st.session_state and st.session_state[key] != self.get(field, usual):
                 with text.errors_shown():

@@ -3,20 +3,20 @@
 import streamlit as st
 
 from planloop.importing import is_imported
-from planloop.loop import Run
+from planloop.loop import Run, is_example
 from planloop.ui import text
 from planloop.ui.navigation import open_run, page_file
 from planloop.ui.planner_form import change_model_menu, remember_server
-from planloop.ui.service import RESUMABLE, Choice, Visitor
+from planloop.ui.service import CUT_SHORT, Choice, Visitor
 
 
 def resume_controls(visitor: Visitor, run: Run) -> bool:
     """Draws the controls for a run that was cut short, and returns whether it was resumed."""
     # A log names no planner that could be asked again.
-    if run.outcome not in RESUMABLE or run.outcome == "waiting" or not visitor.owns(run.id) or is_imported(run):
+    if run.outcome not in (*CUT_SHORT, "unsolvable") or not visitor.owns(run.id) or is_imported(run):
         return False
-    if experiment := visitor.experiment_of(run.id):
-        reason = text.label(f"This run is part of {experiment}, which goes on within its own cap, key and pairing.")
+    if (summary := visitor.summary(run.id)) and summary.experiment:
+        reason = text.label(f"This run is part of {summary.collection}, which has its own cap, key and pairing.")
         st.page_link(
             page_file("experiments"),
             label="Resume its experiment",
@@ -41,7 +41,7 @@ def resume_controls(visitor: Visitor, run: Run) -> bool:
 
 def origin_link(visitor: Visitor, run: Run) -> None:
     """Leads from a fork to the round at which it left its run, if that run can still be opened."""
-    if run.fork and visitor.can_open(run.fork.run_id):
+    if run.fork and (is_example(run.fork.run_id) or visitor.summary(run.fork.run_id)):
         st.page_link(
             page_file("debugger"),
             label="The run it came from",
@@ -54,7 +54,8 @@ def share_control(visitor: Visitor, run: Run) -> None:
     """The menu that shares a run. It has buttons, since a stale switch in another tab would share the run again."""
     if not (visitor.hosting.public and visitor.owns(run.id)):
         return
-    shared = visitor.is_shared(run.id)
+    summary = visitor.summary(run.id)
+    shared = bool(summary and summary.shared)
     with st.popover("Shared" if shared else "Share", icon=":material/link:", key="share"):
         text.paragraph("Anyone with the link can open this run." if shared else "Only you can open this run.")
         if shared:

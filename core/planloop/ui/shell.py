@@ -44,7 +44,7 @@ def run_app() -> None:
             page.run()
         finally:
             _visitor.reset(entered)
-        if fault := visitor.site.storage.fault(visitor.owner):
+        if fault := visitor.site.fault(visitor.owner):
             with faults:
                 text.notice("warning", f"{fault} Until then, your work is kept only while the app runs: download it.")
 

@@ -40,7 +40,7 @@ def pick_task(visitor: Visitor, document: TaskDocument) -> None:
     problem_id, dot, language = document.example.partition(".")
     domain = domains.get(problem_id.partition("/")[0])
     is_example = document.id == document.example
-    titles = {each.id: each.name for each in visitor.tasks.listing() if not each.deleted}
+    titles = visitor.tasks.listing()
     if not is_example:
         titles.setdefault(document.id, document.name)
     titles |= {name: f"Example: {each.title}" for name, each in domains.items()}

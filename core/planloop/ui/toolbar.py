@@ -13,8 +13,8 @@ _RECENT_RUNS = 30
 def pick_run(visitor: Visitor, run: Run | None) -> None:
     """The visitor's recent runs and the examples. Picking one opens it."""
     titles = {summary.id: _title(summary) for summary in _recent(visitor)}
-    for run_id, unsaved in visitor.unsaved_runs().items():
-        titles[run_id] = f"{unsaved.run.problem_name} · {unsaved.run.origin} · not saved · {run_id[:4]}"
+    for run_id, unsaved in visitor.site.runs.of(visitor.owner).items():
+        titles[run_id] = f"{unsaved.item.problem_name} · {unsaved.item.origin} · not saved · {run_id[:4]}"
     titles |= {example.id: f"Example: {example.title}" for example in list_examples()}
     if run and run.id not in titles:
         titles = {run.id: run.title or f"{run.problem_name} · {run.origin}", **titles}

@@ -29,7 +29,7 @@ def experiment_of(drafts: Drafts) -> Experiment:
 
 def pick_config(drafts: Drafts) -> None:
     """Buttons for the bundled configs, and for the edited one that was last replaced."""
-    if DRAFT not in drafts:
+    if drafts.find(DRAFT) is None:
         drafts.save(**{DRAFT: bundled_configs().get(_FIRST, "")})
     choices = dict(bundled_configs())
     if earlier := drafts.get(_SET_ASIDE):

@@ -95,7 +95,7 @@ def _follow(job: Job[_BatchState]) -> None:
     if job.finished:
         st.rerun()
     words = "Stopping…" if job.cancel.is_set() else str(job.state.standing)
-    if progress := job.activity.progress:
+    if progress := job.progress:
         words = progress_text(progress)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Stop", icon=":material/stop:", on_click=job.cancel.set)

@@ -6,7 +6,7 @@ from planloop.ui.service.choices import Choice
 from planloop.ui.service.drafting import DRAFTING, start_drafting
 from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import Hosting, NotAllowedError
-from planloop.ui.service.jobs import Activity, Job, JobKind, explain
-from planloop.ui.service.runner import RESUMABLE
+from planloop.ui.service.jobs import Job, JobKind, explain
+from planloop.ui.service.site import Site
 from planloop.ui.service.tasks import TaskChange, Typing, new_task_id
-from planloop.ui.service.visitor import Site, Visitor
+from planloop.ui.service.visitor import CUT_SHORT, Visitor

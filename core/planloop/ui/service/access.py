@@ -1,13 +1,10 @@
 """The only way from the app to a model: it keeps keys with their servers, and calls within the host's limits."""
 
-import math
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from planloop.errors import PlanLoopError
 from planloop.loop import Settings
 from planloop.models import Completion, Model, Request, implied_url, list_models, open_model, public_url
 from planloop.queues import Queue
@@ -15,15 +12,23 @@ from planloop.store import Store
 from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.jobs import Job
 
-_LIST_SECONDS = 600
-
 
 @dataclass(frozen=True)
 class Login:
     """A server's URL as it was typed, which may hold a password, and the key that was typed for it."""
 
-    url: str = field(repr=False)
+    url: str | None = field(repr=False)
     key: str | None = field(repr=False)
+
+
+@dataclass
+class _LimitedModel:
+    """A model whose `complete` first applies the host's limits."""
+
+    name: str
+    takes_grammar: bool
+    context_tokens: int | None
+    complete: Callable[[Request], Completion]
 
 
 class ModelAccess:
@@ -33,7 +38,6 @@ class ModelAccess:
         self._hosting = hosting
         self._store = store
         self._logins: dict[str, Login] = {}
-        self._models: dict[Login, tuple[list[str], str, float]] = {}
         self._lock = threading.Lock()
         self._local_queue = Queue(1, hosting.queue_length)
         if hosting.model and not hosting.public:
@@ -44,59 +48,47 @@ class ModelAccess:
         if self._hosting.public:
             raise NotAllowedError("Visitors of this demo cannot name a server or enter a key.")
         if address := public_url(url):
-            earlier = self._logins.get(address)
-            self._logins[address] = Login(url, key or (earlier.key if earlier else None))
+            self._logins[address] = Login(url, key or self._login(url).key)
 
     def has_key(self, url: str) -> bool:
-        login = self._logins.get(public_url(url))
-        return bool(login and login.key)
+        return bool(self._login(url).key)
 
     def calls_left(self, owner: str) -> int:
         """How many more calls of the host's model this visitor can make."""
         return min(self._left(owner))
 
-    def models_of(self, url: str) -> tuple[list[str], str]:
-        """The models of the server at this URL, or else why it names none. A new key has it asked again."""
+    def models_of(self, url: str) -> list[str]:
+        """Asks the server at this URL for its models."""
         if self._hosting.public:
             raise NotAllowedError("Visitors of this demo cannot name a server.")
-        login = self._logins.get(public_url(url)) or Login(url, None)
-        names, fault, until = self._models.get(login, ([], "", -math.inf))
-        if time.monotonic() > until:
-            try:
-                names, fault = list_models(login.url, login.key), ""
-            except PlanLoopError as error:
-                names, fault = [], str(error)
-            self._models[login] = names, fault, time.monotonic() + _LIST_SECONDS
-        return names, fault
-
-    def forget_models(self) -> None:
-        self._models.clear()
+        login = self._login(url)
+        return list_models(login.url, login.key)
 
     def open(self, settings: Settings, job: Job[Any]) -> Model:
         """The model that the settings name, for the job's owner. The job shows a download, or a place in the queue."""
         hosting = self._hosting
         hosting.check(settings)
         if settings.planner == "local":
-            spec = (hosting.local_model or "local") if settings.model == "local" else settings.model
-            local = open_model(spec, on_progress=job.on_progress, cancel=job.cancel)
+            spec = hosting.local_model if settings.model == "local" and hosting.local_model != "off" else settings.model
+            model = open_model(spec, on_progress=job.on_progress, cancel=job.cancel)
+        else:
+            login = Login(hosting.base_url, hosting.api_key) if hosting.public else self._login(settings.base_url)
+            model = open_model(settings.model, base_url=login.url, api_key=login.key)
 
-            def in_turn(request: Request) -> Completion:
+        def complete(request: Request) -> Completion:
+            if hosting.public:
+                request = replace(request, max_tokens=min(request.max_tokens or hosting.max_tokens, hosting.max_tokens))
+            if settings.planner == "local":
                 with job.turn(self._local_queue):
-                    job.on_text("")
-                    return local.complete(self._capped(request))
+                    return model.complete(request)
+            if hosting.public:
+                self._spend(job.owner)
+            return model.complete(request)
 
-            return _Metered(local, in_turn)
-        if not hosting.public:
-            login = self._logins.get(public_url(settings.base_url or ""))
-            url, key = (login.url, login.key) if login else (settings.base_url, None)
-            return open_model(settings.model, base_url=url, api_key=key)
-        hosted = open_model(settings.model, base_url=hosting.base_url, api_key=hosting.api_key)
+        return _LimitedModel(model.name, model.takes_grammar, model.context_tokens, complete)
 
-        def within_budget(request: Request) -> Completion:
-            self._spend(job.owner)
-            return hosted.complete(self._capped(request))
-
-        return _Metered(hosted, within_budget)
+    def _login(self, url: str | None) -> Login:
+        return self._logins.get(public_url(url or "")) or Login(url, None)
 
     def _left(self, owner: str) -> tuple[int, int]:
         """The calls that are left for the whole demo, and for this visitor."""
@@ -111,22 +103,3 @@ class ModelAccess:
                 whose = "This demo has" if in_all <= 0 else "You have"
                 raise NotAllowedError(f"{whose} used up the calls that the host allows: choose another planner.")
             self._store.spend(self._hosting.budget_name, owner)
-
-    def _capped(self, request: Request) -> Request:
-        if not self._hosting.public:
-            return request
-        limit = self._hosting.max_tokens
-        return replace(request, max_tokens=min(request.max_tokens or limit, limit))
-
-
-class _Metered:
-    """A model whose calls all go through `call`."""
-
-    def __init__(self, model: Model, call: Callable[[Request], Completion]) -> None:
-        self.name = model.name
-        self.takes_grammar = model.takes_grammar
-        self.context_tokens = model.context_tokens
-        self._call = call
-
-    def complete(self, request: Request) -> Completion:
-        return self._call(request)

@@ -5,17 +5,14 @@ from functools import partial
 
 from planloop.errors import InputError
 from planloop.formalizing import ROUNDS, Formalization, example_formalization, new_formalization, play, with_objection
-from planloop.loop import ManualPlanner, Planner, origin_of
+from planloop.loop import ManualPlanner, Planner
 from planloop.planning import TaskSource
 from planloop.store import TaskDocument
 from planloop.store.formalizations import first_document
 from planloop.ui.service.choices import Choice
 from planloop.ui.service.hosting import NotAllowedError
-from planloop.ui.service.runner import RUN
-from planloop.ui.service.visitor import Visitor
-
-CUT_SHORT = ("interrupted", "error", "cancelled")
-_UNFINISHED = ("running", "waiting", *CUT_SHORT)
+from planloop.ui.service.runner import RUN, start_playing
+from planloop.ui.service.visitor import CUT_SHORT, Visitor
 
 
 class Describing:
@@ -26,7 +23,10 @@ class Describing:
         self._site = visitor.site
 
     def find(self, task_id: str) -> Formalization | None:
-        return self._site.storage.formalization(self._visitor.owner, task_id)
+        if unsaved := self._site.formalizations.of(self._visitor.owner).get(task_id):
+            message = f"Not saved, so this ends with the app: copy the files. {unsaved.reason}"
+            return replace(unsaved.item, message=message)
+        return self._site.store.formalizations.load(self._visitor.owner, task_id)
 
     def start(
         self,
@@ -38,28 +38,24 @@ class Describing:
         reference: TaskSource | None = None,
     ) -> TaskDocument:
         """Returns the new task. Given a `new_id` that exists, as by a double click, it starts nothing."""
-        hosting, replay = self._visitor.hosting, choice.replay
         settings = choice.settings(max_iterations=rounds, history="all")
-        hosting.check(settings)
-        hosting.check_text(description)
-        if replay:
-            hosting.check_text(*(answer.text for answer in replay.answers))
-        origin = replay.origin if replay else origin_of(settings)
+        origin = self._visitor.origin_of(settings, choice.replay)
+        self._visitor.hosting.check_text(description)
         record = replace(new_formalization(description, settings, origin, given, reference), id=new_id)
-        with self._site.runner.lock:
+        with self._visitor.lock:
             if self.find(record.task_id) is None:
                 self._site.jobs.check_room(RUN, self._visitor.owner)
                 self._create_task(record)
-                self._play(record, replay)
+                self._play(record, choice.replay)
         return self._visitor.tasks.open(record.task_id)
 
     def open_example(self, new_id: str) -> TaskDocument:
         """Gives the visitor a copy of the bundled example, which they can go on with."""
         record = replace(example_formalization(), id=new_id)
-        with self._site.runner.lock:
+        with self._visitor.lock:
             if self.find(record.task_id) is None:
                 self._create_task(record)
-                self._site.storage.save_formalization(record, self._visitor.owner)
+                self._save(record)
         return self._visitor.tasks.open(record.task_id)
 
     def answer(self, record: Formalization, reply: str) -> None:
@@ -67,13 +63,13 @@ class Describing:
         if not reply.strip():
             raise InputError("The reply is empty: paste the model's whole reply.")
         self._visitor.hosting.check_text(reply)
-        with self._site.runner.lock:
+        with self._visitor.lock:
             self._check_current(record)
             self._play(record, ManualPlanner([reply]))
 
     def resume(self, record: Formalization, choice: Choice | None = None) -> None:
         """Goes on after it was cut short, or its rounds ran out. `choice` corrects the model."""
-        with self._site.runner.lock:
+        with self._visitor.lock:
             self._check_current(record)
             if choice:
                 record = replace(record, settings=choice.applied_to(record.settings))
@@ -81,14 +77,14 @@ class Describing:
 
     def object(self, record: Formalization, words: str, step: int | None = None) -> None:
         self._visitor.hosting.check_text(words)
-        with self._site.runner.lock:
+        with self._visitor.lock:
             self._check_current(record)
             self._play(self._with_more_rounds(with_objection(record, words, step)))
 
     def accept(self, record: Formalization) -> None:
-        with self._site.runner.lock:
+        with self._visitor.lock:
             self._check_current(record)
-            self._site.storage.save_formalization(replace(record, accepted=True), self._visitor.owner)
+            self._save(replace(record, accepted=True))
 
     def _create_task(self, record: Formalization) -> None:
         self._visitor.check_room()
@@ -113,10 +109,13 @@ class Describing:
         if record.settings.planner in ("replay", "function") and (planner is None or record.iterations):
             # A recording cannot hear an objection, and a function is not here to be called. Any chat takes over.
             record = replace(record, settings=replace(record.settings, model="manual"))
-        save = self._site.storage.save_formalization
-        self._site.runner.start_job(record, self._visitor.owner, planner, save, partial(play, stored=True))
+        start_playing(self._site, self._visitor.owner, record, planner, self._save, partial(play, stored=True))
+
+    def _save(self, record: Formalization) -> None:
+        owner, stored = self._visitor.owner, self._site.store.formalizations
+        self._site.formalizations.save(owner, record.task_id, record, lambda: stored.save(record, owner))
 
 
 def has_ended(record: Formalization) -> bool:
     """Whether the model is done, so that it is the user's turn to judge."""
-    return record.outcome not in _UNFINISHED
+    return record.outcome not in ("running", "waiting", *CUT_SHORT)

@@ -30,6 +30,6 @@ def start_drafting(visitor: Visitor, document: TaskDocument, settings: Settings)
         completion = model.complete(request)
         if not (drafted := read_draft(task, completion.text)):
             raise InputError(f"{model.name} gave an empty answer: ask again, or choose another model.")
-        visitor.site.storage.save_drafts(job.owner, {f"drafted:{document.id}": drafted})
+        visitor.drafts.save(**{f"drafted:{document.id}": drafted})
 
     return visitor.site.jobs.start(DRAFTING, visitor.owner, work, None, document.id)

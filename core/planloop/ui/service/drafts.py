@@ -1,33 +1,37 @@
 """A visitor's small texts, such as a pasted plan or a form's entries. They are stored as they change."""
 
-from planloop.ui.service.storage import Storage
+from contextlib import suppress
+from functools import partial
+
+from planloop.store import StoreError
+from planloop.ui.service.site import Site
 
 
 class Drafts:
     """Texts by name. A name such as "plan:TASK_ID" ties its draft to one task or run, so two tabs do not collide."""
 
-    def __init__(self, storage: Storage, owner: str) -> None:
-        self._storage = storage
+    def __init__(self, site: Site, owner: str) -> None:
+        self._site = site
         self._owner = owner
-        self.reload()
 
-    def reload(self) -> None:
-        self._texts = self._storage.drafts(self._owner)
+    def find(self, name: str) -> str | None:
+        if unsaved := self._site.drafts.of(self._owner).get(name):
+            return unsaved.item
+        with suppress(StoreError):
+            return self._site.store.draft(self._owner, name)
+        return None
 
     def get(self, name: str, default: str = "") -> str:
-        return self._texts.get(name, default)
+        text = self.find(name)
+        return default if text is None else text
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._texts
-
-    def forget(self, name: str) -> None:
-        self._texts.pop(name, None)
-        self._storage.save_drafts(self._owner, {name: None})
-
-    def save(self, **texts: str) -> None:
-        changed = {name: text for name, text in texts.items() if text != self._texts.get(name)}
-        self._storage.hosting.check_text(*changed.values())
-        if changed:
-            self._storage.check_room(self._owner, runs=0)
-            self._texts |= changed
-            self._storage.save_drafts(self._owner, changed)
+    def save(self, **texts: str | None) -> None:
+        """A draft whose text is None is removed."""
+        site, owner = self._site, self._owner
+        for name, text in texts.items():
+            if text == self.find(name):
+                continue
+            if text:
+                site.hosting.check_text(text)
+                site.check_room(owner, runs=0)
+            site.drafts.save(owner, name, text, partial(site.store.save_draft, owner, name, text))

@@ -1,7 +1,8 @@
 """The host's settings, and what they let a visitor of a public demo ask for."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from typing import Any
 
 from planloop.errors import InputError, PlanLoopError
 from planloop.loop import PLANNERS, Settings
@@ -26,7 +27,7 @@ class Hosting:
     api_key: str | None = field(default=None, repr=False)
     call_budget: int = 0
     visitor_budget: int = 50
-    local_model: str | None = "local"
+    local_model: str = "local"
     max_rounds: int = 15
     max_tokens: int = 4096
     max_text: int = 100_000
@@ -40,46 +41,20 @@ class Hosting:
 
     @classmethod
     def of(cls, variables: Mapping[str, str]) -> "Hosting":
-        """From variables named PLANLOOP_*. Raises InputError for one that makes no sense."""
-
-        def text(name: str) -> str | None:
-            return variables.get(f"PLANLOOP_{name}", "").strip() or None
-
-        def number(name: str, default: int, least: int = 1) -> int:
-            value = text(name) or str(default)
-            if not (value.isascii() and value.isdigit() and int(value) >= least):
-                raise InputError(f"PLANLOOP_{name} must be a whole number, {least} or more.")
-            return int(value)
-
-        public = _SWITCHES.get((text("PUBLIC") or "0").lower())
-        if public is None:
-            raise InputError("PLANLOOP_PUBLIC must be 1 or 0.")
-        model, local_model = text("MODEL"), text("LOCAL_MODEL") or "local"
-        if model and not model.startswith("openai:"):
+        """Each field has a variable, such as PLANLOOP_MAX_RUNS. Raises InputError for one that makes no sense."""
+        given: dict[str, Any] = {}
+        for setting in fields(cls):
+            name = f"PLANLOOP_{setting.name.upper()}"
+            if text := variables.get(name, "").strip():
+                given[setting.name] = _value_of(name, text, setting.type)
+        hosting = cls(**given)
+        if hosting.model and not hosting.model.startswith("openai:"):
             raise InputError("PLANLOOP_MODEL must name a server's model, as openai:NAME.")
-        if public and model and not text("CALL_BUDGET"):
+        if hosting.public and hosting.model and "call_budget" not in given:
             raise InputError("Set PLANLOOP_CALL_BUDGET to the number of calls that visitors may make with your key.")
-        if local_model != "off" and local_model.partition(":")[0] != "local":
+        if hosting.local_model != "off" and hosting.local_model.partition(":")[0] != "local":
             raise InputError("PLANLOOP_LOCAL_MODEL must be local, local:HUB_REPO, local:FILE.gguf or off.")
-        return cls(
-            public=public,
-            model=model,
-            base_url=text("BASE_URL"),
-            api_key=text("API_KEY"),
-            call_budget=number("CALL_BUDGET", cls.call_budget, least=0),
-            visitor_budget=number("VISITOR_BUDGET", cls.visitor_budget, least=0),
-            local_model=None if local_model == "off" else local_model,
-            max_rounds=number("MAX_ROUNDS", cls.max_rounds),
-            max_tokens=number("MAX_TOKENS", cls.max_tokens),
-            max_text=number("MAX_TEXT", cls.max_text),
-            searches=number("SEARCHES", cls.searches),
-            queue_length=number("QUEUE_LENGTH", cls.queue_length),
-            budget_name=text("BUDGET_NAME") or "",
-            max_runs=number("MAX_RUNS", cls.max_runs),
-            max_tasks=number("MAX_TASKS", cls.max_tasks),
-            visitor_megabytes=number("VISITOR_MEGABYTES", cls.visitor_megabytes),
-            store_megabytes=number("STORE_MEGABYTES", cls.store_megabytes),
-        )
+        return hosting
 
     @property
     def upload_bytes(self) -> int:
@@ -100,11 +75,9 @@ class Hosting:
         """Raises NotAllowedError unless a visitor may run with these settings, wherever they came from."""
         if not self.public:
             return
-        offered = {
-            *(name for name, kind in PLANNERS.items() if kind.make),
-            self.model,
-            "local" if self.local_model else None,
-        }
+        offered = {self.model, *(name for name, kind in PLANNERS.items() if kind.make)}
+        if self.local_model != "off":
+            offered.add("local")
         if settings.base_url or not (settings.model in offered or settings.planner == "replay"):
             raise NotAllowedError(
                 "This demo offers only its own planners: visitors cannot name a server, a file or a hub repository."
@@ -126,3 +99,16 @@ class Hosting:
     def check_text(self, *texts: str) -> None:
         if self.public and any(len(text) > self.max_text for text in texts):
             raise NotAllowedError(f"This demo takes texts of at most {self.max_text:,} characters.")
+
+
+def _value_of(name: str, text: str, kind: object) -> str | int | bool:
+    if kind is bool:
+        if text.lower() not in _SWITCHES:
+            raise InputError(f"{name} must be 1 or 0.")
+        return _SWITCHES[text.lower()]
+    if kind is int:
+        least = 0 if name.endswith("_BUDGET") else 1
+        if not (text.isascii() and text.isdigit() and int(text) >= least):
+            raise InputError(f"{name} must be a whole number, {least} or more.")
+        return int(text)
+    return text

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, TypeVar
 
 from planloop.errors import BusyError, CancelledError, PlanLoopError
 from planloop.language.english import counted
@@ -17,20 +17,11 @@ _State = TypeVar("_State")
 _MOST_FINISHED = 500
 
 
-@dataclass(frozen=True)
-class Activity:
-    """What a job is doing: `progress` goes with "preparing", `place` with "queued", `text` with the next two."""
-
-    stage: Literal["starting", "preparing", "queued", "answering", "working", "checking", "stopping"] = "starting"
-    progress: Progress | None = None
-    place: int = 0
-    text: str = ""
-
-
 class Job(Generic[_State]):
     """A piece of background work. Its thread reports here, and pages read the reports and can stop it.
 
-    `state` is the work's own progress and result. Once `finished`, `error` says why it failed, if it did.
+    `status` says what it is doing, along with a model's `answer` so far or the `progress` of a download. `state` is
+    the work's own progress and result. Once `finished`, `error` says why it failed, if it did.
     """
 
     def __init__(self, owner: str, state: _State) -> None:
@@ -39,34 +30,27 @@ class Job(Generic[_State]):
         self.cancel = threading.Event()
         self.finished = False
         self.error = ""
-        self._activity = Activity()
+        self.on_status("Starting")
 
-    @property
-    def activity(self) -> Activity:
-        return Activity("stopping") if self.cancel.is_set() else self._activity
+    def on_status(self, status: str, answer: str = "", progress: Progress | None = None) -> None:
+        self.status, self.answer, self.progress = status, answer, progress
+
+    def on_text(self, answer: str) -> None:
+        self.on_status("The planner is answering", answer)
+
+    def on_progress(self, progress: Progress) -> None:
+        self.on_status(progress.stage, progress=progress)
 
     @contextmanager
     def turn(self, queue: Queue, *, admitted: bool = False) -> Iterator[None]:
         """Waits for a turn in the queue, with its place on show, and holds it."""
-        before = self._activity
-        with queue.turn(self.on_place, self.cancel, admitted=admitted):
-            self._activity = before
+        before = self.status
+        with queue.turn(self._on_place, self.cancel, admitted=admitted):
+            self.on_status(before)
             yield
 
-    def on_progress(self, progress: Progress) -> None:
-        self._activity = Activity("preparing", progress=progress)
-
-    def on_place(self, place: int) -> None:
-        self._activity = Activity("queued", place=place)
-
-    def on_text(self, text: str) -> None:
-        self._activity = Activity("answering", text=text)
-
-    def on_status(self, words: str) -> None:
-        self._activity = Activity("working", text=words)
-
-    def on_checking(self) -> None:
-        self._activity = Activity("checking")
+    def _on_place(self, place: int) -> None:
+        self.on_status(f"Waiting: number {place} in the queue")
 
 
 @dataclass(frozen=True)
@@ -87,7 +71,7 @@ class Jobs:
         self._lock = threading.Lock()
 
     def start(
-        self, kind: JobKind[_State], owner: str, work: Callable[[Job[_State]], None], state: _State, key: str = ""
+        self, kind: JobKind[_State], owner: str, work: Callable[[Job[_State]], object], state: _State, key: str = ""
     ) -> Job[_State]:
         """Starts the work, unless the same job is still going on: then that one is returned. Raises BusyError."""
         with self._lock:
@@ -127,7 +111,7 @@ class Jobs:
             raise BusyError(f"You have {counted(kind.each, kind.name)} going on: wait for the end, or stop one.")
 
 
-def _carry_out(work: Callable[[Job[_State]], None], job: Job[_State]) -> None:
+def _carry_out(work: Callable[[Job[_State]], object], job: Job[_State]) -> None:
     try:
         work(job)
     except CancelledError:

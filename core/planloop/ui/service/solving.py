@@ -37,7 +37,7 @@ def start_solving(visitor: Visitor, document: TaskDocument, *, optimal: bool, se
             found = solve(task, optimal=optimal, seconds=seconds, cancel=job.cancel, on_progress=report)
             job.state.solution = found
             if found.plan is not None:
-                job.on_checking()
+                job.on_status("Checking the plan")
                 # The debugger may prove more about a plan than a quick search has, but less than an optimal one.
                 proof = found.summary if found.optimal else ""
                 text = str(found.plan) or "(empty plan)"

@@ -14,8 +14,9 @@ from planloop.loop import Run
 from planloop.parsing import OnNote
 from planloop.planning import TaskSource
 from planloop.store import TASK_PARTS, DocumentSummary, StoreError, TaskDocument, Version, texts_of
+from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import NotAllowedError
-from planloop.ui.service.storage import Storage
+from planloop.ui.service.site import Site
 from planloop.ui.service.uploads import (
     FILE_NAMES,
     belongs_beside,
@@ -67,14 +68,20 @@ def new_task_id() -> str:
 class Tasks:
     """One visitor's tasks, the bundled ones, and those of the runs that the visitor may see."""
 
-    def __init__(self, storage: Storage, owner: str, find_run: Callable[[str], Run]) -> None:
-        self._storage = storage
+    def __init__(self, site: Site, owner: str, find_run: Callable[[str], Run]) -> None:
+        self._site = site
         self._owner = owner
         self._find_run = find_run
+        self._stored = site.store.documents
+        self._lock = site.lock(owner)
 
     def find(self, task_id: str) -> TaskDocument | None:
         """One of the visitor's own, deleted or not."""
-        return self._storage.document(self._owner, task_id)
+        if unsaved := self._site.documents.of(self._owner).get(task_id):
+            return unsaved.item
+        with suppress(StoreError):
+            return self._stored.load(self._owner, task_id)
+        return None
 
     def open(self, task_id: str) -> TaskDocument:
         """The task at an address: a bundled problem's id, "run/" and a run's, or that of one of the visitor's own."""
@@ -90,44 +97,47 @@ class Tasks:
 
     def latest(self) -> TaskDocument:
         """The task that the visitor last worked on, or else the first example."""
-        return self.open(next((each.id for each in self.listing() if not each.deleted), FIRST_TASK))
+        return self.open(next(iter(self.listing()), FIRST_TASK))
 
     def of_run(self, run: Run) -> TaskDocument:
         """An example or a task of the visitor's with exactly the run's files, or else the run's own."""
         prompt = {"template": run.settings.template or "", "example": run.settings.example}
+        example = _example_with(run.task)
         # A task with a prompt of its own is not the example, though its files may be.
-        own_prompt = any(prompt.values())
-        known = self._storage.document_with(self._owner, run.task) if own_prompt else self.with_source(run.task)
-        if known:
-            return known
-        texts, example = texts_of(run.task) | prompt, _example_with(run.task)
+        if example and not any(prompt.values()):
+            return self.open(example)
+        with suppress(StoreError):
+            if own := self._stored.with_source(self._owner, run.task):
+                return own
+        texts = texts_of(run.task) | prompt
         return TaskDocument(_RUN + run.id, run.problem_name, texts, example, description="The task as a run had it.")
 
-    def with_source(self, source: TaskSource) -> TaskDocument | None:
-        """The example, or else the visitor's task, that holds exactly these files."""
-        example = _example_with(source)
-        return self.open(example) if example else self._storage.document_with(self._owner, source)
+    def listing(self, *, deleted: bool = False) -> dict[str, str]:
+        """The names of the visitor's tasks, or of the `deleted` ones, by their ids. The latest to change is first."""
+        unsaved = self._site.documents.of(self._owner)
+        every: list[TaskDocument | DocumentSummary] = [each.item for each in reversed(unsaved.values())]
+        with suppress(StoreError):
+            every += [each for each in self._stored.listing(self._owner) if each.id not in unsaved]
+        return {each.id: each.name for each in every if each.deleted == deleted}
 
-    def listing(self) -> list[DocumentSummary]:
-        """The most recently changed first, deleted ones too."""
-        return self._storage.documents(self._owner)
-
-    def versions(self, document: TaskDocument) -> list[Version]:
-        """The latest first."""
-        return self._storage.versions(self._owner, document.id)
+    def versions(self, document: TaskDocument, after: int = 0) -> list[Version]:
+        """The latest first, down to the one that follows version `after`."""
+        with suppress(StoreError):
+            return self._stored.versions(self._owner, document.id, after)
+        return []
 
     def texts_at(self, document: TaskDocument, number: int) -> dict[str, str]:
-        return self._storage.store.documents.texts_at(self._owner, document.id, number)
+        return self._stored.texts_at(self._owner, document.id, number)
 
     def create(
         self, texts: Mapping[str, str], note: str, *, name: str = "", example: str = "", task_id: str = ""
     ) -> TaskDocument:
         """Adds a task, named after its problem unless `name` is given. If `task_id` exists, that one is returned."""
-        with self._storage.editing(self._owner):
+        with self._lock:
             if task_id and (made := self.find(task_id)):
                 return made
-            hosting = self._storage.hosting
-            if hosting.public and len(self.listing()) >= hosting.max_tasks:
+            hosting = self._site.hosting
+            if hosting.public and len(self.listing() | self.listing(deleted=True)) >= hosting.max_tasks:
                 raise NotAllowedError(
                     f"This demo keeps at most {hosting.max_tasks} tasks for a visitor. Delete one, and then erase it."
                 )
@@ -139,24 +149,23 @@ class Tasks:
         note = f"Copied from {document.name}"
         copy = self.create(document.texts, note, name=name, example=document.example, task_id=task_id)
         # What was typed or uploaded beside the task goes along with it.
-        drafts = self._storage.drafts(self._owner)
-        beside = {f"{kind}:{copy.id}": drafts.get(f"{kind}:{document.id}") for kind in ("plan", "goals", "reference")}
-        self._storage.save_drafts(
-            self._owner, {key: text for key, text in beside.items() if text and key not in drafts}
-        )
+        drafts = Drafts(self._site, self._owner)
+        for kind in ("plan", "goals", "reference"):
+            if drafts.find(f"{kind}:{copy.id}") is None:
+                drafts.save(**{f"{kind}:{copy.id}": drafts.find(f"{kind}:{document.id}")})
         with suppress(StoreError):
-            self._storage.store.classes.copy(self._owner, document.id, copy.id)
+            self._site.store.classes.copy(self._owner, document.id, copy.id)
         return copy
 
     def change(self, document: TaskDocument, note: str, *, copy_id: str = "", **texts: str) -> TaskChange:
         """Saves these texts as a version. What another tab has changed since `document` was read stays, if it can."""
-        self._storage.hosting.check_text(*texts.values())
+        self._site.hosting.check_text(*texts.values())
         changed = replace(document, texts={**document.texts, **texts})
         example = _example_with(changed.source) if document.id == document.example else ""
         if example and self.open(example).texts == changed.texts:
             # The change makes one example into another, such as its Chinese version, so no copy is needed.
             return TaskChange(document, self.open(example), "")
-        with self._storage.editing(self._owner):
+        with self._lock:
             latest = self.open(document.id) if document.saved else self.duplicate(document, copy_id)
             joined = {part: _joined(document.texts[part], latest.texts[part], text) for part, text in texts.items()}
             texts |= {part: text for part, text in joined.items() if text is not None}
@@ -179,10 +188,10 @@ class Tasks:
         """
         if not _ID.fullmatch(typing.target) or typing.part not in FILE_NAMES:
             raise InputError("This edit belongs to no task.")
-        self._storage.hosting.check_text(typing.text)
-        with self._storage.editing(self._owner):
+        self._site.hosting.check_text(typing.text)
+        with self._lock:
             latest = self.find(typing.target) or self._begin(typing)
-            later = self._storage.versions(self._owner, latest.id, after=max(typing.base, 1))
+            later = self.versions(latest, after=max(typing.base, 1))
             if any(version.edit == typing.id for version in later):
                 # The browser has delivered this edit twice.
                 return None
@@ -212,7 +221,7 @@ class Tasks:
 
         Of several problems each becomes a task, and the first is returned. `on_note` is told of odd encodings.
         """
-        texts, *others = sort_task_files(files, into, self._storage.hosting.upload_bytes, on_note)
+        texts, *others = sort_task_files(files, into, self._site.hosting.upload_bytes, on_note)
         note = f"Uploaded {name_of_uploads(files)}"
         beside = document.texts if belongs_beside(document, texts) else {}
         if others or not (beside and replaces_parts(document, texts)):
@@ -228,7 +237,7 @@ class Tasks:
         """Several problems that came without their domain became a task each. Given to one, it goes to them all."""
         if document.texts["domain"].strip():
             return
-        for other in (self.open(each.id) for each in self.listing() if not each.deleted and each.id != document.id):
+        for other in (self.open(task_id) for task_id in self.listing() if task_id != document.id):
             if not other.texts["domain"].strip() and is_problem_of(other.texts["problem"], domain):
                 self.change(other, note, domain=domain)
 
@@ -236,18 +245,18 @@ class Tasks:
         name = " ".join(name.split())
         if not 0 < len(name) <= _LONGEST_NAME:
             raise InputError(f"A task's name has 1 to {_LONGEST_NAME} characters.")
-        with self._storage.editing(self._owner):
+        with self._lock:
             return self._save(replace(self._own(document), name=self._unused(name, document.id)))
 
     def set_deleted(self, document: TaskDocument, deleted: bool) -> TaskChange:
         """A deleted task keeps its versions, and can be brought back until it is erased."""
-        with self._storage.editing(self._owner):
+        with self._lock:
             latest = self._own(document)
             name = latest.name if deleted else self._unused(latest.name, latest.id)
             return TaskChange(latest, self._save(replace(latest, name=name, deleted=deleted)), "Deleted")
 
     def erase(self, document: TaskDocument) -> None:
-        self._storage.store.documents.erase(self._owner, document.id)
+        self._stored.erase(self._owner, document.id)
 
     def _own(self, document: TaskDocument) -> TaskDocument:
         if latest := self.find(document.id):
@@ -270,13 +279,18 @@ class Tasks:
         return self._save(changed, note, edit)
 
     def _save(self, document: TaskDocument, note: str = "", edit: str = "") -> TaskDocument:
-        self._storage.hosting.check_text(*document.texts.values())
+        self._site.hosting.check_text(*document.texts.values())
         if not document.deleted:
-            self._storage.check_room(self._owner, runs=0)
-        return self._storage.save_document(self._owner, document, note, edit)
+            self._site.check_room(self._owner, runs=0)
+        # The store numbers the versions. This number stands only while the document is in the backlog.
+        saved = replace(document, version=document.version + 1)
+        self._site.documents.save(
+            self._owner, saved.id, saved, lambda: self._stored.save(self._owner, saved, note, edit)
+        )
+        return self.find(saved.id) or saved
 
     def _unused(self, name: str, task_id: str = "") -> str:
-        taken = {each.name for each in self.listing() if each.id != task_id and not each.deleted}
+        taken = {other for other_id, other in self.listing().items() if other_id != task_id}
         return next(each for n in count(1) if (each := name if n == 1 else f"{name} {n}") not in taken)
 
 

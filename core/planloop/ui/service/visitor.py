@@ -1,17 +1,18 @@
-"""The running site, and one visitor's view of it. Pages reach drafts and runs only through that, so its checks hold."""
+"""One visitor's view of the site. Pages reach drafts, tasks and runs only through it, so its checks hold."""
 
-import os
+from contextlib import suppress
 from dataclasses import astuple, replace
-from functools import cached_property
 from itertools import takewhile
+from typing import Any
 
 from planloop.errors import InputError
 from planloop.language import Strategy
 from planloop.loop import (
     PERSON,
+    Driver,
     ManualPlanner,
     Origin,
-    Outcome,
+    Planner,
     ReplayPlanner,
     Run,
     Settings,
@@ -25,101 +26,75 @@ from planloop.loop import (
     task_of,
 )
 from planloop.planning import Task
-from planloop.queues import Queue
-from planloop.store import Store, stable_id
-from planloop.ui.service.access import ModelAccess
+from planloop.store import RunSummary, StoreError, stable_id
 from planloop.ui.service.choices import Choice
 from planloop.ui.service.drafts import Drafts
-from planloop.ui.service.hosting import Hosting, NotAllowedError
-from planloop.ui.service.jobs import Activity, Jobs
-from planloop.ui.service.runner import RESUMABLE, RUN, Runner
-from planloop.ui.service.storage import Storage, Unsaved
+from planloop.ui.service.hosting import NotAllowedError
+from planloop.ui.service.jobs import Job
+from planloop.ui.service.runner import RUN, start_playing
+from planloop.ui.service.site import Site
 from planloop.ui.service.tasks import Tasks
 
-
-class Site:
-    """What all visitors of one running app share."""
-
-    def __init__(self, hosting: Hosting) -> None:
-        self.hosting = hosting
-        self.storage = Storage(hosting)
-        self.access = ModelAccess(hosting, self.storage.store)
-        self.jobs = Jobs(hosting.queue_length if hosting.public else None)
-        at_once = hosting.searches if hosting.public else max(4, os.cpu_count() or 1)
-        self.searches = Queue(at_once, hosting.queue_length)
-        self.runner = Runner(self.storage, self.access, self.jobs, self.searches)
+CUT_SHORT = ("interrupted", "error", "cancelled")
+"""The outcomes of a run or a formalization that was stopped before its end, and can be resumed."""
 
 
 class Visitor:
-    """One person's view of the site, made for each drawing. The store keeps their work under the name `owner`."""
+    """One person's view of the site. The store keeps their work under the name `owner`: pass that to its methods."""
 
     def __init__(self, site: Site, owner: str) -> None:
         self.site = site
         self.owner = owner
         self.hosting = site.hosting
-
-    @property
-    def store(self) -> Store:
-        """Pass `owner` to whatever is asked of it."""
-        return self.site.storage.store
-
-    @cached_property
-    def drafts(self) -> Drafts:
-        return Drafts(self.site.storage, self.owner)
-
-    @cached_property
-    def tasks(self) -> Tasks:
-        return Tasks(self.site.storage, self.owner, self.run)
+        self.store = site.store
+        self.lock = site.lock(owner)
+        self.drafts = Drafts(site, owner)
+        self.tasks = Tasks(site, owner, self.run)
 
     def run(self, run_id: str) -> Run:
         """An example, a run of the visitor's own or a shared one."""
         if is_example(run_id):
             return example_run(run_id)
-        if run := self.site.storage.load(run_id, self.owner):
+        if unsaved := self.site.runs.of(self.owner).get(run_id):
+            return unsaved.item
+        if run := self.store.load(run_id, self.owner):
             return run
         why = "it was deleted, or its owner has not shared it" if self.hosting.public else "it may have been deleted"
         raise InputError(f"There is no such run here: {why}.")
 
     def owns(self, run_id: str) -> bool:
-        return not is_example(run_id) and self.site.storage.owner_of(run_id) == self.owner
+        if run_id in self.site.runs.of(self.owner):
+            return True
+        with suppress(StoreError):
+            return not is_example(run_id) and self.store.owner_of(run_id) == self.owner
+        return False
 
-    def can_open(self, run_id: str) -> bool:
-        return is_example(run_id) or self.standing(run_id) is not None
+    def summary(self, run_id: str) -> RunSummary | None:
+        """What the store's lists say of a run that the visitor may see. A store that fails has none."""
+        with suppress(StoreError):
+            return self.store.summary(run_id, self.owner)
+        return None
 
-    def is_shared(self, run_id: str) -> bool:
-        summary = self.store.summary(run_id, self.owner)
-        return bool(summary and summary.shared)
-
-    def standing(self, run_id: str) -> tuple[int, Outcome] | None:
-        """How many rounds a run has, and its outcome, without the cost of loading it."""
-        if unsaved := self.unsaved(run_id):
-            return len(unsaved.run.iterations), unsaved.run.outcome
-        summary = self.store.summary(run_id, self.owner)
-        return (summary.rounds, summary.outcome) if summary else None
-
-    def unsaved(self, run_id: str) -> Unsaved | None:
-        """The visitor's run and the reason, if the store has failed to take it."""
-        return self.unsaved_runs().get(run_id)
-
-    def unsaved_runs(self) -> dict[str, Unsaved]:
-        return self.site.storage.unsaved_runs(self.owner)
+    def job(self, run_id: str) -> Job[Any] | None:
+        """The job that is playing one of the visitor's runs or formalizations in this process, if any."""
+        return self.site.jobs.running(RUN, self.owner, run_id)
 
     def save_run(self, run: Run) -> None:
         """Raises NotAllowedError if it is a further run, and the visitor has no room for one."""
         if not self.owns(run.id):
             self.check_room()
-        self.site.storage.save(run, self.owner)
+        self._save(run)
 
     def check_room(self, runs: int = 1) -> None:
         """Raises NotAllowedError if a visitor of a public demo may not store that many more runs."""
-        self.site.storage.check_room(self.owner, runs)
+        self.site.check_room(self.owner, runs)
 
     def start(
         self, task: Task, settings: Settings, replay: ReplayPlanner | None = None, run_id: str = "", title: str = ""
     ) -> str:
         """Starts a run in the background, and returns its id. Given a `run_id` that exists, it starts nothing."""
         replay = replay and replay.applied_to(task, settings)
-        run = new_run(task, settings, self._origin(settings, replay))
+        run = new_run(task, settings, self.origin_of(settings, replay))
         return self._start_once(replace(run, title=title), replay, run_id)
 
     def check_plan(self, task: Task, text: str, origin: Origin = PERSON, title: str = "", message: str = "") -> str:
@@ -131,8 +106,7 @@ class Visitor:
         run_id = stable_id(self.owner, astuple(task.source), text, str(origin), title, message, analysis_version())
         if not self.owns(run_id):
             self.check_room()
-            run = run_of_plan(task, text, origin)
-            self.save_run(replace(run, id=run_id, title=title, message=message))
+            self._save(replace(run_of_plan(task, text, origin), id=run_id, title=title, message=message))
         return run_id
 
     def fork_settings(self, run: Run, rounds: int, choice: Choice, strategy: Strategy, more_rounds: int) -> Settings:
@@ -162,7 +136,7 @@ class Visitor:
         self.hosting.check_text(feedback or "")
         task = task_of(run.task)
         replay = replay and _following(replay.applied_to(task, settings), run, rounds)
-        fork = fork_run(task, run, rounds, settings, self._origin(settings, replay), feedback)
+        fork = fork_run(task, run, rounds, settings, self.origin_of(settings, replay), feedback)
         return self._start_once(fork, replay, run_id)
 
     def feedback_for_fork(self, run: Run, rounds: int, strategy: Strategy) -> str:
@@ -170,72 +144,41 @@ class Visitor:
         fork = fork_run(task_of(run.task), run, rounds, replace(run.settings, feedback=strategy), run.origin)
         return fork.iterations[-1].feedback or ""
 
-    def experiment_of(self, run_id: str) -> str:
-        """The name of the experiment that a stored run belongs to, or nothing."""
-        summary = None if self.unsaved(run_id) else self.store.summary(run_id, self.owner)
-        return summary.collection if summary and summary.experiment else ""
-
     def resume(self, run_id: str, choice: Choice | None = None) -> str:
         """Goes on with a run that was cut short, or runs one whose task was proved unsolvable. Returns the run's id.
 
         `choice` corrects the model. If the old one has answered, the run is forked, so that its rounds stay its own.
         """
-        with self.site.runner.lock:
+        with self.lock:
             run = self._own_run(run_id)
-            if experiment := self.experiment_of(run_id):
+            if (summary := self.summary(run_id)) and summary.experiment:
                 raise NotAllowedError(
-                    f"This run is part of the experiment {experiment!r}, which has its own cap, key and pairing: "
-                    "resume that on the Experiments page."
+                    f"This run is part of the experiment {summary.collection!r}, which has its own cap, key and "
+                    "pairing: resume that on the Experiments page."
                 )
-            if run.outcome not in RESUMABLE:
+            if run.outcome not in (*CUT_SHORT, "unsolvable", "waiting"):
                 return run.id
             if choice:
                 settings = choice.applied_to(run.settings)
                 if settings.model != run.settings.model and len(run.iterations) > (run.fork.rounds if run.fork else 0):
                     return self.fork(run, len(run.iterations), settings, run.iterations[-1].feedback)
-                run = replace(run, settings=settings, origin=self._origin(settings, None))
-            self.site.runner.start(run, self.owner, even_if_unsolvable=run.outcome in ("unsolvable", "waiting"))
+                run = replace(run, settings=settings, origin=self.origin_of(settings))
+            self._play(run, None, even_if_unsolvable=run.outcome in ("unsolvable", "waiting"))
         return run.id
-
-    def draft_answer(self, run: Run) -> str:
-        """The name of the draft that holds the answer to the round that this run waits for."""
-        return f"answer:{run.id}/{len(run.iterations) + 1}"
 
     def answer(self, run_id: str, number: int, text: str) -> None:
         """Gives a manual run the answer for round `number`."""
         if not text.strip():
             raise InputError("The answer is empty: type a plan, or paste a model's reply.")
         self.hosting.check_text(text)
-        with self.site.runner.lock:
+        with self.lock:
             run = self._own_run(run_id)
             if run.outcome != "waiting" or number != len(run.iterations) + 1:
                 raise InputError(f"Round {number} is no longer waiting for an answer.")
-            self.site.runner.start(run, self.owner, ManualPlanner([text]), even_if_unsolvable=True)
+            self._play(run, ManualPlanner([text]), even_if_unsolvable=True)
 
-    def stop(self, run_id: str) -> None:
-        if job := self.site.jobs.running(RUN, self.owner, run_id):
-            job.cancel.set()
-
-    def activity(self, run_id: str) -> Activity | None:
-        """What one of the visitor's runs is doing, or None if it is not going on in this process."""
-        job = self.site.jobs.running(RUN, self.owner, run_id)
-        return job.activity if job else None
-
-    def _start_once(self, run: Run, replay: ReplayPlanner | None, run_id: str) -> str:
-        run = replace(run, id=run_id or run.id)
-        with self.site.runner.lock:
-            if not self.owns(run.id):
-                self.check_room()
-                self.site.runner.start(run, self.owner, replay)
-        return run.id
-
-    def _own_run(self, run_id: str) -> Run:
-        run = self.run(run_id)
-        if not self.owns(run_id):
-            raise NotAllowedError("Only its owner can go on with this run. Continue from one of its rounds instead.")
-        return run
-
-    def _origin(self, settings: Settings, replay: ReplayPlanner | None) -> Origin:
+    def origin_of(self, settings: Settings, replay: ReplayPlanner | None = None) -> Origin:
+        """Where the answers will come from. Raises NotAllowedError if the host does not allow that planner."""
         self.hosting.check(settings)
         if (settings.planner == "replay") != (replay is not None):
             raise InputError("A replay needs its file: upload a JSON list of answers, or an exported run.")
@@ -243,6 +186,30 @@ class Visitor:
             return origin_of(settings)
         self.hosting.check_text(*(answer.text for answer in replay.answers))
         return replay.origin
+
+    def _start_once(self, run: Run, replay: ReplayPlanner | None, run_id: str) -> str:
+        run = replace(run, id=run_id or run.id)
+        with self.lock:
+            if not self.owns(run.id):
+                self.check_room()
+                self._play(run, replay)
+        return run.id
+
+    def _play(self, run: Run, planner: Planner | None, *, even_if_unsolvable: bool = False) -> None:
+        def play(driver: Driver, run: Run) -> Run:
+            return driver.play(task_of(run.task), run, even_if_unsolvable=even_if_unsolvable, stored=True)
+
+        self.hosting.check_text(run.task.domain, run.task.problem, run.task.phrases)
+        start_playing(self.site, self.owner, run, planner, self._save, play)
+
+    def _save(self, run: Run) -> None:
+        self.site.runs.save(self.owner, run.id, run, lambda: self.store.save(run, self.owner))
+
+    def _own_run(self, run_id: str) -> Run:
+        run = self.run(run_id)
+        if not self.owns(run_id):
+            raise NotAllowedError("Only its owner can go on with this run. Continue from one of its rounds instead.")
+        return run
 
 
 def _following(replay: ReplayPlanner, run: Run, rounds: int) -> ReplayPlanner:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from planloop.language import build_prompt, caveat, unsuited
 from planloop.planning import Task
-from planloop.store import TaskDocument, texts_of
+from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.navigation import open_run
 from planloop.ui.options_form import options_form, strategy_form
@@ -15,7 +15,6 @@ from planloop.ui.remembered import Remembered
 from planloop.ui.service import Choice, Visitor
 from planloop.ui.service.solving import run_title
 from planloop.ui.session import click_id
-from planloop.ui.task_picker import show_task
 
 
 def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> None:
@@ -74,10 +73,6 @@ def _options_of(visitor: Visitor, choice: Choice) -> Remembered:
 def _offer_recorded_task(visitor: Visitor, document: TaskDocument, choice: Choice | None) -> None:
     if choice and choice.recorded and choice.recorded.task != document.source:
         text.notice("warning", f"These answers were given to another task: {choice.recorded.problem_name}.")
-        if st.button("Use that task"):
-            known = visitor.tasks.with_source(choice.recorded.task)
-            show_task(known or visitor.tasks.create(texts_of(choice.recorded.task), "Taken from an exported run"))
-            st.rerun()
 
 
 def _about_prompt(document: TaskDocument) -> str:

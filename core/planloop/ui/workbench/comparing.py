@@ -64,7 +64,7 @@ def show_comparing(visitor: Visitor, document: TaskDocument, task: Task | None) 
 
 def _pick_reference(visitor: Visitor, document: TaskDocument, reference: TaskDocument | None) -> None:
     titles = {"none": "No reference", reference.id: reference.name} if reference else {}
-    titles |= {each.id: each.name for each in visitor.tasks.listing() if not each.deleted and each.id != document.id}
+    titles |= {task_id: name for task_id, name in visitor.tasks.listing().items() if task_id != document.id}
     for domain in bundled_domains().values():
         titles |= {name: f"Example: {domain.title}, {each.title}" for name, each in domain.problems.items()}
     if picked := pick("Reference", titles, reference.id if reference else None, "Choose a reference", width=290):

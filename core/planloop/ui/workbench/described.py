@@ -10,15 +10,14 @@ from planloop.paths import app_folder
 from planloop.planning import Plan, Task
 from planloop.store import TaskDocument
 from planloop.ui import text
-from planloop.ui.activity import REFRESH_SECONDS, show_activity
 from planloop.ui.editor import draft_editor
 from planloop.ui.fixes_html import listing_html
-from planloop.ui.live import ask_person
+from planloop.ui.live import ask_person, follow_rounds
 from planloop.ui.navigation import query_number
 from planloop.ui.planner_form import change_model_menu
-from planloop.ui.service import Choice, Visitor
-from planloop.ui.service.describing import CUT_SHORT, Describing, has_ended
-from planloop.ui.session import redraw_for_news, searched
+from planloop.ui.service import CUT_SHORT, Choice, Visitor
+from planloop.ui.service.describing import Describing, has_ended
+from planloop.ui.session import searched
 from planloop.ui.stepper import stepper
 from planloop.ui.workbench.preview import show_pictures
 
@@ -108,7 +107,7 @@ def _show_latest() -> None:
 def _show_standing(visitor: Visitor, document: TaskDocument, record: Formalization) -> None:
     last = record.iterations[-1] if record.iterations else None
     if record.outcome == "running":
-        st.fragment(_follow, run_every=REFRESH_SECONDS)(visitor, record)
+        follow_rounds(visitor, record, lambda: Describing(visitor).find(record.task_id))
     elif record.outcome == "waiting":
         number = len(record.iterations) + 1
         draft = f"reply:{record.task_id}/{number}"
@@ -127,19 +126,6 @@ def _show_standing(visitor: Visitor, document: TaskDocument, record: Formalizati
             "You have edited the task. This view and the model go by the rounds, and a further round makes a new "
             "version; your edit then stays under Earlier versions.",
         )
-
-
-def _follow(visitor: Visitor, record: Formalization) -> None:
-    """Redraws only the progress, until there is news."""
-    activity = visitor.activity(record.id)
-    if Describing(visitor).find(record.task_id) != record:
-        redraw_for_news()
-    is_answered = bool(record.iterations) and record.iterations[-1].feedback is None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        title = f"Round {len(record.iterations) + (not is_answered)} of at most {record.settings.max_iterations}"
-        show_activity(activity, title)
-        if activity:
-            st.button("Stop", icon=":material/stop:", on_click=visitor.stop, args=(record.id,))
 
 
 def _show_round(record: Formalization, draft: Draft) -> None:

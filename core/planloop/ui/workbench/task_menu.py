@@ -137,17 +137,17 @@ def _show_texts(document: TaskDocument, earlier: dict[str, str]) -> None:
 @st.dialog("Deleted tasks")
 def _deleted_dialog() -> None:
     tasks = current_visitor().tasks
-    deleted = [each for each in tasks.listing() if each.deleted]
+    deleted = tasks.listing(deleted=True)
     text.caption("A deleted task keeps its versions until you erase it." if deleted else "There are none.")
-    for summary in deleted:
+    for task_id, name in deleted.items():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False), text.errors_shown():
-            text.paragraph(summary.name)
-            if st.button("Bring back", key=f"back-{summary.id}"):
+            text.paragraph(name)
+            if st.button("Bring back", key=f"back-{task_id}"):
                 remember_change(None)
-                show_task(tasks.set_deleted(tasks.open(summary.id), False).document)
+                show_task(tasks.set_deleted(tasks.open(task_id), False).document)
                 st.rerun()
-            with st.popover("Erase", type="tertiary", key=f"erase-{summary.id}"):
-                if st.button("Erase it and its versions for good", key=f"confirm-{summary.id}"):
+            with st.popover("Erase", type="tertiary", key=f"erase-{task_id}"):
+                if st.button("Erase it and its versions for good", key=f"confirm-{task_id}"):
                     remember_change(None)
-                    tasks.erase(tasks.open(summary.id))
+                    tasks.erase(tasks.open(task_id))
                     st.rerun(scope="fragment")

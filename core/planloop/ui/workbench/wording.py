@@ -22,9 +22,8 @@ from planloop.ui.task_picker import change_task
 
 def show_wording(visitor: Visitor, document: TaskDocument, task: Task | None) -> None:
     job = visitor.site.jobs.find(DRAFTING, visitor.owner, document.id)
-    # Asked before the drafts are read again, so that a draft which has just arrived is not missed.
+    # Asked before the drafts are read, so that a draft which has just arrived is not missed.
     drafting = job is not None and not job.finished
-    visitor.drafts.reload()
     if task and not drafting and visitor.drafts.get(f"drafted:{document.id}"):
         _review_draft(visitor, document, task)
         return
