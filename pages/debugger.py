@@ -7,7 +7,6 @@ from planloop.loop import Run, list_examples
 from planloop.ui import text
 from planloop.ui.debugger import act, actions_for, is_analysing, with_deeper_analysis
 from planloop.ui.fixes import fixes_dialog
-from planloop.ui.forking import fork_dialog
 from planloop.ui.lab.case_row import case_tools
 from planloop.ui.live import show_unfinished
 from planloop.ui.navigation import open_run, open_task
@@ -39,7 +38,6 @@ def main(visitor: Visitor) -> None:
     if action:
         with status, text.errors_shown(), below:
             act(visitor, run, action)
-    fork_dialog(run)
     fixes_dialog(visitor)
 
 

@@ -34,7 +34,7 @@ def show_own(visitor: Visitor) -> None:
     with faults, text.errors_shown(), editor.container(gap="xsmall"):
         pick_config(visitor.drafts)
         limit = visitor.hosting.upload_bytes
-        if upload := draft_editor(visitor.drafts, [DRAFT], key="config-editor", height="22rem", upload_bytes=limit):
+        if upload := draft_editor(visitor.drafts, DRAFT, "22rem", upload_bytes=limit):
             take_upload(visitor.drafts, upload)
     with controls.container(gap="small"), text.errors_shown():
         experiment, standing = show_controls(visitor)

@@ -16,7 +16,7 @@ export class Sheet {
     this.area = el("textarea");
     this.gutter.ariaHidden = this.paint.ariaHidden = "true";
     Object.assign(this.area, { ariaLabel: file.title, placeholder: file.placeholder, spellcheck: false });
-    Object.assign(this.area, { autocapitalize: "off", wrap: file.language === "text" ? "soft" : "off" });
+    Object.assign(this.area, { autocapitalize: "off", wrap: file.language === "txt" ? "soft" : "off" });
     this.root.append(this.paint, this.gutter, this.area);
     this.area.addEventListener("input", () => {
       onEdit(this.area.value);
@@ -90,7 +90,7 @@ export class Sheet {
   }
 
   draw() {
-    if (this.language === "text" || !this.root.isConnected) return;
+    if (this.language === "txt" || !this.root.isConnected) return;
     const { scrollTop, scrollLeft, clientHeight } = this.area;
     const { lineHeight } = this;
     const first = Math.max(0, Math.floor(scrollTop / lineHeight) - 2);

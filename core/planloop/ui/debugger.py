@@ -45,7 +45,7 @@ def _act_on_round(visitor: Visitor, run: Run, action: StepperAction) -> None:
         case "branch":
             open_page("playground", run=run.id, round=action.round, step=action.step)
         case "continue":
-            open_fork(run, action.round)
+            open_fork(visitor, run, action.round)
         case "deeper":
             _start_deeper(visitor, run, action.round)
         case "pick":

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import streamlit as st
 
@@ -19,37 +19,24 @@ from planloop.ui.session import copy_id, keep_copy
 from planloop.ui.task_picker import remember_change
 from planloop.ui.text import errors_shown
 
-
-@dataclass(frozen=True)
-class Sheet:
-    """How a text is edited. `file_name` is its name in diagnostics and downloads."""
-
-    title: str
-    file_name: str
-    language: Literal["pddl", "toml", "text"]
-    placeholder: str = ""
-
-
 SHEETS = {
-    "domain": Sheet("Domain", "domain.pddl", "pddl", "(define (domain NAME) …)"),
-    "problem": Sheet("Problem", "problem.pddl", "pddl", "(define (problem NAME) …)"),
-    "phrases": Sheet("Phrasebook", "phrases.toml", "toml", "Optional. Without phrases, wording comes from the names."),
-    "template": Sheet("Template", "template.txt", "text"),
-    "example": Sheet("Worked example", "example.txt", "text", "Optional: a solved problem for the model to follow."),
-    "drafted": Sheet("Drafted phrasebook", "drafted.toml", "toml"),
-    "experiment": Sheet("Config", "experiment.toml", "toml"),
-    "answer": Sheet("Your answer", "answer.txt", "text", "Type a plan, one step to a line, or paste a model's reply."),
-    "description": Sheet(
-        "Description",
-        "description.txt",
-        "text",
-        "In English or Chinese: what there is, what can be done, and the goal.",
-    ),
-    "reply": Sheet("The reply", "reply.txt", "text", "Paste the model's whole reply."),
-    "objection": Sheet("Your objection", "objection.txt", "text", "Is something wrong? Say so in your own words."),
-    "plan": Sheet("Plan", "plan.txt", "text", "Paste a plan, one step to a line, or a chat's whole answer."),
+    "domain": ("Domain", "(define (domain NAME) …)"),
+    "problem": ("Problem", "(define (problem NAME) …)"),
+    "phrases": ("Phrasebook", "Optional. Without phrases, wording comes from the names."),
+    "template": ("Template", ""),
+    "example": ("Worked example", "Optional: a solved problem for the model to follow."),
+    "drafted": ("Drafted phrasebook", ""),
+    "experiment": ("Config", ""),
+    "answer": ("Your answer", "Type a plan, one step to a line, or paste a model's reply."),
+    "description": ("Description", "In English or Chinese: what there is, what can be done, and the goal."),
+    "reply": ("The reply", "Paste the model's whole reply."),
+    "objection": ("Your objection", "Is something wrong? Say so in your own words."),
+    "plan": ("Plan", "Paste a plan, one step to a line, or a chat's whole answer."),
+    "goals": ("Candidate goals", "One PDDL formula to a line, such as (and (on a b) (on b c))"),
 }
-"""The texts that can be edited: a task's parts, and drafts. The draft "plan:TASK_ID" has the sheet "plan"."""
+"""The title and the placeholder of each text that can be edited. The draft "plan:TASK_ID" has the sheet "plan"."""
+
+_FILE_NAMES = FILE_NAMES | {"drafted": "drafted.toml", "experiment": "experiment.toml"}
 
 
 @dataclass(frozen=True)
@@ -60,19 +47,13 @@ class Upload:
     into: str
 
 
-def draft_editor(
-    drafts: Drafts,
-    names: Sequence[str],
-    *,
-    key: str,
-    height: str,
-    diagnostics: Sequence[Diagnostic] = (),
-    upload_bytes: int = 0,
-    toolbar: bool = True,
-) -> Upload | None:
-    """Edits these drafts, with a tab for each. Given `upload_bytes` it takes files, and returns any just dropped."""
-    files = [_file(name.partition(":")[0], name, drafts.get(name), diagnostics) for name in names]
-    return _editor(key, {"files": files, "height": height, "uploadBytes": upload_bytes, "toolbar": toolbar})
+def draft_editor(drafts: Drafts, name: str, height: str, *, default: str = "", upload_bytes: int = 0) -> Upload | None:
+    """Edits a draft. Given `upload_bytes` it takes files too, and returns any that were just dropped."""
+    sheet = name.partition(":")[0]
+    files = [_file(sheet, name, drafts.get(name, default))]
+    has_toolbar = bool(upload_bytes) or sheet in _FILE_NAMES
+    data = {"files": files, "height": height, "uploadBytes": upload_bytes, "toolbar": has_toolbar}
+    return _editor(f"{sheet}-editor", data)
 
 
 def task_editor(
@@ -127,18 +108,19 @@ def _receive_typing(visitor: Visitor, typing: Typing) -> None:
     remember_change(visitor.tasks.receive(typing))
 
 
-def _file(sheet: str, name: str, text: str, diagnostics: Sequence[Diagnostic]) -> dict[str, Any]:
-    about = SHEETS[sheet]
+def _file(sheet: str, name: str, text: str, diagnostics: Sequence[Diagnostic] = ()) -> dict[str, Any]:
+    title, placeholder = SHEETS[sheet]
+    file_name = _FILE_NAMES.get(sheet, f"{sheet}.txt")
     return {
         "sheet": sheet,
         "name": name,
-        "title": about.title,
-        "fileName": about.file_name,
-        "language": about.language,
-        "placeholder": about.placeholder,
+        "title": title,
+        "fileName": file_name,
+        "language": file_name.partition(".")[2],
+        "placeholder": placeholder,
         "text": text,
-        "received": st.session_state.get("edits-received", {}).get(name),
-        "diagnostics": [asdict(each) for each in diagnostics if each.file == about.file_name],
+        "received": st.session_state["edits-received"].get(name),
+        "diagnostics": [asdict(each) for each in diagnostics if each.file == file_name],
     }
 
 

@@ -41,9 +41,17 @@ def _delivery(key: str, data: Mapping[str, Any]) -> dict[str, str | int]:
     return {"series": series, "number": number}
 
 
+def current_key(name: str) -> str:
+    """A widget's key, until `renew_key`. Under a new key Streamlit draws it afresh: a menu closed, a field empty."""
+    return f"{name.lower()}-{st.session_state.get(f'renewals-{name}', 0)}"
+
+
+def renew_key(name: str) -> None:
+    st.session_state[f"renewals-{name}"] = st.session_state.get(f"renewals-{name}", 0) + 1
+
+
 def pick(label: str, titles: Mapping[str, str], shown: str | None, placeholder: str = "", **look: Any) -> str | None:
     """A list of `titles` by their ids, which stands on the id `shown`. Returns another id if it was just picked."""
-    picks = st.session_state.get("picks", 0)
     picked = st.selectbox(
         label,
         list(titles),
@@ -51,11 +59,10 @@ def pick(label: str, titles: Mapping[str, str], shown: str | None, placeholder: 
         format_func=titles.__getitem__,
         placeholder=placeholder,
         label_visibility="collapsed",
-        # Under one key, Streamlit would go on showing the old choice with its old title.
-        key=f"{label.lower()}-{shown}-{titles.get(shown or '')}-{picks}",
+        key=current_key(label) + f"-{shown}-{titles.get(shown or '')}",
         **look,
     )
     if picked in (None, shown):
         return None
-    st.session_state["picks"] = picks + 1
+    renew_key(label)
     return str(picked)

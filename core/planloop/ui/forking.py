@@ -6,96 +6,69 @@ from dataclasses import replace
 import streamlit as st
 
 from planloop.language.english import listing
-from planloop.loop import Run, Settings
+from planloop.loop import Run
 from planloop.ui import text
 from planloop.ui.navigation import open_run
-from planloop.ui.options_form import history_form, most_rounds, strategy_form
+from planloop.ui.options_form import history_entry, strategy_entry
 from planloop.ui.planner_form import planner_form
+from planloop.ui.remembered import Remembered
 from planloop.ui.service import Choice, Visitor
-from planloop.ui.session import OPEN_FORK, click_id, current_visitor, page_state
+from planloop.ui.session import creating_button, open_dialog
 
 _STARTED = "fork-started"
 
 
-def open_fork(run: Run, rounds: int) -> None:
+def open_fork(visitor: Visitor, run: Run, rounds: int) -> None:
     st.session_state[_STARTED] = False
-    page_state()[OPEN_FORK] = (run.id, rounds)
+    open_dialog(f"Continue after round {rounds}", lambda: _form(visitor, run, rounds), "large")
 
 
-def fork_dialog(run: Run) -> None:
-    """Shows the dialog for as long as it is open."""
-    run_id, rounds = page_state().get(OPEN_FORK, (None, None))
-    if run_id == run.id:
-        st.dialog(f"Continue after round {rounds}", width="large", on_dismiss=_close)(_form)(run, rounds)
-    else:
-        _close()
-
-
-def _close() -> None:
-    page_state().pop(OPEN_FORK, None)
-
-
-def _form(run: Run, rounds: int) -> None:
-    visitor, draft = current_visitor(), f"feedback:{run.id}:{rounds}"
+def _form(visitor: Visitor, run: Run, rounds: int) -> None:
+    form, draft = Remembered(visitor, f"fork-{run.id}-{rounds}"), f"feedback:{run.id}:{rounds}"
     who, what = st.columns(2, gap="medium")
     with who:
         text.heading("Who answers")
         choice = planner_form(visitor)
-    with what, text.errors_shown():
+    with what:
         text.heading("What it is told", f"about round {rounds}")
         mark = "preset" if run.iterations[rounds - 1].logged else "as before"
-        strategy = strategy_form(run.settings.feedback, key="fork-strategy", mark=mark)
+        strategy = strategy_entry(form, run.settings.feedback, mark)
         typed = _feedback_field(visitor, draft, visitor.feedback_for_fork(run, rounds, strategy))
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            most = max(1, most_rounds(visitor) - rounds)
-            more = st.number_input("Further rounds at most", 1, most, min(5, most))
+            more = form.count("rounds", "Further rounds at most", 5, max(1, visitor.hosting.most_rounds - rounds))
             settings = visitor.fork_settings(run, rounds, choice or Choice("manual"), strategy, more)
-            settings = replace(settings, history=history_form(settings.history))
-            clicked = st.button("Start the new run", type="primary", disabled=choice is None)
-        run_id = click_id("fork", clicked)
-        text.caption(_describe_kept(settings))
-        if clicked and choice:
-            run_id = visitor.fork(run, rounds, settings, typed, choice.replay, run_id=run_id)
-            visitor.drafts.save(**{draft: None})
-            st.session_state[_STARTED] = True
-            _close()
-            open_run(run_id)
+            settings = replace(settings, history=history_entry(form, settings.history))
+            run_id = creating_button("Start the new run", type="primary", disabled=choice is None)
+        sampling = {"temperature": settings.temperature, "seed": settings.seed}
+        kept = [f"{name} {value}" for name, value in sampling.items() if value is not None]
+        text.caption(f"The new run keeps {listing(['the prompt', *kept])}.")
+    if run_id and choice:
+        visitor.fork(run, rounds, settings, typed, choice.replay, run_id)
+        visitor.drafts.save(**{draft: None})
+        st.session_state[_STARTED] = True
+        open_run(run_id)
 
 
 def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
     """What the person typed, even if that is nothing; or None for the strategy's words.
 
-    It is a draft, which outlives the dialog, until a run is started with it.
+    It is a draft, which outlives the dialog, until a run is started with it. Our own editor cannot be used here:
+    each of its saves draws the page again, and with it the dialog.
     """
 
     def keep() -> None:
         # Streamlit may call back once more after the run has started, and the draft must not come back then.
-        if st.session_state.get(_STARTED) or st.session_state[draft] == proposed:
-            visitor.drafts.save(**{draft: None})
-        else:
-            visitor.drafts.save(**{draft: st.session_state[draft]})
+        is_wanted = not st.session_state[_STARTED] and st.session_state[draft] != proposed
+        visitor.drafts.save(**{draft: st.session_state[draft] if is_wanted else None})
 
     # Setting a field wipes what is being typed in it, so that is done only when its text has to change.
     if st.session_state.get(draft) != visitor.drafts.get(draft, proposed):
         st.session_state[draft] = visitor.drafts.get(draft, proposed)
-    field = st.container(key="draft-field", gap=None)
-    # The shell saves the text under this name if the page is left in the middle of typing.
-    field.html(f'<span hidden data-draft="{html.escape(draft)}"></span>')
-    field.text_area(
-        "What the planner is told",
-        height=200,
-        placeholder="Nothing: the planner is asked afresh.",
-        label_visibility="collapsed",
-        key=draft,
-        on_change=keep,
-    )
-    typed = visitor.drafts.find(draft) is not None
-    reset = "Use the strategy's words instead"
-    st.button(reset, type="tertiary", disabled=not typed, on_click=visitor.drafts.save, kwargs={draft: None})
-    return visitor.drafts.get(draft).strip() if typed else None
-
-
-def _describe_kept(settings: Settings) -> str:
-    named = {"temperature": settings.temperature, "seed": settings.seed}
-    kept = [f"{name} {value}" for name, value in named.items() if value is not None]
-    return f"The new run keeps {listing(['the prompt', *kept])}."
+    with st.container(key="draft-field", gap=None):
+        # The shell saves the text under this name if the page is left in the middle of typing.
+        st.html(f'<span hidden data-draft="{html.escape(draft)}"></span>')
+        label, hint = "What the planner is told", "Nothing: the planner is asked afresh."
+        st.text_area(label, height=200, placeholder=hint, label_visibility="collapsed", key=draft, on_change=keep)
+    typed, reset = visitor.drafts.find(draft), "Use the strategy's words instead"
+    st.button(reset, type="tertiary", disabled=typed is None, on_click=visitor.drafts.save, kwargs={draft: None})
+    return typed and typed.strip()

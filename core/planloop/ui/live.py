@@ -88,5 +88,5 @@ def ask_person(visitor: Visitor, conversation: Conversation, draft: str) -> bool
                     text.verbatim(content, _PROMPT_HEIGHT)
             submitted = st.button("Check this answer", type="primary", key=f"check-{draft}")
         height = _ANSWER_HEIGHT if feedback else _PROMPT_HEIGHT - 16
-        draft_editor(visitor.drafts, [draft], key=f"editor-{draft}", height=f"{height}px", toolbar=False)
+        draft_editor(visitor.drafts, draft, f"{height}px")
     return submitted

@@ -5,9 +5,9 @@ import streamlit as st
 from planloop.importing import is_imported
 from planloop.loop import Run, is_example
 from planloop.ui import text
-from planloop.ui.navigation import open_run, page_file
-from planloop.ui.planner_form import change_model_menu, remember_server
-from planloop.ui.service import CUT_SHORT, Choice, Visitor
+from planloop.ui.navigation import page_file
+from planloop.ui.planner_form import change_model_button
+from planloop.ui.service import CUT_SHORT, Visitor
 
 
 def resume_controls(visitor: Visitor, run: Run) -> bool:
@@ -25,14 +25,10 @@ def resume_controls(visitor: Visitor, run: Run) -> bool:
             query_params={"view": "Your experiment"},
         )
         return False
-
-    def go_on(choice: Choice) -> None:
-        resumed_id = visitor.resume(run.id, choice)
-        remember_server(visitor, choice)
-        open_run(resumed_id)
-
     if run.outcome != "unsolvable":
-        change_model_menu(visitor, run, go_on)
+        change_model_button(
+            visitor, run.settings, lambda choice: st.query_params.from_dict({"run": visitor.resume(run.id, choice)})
+        )
     label = "Run anyway" if run.outcome == "unsolvable" else "Resume"
     if resumed := st.button(label, type="primary", icon=":material/play_arrow:"):
         visitor.resume(run.id)

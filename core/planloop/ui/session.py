@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Literal, NoReturn, TypeVar
 
 import streamlit as st
 
@@ -17,7 +17,7 @@ from planloop.ui import text
 from planloop.ui.service import Hosting, Site, Visitor, new_task_id
 
 COOKIE = "planloop_visitor"
-OPEN_FORK = "fork-dialog"
+_DIALOG = "dialog"
 _TOKEN = re.compile(r"[0-9a-f]{64}")
 _site_lock = threading.Lock()
 _Answer = TypeVar("_Answer")
@@ -30,31 +30,43 @@ def current_visitor() -> Visitor:
     if not site.hosting.public:
         return Visitor(site, LOCAL_OWNER)
     # The store holds only a hash, so a copy of it lets nobody pose as a visitor.
-    return Visitor(site, "visitor-" + hashlib.sha256(_token().encode()).hexdigest()[:32])
-
-
-def visitor_cookie() -> dict[str, str]:
-    """The cookie in which the browser keeps the visitor's token, to send it back after a refresh."""
-    return {"name": COOKIE, "value": _token()}
+    return Visitor(site, "visitor-" + hashlib.sha256(visitor_token().encode()).hexdigest()[:32])
 
 
 def enter_page(page: str) -> None:
-    if st.session_state.get("page") != page:
-        st.session_state.update({"page": page, "page-state": {}})
+    place = page, st.query_params.get("run"), st.query_params.get("view")
+    if st.session_state.get("place") != place:
+        st.session_state.update({"place": place, "page-state": {}})
 
 
 def page_state() -> dict[str, Any]:
-    """What the tab remembers until it goes to another page."""
+    """What the tab remembers until it goes to another page, run or view."""
     state: dict[str, Any] = st.session_state.setdefault("page-state", {})
     return state
 
 
+def open_dialog(title: str, form: Callable[[], None], width: Literal["small", "medium", "large"] = "medium") -> None:
+    """Has the frame draw `form` in a dialog, until that is closed or the tab goes elsewhere."""
+    page_state()[_DIALOG] = title, form, width
+
+
+def close_dialog() -> NoReturn:
+    page_state().pop(_DIALOG, None)
+    st.rerun()
+
+
+def show_dialog() -> None:
+    if dialog := page_state().get(_DIALOG):
+        title, form, width = dialog
+        st.dialog(title, width=width, on_dismiss=lambda: page_state().pop(_DIALOG, None))(text.errors_shown()(form))()
+
+
 def redraw_for_news() -> None:
-    """Draws the page again, because a job has got further. The news waits while the fork's dialog is open.
+    """Draws the page again, because a job has got further. The news waits while a dialog is open.
 
     Streamlit builds a dialog anew with its page, and that would wipe whatever is being typed in it.
     """
-    if OPEN_FORK not in page_state():
+    if _DIALOG not in page_state():
         st.rerun()
 
 
@@ -73,11 +85,15 @@ def forget_copy(task_id: str) -> None:
     st.session_state.pop(f"copy-of-{task_id}", None)
 
 
-def click_id(name: str, clicked: bool) -> str:
-    """The id for the run or task that a button makes. Both halves of a double click get the same, and make one."""
-    if not clicked or f"click-{name}" not in st.session_state:
-        st.session_state[f"click-{name}"] = secrets.token_hex(8)
-    return str(st.session_state[f"click-{name}"])
+def creating_button(label: str, **look: Any) -> str:
+    """A button that creates a run or a task. When it is clicked, it returns the id to give that; otherwise nothing.
+
+    Both halves of a double click get the same id, and so create only one.
+    """
+    clicked, key = st.button(label, **look), f"id-for-{label}"
+    if not clicked or key not in st.session_state:
+        st.session_state[key] = secrets.token_hex(8)
+    return str(st.session_state[key]) if clicked else ""
 
 
 @contextmanager
@@ -106,28 +122,21 @@ def searched(visitor: Visitor, name: str, question: object, search: Callable[[],
     return known[name][1]
 
 
-def _host_variables() -> dict[str, str]:
-    """Streamlit's secrets, and over them the environment."""
-    from_environment = dict(os.environ)
-    stored = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
-    return {name: str(value) for name, value in stored.items()} | from_environment
+def visitor_token() -> str:
+    """The visitor's secret, which their browser keeps in a cookie.
 
-
-def _token() -> str:
-    """The visitor's secret. Two tabs that open at once are each given one, and the browser reports which it kept."""
+    Two tabs that open at once are each given one, and the browser then reports which it kept.
+    """
     reported = (st.session_state.get("shell") or {}).get("token")
-    for token in (
-        reported,
-        st.session_state.get("visitor-token"),
-        st.context.cookies.get(COOKIE),
-        secrets.token_hex(32),
-    ):
-        if isinstance(token, str) and _TOKEN.fullmatch(token):
-            st.session_state["visitor-token"] = token
-            break
-    return str(st.session_state["visitor-token"])
+    known = (reported, st.session_state.get("visitor-token"), st.context.cookies.get(COOKIE))
+    token = next((each for each in known if isinstance(each, str) and _TOKEN.fullmatch(each)), secrets.token_hex(32))
+    st.session_state["visitor-token"] = token
+    return token
 
 
 @cache
 def _site() -> Site:
-    return Site(Hosting.of(_host_variables()))
+    # The environment counts over Streamlit's secrets. It is copied first, as loading those writes them into it.
+    environment = dict(os.environ)
+    stored = st.secrets.to_dict() if st.secrets.load_if_toml_exists() else {}
+    return Site(Hosting.of({name: str(value) for name, value in stored.items()} | environment))

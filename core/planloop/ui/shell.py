@@ -10,7 +10,7 @@ from planloop.ui.editor import receive_edits
 from planloop.ui.elements import component
 from planloop.ui.navigation import PAGES, page_file
 from planloop.ui.service import Visitor
-from planloop.ui.session import current_visitor, enter_page, visitor_cookie
+from planloop.ui.session import COOKIE, current_visitor, enter_page, show_dialog, visitor_token
 from planloop.viewer import asset
 
 _visitor: ContextVar[Visitor | None] = ContextVar("visitor", default=None)
@@ -34,7 +34,7 @@ def run_app() -> None:
         with faults:
             receive_edits(visitor)
         with unseen:
-            cookie = visitor_cookie() if visitor.hosting.public else None
+            cookie = {"name": COOKIE, "value": visitor_token()} if visitor.hosting.public else None
             data = {"received": dict(st.session_state["edits-received"]), "cookie": cookie}
             component("app/shell.js")(
                 key="shell", data=data, on_edits_change=lambda: None, on_token_change=lambda: None
@@ -44,6 +44,7 @@ def run_app() -> None:
             page.run()
         finally:
             _visitor.reset(entered)
+        show_dialog()
         if fault := visitor.site.fault(visitor.owner):
             with faults:
                 text.notice("warning", f"{fault} Until then, your work is kept only while the app runs: download it.")

@@ -1,5 +1,7 @@
 """The tab's task: which one its address names, the lists that choose another, and changes that can be undone."""
 
+from typing import NoReturn
+
 import streamlit as st
 
 from planloop.bundled import bundled_domains, bundled_examples
@@ -26,12 +28,17 @@ def current_task(visitor: Visitor) -> TaskDocument:
     return document
 
 
-def show_task(document: TaskDocument) -> None:
+def address_task(document: TaskDocument) -> None:
     """Makes this the tab's task, on the page that is open."""
     forget_copy(document.id)
-    for name in ("file", "line", "column"):
+    for name in ("file", "line", "column", "draft"):
         st.query_params.pop(name, None)
     _address(document)
+
+
+def show_task(document: TaskDocument) -> NoReturn:
+    address_task(document)
+    st.rerun()
 
 
 def pick_task(visitor: Visitor, document: TaskDocument) -> None:
@@ -53,7 +60,6 @@ def pick_task(visitor: Visitor, document: TaskDocument) -> None:
         picked = next(iter(domains[picked].problems)) if picked in domains else picked
         translated = f"{picked}{dot}{language}"
         show_task(visitor.tasks.open(translated if translated in bundled_examples() else picked))
-        st.rerun()
 
 
 def change_task(visitor: Visitor, document: TaskDocument, note: str, **texts: str) -> TaskDocument:
@@ -68,27 +74,19 @@ def follow_change(change: TaskChange) -> TaskDocument:
     return change.document
 
 
-def remember_change(change: TaskChange | None) -> None:
-    """The change that the workbench offers to undo, if any."""
-    st.session_state[_CHANGE] = change and (change, None)
+def remember_change(change: TaskChange | None, beside: TaskDocument | None = None) -> None:
+    """Sets the change that the workbench offers to undo, if any. The offer stands by its task, or `beside` another."""
+    st.session_state[_CHANGE] = change and (change, (beside or change.document).id)
 
 
 def offer_undo(visitor: Visitor, shown: TaskDocument) -> None:
-    """The last change, with Undo, until the next edit or until another task is shown.
-
-    A deleted task is not on show, so its offer stays with the task that took its place.
-    """
+    """The last change, with Undo, until the next edit or until another task is shown."""
     change, beside = st.session_state.get(_CHANGE) or (None, None)
-    if change is None:
-        return
-    changed = change.document
-    beside = (beside or shown.id) if changed.deleted else changed.id
-    if shown.id != beside:
+    if change is None or beside != shown.id:
         remember_change(None)
         return
-    st.session_state[_CHANGE] = change, beside
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="undo"):
-        text.paragraph(f"{changed.name} · {change.note.removesuffix('.')}.")
+        text.paragraph(f"{change.document.name} · {change.note.removesuffix('.')}.")
         undone = st.button("Undo", key="undo-change")
         st.button("Dismiss", type="tertiary", on_click=remember_change, args=(None,))
     if undone:

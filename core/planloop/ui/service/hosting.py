@@ -71,6 +71,11 @@ class Hosting:
         """The longest that Solve may search."""
         return 30 if self.public else 3600
 
+    @property
+    def most_rounds(self) -> int:
+        """The most rounds that a form lets one ask for."""
+        return self.max_rounds if self.public else 1000
+
     def check(self, settings: Settings) -> None:
         """Raises NotAllowedError unless a visitor may run with these settings, wherever they came from."""
         if not self.public:

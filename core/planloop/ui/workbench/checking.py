@@ -27,9 +27,7 @@ def show_checking(visitor: Visitor, document: TaskDocument, task: Task | None) -
     height = "9rem" if has_tables(visitor, document) else "max(9rem, 100vh - 20rem)"
     place = st.container()
     with faults, text.errors_shown(), place:
-        upload = draft_editor(
-            visitor.drafts, [draft], key="plan-editor", height=height, upload_bytes=visitor.hosting.plan_bytes
-        )
+        upload = draft_editor(visitor.drafts, draft, height, upload_bytes=visitor.hosting.plan_bytes)
         if upload:
             check_files(visitor, document, upload.files)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

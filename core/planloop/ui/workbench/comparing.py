@@ -12,7 +12,7 @@ from planloop.paths import app_folder
 from planloop.planning import Task
 from planloop.store import TaskDocument
 from planloop.ui import text
-from planloop.ui.elements import pick
+from planloop.ui.elements import current_key, pick, renew_key
 from planloop.ui.fixes_html import with_code
 from planloop.ui.navigation import open_run, open_task
 from planloop.ui.service import Visitor
@@ -74,13 +74,13 @@ def _pick_reference(visitor: Visitor, document: TaskDocument, reference: TaskDoc
 
 def _uploads(title: str, label: str, disabled: bool = False) -> list[tuple[str, bytes]]:
     """The files that were just given. They are returned once: a new key then empties and closes the uploader."""
-    key = f"{title}-{st.session_state.get('compare-uploads', 0)}"
+    key = current_key(title)
     with st.popover(title, disabled=disabled, key=f"popover-{key}"):
         files = st.file_uploader(label, accept_multiple_files=True, key=key)
         # The browser sends files one by one, so only the user can tell that all are there.
         if not st.button("Use these files", type="primary", disabled=not files, key=f"use-{key}"):
             return []
-    st.session_state["compare-uploads"] = st.session_state.get("compare-uploads", 0) + 1
+    renew_key(title)
     return [(file.name, file.getvalue()) for file in files]
 
 

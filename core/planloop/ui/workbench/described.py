@@ -4,7 +4,7 @@ import streamlit as st
 
 from planloop.formalizing import Draft, Formalization, conversation_for
 from planloop.language import build_prompt
-from planloop.loop import Origin, is_model, run_of_plan
+from planloop.loop import Origin, run_of_plan
 from planloop.models import completion_notes
 from planloop.paths import app_folder
 from planloop.planning import Plan, Task
@@ -14,7 +14,7 @@ from planloop.ui.editor import draft_editor
 from planloop.ui.fixes_html import listing_html
 from planloop.ui.live import ask_person, follow_rounds
 from planloop.ui.navigation import query_number
-from planloop.ui.planner_form import change_model_menu
+from planloop.ui.planner_form import change_model_button
 from planloop.ui.service import CUT_SHORT, Choice, Visitor
 from planloop.ui.service.describing import Describing, has_ended
 from planloop.ui.session import searched
@@ -85,15 +85,14 @@ def _pick_round(record: Formalization) -> int:
 def _controls(visitor: Visitor, record: Formalization) -> None:
     def go_on(choice: Choice | None) -> None:
         Describing(visitor).resume(record, choice)
-        _show_latest()
+        st.query_params.pop("draft", None)
 
     ran_out = has_ended(record) and not (record.iterations and record.iterations[-1].feedback is None)
     if record.outcome in CUT_SHORT or ran_out:
-        change_model_menu(visitor, record, go_on)
-        if is_model(record.settings) and st.button("Go on in any chat"):
-            go_on(Choice("manual"))
+        change_model_button(visitor, record.settings, go_on)
         if st.button("More rounds" if ran_out else "Resume", type="primary", icon=":material/play_arrow:"):
             go_on(None)
+            st.rerun()
     if st.button("Describe another", type="tertiary"):
         st.query_params["another"] = record.task_id
         st.rerun()
@@ -171,7 +170,7 @@ def _show_result(visitor: Visitor, record: Formalization, task: Task, draft: Dra
         text.heading("Your description")
         with st.container(height=205, key="description"):
             text.paragraph(record.description)
-        draft_editor(visitor.drafts, [objection], key=f"editor-{objection}", height="110px", toolbar=False)
+        draft_editor(visitor.drafts, objection, "110px")
         with st.container(horizontal=True, vertical_alignment="center"):
             # With the round in its key, a click in a stale tab cannot accept a result that it has not shown.
             accepted = st.button("Accept", type="primary", disabled=record.accepted, key=f"accept-{objection}")

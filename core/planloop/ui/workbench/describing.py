@@ -14,7 +14,7 @@ from planloop.ui.planner_form import KINDS, planner_form
 from planloop.ui.remembered import Remembered
 from planloop.ui.service import Visitor
 from planloop.ui.service.describing import Describing
-from planloop.ui.session import click_id, search_turn
+from planloop.ui.session import creating_button, search_turn
 from planloop.ui.task_picker import show_task
 
 _DRAFT = "description"
@@ -24,40 +24,30 @@ def show_describing(visitor: Visitor, document: TaskDocument, task: Task | None)
     form, describing = Remembered(visitor, "describe"), Describing(visitor)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         text.heading("Describe a task", "A model writes the PDDL, and you judge it.")
-        wants_example = st.button("See an example", type="tertiary")
-    draft_editor(visitor.drafts, [_DRAFT], key="description-editor", height="9rem", toolbar=False)
+        example_id = creating_button("See an example", type="tertiary")
+    draft_editor(visitor.drafts, _DRAFT, "9rem")
     with st.container(horizontal=True, vertical_alignment="center"):
-        with_domain = st.checkbox(
-            "Use the editor's domain",
-            form.get("given", False),
-            help="The model writes only the problem, and the domain is never changed.",
-            **form.widget("given"),
-        )
-        with_reference = st.checkbox(
-            "Compare with the editor's task",
-            form.get("reference", False),
-            help="In the end, the result is compared with it. The model is told nothing of this.",
-            **form.widget("reference"),
-        )
+        about = "The model writes only the problem, and the domain is never changed."
+        with_domain = st.checkbox("Use the editor's domain", help=about, **form.entry("given", False))
+        about = "In the end, the result is compared with it. The model is told nothing of this."
+        with_reference = st.checkbox("Compare with the editor's task", help=about, **form.entry("reference", False))
     text.heading("Planner", "who writes the PDDL")
     choice = planner_form(visitor, [kind for kind in KINDS if kind != "control"])
-    most = visitor.hosting.max_rounds if visitor.hosting.public else 100
-    foot = st.container(key="start", gap="xsmall")
-    with foot.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        started = st.button("Write the PDDL", type="primary", icon=":material/play_arrow:", disabled=choice is None)
-        usual = min(form.get("rounds", ROUNDS), most)
-        rounds = st.number_input("Rounds at most", 1, most, usual, width=130, **form.widget("rounds"))
-        text.caption("The result is a new task among My tasks.")
-    new_id = click_id("describe", started or wants_example)
-    with foot, text.errors_shown():
-        if wants_example:
+    with st.container(key="start", gap="xsmall"), text.errors_shown():
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+            new_id = creating_button(
+                "Write the PDDL", type="primary", icon=":material/play_arrow:", disabled=not choice
+            )
+            rounds = form.count("rounds", "Rounds at most", ROUNDS, visitor.hosting.most_rounds, width=130)
+            text.caption("The result is a new task among My tasks.")
+        if example_id:
             with search_turn(visitor):
-                _open(describing.open_example(new_id))
-        elif started and choice:
+                show_task(describing.open_example(example_id))
+        elif new_id and choice:
             description = visitor.drafts.get(_DRAFT)
             given = _given(document, description) if with_domain else None
             reference = document.task().source if with_reference else None
-            _open(describing.start(description, choice, rounds, new_id, given, reference))
+            show_task(describing.start(description, choice, rounds, new_id, given, reference))
 
 
 def _given(document: TaskDocument, description: str) -> TaskSource:
@@ -65,9 +55,3 @@ def _given(document: TaskDocument, description: str) -> TaskSource:
     suffix = ".zh" if language_in(description) == "zh" else ""
     example = bundled_examples().get(document.id.partition(".")[0] + suffix)
     return replace(document.source, phrases=example.source.phrases) if example else document.source
-
-
-def _open(document: TaskDocument) -> None:
-    st.query_params.pop("draft", None)
-    show_task(document)
-    st.rerun()

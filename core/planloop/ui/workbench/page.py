@@ -10,7 +10,7 @@ from planloop.ui.service import TaskChange, Visitor
 from planloop.ui.service.describing import Describing
 from planloop.ui.service.uploads import FILE_NAMES, is_task_file, missing_part
 from planloop.ui.session import copy_id
-from planloop.ui.task_picker import current_task, follow_change, offer_undo, pick_task, show_task
+from planloop.ui.task_picker import address_task, current_task, follow_change, offer_undo, pick_task
 from planloop.ui.workbench.asking import show_asking
 from planloop.ui.workbench.checking import check_files, show_checking
 from planloop.ui.workbench.comparing import show_comparing
@@ -44,8 +44,10 @@ def show_workbench(visitor: Visitor) -> None:
         left, right = st.columns(2)
     with left.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False, key="task-row"):
         pick_task(visitor, document)
-        task_menu(visitor, document, notices)
+        menu = st.container(width="content")
         _describe_button()
+    with notices, text.errors_shown(), menu:
+        task_menu(visitor, document)
     with right.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         view = _pick_view()
         st.space("stretch")
@@ -115,7 +117,7 @@ def _take_upload(visitor: Visitor, document: TaskDocument, upload: Upload) -> No
     if files:
         result = visitor.tasks.upload(document, files, upload.into, copy_id(document.id), text.toast)
         document = follow_change(result) if isinstance(result, TaskChange) else result
-        show_task(document)
+        address_task(document)
     if plans := [file for file in upload.files if file not in files]:
         check_files(visitor, document, plans)
     st.rerun()

@@ -1,5 +1,7 @@
 """Solve: its button and options, its progress, and what it found."""
 
+from functools import partial
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -18,32 +20,19 @@ _AWAITED = "awaited-search"
 
 
 def solve_button(visitor: Visitor, document: TaskDocument, task: Task | None, notices: DeltaGenerator) -> None:
-    form, most = Remembered(visitor, "solve"), visitor.hosting.solve_seconds
-    optimal, seconds = form.get("optimal", False), min(form.get("seconds", 10), most)
-    label = "Solve optimally" if optimal else "Solve"
+    form = Remembered(visitor, "solve")
+    label = "Solve optimally" if form.get("optimal", False) else "Solve"
+    show_picture = partial(st.query_params.update, view="picture")
     clicked = st.button(
-        label,
-        type="primary",
-        icon=":material/route:",
-        disabled=task is None,
-        key="solve",
-        on_click=lambda: st.query_params.update(view="picture"),
+        label, "solve", type="primary", icon=":material/route:", disabled=not task, on_click=show_picture
     )
     with st.popover("Search options", key="solve-options"):
-        optimal = st.radio(
-            "Look for",
-            [False, True],
-            index=int(optimal),
-            format_func=lambda optimal: "An optimal plan" if optimal else "Any plan, quickly",
-            **form.widget("optimal"),
-        )
-        seconds = st.number_input("Seconds at most", 1, most, seconds, **form.widget("seconds"))
+        optimal = form.radio("optimal", "Look for", {False: "Any plan, quickly", True: "An optimal plan"}, False)
+        seconds = form.count("seconds", "Seconds at most", 10, visitor.hosting.solve_seconds)
     awaited = page_state().get(_AWAITED)
-    if awaited and (awaited.state.task.source != document.source or st.query_params.get("view") != "picture"):
-        # The user has moved on, so the plan must not open by itself. After an edit, it is not even wanted.
-        del page_state()[_AWAITED]
-        if awaited.state.task.source != document.source:
-            awaited.cancel.set()
+    if awaited and awaited.state.task.source != document.source:
+        # After an edit, the plan is no longer wanted.
+        page_state().pop(_AWAITED).cancel.set()
     if clicked:
         with notices, text.errors_shown():
             page_state()[_AWAITED] = start_solving(visitor, document, optimal=optimal, seconds=seconds)

@@ -4,69 +4,53 @@ import difflib
 import re
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from planloop.bundled import bundled_domains, bundled_source
 from planloop.store import TaskDocument, Version
 from planloop.ui import text
+from planloop.ui.elements import current_key, renew_key
 from planloop.ui.service import Visitor
 from planloop.ui.service.tasks import milestones, task_zip
 from planloop.ui.service.uploads import FILE_NAMES, PART_NOUNS
-from planloop.ui.session import click_id, current_visitor
-from planloop.ui.task_picker import change_task, follow_change, remember_change, show_task
+from planloop.ui.session import close_dialog, creating_button, open_dialog
+from planloop.ui.task_picker import address_task, follow_change, remember_change, show_task
 
 
-def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator) -> None:
-    tasks, item = visitor.tasks, partial(st.button, type="tertiary")
-    # Streamlit leaves a menu open after a click. Giving it a new key closes it.
-    with st.popover("My tasks", key=f"task-menu-{st.session_state.get('menu-uses', 0)}"), st.container(gap="xsmall"):
+def task_menu(visitor: Visitor, document: TaskDocument) -> None:
+    """Draws the menu, and does what was clicked in it."""
+    tasks, close_menu = visitor.tasks, partial(renew_key, "task-menu")
+    item: dict[str, Any] = {"type": "tertiary", "on_click": close_menu}
+    with st.popover("My tasks", key=current_key("task-menu")), st.container(gap="xsmall"):
+        name = document.name
         if document.saved:
-            name = st.text_input("Name", document.name, 80, key=f"name-{document.id}-{document.name}", width=280)
+            name = st.text_input("Name", name, 80, f"name-{document.id}-{name}", on_change=close_menu, width=280)
         else:
-            name = document.name
             text.caption("Your first edit makes a copy of this task.")
-        clicks = {
-            "new": item("New task", icon=":material/add:"),
-            "duplicate": item("Duplicate", icon=":material/content_copy:"),
-            "versions": item("Earlier versions", icon=":material/history:", disabled=not document.saved),
-        }
-        file_name = re.sub(r"\W+", "-", document.name).strip("-") or "task"
-        download = partial(st.download_button, type="tertiary", icon=":material/download:", on_click="ignore")
-        download("Download as a zip", partial(_latest_zip, visitor, document), f"{file_name}.zip", "application/zip")
-        clicks["delete"] = item(
-            "Delete",
-            icon=":material/delete:",
-            disabled=not document.saved or document.deleted,
-            key=f"delete-{document.id}",
+        if new_id := creating_button("New task", icon=":material/add:", **item):
+            show_task(tasks.create({}, "Began empty", task_id=new_id[:12]))
+        if new_id := creating_button("Duplicate", icon=":material/content_copy:", **item):
+            show_task(tasks.duplicate(document, new_id[:12]))
+        if st.button("Earlier versions", icon=":material/history:", disabled=not document.saved, **item):
+            open_dialog("Earlier versions", partial(_versions_form, visitor, document.id), "large")
+        st.download_button(
+            "Download as a zip",
+            lambda: task_zip(tasks.find(document.id) or document),
+            (re.sub(r"\W+", "-", document.name).strip("-") or "task") + ".zip",
+            "application/zip",
+            type="tertiary",
+            icon=":material/download:",
+            on_click="ignore",
         )
-        clicks["deleted"] = item("Deleted tasks", icon=":material/restore_from_trash:")
-        problem = _other_problem(document)
-    clicked = next((action for action, was in clicks.items() if was), None)
-    made_id = click_id("task", clicked is not None)[:12]
-    if clicked or problem or name != document.name:
-        st.session_state["menu-uses"] = st.session_state.get("menu-uses", 0) + 1
-        with notices, text.errors_shown():
-            if clicked == "new":
-                show_task(tasks.create({}, "Began empty", task_id=made_id))
-            elif clicked == "duplicate":
-                show_task(tasks.duplicate(document, made_id))
-            elif clicked == "delete":
-                remember_change(tasks.set_deleted(document, True))
-                show_task(tasks.latest())
-            elif clicked:
-                st.session_state["task-dialog"] = clicked
-            elif problem:
-                change_task(visitor, document, "Took an example's problem", problem=bundled_source(problem).problem)
-            else:
-                tasks.rename(document, name)
-            st.rerun()
-    dialog = st.session_state.pop("task-dialog", None)
-    if dialog == "versions":
-        _versions_dialog(document)
-    elif dialog == "deleted":
-        _deleted_dialog()
+        can_delete = document.saved and not document.deleted
+        if st.button("Delete", f"delete-{document.id}", icon=":material/delete:", disabled=not can_delete, **item):
+            remember_change(tasks.set_deleted(document, True), beside=tasks.latest())
+            show_task(tasks.latest())
+        if st.button("Deleted tasks", icon=":material/restore_from_trash:", **item):
+            open_dialog("Deleted tasks", partial(_deleted_form, visitor), "small")
+    if name != document.name:
+        show_task(tasks.rename(document, name))
 
 
 def offer_return(visitor: Visitor, document: TaskDocument) -> None:
@@ -79,35 +63,18 @@ def offer_return(visitor: Visitor, document: TaskDocument) -> None:
                 st.rerun()
 
 
-def _latest_zip(visitor: Visitor, document: TaskDocument) -> bytes:
-    return task_zip(visitor.tasks.find(document.id) or document)
-
-
-def _other_problem(document: TaskDocument) -> str | None:
-    """For trying an edited domain on its example's other problems."""
-    domain = bundled_domains().get(document.example.partition("/")[0])
-    if not (domain and document.saved):
-        return None
-    titles = {name: each.title for name, each in domain.problems.items()}
-    key = f"other-problem-{st.session_state.get('menu-uses', 0)}"
-    return st.selectbox("Take the problem of an example", list(titles), None, titles.__getitem__, key, width=280)
-
-
-@st.dialog("Earlier versions", width="large")
-def _versions_dialog(document: TaskDocument) -> None:
-    visitor = current_visitor()
-    with text.errors_shown():
-        document = visitor.tasks.open(document.id)
-        every = visitor.tasks.versions(document)
-        row = st.container(horizontal=True, vertical_alignment="bottom")
-        listed = every if row.toggle(f"Every save ({len(every):,})") else milestones(every)
+def _versions_form(visitor: Visitor, task_id: str) -> None:
+    document = visitor.tasks.open(task_id)
+    every = visitor.tasks.versions(document)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        listed = every if st.toggle(f"Every save ({len(every):,})") else milestones(every)
         titles = {each.number: _title(each, document) for each in listed}
-        number = row.selectbox("Version", list(titles), min(1, len(titles) - 1), titles.__getitem__)
+        number = st.selectbox("Version", list(titles), min(1, len(titles) - 1), titles.__getitem__)
         earlier = visitor.tasks.texts_at(document, number)
-        if row.button(f"Go back to version {number}", type="primary", disabled=earlier == document.texts):
+        if st.button(f"Go back to version {number}", type="primary", disabled=earlier == document.texts):
             follow_change(visitor.tasks.go_back(document, number))
-            st.rerun()
-        _show_texts(document, earlier)
+            close_dialog()
+    _show_texts(document, earlier)
 
 
 def _title(version: Version, document: TaskDocument) -> str:
@@ -134,20 +101,18 @@ def _show_texts(document: TaskDocument, earlier: dict[str, str]) -> None:
             text.verbatim(earlier[part], 330)
 
 
-@st.dialog("Deleted tasks")
-def _deleted_dialog() -> None:
-    tasks = current_visitor().tasks
-    deleted = tasks.listing(deleted=True)
+def _deleted_form(visitor: Visitor) -> None:
+    tasks, deleted = visitor.tasks, visitor.tasks.listing(deleted=True)
     text.caption("A deleted task keeps its versions until you erase it." if deleted else "There are none.")
     for task_id, name in deleted.items():
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False), text.errors_shown():
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             text.paragraph(name)
             if st.button("Bring back", key=f"back-{task_id}"):
                 remember_change(None)
-                show_task(tasks.set_deleted(tasks.open(task_id), False).document)
-                st.rerun()
+                address_task(tasks.set_deleted(tasks.open(task_id), False).document)
+                close_dialog()
             with st.popover("Erase", type="tertiary", key=f"erase-{task_id}"):
                 if st.button("Erase it and its versions for good", key=f"confirm-{task_id}"):
                     remember_change(None)
                     tasks.erase(tasks.open(task_id))
-                    st.rerun(scope="fragment")
+                    st.rerun()

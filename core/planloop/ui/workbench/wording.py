@@ -11,12 +11,12 @@ from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.editor import draft_editor
-from planloop.ui.options_form import style_form
+from planloop.ui.options_form import style_entry
 from planloop.ui.planner_form import planner_form
 from planloop.ui.prompt_parts import show_prompt
 from planloop.ui.remembered import Remembered
 from planloop.ui.service import DRAFTING, Visitor, start_drafting
-from planloop.ui.session import current_visitor
+from planloop.ui.session import close_dialog, open_dialog
 from planloop.ui.task_picker import change_task
 
 
@@ -28,14 +28,14 @@ def show_wording(visitor: Visitor, document: TaskDocument, task: Task | None) ->
         _review_draft(visitor, document, task)
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        style = style_form(Remembered(visitor, "options-usual"), Settings.style, labelled=False)
+        style = style_entry(Remembered(visitor, "options-usual"), Settings.style, "collapsed")
         filling = "Writes the wording in force into the phrasebook, with what was derived from names."
         if st.button("Fill in phrases", help=filling, disabled=task is None) and task:
             change_task(visitor, document, "Filled in the phrases", phrases=phrasebook_text(phrasebook_in_force(task)))
             st.rerun()
         if st.button("Draft with a model", disabled=task is None or drafting):
             visitor.site.jobs.dismiss(DRAFTING, visitor.owner, document.id)
-            _drafting_dialog(document)
+            open_dialog("Draft a phrasebook with a model", lambda: _drafting_form(visitor, document))
         if document.texts["template"] and st.button("Reset template"):
             change_task(visitor, document, "Reset the template", template="")
             st.rerun()
@@ -48,15 +48,12 @@ def show_wording(visitor: Visitor, document: TaskDocument, task: Task | None) ->
         show_prompt(visitor, document, style)
 
 
-@st.dialog("Draft a phrasebook with a model", width="medium")
-def _drafting_dialog(document: TaskDocument) -> None:
-    visitor = current_visitor()
+def _drafting_form(visitor: Visitor, document: TaskDocument) -> None:
     text.caption("One call. The draft is checked and shown for editing; your phrasebook stays until you accept it.")
     choice = planner_form(visitor, ("openai", "local"))
     if st.button("Ask the model", type="primary", disabled=choice is None) and choice:
-        with text.errors_shown():
-            start_drafting(visitor, document, choice.preset())
-            st.rerun()
+        start_drafting(visitor, document, choice.preset())
+        close_dialog()
 
 
 def _review_draft(visitor: Visitor, document: TaskDocument, task: Task) -> None:
@@ -70,7 +67,7 @@ def _review_draft(visitor: Visitor, document: TaskDocument, task: Task) -> None:
     if accepted or discarded:
         visitor.drafts.save(**{name: ""})
         st.rerun()
-    draft_editor(visitor.drafts, [name], key="drafted-editor", height="calc(100vh - 20rem)")
+    draft_editor(visitor.drafts, name, "calc(100vh - 20rem)")
     if problems := check_phrasebook(task, drafted):
         text.notice("warning", "\n".join(problems))
     else:
