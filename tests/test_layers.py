@@ -21,6 +21,7 @@ IMPORTERS = {
     "tomlkit": {"parsing"},
     "chardet": {"parsing"},
     "pydantic": {"experiments"},
+    "altair": {"experiments"},
     "vl_convert": {"experiments"},
     "pddl": {"parsing"},
     "lark": {"parsing"},

@@ -141,10 +141,10 @@ def test_next_case_skips_none_when_tagging_takes_cases_out_of_the_list(app, tab,
     page.locator(".board tbody tr").nth(3).click()
     click(page, "Notes")
     page.get_by_role("textbox", name="Tags").fill("seen")
-    expect(page.get_by_role("button", name="4 other cases")).to_be_visible()
+    expect(page.get_by_role("button", name="Notes (1)")).to_be_visible()
     page.keyboard.press("Escape")
     click(page, "Next case")
-    expect(page.get_by_role("button", name="Case 3 of 4")).to_be_visible()
+    expect(page.get_by_role("button", name="Case 5 of 6")).to_be_visible()
     expect(page.locator(".stepper")).to_have_attribute("data-round", "1")
 
 

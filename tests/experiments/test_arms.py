@@ -196,7 +196,7 @@ def test_exports_keep_labels_as_text_and_lengths_in_numeric_order():
     assert r"=50\% \& $<$b$>$\_x & the failure" in latex_text(report)
     charts = [ElementTree.fromstring(data) for name, data in files.items() if name.endswith(".svg")]
     assert len(charts) == 3 and all("=50% & <b>_x" in "".join(chart.itertext()) for chart in charts)
-    lengths = lengths_chart(example_report().groups)["encoding"]["x"]["axis"]["values"]
+    lengths = lengths_chart(example_report().groups).to_dict()["layer"][0]["encoding"]["x"]["axis"]["values"]
     assert lengths == sorted(lengths) and len(lengths) > 2
 
 

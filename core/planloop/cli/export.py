@@ -1,7 +1,6 @@
 """`planloop export`."""
 
 from argparse import Namespace
-from collections.abc import Iterable
 from pathlib import Path
 
 from planloop.cli.importing import pairs_of
@@ -15,41 +14,35 @@ from planloop.viewer import export_html
 
 def main(options: Namespace) -> Status:
     path = Path(options.file)
-    if options.where and options.run_id != "all":
+    if options.run_id == "all":
+        _export_selection(pairs_of(options.where, "--where FACET=VALUE"), path)
+        return Status.DONE
+    if options.where:
         raise InputError("--where selects among all runs: write `all` in place of the run's id.")
-    write = _selection if options.run_id == "all" else _one_run
-    pieces, what = write(options, path.suffix.lower())
-    write_file(path, pieces)
-    say(f"Wrote {what}{path}.")
+    if path.suffix.lower() not in (".json", ".html"):
+        raise InputError(f"The name {path} must end in .json or .html.")
+    run = example_run(options.run_id) if is_example(options.run_id) else _stored_run(options.run_id)
+    text = export_json(Lab(Store()), run) if path.suffix.lower() == ".json" else export_html(run)
+    write_file(path, [text.encode(errors="replace")])
+    say(f"Wrote {path}.")
     return Status.DONE
 
 
-def _one_run(options: Namespace, suffix: str) -> tuple[Iterable[bytes], str]:
-    """A stored run's JSON carries its tags and note, as a line of the JSONL does."""
-    if suffix not in (".json", ".html"):
-        raise InputError(f"The name {options.file} must end in .json or .html.")
-    run = _find_run(options.run_id)
-    text = export_json(Lab(Store()), run) if suffix == ".json" else export_html(run)
-    return [text.encode(errors="replace")], ""
-
-
-def _selection(options: Namespace, suffix: str) -> tuple[Iterable[bytes], str]:
+def _export_selection(filters: dict[str, str], path: Path) -> None:
+    lab, suffix = Lab(Store()), path.suffix.lower()
     if suffix not in (".jsonl", ".csv"):
-        raise InputError(f"For all runs, the name {options.file} must end in .jsonl or .csv.")
-    query, lab = pairs_of(options.where, "--where FACET=VALUE"), Lab(Store())
-    survey = lab.survey(CaseFilter.of_choices(query))
+        raise InputError(f"For all runs, the name {path} must end in .jsonl or .csv.")
+    survey = lab.survey(CaseFilter.of_choices(filters))
     if not survey.run_ids:
-        raise InputError(f"No run in {lab.store.database.path} {'passes these filters' if query else 'was found'}.")
+        raise InputError(f"No run in {lab.store.database.path} {'passes these filters' if filters else 'was found'}.")
     pieces = [export_csv(lab, survey.keys)] if suffix == ".csv" else map(str.encode, export_jsonl(lab, survey.run_ids))
-    return pieces, f"{counted(len(survey.run_ids), 'run')} to "
+    write_file(path, pieces)
+    say(f"Wrote {counted(len(survey.run_ids), 'run')} to {path}.")
 
 
-def _find_run(run_id: str) -> Run:
-    if is_example(run_id):
-        return example_run(run_id)
+def _stored_run(run_id: str) -> Run:
     store = Store()
     # Whoever can run this command can read the store's file, so a visitor's run is no secret from them.
-    owner = store.owner_of(run_id)
-    if owner is None or (run := store.load(run_id, owner)) is None:
+    if (run := store.load(run_id, store.owner_of(run_id) or "")) is None:
         raise InputError(f"There is no run {run_id} in {store.database.path}.")
     return run

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
+
+from pydantic import Field
 
 from planloop.experiments.functions import OwnFunction
 from planloop.experiments.problems import path_in
-from planloop.experiments.sections import Flag, JsonTable, Number, Text, TextOrFunction, TomlSection, between, one_of
-from planloop.language import CUSTOM, STYLES, Strategy, Style, check_strategy, uses_search
-from planloop.loop import HISTORIES, UNTILS, History, Until
+from planloop.experiments.sections import Feedback, JsonTable, Number, Text, TomlSection
+from planloop.language import CUSTOM, Strategy, Style, check_strategy, uses_search
+from planloop.loop import History, Until
 from planloop.loop.settings import MAX_SAMPLES
 from planloop.parsing import read_text
 from planloop.store import stable_id
@@ -61,19 +63,19 @@ class ArmTable(TomlSection):
     """One `[[arms]]` table. Its faults are raised as `ValueError` or `InputError`."""
 
     label: Text
-    feedback: TextOrFunction
+    feedback: Feedback
     control: Text | None = None
-    style: Annotated[Style, one_of(STYLES)] | None = None
-    history: Annotated[History, one_of(HISTORIES)] | None = None
-    until: Annotated[Until, one_of(UNTILS)] = "valid"
+    style: Style | None = None
+    history: History | None = None
+    until: Until = "valid"
     template: Text | None = None
     example: Text | None = None
-    examples: Annotated[int, between(0, 20)] = 0
-    renamed: Flag = False
-    samples: Annotated[int, between(1, MAX_SAMPLES)] = 1
+    examples: int = Field(0, ge=0, le=20)
+    renamed: bool = False
+    samples: int = Field(1, ge=1, le=MAX_SAMPLES)
     temperature: Number | None = None
     reasoning_effort: Text | None = None
-    structured: Flag | None = None
+    structured: bool | None = None
     extra: JsonTable = ""
 
     def arm(self, base: Path, inherited: Mapping[str, object], modules: Path | None) -> Arm:
@@ -81,7 +83,7 @@ class ArmTable(TomlSection):
         given = self.model_dump(exclude={"label", "feedback", "control"}, exclude_defaults=True)
         changes = {name: value for name, value in given.items() if value != inherited.get(name)}
         for name in {"template", "example"} & changes.keys():
-            file = path_in(base, changes[name]) or base
+            file = path_in(base, changes[name])
             if not file.is_file():
                 raise ValueError(f"{name} names a text file, and there is no file {file}.")
             changes[name] = read_text(file)

@@ -7,30 +7,17 @@ from contextlib import contextmanager
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Annotated, Any, Self
-from urllib.parse import urlsplit
+from typing import Any, Self
 
-from pydantic import AfterValidator, Field, InstanceOf, ValidationError, ValidationInfo, model_validator
+from pydantic import Field, InstanceOf, NonNegativeInt, PositiveInt, ValidationError, ValidationInfo, model_validator
 
 from planloop.errors import InputError
 from planloop.experiments.arms import Arm, ArmTable, arm_of, with_controls
 from planloop.experiments.functions import OwnFunction
 from planloop.experiments.problems import BenchmarkProblem, ProblemSet
-from planloop.experiments.sections import (
-    Distinct,
-    Flag,
-    JsonTable,
-    Number,
-    Tables,
-    Text,
-    TextOrFunction,
-    TomlSection,
-    between,
-    first_fault,
-    one_of,
-)
-from planloop.language import STYLES, Style
-from planloop.loop import HISTORIES, History, names_function
+from planloop.experiments.sections import Distinct, Feedback, JsonTable, Number, Tables, Text, TomlSection, first_fault
+from planloop.language import Style
+from planloop.loop import History, names_function
 from planloop.models import OPENAI, implied_url, public_url
 from planloop.parsing import clean_toml, read_text
 
@@ -38,6 +25,7 @@ VERSION = 1
 PLACEHOLDER = "openai:YOUR-MODEL"
 """What a bundled config has for a model's name, as those go out of date. It can be sized, but not started."""
 _MOST_JOBS = 200_000
+_PLAIN_URL = re.compile(r"https?://([^/?@:\[\]]+|\[[0-9a-f:.]+\])(:[0-9]*)?(/[^?]*)?", re.IGNORECASE)
 
 
 class ModelChoice(TomlSection):
@@ -48,10 +36,10 @@ class ModelChoice(TomlSection):
     base_url: Text | None = None
     api_key_env: Text | None = None
     temperature: Number | None = None
-    max_tokens: Annotated[int, between(1)] | None = None
-    constrain: Flag = True
+    max_tokens: PositiveInt | None = None
+    constrain: bool = True
     reasoning_effort: Text | None = None
-    structured: Flag = False
+    structured: bool = False
     extra: JsonTable = ""
     silence_seconds: Number | None = None
     function: InstanceOf[OwnFunction] | None = Field(None, exclude=True)
@@ -87,7 +75,7 @@ class ModelChoice(TomlSection):
             )
         if self.api_key_env and not re.fullmatch("[A-Z_][A-Z0-9_]*", self.api_key_env):
             raise ValueError("api_key_env must be the name of an environment variable, in capitals, and never a key.")
-        if self.base_url and not _is_plain_url(self.base_url):
+        if self.base_url and not _PLAIN_URL.fullmatch(self.base_url):
             raise ValueError("base_url must be an http or https address with no password and no query.")
         if kind != "openai" and (self.base_url or self.api_key_env):
             raise ValueError("an embedded model takes no base_url or api_key_env, nor does a function.")
@@ -110,20 +98,20 @@ class ModelChoice(TomlSection):
 class _Design(TomlSection):
     """The keys of a config that are used as they stand."""
 
-    name: Annotated[Text, AfterValidator(lambda name: " ".join(name.split()))]
+    name: Text
     description: Text = ""
-    styles: Distinct[Annotated[Style, one_of(STYLES)]] = ("both",)
-    seeds: Distinct[Annotated[int, between(0)]] = (1,)
-    rounds: Annotated[int, between(1, 1000)] = 15
-    history: Annotated[History, one_of(HISTORIES)] = "all"
+    styles: Distinct[Style] = ("both",)
+    seeds: Distinct[NonNegativeInt] = (1,)
+    rounds: int = Field(15, ge=1, le=1000)
+    history: History = "all"
     analysis_seconds: Number = 2.0
-    concurrency: Annotated[int, between(1, 256)] = 4
-    max_calls: Annotated[int, between(0)] | None = None
+    concurrency: int = Field(4, ge=1, le=256)
+    max_calls: NonNegativeInt | None = None
     models: Tables[ModelChoice]
 
 
 class _ConfigFile(_Design):
-    strategies: Distinct[TextOrFunction] = ()
+    strategies: Distinct[Feedback] = ()
     problems: Tables[ProblemSet]
     arms: Tables[ArmTable] = ()
 
@@ -176,13 +164,10 @@ def _experiment_of(values: dict[str, Any], name: str, base: Path, *, may_import:
     modules = base if may_import else None
     with _located(name):
         version = values.pop("version", None)
+        if isinstance(version, int) and version > VERSION:
+            raise ValueError(f"version {version} is for a newer PlanLoop. Upgrade to run it.")
         if version != VERSION:
-            is_newer = isinstance(version, int) and version > VERSION
-            raise ValueError(
-                f"version {version} is for a newer PlanLoop. Upgrade to run it."
-                if is_newer
-                else f"version is missing, or is not {VERSION}."
-            )
+            raise ValueError(f"version is missing, or is not {VERSION}.")
         config = _ConfigFile.model_validate(values, context=modules)
         arms = [arm_of(each, modules) for each in config.strategies]
     problems: dict[tuple[str, ...], BenchmarkProblem] = {}
@@ -197,7 +182,7 @@ def _experiment_of(values: dict[str, Any], name: str, base: Path, *, may_import:
     with _located(name):
         all_arms = with_controls(arms, follow=any(model.model != "follower" for model in models))
         resolved = {"problems": tuple(problems.values()), "models": models, "arms": all_arms}
-        experiment = Experiment.model_construct(None, **dict(config) | resolved)
+        experiment = Experiment.model_construct(None, **dict(config, name=" ".join(config.name.split())) | resolved)
         _check_design(config, experiment)
     return experiment
 
@@ -208,19 +193,11 @@ def _located(place: str) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        raise first_fault(error, place, ("problems", "models", "arms")) from None
+        raise first_fault(error, place) from None
     except (ValueError, InputError) as error:
         if isinstance(error, InputError) and error.diagnostics:
             raise
         raise InputError(f"{place}: {error}") from None
-
-
-def _is_plain_url(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return False
-    return parts.scheme in ("http", "https") and bool(parts.hostname) and "@" not in parts.netloc and not parts.query
 
 
 def _check_design(config: _ConfigFile, experiment: Experiment) -> None:

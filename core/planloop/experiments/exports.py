@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
-from planloop.experiments.charts import lengths_chart, rounds_chart, solved_chart
 from planloop.experiments.report import ExperimentReport, ReportGroup
 from planloop.experiments.statistics import Rate
 from planloop.experiments.summary import TextTable, group_tables
@@ -37,18 +37,20 @@ def latex_text(report: ExperimentReport) -> str:
 
 
 def svg_files(report: ExperimentReport) -> dict[str, bytes]:
-    # It takes a while to load, and only this needs it.
+    # These take a while to load, and only this needs them.
     import vl_convert
 
-    charts = {}
+    from planloop.experiments.charts import lengths_chart, rounds_chart, solved_chart
+
+    charts: dict[str, Any] = {}
     for number, group in enumerate(report.groups, 1):
         name = f"{number}-{_slug(group.name)}"
-        charts[f"{name}-correct"] = solved_chart(group) | {"width": 320}
-        charts[f"{name}-by-round"] = rounds_chart(group) | {"width": 420}
+        charts[f"{name}-correct"] = solved_chart(group)
+        charts[f"{name}-by-round"] = rounds_chart(group)
         alike = report.alike(group)
         if group is alike[0] and (chart := lengths_chart(alike)):
             charts[f"{number}-{_slug(f'{group.domain} {group.style}')}-by-length"] = chart
-    return {f"{name}.svg": vl_convert.vegalite_to_svg(chart).encode() for name, chart in charts.items()}
+    return {f"{name}.svg": vl_convert.vegalite_to_svg(chart.to_dict()).encode() for name, chart in charts.items()}
 
 
 def _csv_rows(group: ReportGroup) -> Iterator[tuple[str, dict[str, object]]]:

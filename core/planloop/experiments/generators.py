@@ -15,8 +15,7 @@ _Supports = dict[str, str | None]
 """What each block stands on. None is the table."""
 _DRAWS_BEFORE_GIVING_UP = 5001
 
-LENGTHS = range(2, 61, 2)
-"""The optimal plan lengths that `generate_by_length` offers. Moving a block takes two steps."""
+LONGEST_PLAN = 60
 MOST_BLOCKS = len(ascii_lowercase)
 
 _BLOCKS = tuple("abcdefghijklmno")

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from string import ascii_lowercase
-from typing import Annotated
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from planloop.diagnosis import solvability
 from planloop.errors import InputError
-from planloop.experiments.generators import GENERATORS, LENGTHS, MOST_BLOCKS, generate, generate_by_length
-from planloop.experiments.sections import Distinct, Text, TomlSection, between, must_be, one_of
+from planloop.experiments.generators import GENERATORS, LONGEST_PLAN, MOST_BLOCKS, generate, generate_by_length
+from planloop.experiments.sections import Distinct, Text, TomlSection
 from planloop.language import Style, answer_wording, build_prompt
 from planloop.parsing import load_task, parse_phrasebook, phrasebook_text, read_text
 from planloop.paths import app_folder
@@ -36,12 +38,12 @@ class BenchmarkProblem:
 class ProblemSet(TomlSection):
     """One `[[problems]]` table. Its faults are raised as `ValueError`."""
 
-    generator: Annotated[str, one_of(GENERATORS)] | None = None
-    size: Annotated[int, between(1)] | None = None
-    lengths: Distinct[Annotated[int, must_be(f"even numbers from 2 to {LENGTHS[-1]}", LENGTHS.__contains__)]] = ()
-    language: Annotated[str, one_of(("en", "zh"))] = "en"
-    count: Annotated[int, between(1, 10_000)] | None = None
-    seed: Annotated[int, between(0)] = 1
+    generator: Literal["blocksworld", "obfuscated-blocksworld", "logistics"] | None = None
+    size: PositiveInt | None = None
+    lengths: Distinct[Annotated[int, Field(ge=2, le=LONGEST_PLAN, multiple_of=2)]] = ()
+    language: Literal["en", "zh"] = "en"
+    count: int | None = Field(None, ge=1, le=10_000)
+    seed: NonNegativeInt = 1
     folder: Text | None = None
     domain: Text | None = None
     phrases: Text | None = None
@@ -83,9 +85,9 @@ class ProblemSet(TomlSection):
         ]
 
     def _from_folder(self, base: Path) -> list[BenchmarkProblem]:
-        folder = path_in(base, self.folder) or base
-        domain = path_in(base, self.domain) or folder / "domain.pddl"
-        phrases = path_in(base, self.phrases) or next(folder.glob("phrases.toml"), None)
+        folder = path_in(base, self.folder or "")
+        domain = path_in(base, self.domain) if self.domain else folder / "domain.pddl"
+        phrases = path_in(base, self.phrases) if self.phrases else next(folder.glob("phrases.toml"), None)
         if not folder.is_dir():
             raise ValueError(f"{folder} is not a folder.")
         if not domain.is_file():
@@ -97,17 +99,17 @@ class ProblemSet(TomlSection):
         )
         if not files:
             raise ValueError(f"{folder} holds no problem: no .pddl file besides the domain.")
-        return [_problem_of(load_task(domain, file, phrases), file.stem) for file in files]
+        problems = []
+        for file in files:
+            task = load_task(domain, file, phrases)
+            identity = (task.source.domain, task.source.problem, task.source.phrases)
+            problems.append(BenchmarkProblem(task.source, task.domain.name, identity, title=file.stem))
+        return problems
 
 
-def _problem_of(task: Task, title: str) -> BenchmarkProblem:
-    source = task.source
-    return BenchmarkProblem(source, task.domain.name, (source.domain, source.problem, source.phrases), title=title)
-
-
-def path_in(base: Path, text: str | None) -> Path | None:
+def path_in(base: Path, text: str) -> Path:
     try:
-        return None if text is None else (base / Path(text).expanduser()).resolve()
+        return (base / Path(text).expanduser()).resolve()
     except (OSError, RuntimeError, ValueError):
         raise ValueError(f"{text!r} is not a path.") from None
 

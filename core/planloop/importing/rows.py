@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any, NamedTuple
 
 from planloop.errors import InputError
@@ -47,9 +47,8 @@ class _Row(NamedTuple):
 
 def read_rows(log: Log, records: Sequence[tuple[str, Record]], fields: Mapping[str, list[str]], mark: str) -> Log:
     """Returns the log with these records' runs added. `mark` is the decimal one, unless a column shows it."""
-    log.fields.update(
-        {field: " or ".join(names if field == "answer" else names[:1]) for field, names in fields.items()}
-    )
+    for field, columns in fields.items():
+        log.fields[field] = " or ".join(columns) if field == "answer" else columns[0]
     raw = [(place, _by_field(record, fields)) for place, record in records]
     readers = dict(_OPTIONAL)
     for field in ("seconds", "temperature"):
@@ -145,15 +144,10 @@ def _entry(rows: list[_Row]) -> Entry:
     rounds = [each for row in rows for each in row.rounds]
     run = logged_run(task, rounds, first.get("model", ""), error, first.get("temperature"), first.get("seed"))
     prompt = "\n".join(message.content for message in rounds[0].messages) if rounds else ""
-    annotations = (Annotation(row.cells.get("tags", ()), row.cells.get("note", "")) for row in rows)
-    return Entry(
-        rows[0].place,
-        run,
-        first.get("run", ""),
-        first.get("strategy", ""),
-        prompt,
-        reduce(Annotation.joined, annotations),
-    )
+    annotation = Annotation()
+    for row in rows:
+        annotation = annotation.joined(Annotation(row.cells.get("tags", ()), row.cells.get("note", "")))
+    return Entry(rows[0].place, run, first.get("run", ""), first.get("strategy", ""), prompt, annotation)
 
 
 def _warn(log: Log, runs: list[list[_Row]], unread: Mapping[str, list[BadRow]]) -> None:

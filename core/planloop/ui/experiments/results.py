@@ -65,7 +65,7 @@ def _show_results(report: ExperimentReport, inspect: Callable[[], None] | None =
         _offer_exports(report)
     _show_by_length(report, group)
     for column, chart in zip(st.columns([2, 3], gap="large"), (solved_chart, rounds_chart), strict=True):
-        column.vega_lite_chart(spec=chart(group), width="stretch")
+        column.vega_lite_chart(spec=chart(group).to_dict(), width="stretch")
     st.html(f"<style>{asset('app/experiments.css')}</style>")
     st.html(f'<div class="pl-report">{"".join(map(_table_html, group_tables(group)))}</div>')
 
@@ -76,8 +76,9 @@ def _show_by_length(report: ExperimentReport, group: ReportGroup) -> None:
     picked = st.pills(
         "Arms in the chart by length", names, selection_mode="multi", default=first, format_func=text.label
     )
-    if chart := lengths_chart(report.alike(group), picked or None):
-        st.container(key="by-length").vega_lite_chart(spec=chart, width="content" if "facet" in chart else "stretch")
+    if chart := lengths_chart(report.alike(group), picked):
+        spec = chart.to_dict()
+        st.container(key="by-length").vega_lite_chart(spec=spec, width="content" if "facet" in spec else "stretch")
 
 
 def _offer_exports(report: ExperimentReport) -> None:

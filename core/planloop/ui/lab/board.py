@@ -9,7 +9,7 @@ from planloop.importing import counted
 from planloop.language import describe_reveals
 from planloop.store import CHART_FACETS, RUN_FACETS, UNANALYSED, CaseFilter, CaseKey, CaseRow, Lab, Survey, kind_of
 from planloop.ui.elements import component
-from planloop.ui.lab.case_row import PLACE_PARAMETER, WALK_ORDER, case_query
+from planloop.ui.lab.case_row import PLACE_PARAMETER, WALKED_LIST, case_query
 from planloop.ui.lab.charts import Data, charts, tiles
 from planloop.ui.lab.notes import editor_data, note_data
 from planloop.ui.lab.words import facet_title, value_name
@@ -23,7 +23,7 @@ _MAX_MESSAGE = 400
 
 def board(lab: Lab, wanted: CaseFilter, survey: Survey) -> str | None:
     """Opens a case that is clicked. Returns the id of a run that the user asks to delete."""
-    st.session_state.pop(WALK_ORDER, None)
+    st.session_state.pop(WALKED_LIST, None)
     data = board_data(lab, wanted, survey, query_number("page") or 1, st.query_params.get(PLACE_PARAMETER))
     notes = {run_id: note_data(run_id, lab.annotation(run_id)) for run_id in {row["run"] for row in data["rows"]}}
     result = component("lab/board.js", "lab/board.css", "lab/charts.css", "lab/notes.css")(

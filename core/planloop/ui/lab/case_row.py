@@ -18,8 +18,8 @@ from planloop.viewer import asset
 
 PLACE_PARAMETER = "at"
 """In the list's own URL, the case that was last opened."""
-WALK_ORDER = "lab-walk"
-"""In the session's state, the order of the cases since the list was last shown."""
+WALKED_LIST = "lab-walk"
+"""In the session's state, the filter and its cases, from when a case was opened until the list is shown again."""
 
 
 def case_query(row: CaseRow, wanted: CaseFilter) -> dict[str, str]:
@@ -54,33 +54,26 @@ def case_tools(visitor: Visitor, run: Run) -> Run:
 def _walk(lab: Lab, key: CaseKey, wanted: CaseFilter) -> None:
     """Draws the buttons to the previous and the next case.
 
-    Tagging can take this case out of the filtered list, so its neighbours are found by the order of all cases.
+    Tagging can take cases out of the list, or reorder it, so a walk keeps to the list as it was when the walk began.
     """
-    rank, keys = _ranks(lab, key, wanted), lab.survey(wanted).keys
-    here = rank.get(key, 0)
-    keys = sorted(keys, key=lambda each: rank.get(each, len(rank)))
-    earlier = [each for each in keys if rank.get(each, len(rank)) < here]
-    later = [each for each in keys[len(earlier) :] if each != key]
-    title = f"Case {len(earlier) + 1:,} of {len(keys):,}" if key in keys else f"{len(keys):,} other cases"
+    walked, keys = st.session_state.get(WALKED_LIST, (None, []))
+    if walked != wanted or key not in keys:
+        keys = lab.survey(wanted).keys
+        keys = keys if key in keys else [key, *keys]
+        st.session_state[WALKED_LIST] = wanted, keys
+    earlier, later = keys[: keys.index(key)], keys[keys.index(key) + 1 :]
+    title = f"Case {len(earlier) + 1:,} of {len(keys):,}"
     with st.container(horizontal=True, gap="xxsmall", width="content", wrap=False):
         back = st.button("Previous case", icon=":material/chevron_left:", disabled=not earlier, key="case-previous")
         if st.button(title, icon=":material/list:", help="Back to the list", key="case-list"):
-            place = keys[min(len(earlier), len(keys) - 1)].name if keys else None
-            open_page("runs", **wanted.query(), **{PLACE_PARAMETER: place})
+            listed = set(lab.survey(wanted).keys)
+            nearest = (each.name for each in (key, *later, *reversed(earlier)) if each in listed)
+            open_page("runs", **wanted.query(), **{PLACE_PARAMETER: next(nearest, None)})
         on = st.button("Next case", icon=":material/chevron_right:", disabled=not later, key="case-next")
     if back or on:
-        for row in lab.rows(earlier[-1:] if back else later[:1]):
-            open_page("debugger", **case_query(row, wanted))
-
-
-def _ranks(lab: Lab, key: CaseKey, wanted: CaseFilter) -> dict[CaseKey, int]:
-    """Each case's place, whatever the filter, as it was when the walk began. A note may change the order later."""
-    unfiltered = CaseFilter(wanted.answers, sort=wanted.sort)
-    known, ranks = st.session_state.get(WALK_ORDER, (None, {}))
-    if known != unfiltered or key not in ranks:
-        ranks = {each: place for place, each in enumerate(lab.survey(unfiltered).keys)}
-        st.session_state[WALK_ORDER] = unfiltered, ranks
-    return dict(ranks)
+        for neighbour in reversed(earlier) if back else later:
+            if rows := lab.rows([neighbour]):
+                open_page("debugger", **case_query(rows[0], wanted))
 
 
 def _annotate(lab: Lab, run: Run) -> None:
