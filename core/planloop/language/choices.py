@@ -37,23 +37,22 @@ DISCLOSURES: Mapping[Disclosure, str] = {
 class FeedbackPart(NamedTuple):
     reveals: Disclosure
     searches: bool
-    description: str
 
 
 PARTS: Mapping[str, FeedbackPart] = {
-    "verdict": FeedbackPart("verdict", False, "That the plan is invalid."),
-    "failure": FeedbackPart("failure", False, "The first step that fails and what it lacks, or the unmet goals."),
-    "instead": FeedbackPart("state", False, "The failure, with what holds in place of each condition."),
-    "rules": FeedbackPart("failure", False, "A rule that several steps break, as if each step had run."),
-    "later-failures": FeedbackPart("failure", False, "Later failures, as if each step had run."),
-    "dead-end": FeedbackPart("distance", True, "The point of no return."),
-    "goal-order": FeedbackPart("cause", True, "Goals that are reached too soon, or undone and never restored."),
-    "blame": FeedbackPart("cause", True, "Why each condition is unmet, where a small repair bears that out."),
-    "first-edit": FeedbackPart("solution", True, "Where a small repair's first edit lies, and its kind."),
-    "distance": FeedbackPart("distance", True, "The distance to the goal after each step."),
-    "detours": FeedbackPart("distance", True, "Detours that the smallest repair removes, and a state met twice."),
-    "heading": FeedbackPart("cause", True, "Another goal that the plan seems to pursue."),
-    "landmarks": FeedbackPart("distance", True, "Facts that any way on must make true."),
+    "verdict": FeedbackPart("verdict", False),  # That the plan is invalid.
+    "failure": FeedbackPart("failure", False),  # The first step that fails and what it lacks, or the unmet goals.
+    "instead": FeedbackPart("state", False),  # The failure, with what holds in place of each condition.
+    "rules": FeedbackPart("failure", False),  # A rule that several steps break, as if each step had run.
+    "later-failures": FeedbackPart("failure", False),  # Later failures, as if each step had run.
+    "dead-end": FeedbackPart("distance", True),  # The point of no return.
+    "goal-order": FeedbackPart("cause", True),  # Goals that are reached too soon, or undone and never restored.
+    "blame": FeedbackPart("cause", True),  # Why each condition is unmet, where a small repair bears that out.
+    "first-edit": FeedbackPart("solution", True),  # Where a small repair's first edit lies, and its kind.
+    "distance": FeedbackPart("distance", True),  # The distance to the goal after each step.
+    "detours": FeedbackPart("distance", True),  # Detours that the smallest repair removes, and a state met twice.
+    "heading": FeedbackPart("cause", True),  # Another goal that the plan seems to pursue.
+    "landmarks": FeedbackPart("distance", True),  # Facts that any way on must make true.
 }
 """What feedback is made of, in the order in which it is told. Any part that searches tells if there is no plan."""
 

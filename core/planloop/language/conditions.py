@@ -3,7 +3,8 @@
 import re
 from functools import reduce
 
-from planloop.language.vocabulary import Scope, Vocabulary
+from planloop.language.english import slot
+from planloop.language.scope import Scope
 from planloop.planning import (
     DURATION,
     EQUALS,
@@ -20,7 +21,6 @@ from planloop.planning import (
     Imply,
     Not,
     Or,
-    Parameter,
     amount_text,
     negate,
 )
@@ -28,81 +28,74 @@ from planloop.planning import (
 OPPOSITE_COMPARISONS = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
 
 
-def clause(vocabulary: Vocabulary, formula: Formula, scope: Scope) -> str:
-    language = vocabulary.language
+def clause(scope: Scope, formula: Formula) -> str:
+    language = scope.language
     match formula := _simplified(formula):
         case Atom():
-            return literal(vocabulary, formula, scope)
+            return literal(scope, formula)
         case Not(Atom() as atom):
-            return literal(vocabulary, atom, scope, true=False)
+            return literal(scope, atom, true=False)
         case Comparison(operator, left, right) | Not(Comparison(operator, left, right)):
             key = f"words.{OPPOSITE_COMPARISONS[operator] if isinstance(formula, Not) else operator}"
-            return language.say(key, a=amount(vocabulary, left, scope), b=amount(vocabulary, right, scope))
+            return language.say(key, a=amount(scope, left), b=amount(scope, right))
         case And(parts):
-            return language.clauses(_nested(vocabulary, part, scope) for part in parts) or language.say("words.always")
+            return language.clauses(_nested(scope, part) for part in parts) or language.say("words.always")
         case Or(parts):
-            options = language.clauses([_nested(vocabulary, part, scope) for part in parts], "or")
+            options = language.clauses([_nested(scope, part) for part in parts], "or")
             return language.say("words.either", options=options) if parts else language.say("words.never")
         case Imply(premise, conclusion):
-            then = clause(vocabulary, conclusion, scope)
-            return language.say("words.if", premise=premise_clause(vocabulary, premise, scope), conclusion=then)
+            then = clause(scope, conclusion)
+            return language.say("words.if", premise=premise_clause(scope, premise), conclusion=then)
         case Exists() | Forall():
-            return _quantified_literal(vocabulary, formula, scope) or _quantified(vocabulary, formula, scope)
+            return _quantified_literal(scope, formula) or _quantified(scope, formula)
     raise AssertionError(formula)
 
 
-def literal(vocabulary: Vocabulary, atom: Atom, scope: Scope, *, true: bool = True, ended: bool = False) -> str:
+def literal(scope: Scope, atom: Atom, *, true: bool = True, ended: bool = False) -> str:
     """A fact or its opposite. One that has just `ended` is "no longer" so."""
-    language = vocabulary.language
+    vocabulary, language = scope.vocabulary, scope.language
     if atom.predicate == EQUALS:
         phrase = language.say("words.same" if true else "words.not-same", a="{0}", b="{1}")
     elif atom.predicate in vocabulary.predicates:
         phrase = vocabulary.predicates[atom.predicate] if true else vocabulary.opposite(atom.predicate, ended)
     else:
         return language.say("words.true" if true else "words.false", fact=atom)
-    return vocabulary.say(phrase, atom.args, scope)
+    return scope.fill(phrase, atom.args)
 
 
-def amount(vocabulary: Vocabulary, value: Amount, scope: Scope) -> str:
+def amount(scope: Scope, value: Amount) -> str:
     """A number, a function's value or arithmetic on them, as a noun phrase."""
-    language = vocabulary.language
+    language = scope.language
     if value == DURATION:
-        return (
-            scope.names[DURATION.function].later if DURATION.function in scope.names else language.say("words.duration")
-        )
+        name = scope.names.get(DURATION.function)
+        return name.later if name else language.say("words.duration")
     if value == TOTAL_TIME:
-        return language.say("words.total-time" if vocabulary.task.temporal else "words.total-steps")
+        return language.say("words.total-time" if scope.vocabulary.task.temporal else "words.total-steps")
     match value:
         case FunctionTerm(function, args):
-            return vocabulary.say(vocabulary.functions.get(function, function), args, scope)
+            return scope.fill(scope.vocabulary.functions.get(function, function), args)
         case Arithmetic(operator, operands):
-            parts = [operand(vocabulary, each, scope) for each in operands]
+            parts = [operand(scope, each) for each in operands]
             if (operator, len(parts)) == ("-", 1):
                 return language.say("words.negative", a=parts[0])
             return reduce(lambda a, b: language.say(f"words.{operator}", a=a, b=b), parts)
     return amount_text(value)
 
 
-def operand(vocabulary: Vocabulary, value: Amount, scope: Scope) -> str:
+def operand(scope: Scope, value: Amount) -> str:
     """An amount that is safe to put after "times" or "by"."""
-    text = amount(vocabulary, value, scope)
-    return vocabulary.language.say("words.bracketed", text=text) if isinstance(value, Arithmetic) else text
+    text = amount(scope, value)
+    return scope.language.say("words.bracketed", text=text) if isinstance(value, Arithmetic) else text
 
 
-def premise_clause(vocabulary: Vocabulary, formula: Formula, scope: Scope) -> str:
+def premise_clause(scope: Scope, formula: Formula) -> str:
     """A clause to stand between "if" and "then"."""
     flat = isinstance(_simplified(formula), And | Or)
-    return clause(vocabulary, formula, scope) if flat else _nested(vocabulary, formula, scope)
+    return clause(scope, formula) if flat else _nested(scope, formula)
 
 
 def is_simple(formula: Formula) -> bool:
     return isinstance(_simplified(formula), Atom | Comparison | Not)
-
-
-def introduce(vocabulary: Vocabulary, variables: tuple[Parameter, ...], scope: Scope) -> tuple[Scope, list[str]]:
-    """The scope inside a quantifier, and each variable's first mention, such as "block X"."""
-    inner = scope.with_letters([(v.name, vocabulary.kinds.of_parameter(v)) for v in variables])
-    return inner, [inner.names[variable.name].first for variable in variables]
 
 
 def _simplified(formula: Formula) -> Formula:
@@ -124,45 +117,41 @@ def _simplified(formula: Formula) -> Formula:
     return formula
 
 
-def _nested(vocabulary: Vocabulary, formula: Formula, scope: Scope) -> str:
+def _nested(scope: Scope, formula: Formula) -> str:
     formula = _simplified(formula)
-    if isinstance(formula, Exists | Forall) and (short := _quantified_literal(vocabulary, formula, scope)):
+    if isinstance(formula, Exists | Forall) and (short := _quantified_literal(scope, formula)):
         return short
-    text = clause(vocabulary, formula, scope)
-    return text if is_simple(formula) else vocabulary.language.say("words.bracketed", text=text)
+    text = clause(scope, formula)
+    return text if is_simple(formula) else scope.language.say("words.bracketed", text=text)
 
 
-def _quantified(vocabulary: Vocabulary, formula: Exists | Forall, scope: Scope) -> str:
-    language = vocabulary.language
-    inner, names = introduce(vocabulary, formula.variables, scope)
+def _quantified(scope: Scope, formula: Exists | Forall) -> str:
+    language = scope.language
+    inner = scope.with_letters(formula.variables)
+    names = inner.introduced(formula.variables)
     body = _simplified(formula.body)
     if isinstance(formula, Exists):
         things = language.listing(map(language.with_article, names))
-        return language.say("words.exists", count=len(names), things=things, body=clause(vocabulary, body, inner))
+        return language.say("words.exists", count=len(names), things=things, body=clause(inner, body))
     if isinstance(body, Or) and body.parts and len(names) == 1 and all(isinstance(p, Not) for p in body.parts):
-        return language.say("words.none", thing=names[0], body=clause(vocabulary, negate(body), inner))
-    return language.say("words.every", things=language.listing(names), body=clause(vocabulary, body, inner))
+        return language.say("words.none", thing=names[0], body=clause(inner, negate(body)))
+    return language.say("words.every", things=language.listing(names), body=clause(inner, body))
 
 
-def _quantified_literal(vocabulary: Vocabulary, formula: Exists | Forall, scope: Scope) -> str | None:
+def _quantified_literal(scope: Scope, formula: Exists | Forall) -> str | None:
     """The short English form, as in "every block is clear" and "no block is on A", where it means the same."""
-    body = _simplified(formula.body)
-    atom = body.part if isinstance(body, Not) else body
-    if vocabulary.language.code != "en" or len(formula.variables) != 1 or not isinstance(atom, Atom):
+    vocabulary, body = scope.vocabulary, _simplified(formula.body)
+    atom, variable = body.part if isinstance(body, Not) else body, formula.variables[0]
+    if scope.language.code != "en" or formula.variables[1:] or not isinstance(atom, Atom):
         return None
-    variable = formula.variables[0]
-    phrase = vocabulary.predicates.get(atom.predicate, "")
-    if atom.args.count(variable.name) != 1 or f"{{{atom.args.index(variable.name)}}}" not in phrase:
+    phrase, noun = vocabulary.predicates.get(atom.predicate, ""), vocabulary.kinds.of_parameter(variable)
+    slots = [slot(position) for position, term in enumerate(atom.args) if term == variable.name]
+    if len(slots) != 1 or slots[0] not in phrase:
         return None
     if vocabulary.opposite(atom.predicate).startswith("it is not") or re.search(r"\b(not|no|cannot|nothing)\b", phrase):
         return None
-    noun = vocabulary.kinds.of_parameter(variable)
     if isinstance(formula, Forall):
-        quantifier = "every" if atom is body else "no"
-    elif atom is body:
-        quantifier = "some"
-    elif phrase.startswith(f"{{{atom.args.index(variable.name)}}}"):
-        return literal(vocabulary, atom, scope.calling(variable.name, noun, f"some {noun}"), true=False)
-    else:
-        return None
-    return literal(vocabulary, atom, scope.calling(variable.name, noun, f"{quantifier} {noun}"))
+        return literal(scope.calling(variable.name, f"every {noun}" if atom is body else f"no {noun}", noun), atom)
+    # "Some block is not clear" is plain, but "A is not on some block" could mean "on none".
+    is_plain = atom is body or phrase.startswith(slots[0])
+    return literal(scope.calling(variable.name, f"some {noun}", noun), atom, true=atom is body) if is_plain else None

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from planloop.language.answers import quoted_doubts
 from planloop.language.choices import Style
-from planloop.language.doubts import quoted_doubts
 from planloop.language.verdicts import describe_fault, quoted_step
 from planloop.language.wording import Wording, answer_wording
 from planloop.planning import State, Step, Task, conjuncts

@@ -1,24 +1,12 @@
 """The prompt's text in passages, each of which knows the PDDL that it came from and the phrases that it uses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from planloop.language.languages import Language
-from planloop.planning import (
-    Add,
-    Amount,
-    Delete,
-    Effect,
-    ForEach,
-    Formula,
-    IncreaseCost,
-    Location,
-    Update,
-    When,
-    function_terms,
-    literals,
-)
+from planloop.planning import TOTAL_COST, Domain, Location, Parameter
 
 PhraseKey: TypeAlias = tuple[str, str]
 """A phrasebook's table and a name in it, such as `("predicates", "on")`."""
@@ -57,25 +45,16 @@ def enumeration(language: Language, key: str, clauses: Sequence[str], *, inline:
     return "\n".join([language.say("prompt.heading", title=lead), *(f"- {text}" for text in clauses)])
 
 
-def phrases_in(item: Formula | Effect) -> tuple[PhraseKey, ...]:
-    return tuple(dict.fromkeys(_phrases_in(item)))
+def phrases_in(domain: Domain, item: object) -> tuple[PhraseKey, ...]:
+    """The predicates and functions in a condition, an effect or an amount. In its PDDL, each follows a bracket."""
+    names = dict.fromkeys(re.findall(r"\((?!at (?:start|end|[\d.]+) \()([^\s()]+)", str(item)))
+    tables = {"predicates": domain.predicates, "functions": domain.functions}
+    names.pop(TOTAL_COST, None)  # Its words are the catalogue's.
+    return tuple((table, name) for table, declared in tables.items() for name in names if name in declared)
 
 
-def functions_in(item: Amount | Formula) -> tuple[PhraseKey, ...]:
-    return tuple(dict.fromkeys(("functions", term.function) for term in function_terms(item)))
-
-
-def _phrases_in(item: Formula | Effect) -> Iterator[PhraseKey]:
-    match item:
-        case Add(atom) | Delete(atom):
-            yield "predicates", atom.predicate
-        case IncreaseCost(value):
-            yield from functions_in(value)
-        case Update(_, target, value):
-            yield from functions_in(target) + functions_in(value)
-        case When() | ForEach():
-            conditions = (item.at_start, item.over_all, item.condition) if isinstance(item, When) else ()
-            yield from (key for part in (*conditions, *item.effects) for key in _phrases_in(part))
-        case _:
-            yield from (("predicates", atom.predicate) for atom, _ in literals(item))
-            yield from functions_in(item)
+def signatures(domain: Domain) -> dict[PhraseKey, tuple[Parameter, ...]]:
+    """The parameters of each predicate, function and action."""
+    actions = {name: action.parameters for name, action in domain.actions.items()}
+    tables = {"predicates": domain.predicates, "functions": domain.functions, "actions": actions}
+    return {(table, name): parameters for table, names in tables.items() for name, parameters in names.items()}

@@ -8,13 +8,13 @@ from typing import Literal, TypeAlias
 
 from planloop.language.answers import action_forms, answer_format, answers_without_steps
 from planloop.language.choices import Style
+from planloop.language.english import fill
 from planloop.language.languages import Language
 from planloop.language.passages import Passage, passages_of
 from planloop.language.rules import action_rule, definition, type_rules
 from planloop.language.situation import goal_sentences, initial_sentences, object_sentences
 from planloop.language.template import DEFAULT_TEMPLATE, fill_template
-from planloop.language.vocabulary import Vocabulary
-from planloop.language.wording import wording_of
+from planloop.language.wording import Wording, wording_of
 from planloop.parsing import action_text, axiom_text, domain_text
 from planloop.planning import (
     ROOT_TYPE,
@@ -82,10 +82,10 @@ class Prompt:
 @lru_cache(maxsize=64)
 def build_prompt(task: Task, style: Style = "both", template: str | None = None, example: str = "") -> Prompt:
     """The same arguments give the same bytes. No template, a blank one or the default means the language's own."""
-    vocabulary = wording_of(task, style).vocabulary
-    language = vocabulary.language
-    parts = (*_domain_parts(vocabulary), *_problem_parts(vocabulary, style))
-    sections = {"domain": _rules(vocabulary, style, [part for part in parts if part.section == "domain"])}
+    wording = wording_of(task, style)
+    language = wording.language
+    parts = (*_domain_parts(wording), *_problem_parts(wording))
+    sections = {"domain": _rules(wording, [part for part in parts if part.section == "domain"])}
     for part in parts:
         if part.section != "domain":
             sections[part.section] = _in_style(language, style, part.pddl, part.sentences)
@@ -98,39 +98,37 @@ def build_prompt(task: Task, style: Style = "both", template: str | None = None,
     return Prompt(fill_template(template, sections), language.say("prompt.request"), parts)
 
 
-def _domain_parts(vocabulary: Vocabulary) -> Iterator[PromptPart]:
-    task, say = vocabulary.task, vocabulary.language.say
+def _domain_parts(wording: Wording) -> Iterator[PromptPart]:
+    task, say = wording.task, wording.say
     domain = task.domain
-    if hierarchy := type_rules(vocabulary):
+    if hierarchy := type_rules(wording.scope):
         passage = Passage(hierarchy, task.locations.find(":types"))
         yield PromptPart("domain", say("prompt.types"), _block(":types", _typed(domain.types)), (passage,))
-    yield from _glossaries(vocabulary)
+    yield from _glossaries(wording)
     rules: dict[str, list[Axiom]] = {}
     for axiom in domain.axioms:
         rules.setdefault(axiom.predicate, []).append(axiom)
     for name, axioms in rules.items():
         pddl = "\n".join(map(axiom_text, axioms))
-        yield PromptPart("domain", say("prompt.derived", name=name), pddl, definition(vocabulary, axioms))
+        yield PromptPart("domain", say("prompt.derived", name=name), pddl, definition(wording.scope, axioms))
     for name, action in domain.actions.items():
-        yield PromptPart(
-            "domain", say("prompt.action", name=name), action_text(action), action_rule(vocabulary, action)
-        )
-    if notes := vocabulary.language.paragraph(_notes(vocabulary)):
+        sentences = action_rule(wording.scope, action)
+        yield PromptPart("domain", say("prompt.action", name=name), action_text(action), sentences)
+    if notes := wording.language.paragraph(_notes(wording)):
         yield PromptPart("domain", say("prompt.notes"), "", (Passage(notes),))
 
 
-def _glossaries(vocabulary: Vocabulary) -> Iterator[PromptPart]:
-    task, say = vocabulary.task, vocabulary.language.say
+def _glossaries(wording: Wording) -> Iterator[PromptPart]:
+    task, say = wording.task, wording.say
     functions = {name: each for name, each in task.domain.functions.items() if name != TOTAL_COST}
     for table, key, declared, phrases in (
-        ("predicates", "prompt.meaning", task.domain.predicates, vocabulary.predicates),
-        ("functions", "prompt.function-meaning", functions, vocabulary.functions),
+        ("predicates", "prompt.meaning", task.domain.predicates, wording.vocabulary.predicates),
+        ("functions", "prompt.function-meaning", functions, wording.vocabulary.functions),
     ):
         lines = []
         for name, parameters in declared.items():
             variables = [parameter.name for parameter in parameters]
-            words = vocabulary.say(phrases[name], variables, vocabulary.scope.verbatim(variables))
-            text = say(key, name=bracketed(name, *variables), words=words)
+            text = say(key, name=bracketed(name, *variables), words=fill(phrases[name], variables))
             lines.append(Passage(text, task.locations.find(f":{table}", name), ((table, name),)))
         if lines:
             pddl = _block(f":{table}", (bracketed(name, *parameters) for name, parameters in declared.items()))
@@ -138,9 +136,9 @@ def _glossaries(vocabulary: Vocabulary) -> Iterator[PromptPart]:
             yield PromptPart("domain", say(f"prompt.{table}"), pddl, passages, glossary=True)
 
 
-def _notes(vocabulary: Vocabulary) -> Iterator[str]:
+def _notes(wording: Wording) -> Iterator[str]:
     """What PDDL takes for granted, where the task depends on it."""
-    task, say = vocabulary.task, vocabulary.language.say
+    task, say = wording.task, wording.say
     effects = [each for action in task.domain.actions.values() for each in simple_effects(action.all_effects)]
     if any(isinstance(outer, When) for _, context in effects for outer in context):
         yield say("prompt.note-conditions")
@@ -150,24 +148,23 @@ def _notes(vocabulary: Vocabulary) -> Iterator[str]:
         yield say("prompt.note-time", gap=amount_text(task.tolerance))
 
 
-def _problem_parts(vocabulary: Vocabulary, style: Style) -> Iterator[PromptPart]:
-    task, language = vocabulary.task, vocabulary.language
-    problem, say = task.problem, language.say
-    objects = object_sentences(vocabulary, with_names=style != "words")
-    yield PromptPart("objects", say("prompt.objects"), _block(":objects", _typed(problem.objects)), objects)
-    initial = initial_sentences(vocabulary, beside_pddl=style == "both")
-    yield PromptPart("initial_state", say("prompt.initial_state"), _init_text(problem), initial)
-    yield PromptPart("goal", say("prompt.goal"), _goal_text(problem), goal_sentences(vocabulary))
-    wording = wording_of(task, style)
+def _problem_parts(wording: Wording) -> Iterator[PromptPart]:
+    task, say, style = wording.task, wording.say, wording.style
+    objects = object_sentences(wording.scope, with_names=style != "words")
+    yield PromptPart("objects", say("prompt.objects"), _block(":objects", _typed(task.problem.objects)), objects)
+    initial = initial_sentences(wording.scope, beside_pddl=style == "both")
+    yield PromptPart("initial_state", say("prompt.initial_state"), _init_text(task.problem), initial)
+    goal = f"(:goal {task.problem.goal})" + (f"\n{task.problem.metric}" if task.problem.metric else "")
+    yield PromptPart("goal", say("prompt.goal"), goal, goal_sentences(wording.scope))
     forms = list(action_forms(wording, task.domain.actions)) if style == "words" else []
-    lines = [language.paragraph([answer_format(wording), answers_without_steps(wording)])]
+    lines = [wording.language.paragraph([answer_format(wording), answers_without_steps(wording)])]
     if forms:
         lines += [say("prompt.forms"), *(form.text for form in forms)]
     yield PromptPart("answer_format", say("prompt.answer_format"), "", passages_of("\n".join(lines), forms, None))
 
 
-def _rules(vocabulary: Vocabulary, style: Style, parts: list[PromptPart]) -> str:
-    language, pddl = vocabulary.language, domain_text(vocabulary.task.domain).strip()
+def _rules(wording: Wording, parts: list[PromptPart]) -> str:
+    language, style, pddl = wording.language, wording.style, domain_text(wording.task.domain).strip()
     if style == "pddl":
         return "\n".join([pddl, *(part.sentences for part in parts if not part.pddl)])
     if style == "words":
@@ -200,7 +197,3 @@ def _init_text(problem: Problem) -> str:
     facts = (" ".join(map(str, group)) for _, group in groupby(problem.init, key=lambda fact: fact.predicate))
     values = (bracketed("=", term, amount_text(value)) for term, value in problem.values.items())
     return _block(":init", [*facts, *values, *map(str, problem.timed)])
-
-
-def _goal_text(problem: Problem) -> str:
-    return f"(:goal {problem.goal})" + (f"\n{problem.metric}" if problem.metric else "")

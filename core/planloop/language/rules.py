@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import reduce
 
-from planloop.language.conditions import amount, clause, introduce, is_simple
-from planloop.language.effects import Outcome
+from planloop.language.conditions import amount, clause, is_simple
+from planloop.language.effects import effect_clauses
 from planloop.language.english import slot
-from planloop.language.passages import Passage, enumeration, functions_in, passages_of, phrases_in
-from planloop.language.vocabulary import Vocabulary
+from planloop.language.passages import Passage, enumeration, passages_of, phrases_in
+from planloop.language.scope import Scope
 from planloop.planning import (
     DURATION,
     ROOT_TYPE,
@@ -25,27 +25,27 @@ from planloop.planning import (
 )
 
 
-def action_rule(vocabulary: Vocabulary, action: Action) -> tuple[Passage, ...]:
+def action_rule(scope: Scope, action: Action) -> tuple[Passage, ...]:
     """When the action can be taken, how long it takes, what is true afterwards, and what it costs."""
-    rule = _RuleWriter(vocabulary, action)
+    rule = _RuleWriter(scope, action)
     blocks = [block for block in (rule.durative() if action.durative else rule.instantaneous()) if block]
     apart = action.durative or any("\n" in block for block in blocks)
-    text = "\n".join(blocks) if apart else vocabulary.language.paragraph(blocks)
-    return passages_of(text, rule.clauses, vocabulary.task.locations.find(action.name))
+    text = "\n".join(blocks) if apart else scope.language.paragraph(blocks)
+    return passages_of(text, rule.clauses, scope.vocabulary.task.locations.find(action.name))
 
 
 class _RuleWriter:
     """Words one action. `clauses` collects each clause as it is worded, so blocks are made in the order of the text."""
 
-    def __init__(self, vocabulary: Vocabulary, action: Action) -> None:
-        self._vocabulary, self._action, self._language = vocabulary, action, vocabulary.language
-        kinds, phrase = vocabulary.kinds, vocabulary.actions[action.name]
-        nouns = {p.name: kinds.of_parameter(p, action) for p in action.parameters}
-        places = {name: len(phrase.partition(slot(position))[0]) for position, name in enumerate(nouns)}
-        in_order = {name: nouns[name] for name in sorted(nouns, key=places.__getitem__)}
-        self._scope = vocabulary.scope.with_parameters(in_order)
-        self._said = {kinds.type_test(parameter, action) for parameter in action.parameters}
-        self._lead = vocabulary.instruct(action.name, list(nouns), self._scope, first=True)
+    def __init__(self, scope: Scope, action: Action) -> None:
+        self._task, self._action, self._language = scope.vocabulary.task, action, scope.language
+        # Letters are given in the order in which the action's phrase names the parameters.
+        phrase = scope.vocabulary.actions[action.name]
+        places = {each: phrase.index(slot(position)) for position, each in enumerate(action.parameters)}
+        self._scope = scope.with_nouns(sorted(places, key=places.__getitem__), action)
+        # "A ball" says the precondition (ball ?b) already.
+        self._said = {scope.vocabulary.kinds.type_test(parameter, action) for parameter in action.parameters}
+        self._lead = self._scope.instruct(action.name, [each.name for each in action.parameters], first=True)
         self.clauses = [Passage(self._lead, None, (("actions", action.name),))]
 
     def instantaneous(self) -> list[str]:
@@ -75,68 +75,64 @@ class _RuleWriter:
         needs = [part for part in dict.fromkeys(conjuncts(condition)) if part not in self._said]
         # Conditions on the agent, such as an empty hand, read best before those on the objects.
         needs.sort(key=lambda part: not (isinstance(part, Atom) and not part.args))
-        texts = [self._noted(part, clause(self._vocabulary, part, self._scope)) for part in needs]
+        texts = [self._noted(part, clause(self._scope, part)) for part in needs]
         inline = all(map(is_simple, needs)) and not any(comparisons(condition))
         return enumeration(self._language, key, texts, inline=inline, action=self._lead) if texts else ""
 
     def _results(self, key: str, effects: Sequence[Effect], held: Formula) -> str:
         changes = [effect for effect in effects if not isinstance(effect, IncreaseCost)]
         changes.sort(key=lambda effect: not isinstance(effect, Add))
-        found = Outcome(self._vocabulary, effects).clauses(changes, self._scope, set(conjuncts(held)))
-        texts = [self._noted(effect, text) for effect, text in found]
+        texts = [self._noted(*each) for each in effect_clauses(self._scope, changes, set(conjuncts(held)))]
         inline = all(isinstance(effect, Add | Delete) for effect in changes)
         return enumeration(self._language, key, texts, inline=inline) if texts else ""
 
     def _cost(self) -> str:
         costs = [effect for effect in self._action.all_effects if isinstance(effect, IncreaseCost)]
-        texts = [self._noted(cost, amount(self._vocabulary, cost.amount, self._scope)) for cost in costs]
+        texts = [self._noted(cost, amount(self._scope, cost.amount)) for cost in costs]
         say = self._language.say
         return say("prompt.costs", amount=reduce(lambda a, b: say("words.+", a=a, b=b), texts)) if texts else ""
 
     def _duration(self, constraints: Sequence[Comparison]) -> str:
-        vocabulary, say = self._vocabulary, self._language.say
-        source = vocabulary.task.locations.find(self._action.name, ":duration")
-        fixed = len(constraints) == 1 and constraints[0].operator == "="
-        scope = self._scope.calling(DURATION.function, "", say("prompt.its-duration"))
-        texts = [amount(vocabulary, c.right, scope) if fixed else clause(vocabulary, c, scope) for c in constraints]
-        if fixed:
-            texts = [say("prompt.duration-fixed", amount=texts[0])]
-        self.clauses += [
-            Passage(text, source, functions_in(c.right)) for text, c in zip(texts, constraints, strict=True)
-        ]
-        if fixed or not texts:
-            return texts[0] if fixed else say("prompt.duration-free")
+        say = self._language.say
+        scope = self._scope.calling(DURATION.function, say("prompt.its-duration"))
+        if not constraints:
+            return say("prompt.duration-free")
+        if len(constraints) == 1 and constraints[0].operator == "=":
+            text = say("prompt.duration-fixed", amount=amount(scope, constraints[0].right))
+            return self._noted(constraints[0], text, ":duration")
+        texts = [self._noted(each, clause(scope, each), ":duration") for each in constraints]
         return enumeration(self._language, "prompt.duration-bounded", texts, inline=True)
 
-    def _noted(self, item: Formula | Effect, text: str) -> str:
-        source = self._vocabulary.task.locations.find(self._action.name, item)
-        self.clauses.append(Passage(text, source, phrases_in(item)))
+    def _noted(self, item: Formula | Effect, text: str, keyword: str = "") -> str:
+        source = self._task.locations.find(self._action.name, keyword or item)
+        self.clauses.append(Passage(text, source, phrases_in(self._task.domain, item)))
         return text
 
 
-def definition(vocabulary: Vocabulary, axioms: Sequence[Axiom]) -> tuple[Passage, ...]:
+def definition(scope: Scope, axioms: Sequence[Axiom]) -> tuple[Passage, ...]:
     """The rules of one derived predicate."""
-    language, find = vocabulary.language, vocabulary.task.locations.find
+    language, task = scope.language, scope.vocabulary.task
+    key = "prompt.defined" if len(axioms) == 1 else "prompt.defined-in-part"
     rules = []
     for axiom in axioms:
-        scope, _ = introduce(vocabulary, axiom.parameters, vocabulary.scope)
-        head = vocabulary.say(vocabulary.predicates[axiom.predicate], axiom.head.args, scope, first=True)
-        key = "prompt.defined" if len(axioms) == 1 else "prompt.defined-in-part"
-        text = language.sentence(language.say(key, head=head, body=clause(vocabulary, axiom.body, scope)))
-        rules.append(Passage(text, find(":derived", axiom), phrases_in(axiom.head) + phrases_in(axiom.body)))
+        inner = scope.with_letters(axiom.parameters)
+        head = inner.fill(scope.vocabulary.predicates[axiom.predicate], axiom.head.args, first=True)
+        text = language.sentence(language.say(key, head=head, body=clause(inner, axiom.body)))
+        phrases = phrases_in(task.domain, axiom.head) + phrases_in(task.domain, axiom.body)
+        rules.append(Passage(text, task.locations.find(":derived", axiom), phrases))
     ending = language.say("prompt.defined-fully") if axioms[1:] else ""
     return passages_of(language.paragraph([*(rule.text for rule in rules), ending]), rules, rules[0].source)
 
 
-def type_rules(vocabulary: Vocabulary) -> str:
-    """The type hierarchy."""
-    noun, language = vocabulary.kinds.of_type, vocabulary.language
+def type_rules(scope: Scope) -> str:
+    """The type hierarchy, as in "Every truck and plane is a vehicle." """
+    noun, language = scope.vocabulary.kinds.of_type, scope.language
     children: dict[str, list[str]] = {}
-    for name, parents in vocabulary.task.domain.types.items():
+    for name, parents in scope.vocabulary.task.domain.types.items():
         for parent in parents:
-            if parent != ROOT_TYPE:
-                children.setdefault(parent, []).append(noun(name))
+            children.setdefault(parent, []).append(noun(name))
     return language.paragraph(
         language.say("prompt.subtypes", kinds=language.listing(kinds), parent=language.with_article(noun(parent)))
         for parent, kinds in children.items()
+        if parent != ROOT_TYPE
     )

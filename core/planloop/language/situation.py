@@ -1,35 +1,29 @@
 """A problem's objects, initial state and goal as sentences."""
 
+from collections.abc import Hashable
+from itertools import chain
+
 from planloop.language.conditions import amount, clause, is_simple
-from planloop.language.effects import Outcome
-from planloop.language.passages import Passage, PhraseKey, enumeration, functions_in, passages_of, phrases_in
-from planloop.language.vocabulary import Vocabulary
-from planloop.planning import (
-    ROOT_TYPE,
-    TOTAL_COST,
-    FunctionTerm,
-    TimedLiteral,
-    Update,
-    amount_text,
-    comparisons,
-    conjuncts,
-)
+from planloop.language.effects import effect_clause
+from planloop.language.passages import Passage, PhraseKey, enumeration, passages_of, phrases_in
+from planloop.language.scope import Scope
+from planloop.planning import ROOT_TYPE, TOTAL_COST, FunctionTerm, Update, amount_text, comparisons, conjuncts
 
 _LONGEST_REPEATED = 20
 
 
-def object_sentences(vocabulary: Vocabulary, *, with_names: bool) -> tuple[Passage, ...]:
+def object_sentences(scope: Scope, *, with_names: bool) -> tuple[Passage, ...]:
     """The objects by kind. `with_names` adds the PDDL name to any that the phrasebook has renamed.
 
     A type's line lists all its objects, those of its subtypes too: an airport is also among the places.
     """
-    task, kinds, language = vocabulary.task, vocabulary.kinds, vocabulary.language
+    task, kinds, language = scope.vocabulary.task, scope.vocabulary.kinds, scope.language
     members: dict[str, dict[str, None]] = {}
     phrases: dict[str, tuple[PhraseKey, ...]] = {}
     for fact in task.problem.init:
         if noun := kinds.of_predicates.get(fact.predicate):
             members.setdefault(noun, {})[fact.args[0]] = None
-            phrases[noun] = phrases_in(fact)
+            phrases[noun] = (("predicates", fact.predicate),)
     for kind in dict.fromkeys(kind for types in task.objects.values() for kind in types if kind != ROOT_TYPE):
         members.setdefault(kinds.of_type(kind), {}).update(dict.fromkeys(task.objects_of((kind,))))
         phrases[kinds.of_type(kind)] = (("types", kind),)
@@ -39,15 +33,13 @@ def object_sentences(vocabulary: Vocabulary, *, with_names: bool) -> tuple[Passa
         members[language.say("prompt.other", noun=noun) if members else noun] = dict.fromkeys(others)
 
     def called(name: str) -> str:
-        words = vocabulary.objects.get(name, name)
+        words = scope.vocabulary.objects[name]
         return f"{words}{language.space}({name})" if with_names and words.lower() != name else words
 
     lines = []
     for noun, names in members.items():
-        heading = noun if len(names) == 1 else language.plural(noun)
-        text = language.say(
-            "prompt.members", count=len(names), noun=heading, names=language.listing(map(called, names))
-        )
+        heading, listed = noun if len(names) == 1 else language.plural(noun), language.listing(map(called, names))
+        text = language.say("prompt.members", count=len(names), noun=heading, names=listed)
         first = next(iter(names))
         source = task.locations.find(":objects", first) or task.locations.find(":constants", first)
         lines.append(Passage(text, source, phrases.get(noun, ())))
@@ -55,66 +47,58 @@ def object_sentences(vocabulary: Vocabulary, *, with_names: bool) -> tuple[Passa
     return passages_of(text, lines, task.locations.find(":objects"))
 
 
-def initial_sentences(vocabulary: Vocabulary, *, beside_pddl: bool = False) -> tuple[Passage, ...]:
+def initial_sentences(scope: Scope, *, beside_pddl: bool = False) -> tuple[Passage, ...]:
     """What never changes, what is so at the start, and what happens at set times.
 
     `beside_pddl`, a long list of static facts or numbers, such as a grid's, is left to the PDDL.
     """
-    task, language, scope = vocabulary.task, vocabulary.language, vocabulary.scope
-    find = task.locations.find
+    task, language, say = scope.vocabulary.task, scope.language, scope.language.say
     keys = ("fixed-facts", "fixed-numbers", "changing-facts", "changing-numbers", "timed")
     groups: dict[str, list[Passage]] = {key: [] for key in keys}
+
+    def add(key: str, item: Hashable, text: str) -> None:
+        groups[key].append(Passage(text, task.locations.find(":init", item), phrases_in(task.domain, item)))
+
     for fact in dict.fromkeys(task.problem.init):
-        if fact.predicate not in vocabulary.kinds.of_predicates:
-            group = groups["fixed-facts" if fact.predicate in task.static_predicates else "changing-facts"]
-            group.append(Passage(clause(vocabulary, fact, scope), find(":init", fact), phrases_in(fact)))
+        if fact.predicate not in scope.vocabulary.kinds.of_predicates:
+            add(
+                "fixed-facts" if fact.predicate in task.static_predicates else "changing-facts",
+                fact,
+                clause(scope, fact),
+            )
     for term, value in task.problem.values.items():
         if term != FunctionTerm(TOTAL_COST) or value or task.numeric:
-            text = language.say("words.value", term=amount(vocabulary, term, scope), value=amount_text(value))
-            changes = term.function in task.fluents or term.function == TOTAL_COST
-            groups["changing-numbers" if changes else "fixed-numbers"].append(
-                Passage(text, find(":init", term), functions_in(term))
+            key = (
+                "changing-numbers" if term.function in task.fluents or term.function == TOTAL_COST else "fixed-numbers"
             )
+            add(key, term, say("words.value", term=amount(scope, term), value=amount_text(value)))
     for event in sorted(task.problem.timed, key=lambda event: event.time):
-        groups["timed"].append(Passage(_timed(vocabulary, event), find(":init", event), phrases_in(event.effect)))
+        key = "prompt.timed-number" if isinstance(event.effect, Update) else "prompt.timed-fact"
+        add("timed", event, say(key, time=amount_text(event.time), clause=effect_clause(scope, event.effect)))
     long = [key for key in ("fixed-facts", "fixed-numbers") if beside_pddl and len(groups[key]) > _LONGEST_REPEATED]
-    groups = {key: group for key, group in groups.items() if key not in long}
-    # Clauses keep their case, so that each object reads the same wherever it stands.
-    lines = [
-        language.sentence(
-            language.say(f"prompt.{key}", clauses=language.say("prompt.separator").join(c.text for c in group))
+    groups = {key: group for key, group in groups.items() if group and key not in long}
+    lines = [say("prompt.fixed-in-pddl")] if long else []
+    for key, group in groups.items():
+        # Clauses keep their case, so that each object reads the same wherever it stands.
+        lines.append(
+            language.sentence(say(f"prompt.{key}", clauses=say("prompt.separator").join(c.text for c in group)))
         )
-        for key, group in groups.items()
-        if group
-    ]
-    if long:
-        lines.insert(0, language.say("prompt.fixed-in-pddl"))
-    rest = [language.say("prompt.rest-false-or-derived" if task.derived_predicates else "prompt.rest-false")]
-    lines.append(language.paragraph([*rest, language.say("prompt.rest-undefined") if task.numeric else ""]))
-    return passages_of("\n".join(lines), (each for group in groups.values() for each in group), find(":init"))
+    rest = say("prompt.rest-false-or-derived" if task.derived_predicates else "prompt.rest-false")
+    lines.append(language.paragraph([rest, say("prompt.rest-undefined") if task.numeric else ""]))
+    return passages_of("\n".join(lines), chain(*groups.values()), task.locations.find(":init"))
 
 
-def _timed(vocabulary: Vocabulary, event: TimedLiteral) -> str:
-    ((_, text),) = Outcome(vocabulary, [event.effect]).clauses([event.effect], vocabulary.scope)
-    key = "prompt.timed-number" if isinstance(event.effect, Update) else "prompt.timed-fact"
-    return vocabulary.language.say(key, time=amount_text(event.time), clause=text)
-
-
-def goal_sentences(vocabulary: Vocabulary) -> tuple[Passage, ...]:
+def goal_sentences(scope: Scope) -> tuple[Passage, ...]:
     """The goal, and the metric."""
-    task, language, find = vocabulary.task, vocabulary.language, vocabulary.task.locations.find
+    task, language, find = scope.vocabulary.task, scope.language, scope.vocabulary.task.locations.find
     parts = list(dict.fromkeys(conjuncts(task.goal)))
-    clauses = [
-        Passage(clause(vocabulary, part, vocabulary.scope), find(":goal", part), phrases_in(part)) for part in parts
-    ]
+    clauses = [Passage(clause(scope, part), find(":goal", part), phrases_in(task.domain, part)) for part in parts]
     inline = len(parts) == 1 or (all(map(is_simple, parts)) and not any(comparisons(task.goal)))
     key = "prompt.goal-simple" if inline else "prompt.goal-list"
     goal = enumeration(language, key, [each.text for each in clauses], inline=inline)
     lines = [goal if parts else language.say("prompt.goal-empty")]
     if metric := task.problem.metric:
         key = "prompt.minimize-cost" if task.problem.minimizes_cost else f"prompt.{metric.direction}"
-        lines.append(language.say(key, amount=amount(vocabulary, metric.amount, vocabulary.scope)))
-        clauses.append(
-            Passage(lines[-1], find(":metric"), () if task.problem.minimizes_cost else functions_in(metric.amount))
-        )
+        lines.append(language.say(key, amount=amount(scope, metric.amount)))
+        clauses.append(Passage(lines[-1], find(":metric"), phrases_in(task.domain, metric.amount)))
     return passages_of("\n".join(lines), clauses, find(":goal"))

@@ -178,7 +178,7 @@ def fault_clause(
             nearest = nearest and wording.object(nearest)
             return say("feedback.unknown-object", name=on_one_line(name, _MAX_QUOTED)) + _perhaps(wording, nearest)
         case WrongType(name, position, expected):
-            noun = str if wording.style == "pddl" else wording.type_noun
+            noun = str if wording.style == "pddl" else wording.vocabulary.kinds.of_type
             wanted = language.with_article(language.listing(map(noun, expected), "or"))
             actual = language.listing(language.with_article(noun(kind)) for kind in wording.task.objects[name])
             return say(

@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache
 from planloop.errors import InputError
 from planloop.language.choices import STYLES, Style
 from planloop.language.conditions import amount, clause
-from planloop.language.effects import Outcome
-from planloop.language.passages import PhraseKey
+from planloop.language.effects import effect_clause
+from planloop.language.passages import PhraseKey, signatures
+from planloop.language.scope import Scope
 from planloop.language.vocabulary import Vocabulary
 from planloop.planning import (
     TOTAL_COST,
@@ -37,6 +38,7 @@ class Wording:
         self.task = task
         self.style = style
         self.vocabulary = Vocabulary(task)
+        self.scope = Scope(self.vocabulary)
         self.language = self.vocabulary.language
         self.say = self.language.say
 
@@ -51,12 +53,12 @@ class Wording:
         """A clause without a capital or a full stop."""
         if self.style == "pddl":
             return str(formula)
-        words = clause(self.vocabulary, formula, self.vocabulary.scope)
+        words = clause(self.scope, formula)
         return words if self.style == "words" else f"{words} {formula}"
 
     def expression(self, value: Amount) -> str:
         """A number, a function's value or arithmetic on them, as a noun phrase."""
-        return amount_text(value) if self.style == "pddl" else amount(self.vocabulary, value, self.vocabulary.scope)
+        return amount_text(value) if self.style == "pddl" else amount(self.scope, value)
 
     def value(self, term: FunctionTerm, value: float | None) -> str:
         """A clause such as "the fuel in the truck is 25"."""
@@ -64,13 +66,7 @@ class Wording:
 
     def effect(self, effect: Effect) -> str:
         """A clause that says what is so after the effect."""
-        if self.style == "pddl":
-            return str(effect)
-        ((_, words),) = Outcome(self.vocabulary, [effect]).clauses([effect], self.vocabulary.scope)
-        return words
-
-    def type_noun(self, name: str) -> str:
-        return name if self.style == "pddl" else self.vocabulary.kinds.of_type(name)
+        return str(effect) if self.style == "pddl" else effect_clause(self.scope, effect)
 
     def step(self, step: Step) -> str:
         """An instruction. A step that fits no action stays as it was given, and an open variable is "some block"."""
@@ -79,12 +75,12 @@ class Wording:
             return str(step)
         if action is None or len(action.parameters) != len(step.args):
             return step.text or str(step)
-        scope = self.vocabulary.scope
+        scope = self.scope
         for parameter, term in zip(action.parameters, step.args, strict=True):
             if is_variable(term):
                 noun = self.vocabulary.kinds.of_parameter(parameter, action)
-                scope = scope.calling(term, noun, self.say("words.some", noun=noun))
-        return self.vocabulary.instruct(step.action, step.args, scope)
+                scope = scope.calling(term, self.say("words.some", noun=noun), noun)
+        return scope.instruct(step.action, step.args)
 
     def timed_step(self, step: Step) -> str:
         """The step as the prompt asks for it, with its start time and its duration if it has them."""
@@ -113,10 +109,8 @@ class Wording:
     @cached_property
     def guessed(self) -> frozenset[PhraseKey]:
         """The predicates, functions and actions that the phrasebook has no phrase for."""
-        tables = ("predicates", "functions", "actions")
-        names = {(table, name) for table in tables for name in getattr(self.task.domain, table)}
-        given = {(table, name) for table in tables for name in getattr(self.task.phrases, table)}
-        return frozenset(names - given - {("functions", TOTAL_COST)})
+        names = signatures(self.task.domain).keys() - {("functions", TOTAL_COST)}
+        return frozenset((table, name) for table, name in names if name not in getattr(self.task.phrases, table))
 
 
 @lru_cache(maxsize=16)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 _HAN = "\u3400-\u9fff"
 _PLAIN = str.maketrans(
@@ -64,10 +64,7 @@ def pieces_of(name: str) -> list[str]:
 
 def key_of(words: Iterable[str]) -> str:
     """One spelling for "pick up", "pick-up" and "pickup". Numbers stay apart: "l1-0" is not "l10"."""
-    key = ""
-    for word in words:
-        key = extend_key(key, word)
-    return key
+    return reduce(extend_key, words, "")
 
 
 @lru_cache(maxsize=8192)

@@ -2,9 +2,8 @@
 
 from planloop.diagnosis import BrokenRule
 from planloop.language.conditions import clause
-from planloop.language.vocabulary import Scope
 from planloop.language.wording import Wording
-from planloop.planning import DURATION, Action, Atom, Step, conjuncts
+from planloop.planning import DURATION, Atom, Step, conjuncts
 from planloop.structure import structure_of
 
 
@@ -16,9 +15,14 @@ def describe_rule(wording: Wording, rule: BrokenRule) -> str:
     if wording.style == "pddl":
         step, condition = str(Step(action.name, names)), str(rule.condition)
     else:
-        scope = _scope(wording, action, rule)
-        step = wording.vocabulary.instruct(action.name, names, scope, first=True)
-        condition = clause(wording.vocabulary, rule.condition, scope) if rule.condition else ""
+        # A rule about a type uses letters, to avoid "only if the truck is a truck".
+        is_type = (
+            isinstance(rule.condition, Atom) and rule.condition.predicate in structure_of(wording.task).type_predicates
+        )
+        scope = (wording.scope.with_letters if is_type else wording.scope.with_nouns)(action.parameters, action)
+        scope = scope.calling(DURATION.function, say("prompt.its-duration"))
+        step = scope.instruct(action.name, names, first=True)
+        condition = clause(scope, rule.condition) if rule.condition else ""
         swapped = [scope.names[name].later for name in swapped]
     if swapped:
         return say("feedback.rule-swapped", action=step, names=wording.language.listing(swapped))
@@ -33,12 +37,3 @@ def describe_broken_rule(wording: Wording, rule: BrokenRule) -> str:
     key = "feedback.steps-swap" if rule.swapped else "feedback.steps-break"
     breach = wording.say(key, count=len(rule.steps), steps=wording.language.step_numbers(rule.steps))
     return wording.language.paragraph([describe_rule(wording, rule), breach])
-
-
-def _scope(wording: Wording, action: Action, rule: BrokenRule) -> Scope:
-    """What the rule calls the parameters. One about a type uses letters, to avoid "only if the truck is a truck"."""
-    vocabulary = wording.vocabulary
-    nouns = {each.name: vocabulary.kinds.of_parameter(each, action) for each in action.parameters}
-    if isinstance(rule.condition, Atom) and rule.condition.predicate in structure_of(wording.task).type_predicates:
-        return vocabulary.scope.with_letters(list(nouns.items()))
-    return vocabulary.scope.with_parameters(nouns).calling(DURATION.function, "", wording.say("prompt.its-duration"))

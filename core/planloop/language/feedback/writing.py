@@ -6,9 +6,8 @@ from typing import Literal
 
 from planloop.diagnosis import Analysis, Detour, Unsolvable, repeatedly_broken_rules
 from planloop.errors import InputError
-from planloop.language.answers import answer_format, answers_without_steps
+from planloop.language.answers import answer_format, answers_without_steps, form_to_use, quoted_doubts
 from planloop.language.choices import STRATEGIES, Strategy, Style, parts_of, reveals
-from planloop.language.doubts import form_to_use, quoted_doubts
 from planloop.language.feedback.hints import HINTS, Hint
 from planloop.language.feedback.rules import describe_broken_rule
 from planloop.language.findings import describe_finding
