@@ -69,6 +69,14 @@ def test_a_trace_reads_the_same_in_every_way():
         trace[4]
 
 
+def test_a_condition_with_too_many_variables_is_refused():
+    variables = " ".join(f"?x{number}" for number in range(2000))
+    problem = f"(define (problem p) (:objects a) (:init) (:goal (exists ({variables}) (p ?x0))))"
+    task = task_of("(define (domain d) (:predicates (p ?a)))", problem)
+    with pytest.raises(InputError, match="past the limit"):
+        World(task).holds(task.goal)
+
+
 def test_a_condition_with_too_many_combinations_is_refused(monkeypatch):
     monkeypatch.setattr(facts, "MAX_COMBINATIONS", 1000)
     goal = "(exists (?a ?b ?c ?d ?e) (and (not (p ?a ?b ?c ?d ?e)) (not (= ?e ?e))))"

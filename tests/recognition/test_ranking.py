@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from planloop.diagnosis import analyse, solvability
-from planloop.grounding import exploration
+from planloop.grounding import grounding
 from planloop.parsing import parse_goal
 from planloop.planning import Plan, Step, conjuncts
 from planloop.recognition import recognize
@@ -77,7 +77,7 @@ def test_goals_may_be_any_formula_and_one_out_of_reach_has_no_chance():
 
 
 def test_a_task_too_large_to_ground_is_ranked_by_the_goal_parts_achieved(monkeypatch):
-    monkeypatch.setattr(exploration, "MAX_ROWS", 3)
+    monkeypatch.setattr(grounding, "MAX_ROWS", 3)
     assert chances(blocks("a b c", "ab"), ["(on a b)", "(on b c)"], "stack b c")[1] > 0.8
 
 

@@ -1,18 +1,33 @@
 """Facts, states and conditions as bit sets. A condition becomes alternatives, each a conjunction of literals."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import prod
 from typing import TypeAlias
 
 from planloop.grounding.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import Term, bits, union
-from planloop.grounding.joins import FactTables, Join, Row, picker
-from planloop.planning import Atom, Exists, Forall, Formula, Imply, Not, Or, State, Trace, conjuncts, negate
-
-FactBits: TypeAlias = Mapping[str, Mapping[Row, int]]
-"""The bit of each fact, by predicate and arguments: 0 if it always holds, and missing if it never does."""
+from planloop.planning import (
+    EQUALS,
+    And,
+    Atom,
+    Exists,
+    FactBase,
+    Forall,
+    Formula,
+    Imply,
+    Not,
+    Or,
+    Query,
+    Row,
+    State,
+    Task,
+    Trace,
+    alternatives_of,
+    binder,
+    conjuncts,
+    negate,
+)
 
 Alternatives: TypeAlias = list[Term]
 Compiled: TypeAlias = Callable[[Row], Alternatives]
@@ -27,29 +42,30 @@ class ConditionCompiler:
     """`abbreviate` gives one term to stand for alternatives that are too many to multiply out."""
 
     def __init__(
-        self, tables: FactTables, bit_of: FactBits, abbreviate: Callable[[Alternatives], Term], budget: Budget
+        self, vocabulary: "FactVocabulary", abbreviate: Callable[[Alternatives], Term], budget: Budget
     ) -> None:
-        self._tables, self._bit_of, self._abbreviate, self._budget = tables, bit_of, abbreviate, budget
+        self._vocabulary, self._abbreviate, self._budget = vocabulary, abbreviate, budget
 
     def compile(self, formula: Formula, columns: Sequence[str] = ()) -> Compiled:
         """A function from the values of the columns to the alternatives. An empty list means false."""
+        bit_of = self._vocabulary.bit_of
         positive, negative, compound = [], [], []
         for part in conjuncts(formula):
             if isinstance(part, Atom):
-                positive.append((self._bit_of.get(part.predicate, {}).get, picker(part.args, columns)))
+                positive.append(binder(part, columns))
             elif isinstance(part, Not) and isinstance(atom := part.part, Atom):
-                negative.append((self._bit_of.get(atom.predicate, {}).get, picker(atom.args, columns)))
+                negative.append(binder(atom, columns))
             else:
                 compound.append(self._compound(part, columns))
 
         def alternatives(row: Row) -> Alternatives:
             needs = forbids = 0
-            for look_up, pick in positive:
-                if (bit := look_up(pick(row))) is None:
+            for bind in positive:
+                if (bit := bit_of.get(bind(row))) is None:
                     return []
                 needs |= bit
-            for look_up, pick in negative:
-                if (bit := look_up(pick(row))) == 0:
+            for bind in negative:
+                if (bit := bit_of.get(bind(row))) == 0:
                     return []
                 forbids |= bit or 0
             if compound:
@@ -59,18 +75,17 @@ class ConditionCompiler:
         return alternatives
 
     def _compound(self, formula: Formula, columns: Sequence[str]) -> Compiled:
-        if isinstance(formula, Imply):
-            formula = Or((negate(formula.premise), formula.conclusion))
-        if isinstance(formula, Or):
-            parts = [self.compile(part, columns) for part in formula.parts]
+        if isinstance(formula, Or | Imply):
+            parts = [self.compile(part, columns) for part in alternatives_of(formula)]
             return lambda row: _any(part(row) for part in parts)
         assert isinstance(formula, Exists | Forall)
         body = self.compile(formula.body, [*columns, *(variable.name for variable in formula.variables)])
         # Only objects that might satisfy an existential, or break a universal, make a difference.
         deciding = formula.body if isinstance(formula, Exists) else negate(formula.body)
-        join = Join(self._tables, formula.variables, deciding, columns)
+        facts = self._vocabulary.reachable
+        query = Query(formula.variables, relaxed(facts.task, deciding), columns)
         combine = _any if isinstance(formula, Exists) else self._all
-        return lambda row: combine(map(body, join.rows(self._budget, row)))
+        return lambda row: combine(map(body, query.rows(facts, row, self._budget.check)))
 
     def _all(self, parts: Iterable[Alternatives], needs: int = 0, forbids: int = 0) -> Alternatives:
         choices: dict[tuple[Term, ...], None] = {}
@@ -102,24 +117,33 @@ def _any(parts: Iterable[Alternatives]) -> Alternatives:
     return list(terms)
 
 
-class FactVocabulary:
-    """Fact number n is `atoms[n]`. Higher numbers are nameless facts that abbreviate disjunctions."""
+def relaxed(task: Task, condition: Formula) -> Formula:
+    """The condition with only its atoms and its negated static atoms, so that it holds at least as often."""
 
-    def __init__(self, tables: FactTables, atoms: Sequence[Atom]) -> None:
-        self.tables = tables
-        self.atoms = atoms
+    def is_kept(part: Formula) -> bool:
+        if isinstance(part, Not):
+            return isinstance(part.part, Atom) and not task.can_change(part.part)
+        return isinstance(part, Atom)
+
+    return And(tuple(filter(is_kept, conjuncts(condition))))
+
+
+class FactVocabulary:
+    """Fact number n is `atoms[n]`. Higher numbers are nameless facts that abbreviate disjunctions.
+
+    `bit_of` has each `reachable` fact's bit, which is 0 if the fact always holds.
+    """
+
+    def __init__(self, reachable: FactBase, atoms: Sequence[Atom]) -> None:
+        self.reachable, self.atoms = reachable, atoms
         self._lock = threading.Lock()
         self.named = (1 << len(atoms)) - 1
-        self._bits = {atom: 1 << number for number, atom in enumerate(atoms)}
-        self._constant = frozenset(tables.task.problem.init).difference(atoms)
-        self.bit_of: defaultdict[str, dict[Row, int]] = defaultdict(dict)
-        for predicate in ("=", *tables.task.domain.predicates):
-            self.bit_of[predicate] = dict.fromkeys(tables.rows[predicate], 0)
-        for atom, bit in self._bits.items():
-            self.bit_of[atom.predicate][atom.args] = bit
+        self._constant = frozenset(reachable.true).difference(atoms)
+        self.bit_of: dict[Atom, int] = dict.fromkeys([*self._constant, *reachable.facts_of(EQUALS)], 0)
+        self.bit_of.update((atom, 1 << number) for number, atom in enumerate(atoms))
 
     def set_of(self, facts: Iterable[Atom]) -> int:
-        return union(self._bits.get(fact, 0) for fact in facts)
+        return union(self.bit_of.get(fact, 0) for fact in facts)
 
     def decode(self, state: int) -> State:
         return State(self._constant.union(self.atoms[number] for number in bits(state & self.named)))
@@ -137,7 +161,7 @@ class FactVocabulary:
         for change in states.changes:
             flipped = change.added + change.deleted
             state ^= self.set_of(flipped)
-            unexpected ^= {fact for fact in flipped if fact not in self._bits}
+            unexpected ^= {fact for fact in flipped if not self.bit_of.get(fact)}
             yield None if unexpected else state
 
     def alternatives(self, formula: Formula, budget: Budget) -> Alternatives:
@@ -145,10 +169,10 @@ class FactVocabulary:
 
         Where there are too many disjunctions to multiply out, they are taken to be true.
         """
-        # A quantifier adds indexes to the tables, which threads share.
+        # A quantifier adds indexes to the reachable facts, which threads share.
         with self._lock:
-            return ConditionCompiler(self.tables, self.bit_of, lambda _: ALWAYS, budget).compile(formula)(())
+            return ConditionCompiler(self, lambda _: ALWAYS, budget).compile(formula)(())
 
     def _unexpected(self, state: State) -> set[Atom]:
         """The facts that grounding took to be always true, or always false, and that are otherwise here."""
-        return {fact for fact in state.facts ^ self._constant if fact not in self._bits}
+        return {fact for fact in state.facts ^ self._constant if not self.bit_of.get(fact)}

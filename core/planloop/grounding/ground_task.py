@@ -60,7 +60,7 @@ class Operator(NamedTuple):
     conditional: tuple[ConditionalEffect, ...] = ()
 
 
-class Rule(NamedTuple):
+class GroundRule(NamedTuple):
     """Derives the one fact in `adds`."""
 
     needs: int
@@ -82,7 +82,7 @@ class GroundTask:
     facts: int
     derived: int
     operators: tuple[Operator, ...]
-    layers: tuple[tuple[Rule, ...], ...]
+    layers: tuple[tuple[GroundRule, ...], ...]
     start: int
     goal: Term
 

@@ -1,6 +1,5 @@
 """Tasks, states, formulas and the semantics of actions, with numbers and time."""
 
-from planloop.planning.axioms import stratify
 from planloop.planning.domain import LEAST_COST, Action, Axiom, Domain, Metric, Problem, TimedLiteral
 from planloop.planning.effects import (
     Add,
@@ -14,9 +13,11 @@ from planloop.planning.effects import (
     When,
     bound_effect,
     changed_by,
+    guards_in,
     quantified_in,
     simple_effects,
     spans_time,
+    unshadowed,
 )
 from planloop.planning.expressions import (
     DURATION,
@@ -29,13 +30,16 @@ from planloop.planning.expressions import (
     NumericError,
     NumericProblem,
     Relation,
+    Row,
     amount_text,
     bound_amount,
     bracketed,
     calculate,
     compare,
+    compile_amount,
     tidy,
 )
+from planloop.planning.facts import FactBase
 from planloop.planning.formulas import (
     EQUALS,
     ROOT_TYPE,
@@ -49,8 +53,12 @@ from planloop.planning.formulas import (
     Not,
     Or,
     Parameter,
+    alternatives_of,
+    binder,
+    children,
     comparisons,
     conjuncts,
+    free_variables,
     function_terms,
     is_variable,
     literals,
@@ -76,6 +84,8 @@ from planloop.planning.plan import (
     Standing,
     Step,
 )
+from planloop.planning.queries import Query
+from planloop.planning.rules import Rule, RuleSet, stratify
 from planloop.planning.state import Change, State, Subject, Trace, ValueChange, Watchers, name_of, subjects_of
 from planloop.planning.task import TOLERANCE, Task, TaskSource, supertypes
 from planloop.planning.tracing import locate_condition, locate_effect

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, TypeAlias
 
 from planloop.planning.expressions import (
@@ -119,6 +119,11 @@ def quantified_in(context: Iterable[When | ForEach]) -> tuple[Parameter, ...]:
     return tuple(variable for outer in context if isinstance(outer, ForEach) for variable in outer.variables)
 
 
+def guards_in(context: Iterable[When | ForEach]) -> tuple[Formula, ...]:
+    """The conditions of the `when`s around an effect."""
+    return tuple(outer.condition for outer in context if isinstance(outer, When))
+
+
 def bound_effect(effect: Effect, binding: Binding) -> Effect:
     """The effect with its free variables replaced, as far as the binding goes."""
     match effect:
@@ -135,6 +140,20 @@ def bound_effect(effect: Effect, binding: Binding) -> Effect:
             )
         case ForEach(variables, inner):
             return ForEach(variables, tuple(bound_effect(each, without(binding, variables)) for each in inner))
+
+
+def unshadowed(effects: Iterable[Effect], serials: Iterator[int]) -> tuple[Effect, ...]:
+    """The effects with a number on each `forall`'s variables, as in "?x 3", so that no two variables share a name."""
+    renamed: list[Effect] = []
+    for effect in effects:
+        if isinstance(effect, ForEach):
+            names = {variable.name: f"{variable.name} {next(serials)}" for variable in effect.variables}
+            variables = tuple(Parameter(names[variable.name], variable.types) for variable in effect.variables)
+            effect = ForEach(variables, tuple(bound_effect(each, names) for each in effect.effects))
+        if isinstance(effect, When | ForEach):
+            effect = replace(effect, effects=unshadowed(effect.effects, serials))
+        renamed.append(effect)
+    return tuple(renamed)
 
 
 def spans_time(effect: Effect) -> bool:

@@ -1,10 +1,10 @@
 """Numeric expressions: their forms, their arithmetic, and how numbers are compared. `str` gives their PDDL."""
 
 import math
-import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from operator import add, itemgetter, mul, sub, truediv
 from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.errors import PlanLoopError
@@ -14,19 +14,37 @@ TOTAL_COST = "total-cost"
 Binding: TypeAlias = Mapping[str, str]
 """Variables, each with its "?", to objects."""
 
+Row: TypeAlias = tuple[str, ...]
+"""A binding in its fast form: only the objects, in the order of a list of variables that is called its *columns*."""
+
+Operator: TypeAlias = Literal["+", "-", "*", "/"]
 Relation: TypeAlias = Literal["<", "<=", "=", ">=", ">"]
 
-_ARITHMETIC: Mapping[str, Callable[[float, float], float]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": operator.truediv,
-}
+_ARITHMETIC: Mapping[str, Callable[[float, float], float]] = {"+": add, "-": sub, "*": mul, "/": truediv}
 _LARGEST_EXACT = 10**18
 
 
 def bracketed(*parts: object) -> str:
     return f"({' '.join(map(str, parts))})"
+
+
+def items_at(places: Sequence[int]) -> Callable[[Row], Row]:
+    """A fast function that picks these places from a row. Unlike `itemgetter`, it always gives a tuple."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
+def picker(terms: Sequence[str], columns: Sequence[str]) -> Callable[[Row], Row]:
+    """A function from a row to the terms' values: for the terms (?y, home) and the columns (?x, ?y), (a, b) gives
+    (b, home). A later column hides an earlier one of the same name.
+    """
+    constants = tuple(term for term in terms if term not in columns)
+    if len(constants) == len(terms):
+        return lambda row: constants
+    places = {name: place for place, name in enumerate((*columns, *constants))}
+    pick = items_at([places[term] for term in terms])
+    return (lambda row: pick(row + constants)) if constants else pick
 
 
 class FunctionTerm(NamedTuple):
@@ -50,7 +68,7 @@ TOTAL_TIME = FunctionTerm("total-time")
 class Arithmetic:
     """The operator folded over the operands from the left; "-" with one operand negates it."""
 
-    operator: Literal["+", "-", "*", "/"]
+    operator: Operator
     operands: tuple["Amount", ...]
 
     def __str__(self) -> str:
@@ -58,6 +76,7 @@ class Arithmetic:
 
 
 Amount: TypeAlias = int | float | FunctionTerm | Arithmetic
+Values: TypeAlias = Mapping[FunctionTerm, float]
 
 
 NumericProblem: TypeAlias = Literal["undefined-value", "division-by-zero", "overflow", "conflicting-updates"]
@@ -92,24 +111,38 @@ def terms_of(amount: Amount) -> Iterator[FunctionTerm]:
         yield amount
 
 
-def calculate(amount: Amount, binding: Binding, values: Mapping[FunctionTerm, float]) -> float:
+def calculate(amount: Amount, binding: Binding, values: Values) -> float:
     """The expression's value. Raises `NumericError` where it has none."""
+    return compile_amount(amount, tuple(binding))(values, tuple(binding.values()))
+
+
+def compile_amount(amount: Amount, columns: Sequence[str]) -> Callable[[Values, Row], float]:
+    """`calculate`, prepared once for an expression that is worked out for many rows."""
+    if isinstance(amount, int | float):
+        return lambda values, row: amount
     if isinstance(amount, FunctionTerm):
-        term = amount.bound(binding)
-        if term not in values:
-            raise NumericError(term)
-        return values[term]
-    if not isinstance(amount, Arithmetic):
-        return amount
-    value, *others = [calculate(operand, binding, values) for operand in amount.operands]
-    if not others and amount.operator == "-":
-        return -value
-    try:
-        for other in others:
-            value = combine(amount.operator, value, other)
-    except ArithmeticError as error:
-        raise undefined_by(error, bound_amount(amount, binding)) from None
-    return value
+        function, pick = amount.function, picker(amount.args, columns)
+
+        def look_up(values: Values, row: Row) -> float:
+            value: float | None = values.get((function, pick(row)))  # type: ignore[call-overload]
+            if value is None:
+                raise NumericError(FunctionTerm(function, pick(row)))
+            return value
+
+        return look_up
+    negates = amount.operator == "-" and len(amount.operands) == 1
+    first, *others = [compile_amount(each, columns) for each in ((0, *amount.operands) if negates else amount.operands)]
+
+    def fold(values: Values, row: Row) -> float:
+        value = first(values, row)
+        try:
+            for other in others:
+                value = combine(amount.operator, value, other(values, row))
+        except ArithmeticError as error:
+            raise undefined_by(error, bound_amount(amount, dict(zip(columns, row, strict=True)))) from None
+        return value
+
+    return fold
 
 
 def combine(symbol: str, first: float, second: float) -> float:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from planloop.planning.expressions import (
     Amount,
     Binding,
     FunctionTerm,
     Relation,
+    Row,
     amount_text,
     bound_amount,
     bracketed,
+    picker,
     terms_of,
 )
 
@@ -114,6 +116,7 @@ class Forall:
 
 
 Formula: TypeAlias = Atom | Comparison | Not | And | Or | Imply | Exists | Forall
+_Call = TypeVar("_Call", Atom, FunctionTerm)
 
 
 def is_variable(term: str) -> bool:
@@ -141,6 +144,13 @@ def substitute(formula: Formula, binding: Binding) -> Formula:
             return Imply(substitute(premise, binding), substitute(conclusion, binding))
         case Exists(variables, body) | Forall(variables, body):
             return type(formula)(variables, substitute(body, without(binding, variables)))
+
+
+def binder(call: _Call, columns: Sequence[str]) -> Callable[[Row], _Call]:
+    """`call.bound`, prepared once for an atom or a function term that is bound to many rows."""
+    kind, name, pick = type(call), call[0], picker(call.args, columns)
+    new = tuple.__new__  # It makes a named tuple at half the cost of its constructor.
+    return lambda row: new(kind, (name, pick(row)))
 
 
 def negate(formula: Formula) -> Formula:
@@ -175,33 +185,36 @@ def conjuncts(formula: Formula) -> Iterator[Formula]:
 
 def literals(formula: Formula, positive: bool = True) -> Iterator[tuple[Atom, bool]]:
     """Each atom in the formula, and whether its truth (rather than its falsity) helps the formula to hold."""
+    if isinstance(formula, Atom):
+        yield formula, positive
+    for place, child in enumerate(children(formula)):
+        negated = isinstance(formula, Not | Imply) and place == 0
+        yield from literals(child, positive != negated)
+
+
+def alternatives_of(formula: Or | Imply) -> tuple[Formula, ...]:
+    """The conditions of which one must hold: (imply a b) is (or (not a) b)."""
+    return formula.parts if isinstance(formula, Or) else (negate(formula.premise), formula.conclusion)
+
+
+def children(formula: Formula) -> tuple[Formula, ...]:
+    """The formulas that stand directly inside this one."""
     match formula:
-        case Atom():
-            yield formula, positive
-        case Not(part):
-            yield from literals(part, not positive)
+        case Atom() | Comparison():
+            return ()
+        case Not(part) | Exists(_, part) | Forall(_, part):
+            return (part,)
         case And(parts) | Or(parts):
-            for part in parts:
-                yield from literals(part, positive)
+            return parts
         case Imply(premise, conclusion):
-            yield from literals(premise, not positive)
-            yield from literals(conclusion, positive)
-        case Exists(_, body) | Forall(_, body):
-            yield from literals(body, positive)
+            return premise, conclusion
 
 
 def subformulas(formula: Formula) -> Iterator[Formula]:
     """The formula and all those in it, in source order."""
     yield formula
-    match formula:
-        case Not(part) | Exists(_, part) | Forall(_, part):
-            yield from subformulas(part)
-        case And(parts) | Or(parts):
-            for part in parts:
-                yield from subformulas(part)
-        case Imply(premise, conclusion):
-            yield from subformulas(premise)
-            yield from subformulas(conclusion)
+    for child in children(formula):
+        yield from subformulas(child)
 
 
 def comparisons(formula: Formula) -> Iterator[Comparison]:
@@ -216,16 +229,9 @@ def function_terms(item: Amount | Formula) -> Iterator[FunctionTerm]:
 
 
 def free_variables(formula: Formula) -> set[str]:
-    match formula:
-        case Atom(_, args):
-            return set(filter(is_variable, args))
-        case Comparison():
-            return {arg for term in function_terms(formula) for arg in term.args if is_variable(arg)}
-        case Not(part):
-            return free_variables(part)
-        case And(parts) | Or(parts):
-            return set().union(*map(free_variables, parts))
-        case Imply(premise, conclusion):
-            return free_variables(premise) | free_variables(conclusion)
-        case Exists(variables, body) | Forall(variables, body):
-            return free_variables(body) - {variable.name for variable in variables}
+    if isinstance(formula, Atom):
+        return set(filter(is_variable, formula.args))
+    if isinstance(formula, Comparison):
+        return {arg for term in function_terms(formula) for arg in term.args if is_variable(arg)}
+    found = set[str]().union(*map(free_variables, children(formula)))
+    return found - {each.name for each in formula.variables} if isinstance(formula, Exists | Forall) else found

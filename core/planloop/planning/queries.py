@@ -1,22 +1,30 @@
-"""Conditions as conjunctive queries: their disjuncts, and the order of the joins that match them against facts."""
+"""The evaluator of conditions: whether one is true in a set of facts, and for which objects.
 
-from collections.abc import Callable, Container, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+A condition is compiled once into a function, as a long plan tests the same few again and again. Objects for its
+variables are found as a database would: by joining the facts of one atom after another, not by trying all choices.
+"""
+
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import count
-from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
+from planloop.errors import InputError
+from planloop.planning.expressions import NumericError, Row, compare, compile_amount, picker
+from planloop.planning.facts import MAX_COMBINATIONS, FactBase, Pattern
 from planloop.planning.formulas import (
     EQUALS,
     And,
     Atom,
+    Comparison,
     Exists,
     Forall,
     Formula,
     Imply,
+    Not,
     Or,
     Parameter,
+    alternatives_of,
     conjuncts,
     free_variables,
     literals,
@@ -24,146 +32,215 @@ from planloop.planning.formulas import (
     substitute,
 )
 
+Test: TypeAlias = Callable[[FactBase, Row], bool]
+Spend: TypeAlias = Callable[[float], None]
+"""Is told of each piece of work, in about microseconds, before it is done. It ends a search by raising an exception."""
+
+MAX_VARIABLES = 500
 _MAX_DISJUNCTS = 64
 """Splitting every disjunction can take exponential space. Those that are left whole are checked as they stand."""
 
 
-def items_at(places: Sequence[int]) -> Callable[[tuple[str, ...]], tuple[str, ...]]:
-    """A fast function that picks these places from a row. Unlike `itemgetter`, it always gives a tuple."""
-    if len(places) > 1:
-        return itemgetter(*places)
-    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+def compile_condition(formula: Formula, columns: Sequence[str]) -> Test:
+    """A function that tells whether the formula is true in some facts, when its free variables have a row's objects."""
+    match formula:
+        case Atom(predicate, args):
+            pick = picker(args, columns)
+            if predicate == EQUALS:
+                return lambda facts, row: len(set(pick(row))) == 1
+            return lambda facts, row: (predicate, pick(row)) in facts.true
+        case Comparison():
+            return _compile_comparison(formula, columns)
+        case Not(part):
+            test = compile_condition(part, columns)
+            return lambda facts, row: not test(facts, row)
+        case And(parts):
+            return _all_of([compile_condition(part, columns) for part in parts])
+        case Or(parts):
+            tests = [compile_condition(part, columns) for part in parts]
+            return lambda facts, row: any(test(facts, row) for test in tests)
+        case Imply(premise, conclusion):
+            return compile_condition(Or((Not(premise), conclusion)), columns)
+        case Forall(variables, body):
+            return compile_condition(Not(Exists(variables, negate(body))), columns)
+        case Exists(variables, body):
+            # They are planned on first use, as nested quantifiers can have very many.
+            queries = cache(lambda: [Query(*each, columns) for each in disjuncts(variables, body)])
+            return lambda facts, row: any(True for query in queries() for _ in query.rows(facts, row))
+
+
+def _compile_comparison(comparison: Comparison, columns: Sequence[str]) -> Test:
+    left, right = compile_amount(comparison.left, columns), compile_amount(comparison.right, columns)
+
+    def compares(facts: FactBase, row: Row) -> bool:
+        try:
+            return compare(comparison.operator, left(facts.values, row), right(facts.values, row))
+        except NumericError as error:
+            facts.undefined = error
+            return False
+
+    return compares
+
+
+def _all_of(tests: Sequence[Test]) -> Test:
+    def all_hold(facts: FactBase, row: Row) -> bool:
+        for test in tests:  # noqa: SIM110 (a generator would slow the innermost loop)
+            if not test(facts, row):
+                return False
+        return True
+
+    return tests[0] if len(tests) == 1 else all_hold
+
+
+class _Join(NamedTuple):
+    """Lengthens a row by the arguments of each fact that fits one atom, and keeps those rows that pass the `test`."""
+
+    pattern: Pattern
+    key: Callable[[Row], Row]
+    test: Test
+    work: float
+
+    def extend(self, rows: Iterable[Row], source: FactBase, facts: FactBase, spend: Spend | None) -> Iterator[Row]:
+        index, key, test = source.index(self.pattern).rows, self.key, self.test
+        for row in rows:
+            fitting = index.get(key(row), ())
+            if spend and fitting:
+                spend(self.work * len(fitting))
+            for args in fitting:
+                facts.tries_left -= 1
+                if facts.tries_left < 0:
+                    raise _past_the_limit(f"{MAX_COMBINATIONS:,} combinations of objects")
+                longer = row + args
+                if test(facts, longer):
+                    yield longer
+
+
+class Query:
+    """Finds the objects for `variables` that make a condition true, given a row of objects for the `columns`.
+
+    It joins next the atom that promises the fewest facts, judged by the `sizes` of the predicates if they are given,
+    and tests each conjunct as soon as all its variables are bound. It begins with the atom `first`, if there is one.
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[Parameter],
+        condition: Formula,
+        columns: Sequence[str] = (),
+        sizes: Mapping[str, int] | None = None,
+        first: Atom | None = None,
+    ) -> None:
+        if len(variables) > MAX_VARIABLES:
+            raise _past_the_limit(f"{MAX_VARIABLES} variables")
+        unbound = {variable.name: variable.types for variable in variables}
+        waiting = {part: free_variables(part) for part in conjuncts(condition)}
+
+        self.planning_work = 20 + len(waiting) * (8 + len(variables))
+
+        def take_tests() -> list[Test]:
+            ready = [part for part, names in waiting.items() if names.isdisjoint(unbound)]
+            for part in ready:
+                del waiting[part]
+            return [compile_condition(part, columns) for part in ready]
+
+        def promise(atom: Atom) -> tuple[float, bool, int]:
+            still_open = sum(arg in unbound for arg in atom.args)
+            size = sizes[atom.predicate] if sizes else 1
+            return size ** (still_open / len(atom.args)), still_open == len(atom.args), still_open
+
+        self._guard = _all_of(take_tests())
+        self._joins: list[_Join] = []
+        while unbound or first:
+            atom, first = first, None
+            if atom is None:
+                # A variable that no atom binds gets every object of its type, from (= ?x ?x).
+                any_object = Atom(EQUALS, (next(iter(unbound)),) * 2)
+                atom = min((part for part in waiting if isinstance(part, Atom)), key=promise, default=any_object)
+                waiting.pop(atom, None)
+            known = {place: arg for place, arg in enumerate(atom.args) if arg not in unbound}
+            opened = [
+                (place, atom.args.index(arg), unbound[arg]) for place, arg in enumerate(atom.args) if arg in unbound
+            ]
+            pattern, key = Pattern(atom.predicate, tuple(known), tuple(opened)), picker(list(known.values()), columns)
+            columns = (*columns, *atom.args)
+            for arg in atom.args:
+                unbound.pop(arg, None)
+            tests = take_tests()
+            self._joins.append(_Join(pattern, key, _all_of(tests), 1.5 + len(tests) / 2))
+        self._chosen = picker([variable.name for variable in variables], columns)
+
+    def rows(
+        self, facts: FactBase, row: Row = (), spend: Spend | None = None, first_from: FactBase | None = None
+    ) -> Iterator[Row]:
+        """The row, lengthened by each choice for the variables. The facts must not change meanwhile.
+
+        With `first_from`, the first atom is matched against those facts alone.
+        """
+        found: Iterable[Row] = [row]
+        if not self._guard(facts, row):
+            return
+        for join in self._joins:
+            found = join.extend(found, first_from or facts, facts, spend)
+            first_from = None
+        for longer in found:
+            yield row + self._chosen(longer)
+
+
+cached_test = lru_cache(maxsize=4096)(compile_condition)
+cached_query = lru_cache(maxsize=4096)(Query)
+
+
+def _past_the_limit(limit: str) -> InputError:
+    return InputError(
+        f"A condition needs more than {limit} to be checked, which is past the limit. "
+        "Use fewer quantified variables, or give them narrower types."
+    )
 
 
 class Disjunct(NamedTuple):
-    """An existential conjunction: true if some choice of objects for the variables makes every part true."""
+    """It is true if some choice of objects for the variables makes the conjunction true."""
 
     variables: tuple[Parameter, ...]
-    parts: tuple[Formula, ...]
-
-    @property
-    def condition(self) -> Formula:
-        return And(self.parts)
+    condition: And
 
 
 def disjuncts(variables: tuple[Parameter, ...], condition: Formula, exposed: Container[str] = ()) -> list[Disjunct]:
     """Splits a condition into conjunctions, of which one is true exactly if the condition is.
 
     A join can only find objects through plain atoms. So an `or` or an `exists` is split up if it has one of the
-    `variables` that no plain atom binds, or a predicate that the caller wants `exposed`.
+    `variables` that no plain atom binds, or a predicate that the caller wants `exposed` as a plain atom.
     """
     done: list[Disjunct] = []
-    waiting = [Disjunct(variables, tuple(conjuncts(condition)))]
+    waiting = [Disjunct(variables, And(tuple(conjuncts(condition))))]
     taken = free_variables(condition)
     # No variable of a user's has a space in its name, but one from an outer call may.
     fresh_names = (name for serial in count() if (name := f"? {serial}") not in taken)
     while waiting:
         disjunct = waiting.pop()
-        index = _part_to_open(disjunct, exposed, room=_MAX_DISJUNCTS - len(done) - len(waiting))
-        if index is None:
+        part = _part_to_split(disjunct, exposed, room=_MAX_DISJUNCTS - len(done) - len(waiting))
+        if part is None:
             done.append(disjunct)
             continue
-        others = disjunct.parts[:index] + disjunct.parts[index + 1 :]
-        for lifted, body in reversed(_opened(disjunct.parts[index], fresh_names)):
-            waiting.append(Disjunct(disjunct.variables + lifted, (*others, *conjuncts(body))))
+        others, variables = [each for each in disjunct.condition.parts if each is not part], disjunct.variables
+        if isinstance(part, Exists):
+            renamed = {variable.name: next(fresh_names) for variable in part.variables}
+            variables += tuple(Parameter(renamed[variable.name], variable.types) for variable in part.variables)
+            branches: Sequence[Formula] = [substitute(part.body, renamed)]
+        else:
+            branches = alternatives_of(part)
+        for branch in reversed(branches):
+            waiting.append(Disjunct(variables, And((*others, *conjuncts(branch)))))
     return done
 
 
-def _part_to_open(disjunct: Disjunct, exposed: Container[str], room: int) -> int | None:
-    joined = {
-        arg for part in disjunct.parts if isinstance(part, Atom) and part.predicate != EQUALS for arg in part.args
-    }
+def _part_to_split(disjunct: Disjunct, exposed: Container[str], room: int) -> Or | Imply | Exists | None:
+    parts = disjunct.condition.parts
+    joined = {arg for part in parts if isinstance(part, Atom) and part.predicate != EQUALS for arg in part.args}
     loose = {variable.name for variable in disjunct.variables} - joined
-    for index, part in enumerate(disjunct.parts):
+    for part in parts:
         if not isinstance(part, Or | Imply | Exists):
             continue
-        branches = len(part.parts) if isinstance(part, Or) else 2
-        affordable = isinstance(part, Exists) or len(disjunct.parts) == 1 or branches <= room
-        if affordable and (
-            free_variables(part) & loose or any(atom.predicate in exposed for atom, _ in literals(part))
-        ):
-            return index
+        fits = isinstance(part, Exists) or len(parts) == 1 or len(alternatives_of(part)) <= room
+        if fits and (free_variables(part) & loose or any(atom.predicate in exposed for atom, _ in literals(part))):
+            return part
     return None
-
-
-def _opened(part: Formula, fresh_names: Iterator[str]) -> list[tuple[tuple[Parameter, ...], Formula]]:
-    match part:
-        case Exists(variables, body):
-            renamed = {variable.name: next(fresh_names) for variable in variables}
-            return [(tuple(Parameter(renamed[v.name], v.types) for v in variables), substitute(body, renamed))]
-        case Imply(premise, conclusion):
-            return [((), negate(premise)), ((), conclusion)]
-        case Or(alternatives):
-            return [((), alternative) for alternative in alternatives]
-        case _:
-            return [((), part)]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """Binds `variables` from the facts that fit `atom`, or from their type where there is no atom.
-
-    `known` are the atom's positions that already have a value, and `places` those of the variables.
-    If these are not all its positions, as when a variable repeats, the stage is not `exact`: a fact may yet not fit.
-    `checks` are fully bound after this stage.
-    """
-
-    variables: tuple[Parameter, ...]
-    atom: Atom | None
-    known: tuple[int, ...]
-    places: tuple[int, ...]
-    exact: bool
-    checks: tuple[Formula, ...]
-
-
-@dataclass(frozen=True)
-class Query:
-    """A join plan. `checks` mention none of the variables, so they come before the first stage."""
-
-    checks: tuple[Formula, ...]
-    stages: tuple[Stage, ...]
-
-
-@lru_cache(maxsize=4096)
-def plan_query(variables: tuple[Parameter, ...], condition: Formula, first: Atom | None = None) -> Query:
-    """Joins on the atom that leaves the fewest variables open, and checks each conjunct as early as possible.
-
-    If `first` is given, the first stage joins on that atom, and takes none of its positions as known.
-    """
-    unbound = {variable.name: variable for variable in variables}
-    waiting = [(part, free_variables(part)) for part in conjuncts(condition)]
-
-    def take_bound(settled: Atom | None) -> tuple[Formula, ...]:
-        ready = tuple(part for part, names in waiting if names.isdisjoint(unbound) and part != settled)
-        waiting[:] = [(part, names) for part, names in waiting if not names.isdisjoint(unbound)]
-        return ready
-
-    def openness(atom: Atom) -> tuple[bool, int]:
-        still_open = sum(arg in unbound for arg in atom.args)
-        return still_open == len(atom.args), 0 if atom.predicate == EQUALS else still_open
-
-    def join(atom: Atom, indexed: bool) -> Stage:
-        known = tuple(place for place, arg in enumerate(atom.args) if indexed and arg not in unbound)
-        bound = tuple(unbound.pop(arg) for arg in dict.fromkeys(atom.args) if arg in unbound)
-        places = tuple(atom.args.index(variable.name) for variable in bound)
-        exact = len(known) + len(places) == len(atom.args)
-        return Stage(bound, atom, known, places, exact, take_bound(atom))
-
-    first_checks = take_bound(None)
-    stages = [] if first is None else [join(first, indexed=False)]
-    while unbound:
-        atoms = [part for part, _ in waiting if isinstance(part, Atom)]
-        if joinable := [atom for atom in atoms if atom.predicate != EQUALS or not openness(atom)[0]]:
-            stages.append(join(min(joinable, key=openness), indexed=True))
-        else:
-            stages.append(Stage((unbound.pop(next(iter(unbound))),), None, (), (0,), True, take_bound(None)))
-    return Query(first_checks, tuple(stages))
-
-
-@lru_cache(maxsize=4096)
-def witness_queries(quantified: Exists | Forall) -> tuple[Query, ...]:
-    """Queries of which one has a match exactly if an existential is true, or a universal is false."""
-    body = quantified.body if isinstance(quantified, Exists) else negate(quantified.body)
-    return tuple(
-        plan_query(disjunct.variables, disjunct.condition) for disjunct in disjuncts(quantified.variables, body)
-    )

@@ -70,23 +70,22 @@ class Watchers(Generic[_Item]):
 
     def __init__(self) -> None:
         self._items: dict[Subject | str, dict[_Item, None]] = {}
+        self._keys: dict[_Item, set[Subject | str]] = {}
 
     def add(self, item: _Item, condition: Formula) -> None:
-        for key in self._keys(condition):
+        keys = {name_of(each) if any(map(is_variable, each.args)) else each for each in subjects_of(condition)}
+        self._keys.setdefault(item, set()).update(keys)
+        for key in keys:
             self._items.setdefault(key, {})[item] = None
 
-    def remove(self, item: _Item, condition: Formula) -> None:
-        for key in self._keys(condition):
+    def remove(self, item: _Item) -> None:
+        for key in self._keys.pop(item):
             del self._items[key][item]
 
     def affected_by(self, change: Change) -> dict[_Item, None]:
         """The items as an ordered set."""
         keys = dict.fromkeys([*change.subjects, *map(name_of, change.subjects)])
         return {item: None for key in keys for item in self._items.get(key, ())}
-
-    @staticmethod
-    def _keys(condition: Formula) -> set[Subject | str]:
-        return {name_of(each) if any(map(is_variable, each.args)) else each for each in subjects_of(condition)}
 
 
 @dataclass(frozen=True)

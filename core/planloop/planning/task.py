@@ -7,8 +7,8 @@ from functools import cached_property
 from planloop.errors import Diagnostic
 from planloop.planning.domain import LEAST_COST, Domain, Metric, Problem
 from planloop.planning.effects import Add, Delete, IncreaseCost, SimpleEffect, Update, When, simple_effects
-from planloop.planning.expressions import TOTAL_COST, TOTAL_TIME, Amount
-from planloop.planning.formulas import ROOT_TYPE, Formula, comparisons, function_terms, literals
+from planloop.planning.expressions import DURATION, TOTAL_COST, TOTAL_TIME, Amount
+from planloop.planning.formulas import EQUALS, ROOT_TYPE, Formula, comparisons, function_terms, literals
 from planloop.planning.locations import SourceMap
 from planloop.planning.phrasebook import Phrasebook
 from planloop.planning.state import State
@@ -114,6 +114,14 @@ class Task:
     def predicates_read(self) -> frozenset[str]:
         """The predicates that are read by some condition, a rule or the goal."""
         return frozenset(atom.predicate for condition in self.conditions() for atom, _ in literals(condition))
+
+    def can_change(self, condition: Formula) -> bool:
+        """False if the condition reads only what is the same in every state and for every step."""
+        if any(term.function in self.fluents or term == DURATION for term in function_terms(condition)):
+            return True
+        return any(
+            atom.predicate not in self.static_predicates and atom.predicate != EQUALS for atom, _ in literals(condition)
+        )
 
     def effects(self) -> Iterator[SimpleEffect]:
         """Every effect of an action or a timed literal, without the `when` and `forall` around it."""

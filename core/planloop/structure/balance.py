@@ -1,24 +1,29 @@
 """Whether one action keeps an invariant: the step of the induction in `invariants`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, combinations_with_replacement, count, permutations
+from operator import is_
 from typing import NamedTuple
 
 from planloop.planning import (
     EQUALS,
     Action,
     Add,
+    And,
     Atom,
     Delete,
-    Effect,
     ForEach,
     Formula,
     Not,
     When,
     conjuncts,
+    guards_in,
     is_variable,
+    quantified_in,
+    simple_effects,
     substitute,
+    unshadowed,
 )
 from planloop.structure.analysis import Structure
 from planloop.structure.groups import FactPattern, Invariant, Key
@@ -44,16 +49,16 @@ class Allowance:
 
 
 class FactEffect(NamedTuple):
-    """An add or delete effect. `given` holds when it happens; `scope` numbers the `when`s and `forall`s around it."""
+    """An add or delete effect, inside the `when`s and `forall`s of its `context`. `given` holds when it happens."""
 
     atom: Atom
     given: tuple[Formula, ...]
-    scope: tuple[int, ...]
+    context: tuple[When | ForEach, ...]
     at_end: bool
 
     def accompanies(self, other: "FactEffect") -> bool:
         """Whenever a step has the other effect, it has this one."""
-        return self.scope == other.scope[: len(self.scope)]
+        return len(self.context) <= len(other.context) and all(map(is_, self.context, other.context))
 
 
 class ActionEffects:
@@ -67,8 +72,6 @@ class ActionEffects:
         self._task, self._initial, self._allowance = task, structure.initial, allowance
         self._objects = {each.name: frozenset(task.objects_of(each.types)) for each in action.parameters}
         self._precondition = tuple(conjuncts(action.precondition))
-        self._quantified: dict[str, int] = {}
-        self._scopes = count()
         self.adds: list[FactEffect] = []
         self.deletes: list[FactEffect] = []
         for atom in structure.static_needs(structure.schemas[action.name]):
@@ -79,9 +82,18 @@ class ActionEffects:
                     self._objects[term] &= {fact.args[place] for fact in facts}
         self.dead = not all(self._objects.values())
         """Some parameter has no object in this problem, so the action can never run."""
-        self._flatten(action.effects, FactEffect(Atom(""), self._precondition, (), at_end=False), {})
-        at_end = FactEffect(Atom(""), tuple(conjuncts(action.end_condition)), (), at_end=True)
-        self._flatten(action.end_effects, at_end, {})
+        self._quantified: set[str] = set()
+        serials = count()
+        halves = (False, action.precondition, action.effects), (True, action.end_condition, action.end_effects)
+        for at_end, condition, effects in halves:
+            for effect, context in simple_effects(unshadowed(effects, serials)):
+                if isinstance(effect, Add | Delete):
+                    given = tuple(conjuncts(And((condition, *guards_in(context)))))
+                    found = self.adds if isinstance(effect, Add) else self.deletes
+                    found.append(FactEffect(effect.atom, given, context, at_end))
+                for variable in quantified_in(context):
+                    self._objects[variable.name] = frozenset(task.objects_of(variable.types))
+                    self._quantified.add(variable.name)
 
     def objects(self, term: str) -> frozenset[str]:
         return self._objects[term.rstrip("'")] if is_variable(term) else frozenset([term])
@@ -127,22 +139,6 @@ class ActionEffects:
                 if all(invariant.key(add.atom) != key for add in later):
                     yield delete
 
-    def _flatten(self, effects: Sequence[Effect], context: FactEffect, names: Mapping[str, str]) -> None:
-        for effect in effects:
-            if isinstance(effect, Add | Delete):
-                found = self.adds if isinstance(effect, Add) else self.deletes
-                found.append(context._replace(atom=effect.atom.bound(names)))
-            elif isinstance(effect, When | ForEach):
-                number, given, inner = next(self._scopes), context.given, dict(names)
-                if isinstance(effect, When):
-                    given += tuple(conjuncts(substitute(effect.condition, names)))
-                else:
-                    for variable in effect.variables:
-                        name = inner[variable.name] = f"{variable.name} {number}"
-                        self._objects[name] = frozenset(self._task.objects_of(variable.types))
-                        self._quantified[name] = number
-                self._flatten(effect.effects, context._replace(given=given, scope=(*context.scope, number)), inner)
-
     def _consumed(self, add: FactEffect) -> Iterator[Atom]:
         """The facts that hold, and are deleted, no later than the add."""
         for delete in self.deletes:
@@ -151,18 +147,18 @@ class ActionEffects:
                 yield delete.atom
 
     def _cleared(self, invariant: Invariant) -> Iterator[Atom]:
-        """The deletes under a plain `forall` that empty a whole group."""
+        """The deletes that empty a whole group, as (forall (?p) (not (at ?t ?p))) does for {(at ?t *)}."""
         (part, *others) = invariant.parts
-        if others or self._task.temporal:
+        if others or self._task.temporal or len(part.places) == part.arity:
             return
-        for delete in self.deletes:
-            varying = [place for place in range(part.arity) if place not in part.places]
-            if delete.atom.predicate == part.predicate and varying:
-                term, declared = delete.atom.args[varying[0]], self._task.domain.predicates[part.predicate][varying[0]]
-                alone = [name for name, number in self._quantified.items() if number in delete.scope] == [term]
-                plain = alone and len(delete.scope) == 1 and delete.atom.args.count(term) == 1
-                if plain and self.objects(term).issuperset(self._task.objects_of(declared.types)):
-                    yield delete.atom
+        (varying,) = set(range(part.arity)).difference(part.places)
+        everything = self._task.objects_of(self._task.domain.predicates[part.predicate][varying].types)
+        for atom, _, context, _ in self.deletes:
+            if atom.predicate == part.predicate and len(context) == 1:
+                term = atom.args[varying]
+                alone = [variable.name for variable in quantified_in(context)] == [term] and atom.args.count(term) == 1
+                if alone and self.objects(term).issuperset(everything):
+                    yield atom
 
     def _may_differ(self, invariant: Invariant, one: FactEffect, other: FactEffect, same: dict[str, str]) -> bool:
         """Whether a step that equates these variables can run, and adds two facts.

@@ -8,16 +8,19 @@ from typing import NamedTuple
 from planloop.planning import (
     Action,
     Add,
+    Amount,
     And,
     Atom,
     Delete,
     Effect,
     ForEach,
     Formula,
+    IncreaseCost,
     Not,
     Parameter,
     When,
     conjuncts,
+    guards_in,
     quantified_in,
     simple_effects,
 )
@@ -47,7 +50,7 @@ class Schema:
     `imply` or a quantifier are only in the whole `condition`.
 
     Each `when` or `forall` effect is a schema of its own in `conditional`, with the action's conditions as well as its
-    own, and with the variables that it has `quantified`.
+    own `guard`, and with the variables that it has `quantified`.
     """
 
     action: Action = field(repr=False)
@@ -58,6 +61,8 @@ class Schema:
     quantified: tuple[Parameter, ...] = ()
     conditional: tuple["Schema", ...] = ()
     condition: Formula = field(default=And(), repr=False)
+    guard: Formula = field(default=And(), repr=False)
+    costs: tuple[Amount, ...] = ()
 
     @property
     def name(self) -> str:
@@ -126,8 +131,8 @@ def schema_of(action: Action) -> Schema:
 
 def _part(action: Action, context: tuple[When | ForEach, ...], effects: list[Effect]) -> Schema:
     """The schema of the effects that stand inside these `when`s and `forall`s."""
-    guards = (outer.condition for outer in context if isinstance(outer, When))
-    conditions = list(conjuncts(And((action.all_conditions, *guards))))
+    guard = And(guards_in(context))
+    conditions = list(conjuncts(And((action.all_conditions, guard))))
     return Schema(
         action,
         needs=tuple(each for each in conditions if isinstance(each, Atom)),
@@ -136,4 +141,6 @@ def _part(action: Action, context: tuple[When | ForEach, ...], effects: list[Eff
         deletes=tuple(effect.atom for effect in effects if isinstance(effect, Delete)),
         quantified=quantified_in(context),
         condition=And(tuple(conditions)),
+        guard=guard,
+        costs=tuple(effect.amount for effect in effects if isinstance(effect, IncreaseCost)),
     )

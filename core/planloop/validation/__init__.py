@@ -6,14 +6,15 @@ from planloop.validation.causes import (
     Exhausted,
     NeverHeld,
     NeverHolds,
+    Shortfall,
     TooLate,
+    Use,
     find_causes,
     late_supplies,
 )
 from planloop.validation.history import CausalLink, causal_links, revisits, truth_flips
 from planloop.validation.providers import Providers
 from planloop.validation.separation import separated
-from planloop.validation.shortfalls import Shortfall, Use
 from planloop.validation.steps import check_form, is_well_formed, precondition_of
 from planloop.validation.validator import initial_cost, validate
 from planloop.validation.verdict import (

@@ -1,25 +1,32 @@
 """Why each unmet condition is unmet: a step destroyed it or used it up, or nothing provided it, or nothing can."""
 
+from collections import ChainMap
 from dataclasses import dataclass
 from typing import ClassVar, TypeAlias
 
 from planloop.planning import (
     DURATION,
     Add,
+    Arithmetic,
     Atom,
+    Comparison,
     Delete,
     Formula,
+    FunctionTerm,
     Happening,
     Not,
+    NumericError,
     Step,
     Task,
     Watchers,
     World,
+    calculate,
+    compare,
     function_terms,
+    tidy,
 )
-from planloop.validation.events import Event, event_of
-from planloop.validation.providers import Providers, is_scheduled
-from planloop.validation.shortfalls import Shortfall, shortfall_of
+from planloop.validation.interference import Event, event_of
+from planloop.validation.providers import Providers
 from planloop.validation.verdict import BrokenInvariant, Validation
 
 
@@ -50,6 +57,31 @@ class NeverHolds:
 
     TAG: ClassVar[str] = "NeverHolds"
     condition: Formula
+
+
+@dataclass(frozen=True)
+class Use:
+    """A step, or a timed literal as step 0, and what it added to a fluent: negative where it used some up."""
+
+    step: int
+    amount: float
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """A comparison is false while the fluent `term` is at `value`. It would turn true at `needed`, if it is linear.
+
+    `uses` are the steps that moved it the wrong way since it was last assigned, and `providers` could move it back.
+    """
+
+    TAG: ClassVar[str] = "Shortfall"
+    condition: Formula
+    term: FunctionTerm
+    value: float
+    needed: float | None
+    initial: float | None
+    uses: tuple[Use, ...]
+    providers: tuple[Step, ...]
 
 
 Cause: TypeAlias = Destroyed | NeverHeld | NeverHolds | Shortfall
@@ -86,7 +118,7 @@ def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
     if validation.failed_step:
         world.values[DURATION] = validation.schedule[validation.failed_step - 1].duration or 0
     providers = Providers(world)
-    shortfalls = (shortfall_of(world, providers, validation, ran, part) for part in parts)
+    shortfalls = (_shortfall(world, providers, validation, ran, part) for part in parts)
     causes: dict[Formula, Cause] = {each.condition: each for each in shortfalls if each}
     watchers = Watchers[Formula]()
     for part in parts:
@@ -99,7 +131,7 @@ def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
         world.undo(change)
         touched = [part for part in watchers.affected_by(change) if part not in causes]
         causes |= {part: Destroyed(part, validation.step_of(index) or 0) for part in touched if world.satisfies(part)}
-    return tuple(causes.get(part) or _never_held(task, part, providers.of(part)) for part in parts)
+    return tuple(causes.get(part) or _never_held(providers, part) for part in parts)
 
 
 def late_supplies(task: Task, validation: Validation) -> list[TooLate]:
@@ -120,6 +152,63 @@ def _makes_true(event: Event, literal: Formula) -> bool:
     return literal in added or (isinstance(literal, Not) and literal.part in deleted and literal.part not in added)
 
 
-def _never_held(task: Task, part: Formula, providers: tuple[Step, ...]) -> NeverHeld | NeverHolds:
-    possible = providers or is_scheduled(task, part) or DURATION in function_terms(part)
-    return NeverHeld(part, providers) if possible else NeverHolds(part)
+def _never_held(providers: Providers, part: Formula) -> NeverHeld | NeverHolds:
+    steps = providers.of(part)
+    possible = steps or providers.is_scheduled(part) or DURATION in function_terms(part)
+    return NeverHeld(part, steps) if possible else NeverHolds(part)
+
+
+def _shortfall(
+    world: World, providers: Providers, validation: Validation, ran: int, condition: Formula
+) -> Shortfall | None:
+    """For a false comparison in the world, which is after `ran` happenings; None if no fluent has a part in it.
+
+    Of several fluents, the one that the plan moved furthest the wrong way is named.
+    """
+    comparison = condition.part if isinstance(condition, Not) else condition
+    if not isinstance(comparison, Comparison):
+        return None
+    found = []
+    for term in dict.fromkeys(function_terms(comparison)):
+        if term.function in world.task.fluents:
+            try:
+                needed, direction = _turning_point(world, comparison, term, negated=comparison is not condition)
+            except NumericError:
+                return None
+            uses, initial = _uses(validation, ran, term, direction), validation.states.initial.values.get(term)
+            helpers = providers.updating(term, direction)
+            found.append(Shortfall(condition, term, world.values[term], needed, initial, uses, helpers))
+    return max(found, key=lambda each: (sum(abs(use.amount) for use in each.uses), bool(each.providers)), default=None)
+
+
+def _turning_point(world: World, comparison: Comparison, term: FunctionTerm, negated: bool) -> tuple[float | None, int]:
+    """The term's value at which the sides are equal, and whether it should go up (1), down (-1) or either way (0)."""
+    difference, value = Arithmetic("-", (comparison.left, comparison.right)), world.value(term)
+
+    def gap(moved: float) -> float:
+        return calculate(difference, {}, ChainMap({term: value + moved}, world.values))
+
+    now = gap(0)
+    try:
+        slope = gap(1) - now
+        linear = slope and all(compare("=", gap(moved), now + moved * slope) for moved in (2, -now / slope))
+    except NumericError:
+        return None, 0
+    if comparison.operator == "=":
+        wanted = 0 if negated else -now
+    else:
+        wanted = 1 if (">" in comparison.operator) != negated else -1
+    return tidy(value - now / slope) if linear else None, (wanted * slope > 0) - (wanted * slope < 0)
+
+
+def _uses(validation: Validation, ran: int, term: FunctionTerm, direction: int) -> tuple[Use, ...]:
+    moves: dict[int, float] = {}
+    for index, change in enumerate(validation.states.changes[:ran]):
+        for each in change.updated:
+            if each.term == term:
+                if each.assigned:
+                    moves.clear()
+                if each.before is not None and each.after is not None:
+                    step = validation.step_of(index) or 0
+                    moves[step] = moves.get(step, 0) + each.after - each.before
+    return tuple(Use(step, tidy(amount)) for step, amount in moves.items() if tidy(amount) * direction < 0)

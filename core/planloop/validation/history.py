@@ -2,12 +2,24 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from planloop.planning import EQUALS, And, Atom, Formula, Not, State, Task, Trace, Watchers, World, conjuncts
-from planloop.validation.events import event_of
+from planloop.planning import (
+    EQUALS,
+    And,
+    Atom,
+    Formula,
+    Happening,
+    Not,
+    Task,
+    Trace,
+    Watchers,
+    World,
+    conjuncts,
+    negate,
+)
+from planloop.validation.interference import event_of
 from planloop.validation.verdict import BrokenInvariant, Validation
 
 
@@ -17,7 +29,7 @@ def truth_flips(task: Task, trace: Trace, conditions: Sequence[Formula]) -> list
     [0, 3, 7] means: true at the start, false after step 3, and true again from step 7 on.
     """
     world = World(task, trace.initial)
-    flips = [[0] if world.holds(condition) else [] for condition in conditions]
+    flips = [[0] if world.satisfies(condition) else [] for condition in conditions]
     watchers = Watchers[int]()
     for index, condition in enumerate(conditions):
         watchers.add(index, condition)
@@ -25,7 +37,7 @@ def truth_flips(task: Task, trace: Trace, conditions: Sequence[Formula]) -> list
         world.redo(change)
         for index in watchers.affected_by(change):
             was_true = len(flips[index]) % 2 == 1
-            if world.holds(conditions[index]) != was_true:
+            if world.satisfies(conditions[index]) != was_true:
                 flips[index].append(state)
     return flips
 
@@ -46,39 +58,37 @@ class CausalLink:
 
 def causal_links(task: Task, validation: Validation) -> tuple[CausalLink, ...]:
     """Links for the changing literals of each step up to the first failure, and of the goal if every step ran."""
-    flips: dict[Atom, list[int]] = {}
-    links_into = partial(_links_into, task, validation.states.initial, flips)
-    found: list[CausalLink] = []
+    initial, links = validation.states.initial, list[CausalLink]()
+    made_by: dict[Formula, int] = {}
+    broken_by: dict[Formula, int] = {}
+
+    def link(condition: Formula, consumer: int | None) -> None:
+        for literal in conjuncts(condition):
+            atom = literal.part if isinstance(literal, Not) else literal
+            if isinstance(atom, Atom) and atom.predicate != EQUALS:
+                held_at_first = (atom in initial) == (atom is literal)
+                if not (held_at_first and atom.predicate in task.static_predicates):
+                    producer = made_by.get(literal, 0 if held_at_first else None)
+                    links.append(CausalLink(producer, literal, consumer, broken_by.get(literal)))
+
+    def condition_of(happening: Happening) -> Formula:
+        event = event_of(task, validation.plan, happening)
+        return event.ground(event.condition)
+
     ran = validation.failures[0].state if validation.failures else validation.ran
     for happening, change in zip(validation.happenings[:ran], validation.states.changes, strict=False):
-        found += links_into(event_of(task, validation.plan, happening).condition, happening.step)
-        for fact in change.added + change.deleted:
-            flips.setdefault(fact, []).append(happening.step or 0)
+        link(condition_of(happening), happening.step)
+        made_true: list[Formula] = [*change.added, *map(Not, change.deleted)]
+        for literal in made_true:
+            made_by[literal] = broken_by[negate(literal)] = happening.step or 0
+            broken_by.pop(literal, None)
     if not validation.failures:
-        return (*found, *links_into(task.goal, None))
-    if isinstance(fault := validation.failures[0].fault, BrokenInvariant):
-        return (*found, *links_into(And(tuple(each.condition for each in fault.unmet)), validation.failed_step))
-    failing = event_of(task, validation.plan, validation.happenings[ran])
-    return (*found, *links_into(failing.condition, validation.failed_step))
-
-
-def _links_into(
-    task: Task, initial: State, flips: Mapping[Atom, list[int]], condition: Formula, consumer: int | None
-) -> Iterator[CausalLink]:
-    """`flips` has the steps that have changed each fact so far."""
-    for literal in conjuncts(condition):
-        atom = literal.part if isinstance(literal, Not) else literal
-        if not isinstance(atom, Atom) or atom.predicate == EQUALS:
-            continue
-        history = [0, *flips.get(atom, [])[-2:]]
-        flipped = len(flips.get(atom, [])) % 2 == 1
-        if ((atom in initial) != flipped) == (atom is literal):
-            if atom.predicate not in task.static_predicates:
-                yield CausalLink(history[-1], literal, consumer)
-        elif len(history) > 1:
-            yield CausalLink(history[-2], literal, consumer, broken_by=history[-1])
-        else:
-            yield CausalLink(None, literal, consumer)
+        link(task.goal, None)
+    elif isinstance(fault := validation.failures[0].fault, BrokenInvariant):
+        link(And(tuple(each.condition for each in fault.unmet)), validation.failed_step)
+    else:
+        link(condition_of(validation.happenings[ran]), validation.failed_step)
+    return tuple(links)
 
 
 def revisits(task: Task, validation: Validation) -> dict[int, int]:

@@ -1,21 +1,29 @@
-"""Mutual exclusion in PDDL 2.1: whether happenings at one instant could give another result in another order."""
+"""What a happening reads and writes, and whether two at one instant interfere (mutual exclusion in PDDL 2.1)."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
+from operator import contains
 from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.planning import (
+    DURATION,
+    Action,
     Add,
+    And,
+    Binding,
     Change,
     Delete,
+    Effect,
     Exists,
     Forall,
     Formula,
     Happening,
+    IncreaseCost,
     Plan,
+    Step,
     Subject,
     Task,
-    When,
+    Update,
     World,
     function_terms,
     is_variable,
@@ -24,33 +32,71 @@ from planloop.planning import (
     subjects_of,
     substitute,
 )
-from planloop.validation.events import Event, event_of
+from planloop.validation.steps import is_well_formed
 from planloop.validation.verdict import Interference
 
 Access: TypeAlias = Literal["read", "add", "delete", "sum", "assign"]
 """How a happening uses a fact or fluent. A "sum" is an increase or a decrease."""
+Accesses: TypeAlias = list[tuple[Subject, Access]]
+
+_NO_ACTION = Action("")
+
+
+class Event(NamedTuple):
+    """A happening with its `condition` and its `effects`, whose variables have this `binding`."""
+
+    happening: Happening
+    action: Action
+    binding: Binding
+    condition: Formula
+    effects: tuple[Effect, ...]
+    duration: float = 0
+
+    def ground(self, formula: Formula) -> Formula:
+        return substitute(formula, self.binding)
+
+    def entering(self, world: World) -> World:
+        """The world, with `?duration` set to that of this event's step."""
+        world.values[DURATION] = self.duration
+        return world
+
+
+def event_of(task: Task, steps: Plan | Sequence[Step], happening: Happening) -> Event:
+    """A malformed step needs nothing and does nothing."""
+    if happening.literal:
+        return Event(happening, _NO_ACTION, {}, And(), (happening.literal.effect,))
+    step = steps[(happening.step or 0) - 1]
+    if not is_well_formed(task, step):
+        return Event(happening, _NO_ACTION, {}, And(), ())
+    action = task.domain.actions[step.action]
+    binding, duration = action.bind(step.args), step.duration or 0
+    if happening.part == "end":
+        return Event(happening, action, binding, action.end_condition, action.end_effects, duration)
+    return Event(happening, action, binding, action.precondition, action.effects, duration)
 
 
 class Footprint(NamedTuple):
-    """The conditions and amounts that a happening reads, and the facts and fluents that it writes."""
+    """The ground conditions that a happening reads, and how its effects use facts and fluents."""
 
     reads: list[Formula]
-    accesses: list[tuple[Subject, Access]]
+    accesses: Accesses
 
 
 def footprint(world: World, event: Event) -> Footprint:
     """The event's footprint in the world's state. Only the conditional effects that fire there count."""
-    found = Footprint([event.condition, *event.duration_constraints], [])
-    for effect, binding in world.triggered(event.effects, event.binding):
-        if isinstance(effect, When):
-            found.reads.append(substitute(effect.condition, binding))
-        elif isinstance(effect, Add | Delete):
-            found.accesses.append((effect.atom.bound(binding), "add" if isinstance(effect, Add) else "delete"))
-        else:
-            additive = effect.operator in ("increase", "decrease")
-            found.accesses.extend((term.bound(binding), "read") for term in function_terms(effect.amount))
-            found.accesses.append((effect.target.bound(binding), "sum" if additive else "assign"))
-    return found
+    constraints = event.action.duration if event.happening.part == "start" else None
+    reads = [event.ground(each) for each in (event.condition, *(constraints or ()))]
+    accesses: Accesses = []
+    for when, binding in event.entering(world).triggered(event.effects, event.binding):
+        reads.append(substitute(when.condition, binding))
+        for effect in when.effects:
+            if isinstance(effect, Add | Delete):
+                accesses.append((effect.atom.bound(binding), "add" if isinstance(effect, Add) else "delete"))
+            elif isinstance(effect, Update | IncreaseCost):
+                is_sum = effect.operator in ("increase", "decrease")
+                accesses += ((term.bound(binding), "read") for term in function_terms(effect.amount))
+                accesses.append((effect.target.bound(binding), "sum" if is_sum else "assign"))
+    return Footprint(reads, accesses)
 
 
 class Subjects:
@@ -62,10 +108,6 @@ class Subjects:
         for subject in subjects:
             self._by_name.setdefault(name_of(subject), {})[subject] = None
 
-    @classmethod
-    def written(cls, task: Task, footprints: Iterable[Footprint]) -> "Subjects":
-        return cls(task, (subject for each in footprints for subject, access in each.accesses if access != "read"))
-
     def read_by(self, condition: Formula) -> Iterator[Subject]:
         """A quantified variable stands for every object of its type."""
         for pattern in subjects_of(condition):
@@ -75,15 +117,18 @@ class Subjects:
             elif candidates and any(map(is_variable, pattern.args)):
                 quantifiers = (part for part in subformulas(condition) if isinstance(part, Exists | Forall))
                 ranges = {v.name: self._task.objects_of(v.types) for part in quantifiers for v in part.variables}
-                for subject in candidates:
-                    if all(
-                        arg in ranges.get(term, (term,)) for term, arg in zip(pattern.args, subject.args, strict=False)
-                    ):
-                        yield subject
+                choices = [ranges.get(term, (term,)) for term in pattern.args]
+                yield from (subject for subject in candidates if all(map(contains, choices, subject.args)))
 
-    def accessed_by(self, footprint: Footprint) -> list[tuple[Subject, Access]]:
-        reads: list[tuple[Subject, Access]] = [(s, "read") for each in footprint.reads for s in self.read_by(each)]
-        return reads + footprint.accesses
+
+def shared_accesses(task: Task, footprints: Sequence[Footprint]) -> list[Accesses]:
+    """Each footprint's accesses, with a "read" of whatever its conditions read and one of the footprints writes."""
+    written = Subjects(task, (subject for each in footprints for subject, access in each.accesses if access != "read"))
+    found = []
+    for conditions, accesses in footprints:
+        reads: Accesses = [(subject, "read") for condition in conditions for subject in written.read_by(condition)]
+        found.append(reads + accesses)
+    return found
 
 
 def conflict(first: Access, second: Access) -> bool:
@@ -91,27 +136,36 @@ def conflict(first: Access, second: Access) -> bool:
     return first != second or first == "assign"
 
 
-class Conflicts:
-    """Which of the happenings at one instant interfere, by their indexes."""
+class Clash(NamedTuple):
+    """A happening conflicts over this `subject` with the one whose index is `rival`."""
 
-    def __init__(self, task: Task, footprints: Sequence[Footprint]) -> None:
-        self.written = Subjects.written(task, footprints)
-        self._accesses = [self.written.accessed_by(each) for each in footprints]
-        self._users: dict[Subject, dict[Access, dict[int, None]]] = {}
-        for index, accesses in enumerate(self._accesses):
-            for subject, access in accesses:
-                self._users.setdefault(subject, {}).setdefault(access, {})[index] = None
+    rival: int
+    subject: Subject
 
-    def of(self, index: int) -> Iterator[tuple[int, Subject]]:
-        """For each fact or fluent on which the happening conflicts with another, that one's index and the subject."""
-        for subject, access in self._accesses[index]:
-            for theirs, users in self._users[subject].items():
-                other = next((user for user in users if user != index), None)
-                if other is not None and conflict(access, theirs):
-                    yield other, subject
 
-    def earlier(self, index: int) -> tuple[int, Subject] | None:
-        return next((found for found in self.of(index) if found[0] < index), None)
+def clashes(task: Task, footprints: Sequence[Footprint]) -> list[list[Clash]]:
+    """For each of the happenings at one instant, its conflicts. Of many rivals that act alike, the first is named."""
+    all_accesses = shared_accesses(task, footprints)
+    users: dict[Subject, dict[Access, dict[int, None]]] = {}
+    for index, accesses in enumerate(all_accesses):
+        for subject, access in accesses:
+            users.setdefault(subject, {}).setdefault(access, {})[index] = None
+    found: list[list[Clash]] = [[] for _ in footprints]
+    for index, accesses in enumerate(all_accesses):
+        for subject, access in accesses:
+            for theirs, indexes in users[subject].items():
+                rival = next((other for other in indexes if other != index), None)
+                if rival is not None and conflict(access, theirs):
+                    found[index].append(Clash(rival, subject))
+    return found
+
+
+def clash_with_earlier(happenings: Sequence[Happening], index: int, own: Iterable[Clash]) -> Interference | None:
+    """Of two happenings that interfere, the later in the list is the one that fails."""
+    for rival, subject in own:
+        if rival < index:
+            return Interference(happenings[rival], happenings[index], subject)
+    return None
 
 
 def simultaneous_steps(task: Task, plan: Plan, changes: Sequence[Change]) -> tuple[Interference, ...]:
@@ -122,15 +176,13 @@ def simultaneous_steps(task: Task, plan: Plan, changes: Sequence[Change]) -> tup
     stamps = plan.stamps
     if len(stamps) != len(plan) or len(set(stamps)) == len(stamps):
         return ()
-    world, found = World(task), []
+    world, found = World(task), list[Interference | None]()
     reached = [Happening(stamp, number) for number, stamp in enumerate(stamps[: len(changes) + 1], start=1)]
     waiting = iter(changes)
     for _, group in groupby(reached, key=lambda happening: happening.time):
         together = list(group)
-        conflicts = Conflicts(task, [footprint(world, event_of(task, plan, happening)) for happening in together])
-        for index, happening in enumerate(together):
-            if clash := conflicts.earlier(index):
-                found.append(Interference(together[clash[0]], happening, clash[1]))
+        footprints = [footprint(world, event_of(task, plan, happening)) for happening in together]
+        found += (clash_with_earlier(together, *each) for each in enumerate(clashes(task, footprints)))
         for change in islice(waiting, len(together)):
             world.redo(change)
-    return tuple(found)
+    return tuple(filter(None, found))

@@ -5,8 +5,6 @@ from itertools import islice
 
 from planloop.errors import InputError
 from planloop.planning import (
-    DURATION,
-    EQUALS,
     Action,
     Add,
     Amount,
@@ -17,6 +15,7 @@ from planloop.planning import (
     Formula,
     FunctionTerm,
     IncreaseCost,
+    Not,
     NumericError,
     Step,
     Task,
@@ -24,21 +23,16 @@ from planloop.planning import (
     World,
     conjuncts,
     function_terms,
-    is_variable,
     literals,
     quantified_in,
     simple_effects,
     substitute,
     without,
 )
-from planloop.structure import structure_of, unify
+from planloop.structure import Allowance, WorkLimitError, structure_of, unify
 
 _MAX_MATCHES = 200
 _NARROWING_WORK = 500_000
-
-
-class _OutOfWorkError(Exception):
-    pass
 
 
 class Providers:
@@ -50,18 +44,28 @@ class Providers:
 
     def __init__(self, world: World) -> None:
         self._world, self._task = world, world.task
-        self._work_left: float = _NARROWING_WORK
+        self._allowance = Allowance(_NARROWING_WORK)
 
     def of(self, condition: Formula) -> tuple[Step, ...]:
         """The patterns of steps that help the condition. An empty answer proves that no step can make it true."""
-        found = []
-        for atom, positive in _basic_literals(self._task, condition):
+        found: list[Step | None] = []
+        whole = _unfolded(self._task, condition)
+        for atom, positive in dict.fromkeys(literals(whole)):
             for achiever in structure_of(self._task).achievers(atom, positive):
                 found.append(self._narrowed(achiever.schema.action, achiever.arguments))
-        for part in (condition, *_rules_behind(self._task, condition)):
-            for term in function_terms(part):
-                found += self.updating(term)
+        for term in dict.fromkeys(function_terms(whole)):
+            found += self.updating(term)
         return tuple(dict.fromkeys(filter(None, found)))
+
+    def is_scheduled(self, condition: Formula) -> bool:
+        """Whether a timed literal may help the condition, with no step of the plan."""
+        wanted = set(literals(_unfolded(self._task, condition)))
+        for effect in (literal.effect for literal in self._task.problem.timed):
+            if isinstance(effect, Update):
+                return True
+            if any(unify(effect.atom, atom) is not None and isinstance(effect, Add) == value for atom, value in wanted):
+                return True
+        return False
 
     def updating(self, term: FunctionTerm, direction: int = 0) -> tuple[Step, ...]:
         """Patterns of steps that may raise (1), lower (-1) or change (0) a ground fluent."""
@@ -78,51 +82,18 @@ class Providers:
         """The step, with each parameter that types and static facts determine filled in; None if they rule it out."""
         if any(p.name in binding and binding[p.name] not in self._task.objects_of(p.types) for p in action.parameters):
             return None
-        with suppress(_OutOfWorkError, InputError):
-            self._spend(20 + 10 * len(action.parameters) ** 2)
+        with suppress(WorkLimitError, InputError):
+            self._allowance.spend(20 + 10 * len(action.parameters) ** 2)
             self._world.renew_budget()
             unbound = tuple(parameter for parameter in action.parameters if parameter.name not in binding)
-            search = self._world.matches(unbound, _static_condition(self._task, action), binding, self._spend)
+            static = tuple(part for part in conjuncts(action.all_conditions) if not self._task.can_change(part))
+            search = self._world.matches(unbound, And(static), binding, self._allowance.spend)
             matches = list(islice(search, _MAX_MATCHES))
             if not matches:
                 return None
             if len(matches) < _MAX_MATCHES:
                 binding = {name: value for name, value in matches[0].items() if all(m[name] == value for m in matches)}
         return Step(action.name, tuple(binding.get(parameter.name, parameter.name) for parameter in action.parameters))
-
-    def _spend(self, work: float) -> None:
-        self._work_left -= work
-        if self._work_left < 0:
-            raise _OutOfWorkError
-
-
-def _static_condition(task: Task, action: Action) -> Formula:
-    unchanging = task.static_predicates | {EQUALS}
-    return And(
-        tuple(
-            part
-            for part in conjuncts(action.all_conditions)
-            if all(atom.predicate in unchanging for atom, _ in literals(part))
-            and not any(term.function in task.fluents or term == DURATION for term in function_terms(part))
-        )
-    )
-
-
-def _rules_behind(task: Task, condition: Formula) -> list[Formula]:
-    """The bodies of all rules, if the condition has a derived predicate."""
-    derived = any(atom.predicate in task.derived_predicates for atom, _ in literals(condition))
-    return [axiom.body for axiom in task.domain.axioms if derived]
-
-
-def is_scheduled(task: Task, condition: Formula) -> bool:
-    """Whether a timed literal may help the ground condition, with no step of the plan."""
-    wanted = _basic_literals(task, condition)
-    for effect in (literal.effect for literal in task.problem.timed):
-        if isinstance(effect, Update):
-            return True
-        if any(unify(effect.atom, atom) is not None and isinstance(effect, Add) == value for atom, value in wanted):
-            return True
-    return False
 
 
 def _may_move(world: World, effect: Update | IncreaseCost, binding: Binding, direction: int) -> bool:
@@ -147,18 +118,16 @@ def _is_nonnegative(world: World, amount: Amount) -> bool:
     return all(value >= 0 for value in values)
 
 
-def _basic_literals(task: Task, condition: Formula) -> list[tuple[Atom, bool]]:
-    """The condition's literals, with each derived one replaced by those that it is derived from."""
-    seen = dict.fromkeys(literals(condition))
-    waiting = list(seen)
-    while waiting:
-        atom, positive = waiting.pop()
-        for axiom in task.domain.axioms:
-            if axiom.predicate == atom.predicate:
-                known = {
-                    name: arg for name, arg in zip(axiom.head.args, atom.args, strict=True) if not is_variable(arg)
-                }
-                fresh = [found for found in literals(substitute(axiom.body, known), positive) if found not in seen]
-                seen |= dict.fromkeys(fresh)
-                waiting += fresh
-    return [(atom, positive) for atom, positive in seen if atom.predicate not in task.derived_predicates]
+def _unfolded(task: Task, condition: Formula) -> Formula:
+    """The condition, and the body of each rule that it depends on. A body is negated where it helps by being false."""
+    found = [condition]
+    seen: set[tuple[Atom, bool]] = set()
+    for formula in found:
+        for atom, positive in literals(formula):
+            if atom.predicate in task.derived_predicates and (atom, positive) not in seen:
+                seen.add((atom, positive))
+                for axiom in task.domain.axioms:
+                    if (known := unify(axiom.head, atom)) is not None:
+                        body = substitute(axiom.body, known)
+                        found.append(body if positive else Not(body))
+    return And(tuple(found))

@@ -1,4 +1,4 @@
-"""Whether one step can run, and which part of a false condition is to blame."""
+"""For any kind of plan: whether a step can run, which part of a false condition is to blame, and the metric."""
 
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
@@ -6,8 +6,9 @@ from itertools import islice
 from operator import contains
 
 from planloop.planning import (
-    EQUALS,
+    TOTAL_TIME,
     And,
+    Binding,
     Forall,
     Formula,
     FunctionTerm,
@@ -16,12 +17,13 @@ from planloop.planning import (
     Step,
     Task,
     World,
+    calculate,
     conjuncts,
     function_terms,
     is_variable,
-    literals,
     negate,
     substitute,
+    tidy,
 )
 from planloop.validation.verdict import (
     MalformedStep,
@@ -37,20 +39,31 @@ from planloop.validation.verdict import (
 
 MAX_SUGGESTIONS = 50
 """Looking for a similar name is slow, so later failures of one plan go without."""
+MAX_WITNESSES = 8
+"""A universal condition can fail for thousands of objects; a few make the point."""
 
 
-def condition_fault(world: World, condition: Formula) -> UnmetPrecondition | NumericFault | None:
-    """Why a ground condition stops a step. A missing value is blamed only where nothing else is wrong."""
+def condition_fault(world: World, condition: Formula, binding: Binding) -> UnmetPrecondition | NumericFault | None:
+    """Why a step's condition stops it. A missing value is blamed only where nothing else is wrong."""
     world.renew_budget()
-    if world.satisfies(condition):
+    if world.satisfies(condition, binding):
         return None
     undefined, unmet = world.undefined, []
-    for each in unmet_parts(world, condition):
+    for each in unmet_parts(world, substitute(condition, binding)):
         world.satisfies(each.part)
         if world.undefined is None:
             unmet.append(each)
         undefined = world.undefined or undefined
     return fault_of(undefined) if undefined and not unmet else UnmetPrecondition(tuple(unmet))
+
+
+def metric_value(world: World, steps: int, time: float) -> float:
+    """The metric of a plan that has led to this world; 0 where it has no value."""
+    metric = world.task.problem.metric
+    try:
+        return steps if metric is None else tidy(calculate(metric.amount, {}, {**world.values, TOTAL_TIME: time}))
+    except NumericError:
+        return 0
 
 
 def fault_of(error: NumericError) -> NumericFault:
@@ -92,10 +105,6 @@ def _nearest(name: str, known: Iterable[str]) -> str | None:
     return next(iter(get_close_matches(name, list(known), n=1, cutoff=0.75)), None)
 
 
-MAX_WITNESSES = 8
-"""A universal condition can fail for thousands of objects; a few make the point."""
-
-
 def unmet_parts(world: World, condition: Formula) -> tuple[Unmet, ...]:
     """Why a ground condition is false in the world. It is empty exactly if evaluation finds the condition true."""
     found: list[Unmet] = []
@@ -131,14 +140,7 @@ def _false_parts(
 
 def _part_to_mend(task: Task, implication: Imply) -> Formula:
     """What would mend a false implication: its conclusion or, if that can never change, its premise made false."""
-    changing = [part for part in conjuncts(implication.premise) if _can_change(task, part)]
-    if _can_change(task, implication.conclusion) or not changing:
+    changing = [part for part in conjuncts(implication.premise) if task.can_change(part)]
+    if task.can_change(implication.conclusion) or not changing:
         return implication.conclusion
     return negate(changing[0] if len(changing) == 1 else And(tuple(changing)))
-
-
-def _can_change(task: Task, formula: Formula) -> bool:
-    fixed = task.static_predicates | {EQUALS}
-    return any(atom.predicate not in fixed for atom, _ in literals(formula)) or any(
-        term.function in task.fluents for term in function_terms(formula)
-    )

@@ -4,297 +4,132 @@ The happenings of one instant must not interfere. Where they do not, their order
 change of its own in the trace. `over all` conditions are checked between instants.
 """
 
-import heapq
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from dataclasses import replace
 
 from planloop.planning import (
     DURATION,
-    Action,
     And,
     Binding,
     Change,
-    Comparison,
     Effect,
     ForEach,
     Formula,
     Happening,
     NumericError,
     Plan,
-    Step,
     StepEffects,
     Watchers,
     When,
     World,
-    bound_amount,
     bound_effect,
-    compare,
     conjuncts,
     spans_time,
     substitute,
     tidy,
 )
-from planloop.validation.events import Event, event_of
-from planloop.validation.interference import Conflicts, Footprint, Subjects, footprint
-from planloop.validation.steps import MAX_SUGGESTIONS, check_form, condition_fault, fault_of, unmet_parts
+from planloop.validation.interference import (
+    Clash,
+    Event,
+    Footprint,
+    Subjects,
+    clash_with_earlier,
+    clashes,
+    event_of,
+    footprint,
+)
+from planloop.validation.schedule import Schedule
+from planloop.validation.steps import condition_fault, fault_of, metric_value, unmet_parts
 from planloop.validation.verdict import (
     BrokenInvariant,
     Failure,
     Fault,
     Interference,
-    MissingTime,
     NumericFault,
     Timeline,
     UnmetPrecondition,
     WrongDuration,
 )
 
-_ORDER = {"timed": 0, "end": 1, "instant": 2, "start": 2}
-"""The order of happenings within an instant. What ends usually supplies what starts."""
-
-
-@dataclass
-class _Occurrence:
-    """One step of the plan as it is run. `pending` are its end effects, each with what must hold `over all` for it."""
-
-    step: Step
-    action: Action | None
-    binding: Binding
-    fault: Fault | None
-    time: float = 0
-    duration: float | None = None
-    pending: list[tuple[Effect, Formula]] = field(default_factory=list)
-
-    @property
-    def end(self) -> float:
-        return tidy(self.time + (self.duration or 0))
-
 
 class TimedExecution:
-    """Runs a timed plan in the world. After a failure it only goes on scheduling, unless it is to keep going.
+    """Runs a timed plan in the world. After a failure it only goes on scheduling, unless it is to keep going."""
 
-    A plan without times is run one step after another. A missing duration is computed when its step starts.
-    """
-
-    def __init__(self, world: World, plan: Plan, keep_going: bool = False) -> None:
+    def __init__(self, world: World, plan: Plan, keep_going: bool) -> None:
         self.changes: list[Change] = []
         self.failures: list[Failure] = []
         self._world, self._task, self._plan, self._keep_going = world, world.task, plan, keep_going
-        self._sequenced = not plan.timed
-        self._event_of = lru_cache(maxsize=256)(partial(event_of, world.task, plan))
-        self._happenings: list[Happening] = []
-        self._queue: list[tuple[float, int, int, Happening]] = []
-        self._invariants: dict[int, Formula] = {}
+        self._schedule = schedule = Schedule(world, plan)
+        self._instants: list[tuple[Happening, ...]] = []
+        # For each step under way: its start with its ground `over all` condition, and any end effects in doubt.
+        self._invariants: dict[int, tuple[Event, Formula]] = {}
         self._watchers = Watchers[int]()
-        self._conditional: dict[int, _Occurrence] = {}
-        self._steps = [self._occurrence(step, index < MAX_SUGGESTIONS) for index, step in enumerate(plan)]
-        self._schedule_starts()
-        self._open_steps = len(plan)
-        self._plan_ends = 0
-        while self._queue:
-            self._run_instant()
+        self._pending: dict[int, list[tuple[Effect, Formula]]] = {}
+        while schedule.unfinished:
+            self._run_instant(schedule.next_instant())
+        self.cost = self._metric()
+        # The goal is judged after the last timed literal.
+        while schedule.queue:
+            self._run_instant(list(filter(self._matters_to_goal, schedule.next_instant())))
         world.values.pop(DURATION, None)
-
-    @property
-    def steps_started(self) -> int:
-        return sum(each.part in ("start", "instant") for each in self._happenings[: len(self.changes)])
-
-    @property
-    def elapsed(self) -> float:
-        """The time of the last happening of the plan that ran."""
-        return max((each.time for each in self._happenings[: len(self.changes)] if each.step), default=0)
-
-    @property
-    def late_changes(self) -> list[Change]:
-        """The changes that timed literals make after the plan's end."""
-        return self.changes[self._plan_ends :]
-
-    def timeline(self) -> Timeline:
-        steps = tuple(replace(each.step, time=each.time, duration=each.duration) for each in self._steps)
-        return Timeline(tuple(self._happenings), replace(self._plan, steps=steps), self._sequenced and bool(steps))
-
-    def _occurrence(self, step: Step, suggest: bool) -> _Occurrence:
-        if malformed := check_form(self._task, step, suggest=suggest):
-            return _Occurrence(step, None, {}, malformed)
-        action = self._task.domain.actions[step.action]
-        return _Occurrence(step, action, action.bind(step.args), None)
-
-    def _schedule_starts(self) -> None:
-        for index, literal in enumerate(self._task.problem.timed):
-            heapq.heappush(self._queue, (literal.time, 0, index, Happening(literal.time, None, "timed", literal)))
-        time: float = 0
-        for number, each in enumerate(self._steps[:1] if self._sequenced else self._steps, start=1):
-            if each.step.time is not None and each.step.time >= 0:
-                time = each.step.time
-            elif not self._sequenced:
-                each.fault = each.fault or MissingTime()
-            self._schedule_start(number, time)
-
-    def _schedule_start(self, number: int, time: float) -> None:
-        each = self._steps[number - 1]
-        each.time = tidy(time)
-        self._push(Happening(each.time, number, "start" if each.action and each.action.durative else "instant"))
-
-    def _push(self, happening: Happening, order: int | None = None) -> None:
-        heapq.heappush(self._queue, (happening.time, order or _ORDER[happening.part], happening.step or 0, happening))
+        filled_in = replace(plan, steps=tuple(schedule.steps))
+        self.timeline = Timeline(tuple(self._instants), filled_in, schedule.sequenced and bool(plan))
 
     @property
     def _stopped(self) -> bool:
         return bool(self.failures) and not self._keep_going
 
-    def _run_instant(self) -> None:
-        # As in VAL, an instant lasts a tenth of the tolerance, so that a printed gap of the tolerance always separates.
-        group, last = list[Happening](), self._queue[0][0] + self._task.tolerance / 10
-        within_plan = self._open_steps > 0
-        while self._queue and self._queue[0][0] <= last:
-            happening = heapq.heappop(self._queue)[-1]
-            if happening.step:
-                self._schedule_after(happening, happening.step)
-            if within_plan or self._matters_to_goal(happening):
-                group.append(happening)
-        first = len(self._happenings)
-        self._happenings += group
-        if within_plan:
-            self._plan_ends = len(self._happenings)
-        if group and not self._stopped:
-            self._run_group(group, first)
+    def _metric(self) -> float:
+        """VAL counts timed literals as steps, and measures time only where a requirement flag announces it."""
+        ran = [happening for instant in self._instants for happening in instant][: len(self.changes)]
+        length = sum(each.part in ("start", "instant") for each in ran) + len(self._task.problem.timed)
+        elapsed = max((each.time for each in ran if each.step), default=0)
+        return metric_value(self._world, length, elapsed if self._task.domain.declares_time else length)
 
     def _matters_to_goal(self, happening: Happening) -> bool:
-        """The goal is judged after the last timed literal. Late ones that it cannot notice are left out."""
-        written = Subjects.written(self._task, [footprint(self._world, self._event(happening))])
-        return bool(self._task.domain.axioms) or any(written.read_by(self._task.goal))
+        written = footprint(self._world, self._event(happening)).accesses
+        read = Subjects(self._task, (subject for subject, _ in written)).read_by(self._task.goal)
+        return bool(self._task.domain.axioms) or any(read)
 
-    def _schedule_after(self, happening: Happening, number: int) -> None:
-        each = self._steps[number - 1]
-        if happening.part == "start":
-            each.duration = max(self._settle_duration(each), 0)
-            # A step that takes no time must still start before it ends.
-            self._push(Happening(each.end, number, "end"), 3 if each.end == each.time else None)
+    def _run_instant(self, instant: Sequence[Happening]) -> None:
+        if not instant:
             return
-        self._open_steps -= 1
-        if self._sequenced and number < len(self._steps):
-            self._schedule_start(number + 1, each.end + self._task.tolerance)
-
-    def _settle_duration(self, each: _Occurrence) -> float:
-        """The step's duration, checked against its constraints. For a faulty one, the best guess to draw it with."""
-        given, bounds = each.step.duration, []
-        constraints = each.action.duration if each.action else None
-        try:
-            for constraint in constraints or ():
-                ground = Comparison(constraint.operator, DURATION, bound_amount(constraint.right, each.binding))
-                bounds.append((ground, tidy(self._world.value(ground.right))))
-        except NumericError as error:
-            each.fault = each.fault or fault_of(error)
-            return given or 0
-        least = max((bound for constraint, bound in bounds if "<" not in constraint.operator), default=None)
-        most = min((bound for constraint, bound in bounds if ">" not in constraint.operator), default=None)
-        if given is None and (least is None or most is None or least < most):
-            each.fault = each.fault or WrongDuration(None, *next(iter(bounds), (None, None)))
-            return least or most or 0
-        duration = (least or 0) if given is None else given
-        for constraint, bound in bounds:
-            if not self._within(constraint.operator, duration, bound):
-                each.fault = each.fault or WrongDuration(duration, constraint, bound)
-        if duration < 0:
-            each.fault = each.fault or WrongDuration(duration, None, None)
-        return duration
-
-    def _within(self, relation: str, duration: float, bound: float) -> bool:
-        if "=" in relation and compare("<" if relation == "=" else "<=", abs(duration - bound), self._task.tolerance):
-            return True
-        return compare(relation, duration, bound)
-
-    def _event(self, happening: Happening) -> Event:
-        """What the happening needs and does. The world's `?duration` becomes that of its step."""
-        event = self._event_of(happening)
-        if happening.step is None:
-            return event
-        each = self._steps[happening.step - 1]
-        self._world.values[DURATION] = each.duration or 0
-        return event._replace(effects=[effect for effect, _ in each.pending]) if happening.part == "end" else event
-
-    def _footprint(self, happening: Happening) -> Footprint:
-        """A derived fact counts as written by the happening that changes it."""
-        world = self._world
-        found = footprint(world, self._event(happening))
-        if self._task.domain.axioms and isinstance(outcome := self._work_out(happening), StepEffects):
-            with suppress(NumericError):
-                change = world.commit(*outcome)
-                world.undo(change)
-                derived = self._task.derived_predicates
-                found.accesses.extend((fact, "add") for fact in change.added if fact.predicate in derived)
-                found.accesses.extend((fact, "delete") for fact in change.deleted if fact.predicate in derived)
-        return found
-
-    def _run_group(self, group: Sequence[Happening], first: int) -> None:
-        for happening in group:
-            if happening.part == "start":
-                self._note_end_effects(happening)
-        conflicts = Conflicts(self._task, list(map(self._footprint, group))) if len(group) > 1 else None
+        self._instants.append(tuple(instant))
+        if self._stopped:
+            return
+        events = list(map(self._event, instant))
         # Conditional effects are decided by the state before the instant, whatever another happening does to it.
-        outcomes = list(map(self._work_out, group))
-        for index, (happening, outcome) in enumerate(zip(group, outcomes, strict=True)):
-            fault, change = self._fault(group, index, conflicts), Change()
+        outcomes = list(map(self._work_out, events))
+        all_clashes = clashes(self._task, list(map(self._footprint, events, outcomes))) if instant[1:] else [[]]
+        for index, (event, outcome) in enumerate(zip(events, outcomes, strict=True)):
+            fault, change = self._fault(event, instant, index, all_clashes[index]), Change()
             if isinstance(outcome, NumericError):
                 fault = fault or fault_of(outcome)
             elif fault is None or self._keep_going:
                 try:
-                    change = self._world.commit(*outcome)
+                    change = self._world.commit(outcome)
                 except NumericError as error:
                     fault = fault or fault_of(error)
             if fault:
-                self._fail(happening, fault)
+                self._fail(event.happening, fault)
                 if self._stopped:
                     return
-            counts = self._task.problem.minimizes_cost or happening.part in ("start", "instant")
+            counts = self._task.problem.minimizes_cost or event.happening.part in ("start", "instant")
             self.changes.append(change if counts else change._replace(cost=0))
-        self._check_invariants(group, self.changes[first:])
+        self._check_invariants(events, self.changes[-len(events) :])
 
-    def _work_out(self, happening: Happening) -> StepEffects | NumericError:
-        event = self._event(happening)
-        try:
-            return self._world.work_out(event.effects, event.binding)
-        except NumericError as error:
-            return error
+    def _event(self, happening: Happening) -> Event:
+        """An end effect may depend on what held at the start, so that is noted there."""
+        event, number = event_of(self._task, self._schedule.steps, happening), happening.step or 0
+        if happening.part == "start" and any(map(spans_time, event.action.end_effects)):
+            event.entering(self._world)
+            self._pending[number] = list(self._possible_effects(event.action.end_effects, event.binding, And()))
+        elif number in self._pending:
+            return event._replace(effects=tuple(effect for effect, _ in self._pending.pop(number)))
+        return event
 
-    def _fault(self, group: Sequence[Happening], index: int, conflicts: Conflicts | None) -> Fault | None:
-        """What stops the happening. If others at its instant change all that is unmet, that is interference."""
-        happening = group[index]
-        own = self._steps[happening.step - 1].fault if happening.step and happening.part != "end" else None
-        if own and not isinstance(own, WrongDuration | NumericFault):
-            return own
-        fault = condition_fault(self._world, self._event(happening).condition)
-        rivals = {subject: other for other, subject in conflicts.of(index)} if conflicts else {}
-        if conflicts and isinstance(fault, UnmetPrecondition):
-            shared = [[s for s in conflicts.written.read_by(unmet.part) if s in rivals] for unmet in fault.unmet]
-            if all(shared):
-                return Interference(group[rivals[shared[0][0]]], happening, shared[0][0])
-        if isinstance(fault, UnmetPrecondition) and happening.part in ("start", "end"):
-            return replace(fault, when=happening.part)
-        if not fault and conflicts and (clash := conflicts.earlier(index)):
-            return Interference(group[clash[0]], happening, clash[1])
-        return fault or own
-
-    def _fail(self, happening: Happening, fault: Fault) -> None:
-        number = happening.step or (fault.first.step if isinstance(fault, Interference) else None)
-        # Two timed literals that contradict each other are no fault of the plan.
-        if number:
-            self.failures.append(
-                Failure(number, self._steps[number - 1].step, fault, happening.time, len(self.changes))
-            )
-
-    def _note_end_effects(self, happening: Happening) -> None:
-        number = happening.step or 0
-        each = self._steps[number - 1]
-        if each.action:
-            self._world.values[DURATION] = each.duration or 0
-            each.pending = list(self._pending(each.action.end_effects, each.binding, And()))
-        if any(over_all != And() for _, over_all in each.pending):
-            self._conditional[number] = each
-
-    def _pending(
+    def _possible_effects(
         self, effects: Sequence[Effect], binding: Binding, over_all: Formula
     ) -> Iterator[tuple[Effect, Formula]]:
         """The end effects whose `at start` conditions hold, each with what must hold `over all` for it to happen."""
@@ -303,54 +138,89 @@ class TimedExecution:
                 yield effect, over_all
             elif isinstance(effect, ForEach):
                 for match in self._world.matches(effect.variables, And(), binding):
-                    for inner, throughout in self._pending(effect.effects, match, over_all):
+                    for inner, throughout in self._possible_effects(effect.effects, match, over_all):
                         yield bound_effect(inner, match), throughout
             elif self._world.holds(effect.at_start, binding):
                 longer = And((*conjuncts(over_all), *conjuncts(substitute(effect.over_all, binding))))
-                for inner, throughout in self._pending(effect.effects, binding, longer):
+                for inner, throughout in self._possible_effects(effect.effects, binding, longer):
                     yield When(effect.condition, (inner,)), throughout
 
-    def _check_invariants(self, group: Sequence[Happening], changes: Sequence[Change]) -> None:
+    def _work_out(self, event: Event) -> StepEffects | NumericError:
+        try:
+            return event.entering(self._world).work_out(event.effects, event.binding)
+        except NumericError as error:
+            return error
+
+    def _footprint(self, event: Event, outcome: StepEffects | NumericError) -> Footprint:
+        """A derived fact counts as written by the happening that changes it."""
+        found, derived = footprint(self._world, event), self._task.derived_predicates
+        if derived and isinstance(outcome, StepEffects):
+            with suppress(NumericError):
+                change = self._world.commit(outcome)
+                self._world.undo(change)
+                found.accesses.extend((fact, "add") for fact in change.added if fact.predicate in derived)
+                found.accesses.extend((fact, "delete") for fact in change.deleted if fact.predicate in derived)
+        return found
+
+    def _fault(self, event: Event, instant: Sequence[Happening], index: int, its_clashes: list[Clash]) -> Fault | None:
+        """What stops the event, which has this index in its instant."""
+        happening, world = event.happening, event.entering(self._world)
+        scheduled = self._schedule.faults[happening.step - 1] if happening.step and happening.part != "end" else None
+        if scheduled and not isinstance(scheduled, WrongDuration | NumericFault):
+            return scheduled
+        fault = condition_fault(world, event.condition, event.binding)
+        if not isinstance(fault, UnmetPrecondition):
+            return fault or clash_with_earlier(instant, index, its_clashes) or scheduled
+        # If others at this instant change all that is unmet, the fault is that they interfere.
+        rivals = {subject: rival for rival, subject in its_clashes}
+        contested = [next(Subjects(self._task, rivals).read_by(unmet.part), None) for unmet in fault.unmet]
+        if contested[0] and all(contested):
+            return Interference(instant[rivals[contested[0]]], happening, contested[0])
+        return replace(fault, when=happening.part) if happening.part in ("start", "end") else fault
+
+    def _fail(self, happening: Happening, fault: Fault) -> None:
+        number = happening.step or (fault.first.step if isinstance(fault, Interference) else None)
+        # Two timed literals that contradict each other are no fault of the plan.
+        if number:
+            self.failures.append(Failure(number, self._plan[number - 1], fault, happening.time, len(self.changes)))
+
+    def _check_invariants(self, events: Sequence[Event], changes: Sequence[Change]) -> None:
         """Only the steps that have just started, or that watch something that has just changed, are looked at."""
-        due: dict[int, None] = {}
-        for happening in group:
-            if happening.step and happening.part == "start":
-                due[happening.step] = None
-                self._watch(happening.step, self._event_of(happening).invariant)
-            elif happening.step:
-                self._unwatch(happening.step)
-                self._conditional.pop(happening.step, None)
-        for change in changes:
-            due |= self._watchers.affected_by(change)
-        for number in sorted(due.keys() & self._invariants.keys()):
-            each = self._steps[number - 1]
-            self._world.values[DURATION] = each.duration or 0
-            if unmet := unmet_parts(self._world, self._invariants[number]):
-                breaker = self._breaker(And(tuple(part.part for part in unmet)), group, changes)
-                self._fail(Happening(group[-1].time, number), BrokenInvariant(unmet, breaker, each.time, each.end))
-                self._unwatch(number)
+        due: set[int] = set()
+        for event, change in zip(events, changes, strict=True):
+            number = event.happening.step or 0
+            if event.happening.part == "start":
+                invariant = event.ground(event.action.invariant)
+                self._invariants[number] = event, invariant
+                self._watchers.add(number, invariant)
+                due.add(number)
+            elif self._invariants.pop(number, None):
+                self._watchers.remove(number)
+            due.update(self._watchers.affected_by(change))
+        for number in sorted(due & self._invariants.keys()):
+            start, invariant = self._invariants[number]
+            if unmet := unmet_parts(start.entering(self._world), invariant):
+                breaker = self._breaker(And(tuple(each.part for each in unmet)), events, changes)
+                began = start.happening.time
+                fault = BrokenInvariant(unmet, breaker, began, tidy(began + start.duration))
+                self._fail(Happening(events[-1].happening.time, number), fault)
+                del self._invariants[number]
+                self._watchers.remove(number)
                 if self._stopped:
                     return
-        for each in self._conditional.values():
-            self._world.values[DURATION] = each.duration or 0
-            each.pending = [(effect, over_all) for effect, over_all in each.pending if self._world.holds(over_all)]
+        for number, pending in self._pending.items():
+            self._world.values[DURATION] = self._schedule.steps[number - 1].duration or 0
+            pending[:] = [(effect, over_all) for effect, over_all in pending if self._world.holds(over_all)]
 
-    def _breaker(self, condition: Formula, group: Sequence[Happening], changes: Sequence[Change]) -> Happening | None:
+    def _breaker(self, condition: Formula, events: Sequence[Event], changes: Sequence[Change]) -> Happening | None:
         """The happening that made the condition false: the last of this instant before which it held."""
         undone, found = [], None
-        for happening, change in zip(reversed(group), reversed(changes), strict=True):
+        for event, change in zip(reversed(events), reversed(changes), strict=True):
             self._world.undo(change)
             undone.append(change)
             if self._world.satisfies(condition):
-                found = happening
+                found = event.happening
                 break
         for change in reversed(undone):
             self._world.redo(change)
         return found
-
-    def _watch(self, number: int, invariant: Formula) -> None:
-        self._invariants[number] = invariant
-        self._watchers.add(number, invariant)
-
-    def _unwatch(self, number: int) -> None:
-        self._watchers.remove(number, self._invariants.pop(number, And()))

@@ -1,20 +1,6 @@
 """The plan validator: runs a plan from the initial state, without grounding the task."""
 
-from contextlib import suppress
-
-from planloop.planning import (
-    LEAST_COST,
-    TOTAL_TIME,
-    Change,
-    IncreaseCost,
-    NumericError,
-    Plan,
-    Task,
-    Trace,
-    World,
-    calculate,
-    tidy,
-)
+from planloop.planning import Change, IncreaseCost, NumericError, Plan, Task, Trace, World, tidy
 from planloop.validation.interference import simultaneous_steps
 from planloop.validation.steps import (
     MAX_SUGGESTIONS,
@@ -22,7 +8,7 @@ from planloop.validation.steps import (
     condition_fault,
     fault_of,
     is_well_formed,
-    precondition_of,
+    metric_value,
     unmet_parts,
 )
 from planloop.validation.temporal import TimedExecution
@@ -40,20 +26,15 @@ def validate(task: Task, plan: Plan, *, keep_going: bool = False) -> Validation:
     initial = world.state()
     if task.temporal:
         run = TimedExecution(world, plan, keep_going)
-        # VAL counts timed literals as steps, and measures time only where a requirement flag announces it.
-        length = run.steps_started + len(task.problem.timed)
-        cost = _metric_value(world, length, run.elapsed if task.domain.declares_time else length, run.late_changes)
         trace, unmet = Trace(initial, run.changes), unmet_parts(world, task.goal)
-        return Validation(plan, trace, tuple(run.failures), unmet, cost, run.timeline())
+        return Validation(plan, trace, tuple(run.failures), unmet, run.cost, run.timeline)
     changes, failures = _run_in_sequence(world, plan, keep_going)
     if task.classical:
         cost = tidy(initial_cost(task) + sum([change.cost for change in changes]))
     else:
-        cost = _metric_value(world, len(changes), len(changes), [])
-    simultaneous = simultaneous_steps(task, plan, changes)
-    return Validation(
-        plan, Trace(initial, changes), tuple(failures), unmet_parts(world, task.goal), cost, None, simultaneous
-    )
+        cost = metric_value(world, len(changes), len(changes))
+    trace, unmet = Trace(initial, changes), unmet_parts(world, task.goal)
+    return Validation(plan, trace, tuple(failures), unmet, cost, simultaneous=simultaneous_steps(task, plan, changes))
 
 
 def _run_in_sequence(world: World, plan: Plan, keep_going: bool) -> tuple[list[Change], list[Failure]]:
@@ -65,7 +46,8 @@ def _run_in_sequence(world: World, plan: Plan, keep_going: bool) -> tuple[list[C
         if not is_well_formed(task, step):
             fault = check_form(task, step, suggest=len(failures) < MAX_SUGGESTIONS)
         elif not world.allows(step):
-            fault = condition_fault(world, precondition_of(task, step))
+            action = task.domain.actions[step.action]
+            fault = condition_fault(world, action.precondition, action.bind(step.args))
         change = _NO_CHANGE
         if fault is None or (keep_going and isinstance(fault, UnmetPrecondition)):
             try:
@@ -80,21 +62,8 @@ def _run_in_sequence(world: World, plan: Plan, keep_going: bool) -> tuple[list[C
     return changes, failures
 
 
-def _metric_value(world: World, steps: int, time: float, late_changes: list[Change]) -> float:
-    """The metric when the last step ends, before any later timed literal; 0 where it has no value."""
-    metric = world.task.problem.metric
-    if metric is None:
-        return steps
-    values = {**world.values, TOTAL_TIME: time}
-    for change in reversed(late_changes):
-        change.inverse().write(values)
-    with suppress(NumericError):
-        return tidy(calculate(metric.amount, {}, values))
-    return 0
-
-
 def initial_cost(task: Task) -> float:
     """What the empty plan costs: a problem may start its metric above zero."""
-    if task.problem.metric == LEAST_COST:
+    if task.problem.minimizes_cost:
         return task.problem.values.get(IncreaseCost.target, 0)
-    return 0 if task.classical else _metric_value(World(task), 0, 0, [])
+    return 0 if task.classical else metric_value(World(task), 0, 0)

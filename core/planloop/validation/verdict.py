@@ -143,7 +143,7 @@ class Failure:
 class Timeline:
     """A timed plan as it was run. `sequenced`: it gave no times, so its steps were put one after another."""
 
-    happenings: tuple[Happening, ...]
+    instants: tuple[tuple[Happening, ...], ...]
     schedule: Plan
     sequenced: bool
 
@@ -170,7 +170,7 @@ class Validation:
     def happenings(self) -> tuple[Happening, ...]:
         """The plan's happenings in order, whether or not they ran. Each that ran has the change of the same index."""
         if self.timeline:
-            return self.timeline.happenings
+            return tuple(happening for instant in self.timeline.instants for happening in instant)
         return tuple(Happening(number, number) for number in range(1, len(self.plan) + 1))
 
     @property
