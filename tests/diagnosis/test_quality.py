@@ -5,10 +5,10 @@ from itertools import compress
 import pytest
 
 from planloop import explain
-from planloop.diagnosis import is_better
 from planloop.language.feedback import write_improvement
 from planloop.planning import Plan
 from planloop.reading import read_plan
+from planloop.search import is_better
 from planloop.validation import validate
 from tests.diagnosis.brute_force import broken_plan
 from tests.support.random_tasks import random_task, true_distances

@@ -13,7 +13,6 @@ from planloop.diagnosis import Edit, aligned, analyse
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import edits_between, repair_by
 from planloop.diagnosis.mending import find_mend
-from planloop.diagnosis.simulators import LiftedSimulator
 from planloop.grounding import budget
 from planloop.grounding.budget import Budget
 from planloop.parsing import load_task
@@ -21,6 +20,7 @@ from planloop.paths import app_folder
 from planloop.planning import Plan, Reading, Step
 from planloop.reading import read_plan
 from planloop.search import TaskSearch, search_of
+from planloop.search.simulators import LiftedSimulator
 from planloop.validation import validate
 from tests.diagnosis.brute_force import broken_plan, fewest_edits, fewest_in_place
 from tests.support.random_tasks import random_task, random_walk
@@ -171,7 +171,7 @@ def test_no_advice_rests_on_a_doubtful_reading():
 def test_without_grounding_the_edits_are_as_few(seed):
     task = random_task(seed + seed // 3 % 3) if seed < 60 else SMALL_TASKS[seed // 3 % 3]
     broken, ample = broken_plan(task, seed), Budget.of_work(60)
-    search = EditSearch(LiftedSimulator(task, broken.steps, ample), broken.steps)
+    search = EditSearch(LiftedSimulator(task, broken.steps, ample))
     search.run(ample)
     assert (inf if search.best is None else len(search.best)) == fewest_in_place(task, broken)
 

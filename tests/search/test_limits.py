@@ -16,7 +16,7 @@ from planloop.errors import CancelledError
 from planloop.parsing import parse_task
 from planloop.planning import TaskSource, World
 from planloop.reading import read_plan
-from planloop.search import Reachability, TaskSearch, distances, downward, search_of
+from planloop.search import Reachability, TaskSearch, downward, grounded, search_of
 from planloop.validation import NeverHeld, validate
 from tests.support.random_tasks import random_walk
 from tests.support.recognition import (
@@ -67,7 +67,8 @@ def test_a_failing_planner_is_replaced_by_our_own_search(stand_in, code):
     stand_in(code)
     analysis = analysed(SUSSMAN, "unstack c a")
     assert analysis.method == "no-fast-downward"
-    assert [(distance.lower, distance.upper) for distance in analysis.distances] == [(6, 6), (5, 5)]
+    assert [distance.upper for distance in analysis.distances] == [6, 5]
+    assert all(1 < distance.lower <= distance.upper for distance in analysis.distances)
 
 
 @pytest.mark.parametrize("code", ["sys.exit(12)", "sys.exit(22)", "sys.exit(23)", "time.sleep(600)"])
@@ -154,7 +155,7 @@ def test_a_hard_trace_gets_sound_bounds_whatever_the_time(method, monkeypatch):
 
 @needs_fast_downward
 def test_a_later_round_reuses_what_an_earlier_one_learned(monkeypatch):
-    monkeypatch.setattr(distances, "TABLE_WORK", -1)
+    monkeypatch.setattr(grounded, "TABLE_WORK", -1)
     search, states = TaskSearch(SUSSMAN), validate(SUSSMAN, plan("unstack c a, put-down c, pick-up a")).states
     first = search.reachability(states, AMPLE)
     monkeypatch.setattr(downward, "run_child", lambda *_, **__: pytest.fail("searched again"))

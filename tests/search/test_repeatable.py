@@ -7,7 +7,7 @@ import pytest
 
 from planloop.grounding import Budget, OutOfTimeError, budget
 from planloop.grounding.budget import Memo
-from planloop.search import TaskSearch, distances, downward
+from planloop.search import TaskSearch, downward
 from planloop.validation import validate
 from tests.support.random_tasks import random_walk
 from tests.support.recognition import AMPLE, METHODS, blocks, bundled, needs_fast_downward, use_method
@@ -33,7 +33,7 @@ def test_earlier_questions_change_nothing(method, seconds, monkeypatch):
     warm.distances(trace(TASK, 1), Budget.of(AMPLE), exact=False)
     warm.distances(trace(TASK, 2), Budget.of_work(0.2))
     assert warm.distances(trace(TASK, 1), Budget.of_work(seconds)) == cold
-    assert any(entry.reachable for entry in cold) == (seconds > 0.1)
+    assert any(entry.reachable for entry in cold[0]) == (seconds > 0.1)
 
 
 @pytest.mark.slow
@@ -52,13 +52,13 @@ def test_a_slow_planner_gives_the_same_bounds(monkeypatch):
     allowed = Budget.of_work(0.6)
     assert TaskSearch(task).distances(trace(task, 1, 2), allowed) == quick
     assert "marker" in {finished.stopped for finished in stops} and not allowed.timed_out
-    assert not quick[0].exact and quick[0].lower > 1
+    assert not quick[0][0].exact and quick[0][0].lower > 1
 
 
 def test_the_backstop_ends_work_and_is_recorded(monkeypatch):
     monkeypatch.setattr(budget, "BACKSTOP_SECONDS", -100)
     allowed = Budget.of_work(2)
-    assert {entry.reachable for entry in TaskSearch(TASK).distances(trace(TASK, 1), allowed)} == {None}
+    assert {entry.reachable for entry in TaskSearch(TASK).distances(trace(TASK, 1), allowed)[0]} == {None}
     assert allowed.timed_out
 
 
@@ -78,8 +78,7 @@ def test_a_long_stored_trace_keeps_the_witnesses_at_its_ends_and_the_length_of_t
     task = blocks("ca b", "abc")
     search, states = TaskSearch(task), trace(task, 0, 12)
     full = search.reachability(states, AMPLE)
-    assert search.distances(states, Budget.of(AMPLE)) == full
-    monkeypatch.setattr(distances, "MAX_STORED_STEPS", 20)
-    stored = search.distances(states, Budget.of(AMPLE))
+    assert search.distances(states, Budget.of(AMPLE))[0] == full
+    stored, _ = search.distances(states, Budget.of(AMPLE), most_steps=20)
     assert [entry.length for entry in stored] == [len(entry.witness) for entry in full]
     assert [place for place, entry in enumerate(stored) if entry.witness is not None] == [0, 12]

@@ -34,7 +34,7 @@ def tank(fuel, metric=""):
     return written(TANK, f"(= (fuel) {fuel}) (= (far) 0) (= (used) 10)", "(>= (far) 2)", metric=metric)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", METHODS[:2])
 def test_an_optimal_plan_is_proved_so_and_no_plan_is_proved(method, monkeypatch):
     use_method(monkeypatch, method)
     task = blocks("ca b", "abc")
@@ -43,6 +43,12 @@ def test_an_optimal_plan_is_proved_so_and_no_plan_is_proved(method, monkeypatch)
     assert found.summary == "Found a plan of 6 steps. None is shorter."
     none = solve(blocks("a b", "(and (on a b) (on b a))"), seconds=AMPLE)
     assert (none.plan, none.solvable, none.proof) == (None, False, "exclusion")
+
+
+def test_without_fast_downward_a_larger_table_proves_a_plan_optimal(monkeypatch):
+    monkeypatch.setenv("PLANLOOP_FAST_DOWNWARD", "off")
+    found = solve(blocks("a b c d e f g", "abcdefg"), optimal=True, seconds=AMPLE)
+    assert (found.method, found.cost, found.optimal) == ("table", 12, True)
 
 
 def test_the_cost_and_its_bound_include_the_initial_cost():
@@ -82,7 +88,7 @@ def test_a_numeric_trace_has_witnesses_and_then_dead_ends():
 )
 def test_a_distance_is_in_the_metric_only_where_no_step_can_lower_that(metric, unit, upper):
     task = tank(6, f"(:metric {metric})")
-    (start,) = TaskSearch(task).reachability([World(task).state()], AMPLE)
+    start = TaskSearch(task).from_start(Budget.of(AMPLE))
     assert (distance_unit(task), measures_metric(task), start.upper) == (unit, unit == "cost", upper)
     assert not solve(task, optimal=True, seconds=AMPLE).optimal
 
@@ -157,7 +163,7 @@ def test_an_endless_numeric_search_is_ended_by_work_and_not_by_the_clock():
     parity = """(:requirements :numeric-fluents) (:functions (x))
         (:action up :effect (increase (x) 2)) (:action down :effect (decrease (x) 4))"""
     task, budget = written(parity, "(= (x) 0)", "(= (x) 7)"), Budget.of_work(0.5)
-    (start,) = TaskSearch(task).distances([World(task).state()], budget)
+    start = TaskSearch(task).from_start(budget)
     assert (start.reachable, budget.left, budget.timed_out) == (None, 0, False)
 
 

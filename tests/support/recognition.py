@@ -7,7 +7,7 @@ import pytest
 from planloop.diagnosis import analyse
 from planloop.parsing import load_task, parse_task
 from planloop.planning import Plan, Step, TaskSource
-from planloop.search import TaskSearch, distances, downward
+from planloop.search import TaskSearch, downward, grounded
 from planloop.validation import validate
 
 DOMAINS = Path(__file__).parents[2] / "domains"
@@ -55,8 +55,8 @@ def analysed(task, steps, **options):
 def use_method(monkeypatch, method):
     """Makes small tasks take the path of large ones."""
     if method != "table":
-        monkeypatch.setattr(distances, "TABLE_WORK", -1)
-        monkeypatch.setattr(distances, "TABLE_WORK_ALONE", -1)
+        monkeypatch.setattr(grounded, "TABLE_WORK", -1)
+        monkeypatch.setattr(grounded, "TABLE_WORK_ALONE", -1)
     if method == "no-fast-downward":
         monkeypatch.setenv(downward.SETTING, "off")
 

@@ -6,19 +6,18 @@ from dataclasses import replace
 from typing import TypeVar
 
 from planloop.diagnosis.findings import find_mistakes
-from planloop.diagnosis.impossibility import why_unsolvable, with_proofs_of_never
+from planloop.diagnosis.impossibility import proved_causes, why_unsolvable
 from planloop.diagnosis.mending import find_mend
 from planloop.diagnosis.quality import rate
-from planloop.diagnosis.records import Analysis, Repair, Unsolvable
+from planloop.diagnosis.records import Analysis, Finding
 from planloop.diagnosis.repair import find_repair
 from planloop.errors import InputError
 from planloop.grounding.budget import GRACE, Budget, OutOfTimeError, TooLargeError
-from planloop.planning import Formula, Imply, subformulas
+from planloop.planning import Formula
 from planloop.recognition.ranking import rank_goals
 from planloop.search import TaskSearch
-from planloop.search.grounded import Grounded
 from planloop.search.landmarks import find_landmarks
-from planloop.validation import Cause, NeverHolds, Validation, find_causes
+from planloop.validation import Validation
 
 ANALYSIS_SECONDS = 2.0
 """The work allowed for the repair, and again for all the rest, in seconds of an idle core."""
@@ -37,85 +36,35 @@ def analyse(
     goals: Sequence[Formula] = (),
     cancel: threading.Event | None = None,
 ) -> Analysis:
-    """All about one plan. `goals` replace the derived candidates."""
-    mending = Budget.of_work(seconds * effort, cancel)
-    repair, slip = _if_in_time(lambda: find_repair(search, validation, mending)) or (None, None)
-    budget = Budget.of_work(seconds * effort, cancel)
-    with search.turn(budget) as grounded:
-        if grounded is None:
-            analysis = _analyse_lifted(search, validation, budget)
-        else:
-            analysis = _analyse_grounded(grounded, validation, repair, budget.share(0.75))
-            analysis = _with_recognition(analysis, grounded, validation, goals, budget)
-    analysis = replace(analysis, causes=_without_avoidable(analysis.causes, validation), repair=repair, slip=slip)
-    analysis = _with_advice(analysis, search, validation, mending, _MEND_SHARE * seconds * effort)
-    return replace(analysis, effort=effort, timed_out=mending.timed_out or budget.timed_out)
+    """All about one plan. `goals` replace the derived candidates. No advice rests on a doubtful reading."""
+    task, seconds = search.task, seconds * effort
+    misread = validation.plan.reading.doubtful and not validation.valid
+    repairing = Budget.of_work(seconds, cancel)
+    repair, slip = _if_in_time(lambda: find_repair(search, validation, repairing)) or (None, None)
 
-
-def _with_advice(
-    analysis: Analysis, search: TaskSearch, validation: Validation, budget: Budget, mend_seconds: float
-) -> Analysis:
-    """Rates a valid plan, and mends one that has no small repair. No advice rests on a doubtful reading."""
-    start = analysis.distances[0]
+    budget = Budget.of_work(seconds, cancel)
+    grounded = search.grounded(budget)
+    causes = None if misread else _if_in_time(lambda: proved_causes(search, validation, budget.share(0.15)))
+    # The repair is a witness too, and often the only one or the best.
+    known = repair.steps if repair else ()
+    distances, method = search.distances(validation.states, budget.share(0.75 if grounded else 1), solution=known)
+    unsolvable = distances[0].reachable is False
+    findings: list[Finding] = [why_unsolvable(search, budget)] if unsolvable else []
+    if not misread:
+        findings += _if_in_time(lambda: find_mistakes(task, validation, distances, budget.extended(GRACE))) or ()
     if validation.valid:
-        return replace(analysis, findings=(*analysis.findings, rate(search.task, validation, start, budget)))
-    if validation.plan.reading.doubtful:
-        proofs = tuple(each for each in analysis.findings if isinstance(each, Unsolvable))
-        return replace(analysis, causes=(), findings=proofs, ranking=None)
-    if analysis.slip == "no-small-repair" and start.reachable is not False:
-        budget = budget.extended(mend_seconds).within(mend_seconds)
-        return replace(analysis, mend=_if_in_time(lambda: find_mend(search, validation, budget)))
-    return analysis
+        findings.append(rate(task, validation, distances[0], repairing))
+    analysis = Analysis(tuple(distances), method, causes or (), tuple(findings), repair=repair, slip=slip)
 
-
-def _without_avoidable(causes: Sequence[Cause], validation: Validation) -> tuple[Cause, ...]:
-    """That the conclusion of an implication can never hold is no cause, as its premise may be made false."""
-    unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
-    implied = {
-        each.part
-        for each in unmet
-        if each.part != each.condition and any(isinstance(part, Imply) for part in subformulas(each.condition))
-    }
-    return tuple(cause for cause in causes if not (isinstance(cause, NeverHolds) and cause.condition in implied))
-
-
-def _analyse_lifted(search: TaskSearch, validation: Validation, budget: Budget) -> Analysis:
-    """For a task with numbers or time, or one that is too large to ground."""
-    task = search.task
-    distances = search.distances(validation.states, budget)
-    findings = _if_in_time(lambda: find_mistakes(task, validation, distances, budget.extended(GRACE))) or []
-    if distances[0].reachable is False:
-        findings.insert(0, Unsolvable())
-    method = "too-large" if task.classical else search.method
-    causes = _if_in_time(lambda: find_causes(task, validation)) or ()
-    return Analysis(distances, method, causes, tuple(findings))
-
-
-def _analyse_grounded(grounded: Grounded, validation: Validation, repair: Repair | None, budget: Budget) -> Analysis:
-    task = grounded.task
-    causes = with_proofs_of_never(grounded, _if_in_time(lambda: find_causes(task, validation)) or (), budget.share(0.2))
-    if repair is not None:
-        # The repair is a witness too, and often the only one or the best.
-        grounded.distances.adopt(repair.steps)
-    states = grounded.encode(validation.states, budget.extended(GRACE))
-    distances = grounded.distances.along(states, budget, witnesses=False)
-    findings = _if_in_time(lambda: find_mistakes(task, validation, distances, budget.extended(GRACE))) or []
-    if distances[0].reachable is False:
-        findings.insert(0, why_unsolvable(grounded, budget.extended(GRACE)))
-    return Analysis(tuple(distances), grounded.distances.method, causes, tuple(findings))
-
-
-def _with_recognition(
-    analysis: Analysis, grounded: Grounded, validation: Validation, goals: Sequence[Formula], budget: Budget
-) -> Analysis:
-    """Adds landmarks and the goal ranking. One that does not fit the budget is left out."""
-    ran = grounded.encode(validation.states, budget.extended(GRACE))[: validation.failed_step]
-    trace = [state for state in ran if state is not None]
-    landmarks = None
-    if analysis.distances[0].reachable is not False and len(trace) == len(ran):
-        landmarks = _if_in_time(lambda: find_landmarks(grounded, trace, budget.share(0.4)))
-    ranking = _if_in_time(lambda: rank_goals(grounded, validation, goals, budget))
-    return replace(analysis, landmarks=landmarks or (), ranking=ranking)
+    if grounded and not unsolvable:
+        landmarks = _if_in_time(lambda: find_landmarks(grounded, validation.states, budget.share(0.4)))
+        analysis = replace(analysis, landmarks=landmarks or ())
+    if grounded and not misread:
+        analysis = replace(analysis, ranking=_if_in_time(lambda: rank_goals(grounded, validation, goals, budget)))
+    if slip == "no-small-repair" and not unsolvable:
+        mending = repairing.extended(_MEND_SHARE * seconds).within(_MEND_SHARE * seconds)
+        analysis = replace(analysis, mend=_if_in_time(lambda: find_mend(search, validation, mending)))
+    return replace(analysis, effort=effort, timed_out=repairing.timed_out or budget.timed_out)
 
 
 def _if_in_time(work: Callable[[], _Part]) -> _Part | None:

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from planloop.diagnosis.records import Edit, Repair, Slip
-from planloop.planning import Step, Task
+from planloop.planning import Plan, Step, Task
 from planloop.validation import UnknownAction, UnknownObject, UnreadableStep, Validation, WrongDuration, check_form
 
 ALWAYS_SMALL, NEVER_SMALL = 3, 9
@@ -74,11 +74,14 @@ def _lines_of(plan: Sequence[Step], number: int, edit: Edit | None) -> list[Diff
     return [removed] if edit.new is None else [removed, DiffLine("inserted", edit.new, None, None, edit)]
 
 
+def edited(plan: Sequence[Step], edits: Sequence[Edit]) -> Plan:
+    return Plan(tuple(line.step for line in aligned(plan, edits) if line.new))
+
+
 def repair_by(plan: Sequence[Step], edits: Sequence[Edit], *, smallest: bool = False) -> Repair:
     """The plan with the edits made. Whether it is valid is for the caller to check."""
-    lines = [line for line in aligned(plan, edits) if line.new]
-    kept = sum(line.mark != "inserted" for line in lines)
-    return Repair(tuple(line.step for line in lines), kept, tuple(edits), smallest)
+    altered = sum(edit.kind in ("remove", "replace", "shift", "resize") for edit in edits)
+    return Repair(edited(plan, edits).steps, len(plan) - altered, tuple(edits), smallest or len(edits) == 1)
 
 
 def edits_between(plan: Sequence[Step], other: Sequence[Step], start: int = 0) -> list[Edit]:
@@ -110,14 +113,17 @@ def name_slip(task: Task, validation: Validation, repair: Repair | None) -> Slip
     """What kind of mistake an invalid plan makes: that of its repair's first edit, if the repair is small."""
     if repair is None:
         return "no-small-repair"
-    count, slip = len(repair.edits), first_slip(task, validation, repair.edits)
-    small = count <= ALWAYS_SMALL or (count < NEVER_SMALL and 2 * repair.kept >= len(validation.plan))
-    return slip if small or slip == "stops-early" else "no-small-repair"
+    count, slip = len(repair.edits), _first_slip(task, validation, repair.edits[0])
+    if task.temporal:
+        # However many steps get new times, they are the right steps.
+        small = all(edit.kind in ("shift", "resize") for edit in repair.edits)
+    else:
+        small = slip == "stops-early" or (count < NEVER_SMALL and 2 * repair.kept >= len(validation.plan))
+    return slip if small or count <= ALWAYS_SMALL else "no-small-repair"
 
 
-def first_slip(task: Task, validation: Validation, edits: Sequence[Edit]) -> Slip:
-    """What the first edit mends."""
-    plan, first = validation.schedule.steps, edits[0]
+def _first_slip(task: Task, validation: Validation, first: Edit) -> Slip:
+    plan = validation.schedule.steps
     if validation.failures and isinstance(validation.failures[0].fault, WrongDuration):
         return "wrong-duration"
     if first.step > len(plan):

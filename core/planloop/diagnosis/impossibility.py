@@ -6,10 +6,10 @@ from itertools import combinations
 
 from planloop.diagnosis.records import Unsolvable
 from planloop.grounding.budget import GRACE, Budget, OutOfTimeError, TooLargeError
-from planloop.planning import And, Formula, conjuncts
+from planloop.planning import And, Formula, Imply, conjuncts, subformulas
 from planloop.search import Reachability, TaskSearch
 from planloop.search.grounded import Grounded
-from planloop.validation import Cause, NeverHeld, NeverHolds
+from planloop.validation import Cause, NeverHeld, NeverHolds, Validation, find_causes
 
 
 def solvability(
@@ -17,44 +17,44 @@ def solvability(
 ) -> tuple[Reachability, Unsolvable | None]:
     """The initial state's entry, as soon as it is known whether there is a plan; and if there is none, why."""
     budget = (Budget.of_work if repeatable else Budget.of)(seconds, cancel)
-    if not search.task.classical:
-        start = search.from_start(budget, exact=False)
-        return start, Unsolvable() if start.reachable is False else None
-    with search.turn(budget) as grounded:
-        if grounded is None:
-            return Reachability(), None
-        (start,) = grounded.distances.along([grounded.whole.initial], budget, exact=False)
-        return start, why_unsolvable(grounded, budget.extended(GRACE)) if start.reachable is False else None
+    start = search.from_start(budget, exact=False)
+    return start, why_unsolvable(search, budget) if start.reachable is False else None
 
 
 def never_holds(grounded: Grounded, condition: Formula, budget: Budget) -> bool:
     """True is a proof that no sequence of steps makes the condition true."""
-    terms = grounded.vocabulary.alternatives(condition, budget)
-    table = grounded.distances.table
-    if table.complete and not any((term.needs | term.forbids) & ~table.task.facts for term in terms):
-        return not any(map(table.ever_holds, budget.paced(terms, 1, len(table.states) / 5)))
+    terms, table = grounded.vocabulary.alternatives(condition, budget), grounded.table(budget)
+    if table and not any((term.needs | term.forbids) & ~grounded.relevant.facts for term in terms):
+        return not any(term.holds(state) for term in budget.paced(terms, 1, len(table) / 5) for state in table)
     budget.check(grounded.relaxation(budget).work)
-    if not terms or not grounded.relaxation(budget).can_reach(grounded.whole.initial, terms):
+    if not grounded.relaxation(budget).can_reach(grounded.whole.initial, terms):
         return True
     return not any(grounded.mutexes(budget).allow(term.needs) for term in terms)
 
 
-def with_proofs_of_never(grounded: Grounded, causes: tuple[Cause, ...], budget: Budget) -> tuple[Cause, ...]:
-    """Turns "has not held so far" into "can never hold" where that can be proved in time."""
-    found = list(causes)
+def proved_causes(search: TaskSearch, validation: Validation, budget: Budget) -> tuple[Cause, ...]:
+    """The validator's causes, with "has not held so far" turned into "can never hold" where that is proved in time."""
+    causes, grounded = list(find_causes(search.task, validation)), search.grounded(budget)
     with suppress(OutOfTimeError, TooLargeError):
         for place, cause in budget.paced(enumerate(causes), 1):
-            if isinstance(cause, NeverHeld) and never_holds(grounded, cause.condition, budget):
-                found[place] = NeverHolds(cause.condition)
-    return tuple(found)
+            if grounded and isinstance(cause, NeverHeld) and never_holds(grounded, cause.condition, budget):
+                causes[place] = NeverHolds(cause.condition)
+    # That the conclusion of an implication can never hold is no cause, as its premise may be made false instead.
+    avoidable = {
+        each.part
+        for each in (validation.unmet_goals if validation.feasible else validation.unmet_preconditions)
+        if each.part != each.condition and any(isinstance(part, Imply) for part in subformulas(each.condition))
+    }
+    return tuple(cause for cause in causes if not (isinstance(cause, NeverHolds) and cause.condition in avoidable))
 
 
-def why_unsolvable(grounded: Grounded, budget: Budget) -> Unsolvable:
+def why_unsolvable(search: TaskSearch, budget: Budget) -> Unsolvable:
     """For a task that is known to have no plan: one goal part that never holds, or two that never hold together."""
-    parts = list(dict.fromkeys(conjuncts(grounded.task.goal)))
-    with suppress(OutOfTimeError, TooLargeError):
-        for size in (1, 2):
-            for conflict in budget.paced(combinations(parts, size), 1):
-                if size == len(parts) or never_holds(grounded, And(conflict), budget):
-                    return Unsolvable(conflict)
+    parts, budget = list(dict.fromkeys(conjuncts(search.task.goal))), budget.extended(GRACE)
+    if grounded := search.grounded(budget):
+        with suppress(OutOfTimeError, TooLargeError):
+            for size in (1, 2):
+                for conflict in budget.paced(combinations(parts, size), 1):
+                    if size == len(parts) or never_holds(grounded, And(conflict), budget):
+                        return Unsolvable(conflict)
     return Unsolvable()

@@ -1,25 +1,19 @@
 """How good a valid plan is: its cost beside the best that is known, and the steps that it can do without."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from itertools import compress
 
 from planloop.diagnosis.records import Optimality
-from planloop.diagnosis.simulators import LiftedSimulator
 from planloop.diagnosis.timed_edits import STEP_WORK
 from planloop.errors import InputError
 from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.planning import Plan, Task, tidy
-from planloop.search import Reachability, measures_metric
+from planloop.search import Reachability, is_better, measures_metric
+from planloop.search.simulators import LiftedSimulator, Simulator
 from planloop.validation import Validation, initial_cost, validate
 
 _TIMED_MARGIN = 0.01
 """A timed plan is not beaten by one that gains less than this share, which narrower gaps between its steps would."""
-
-
-def is_better(task: Task, cost: float, other: float) -> bool:
-    """Whether the first value of the task's metric is better than the other."""
-    maximizes = task.problem.metric is not None and task.problem.metric.direction == "maximize"
-    return cost > other if maximizes else cost < other
 
 
 def rate(task: Task, validation: Validation, start: Reachability, budget: Budget) -> Optimality:
@@ -44,25 +38,24 @@ def _without_needless_steps(task: Task, validation: Validation, budget: Budget) 
     run. If the goal is still reached, at no worse a cost, none of them was needed.
     """
     steps, best = validation.schedule.steps, validation
-    kept = [True] * len(steps)
+    kept = list(range(len(steps)))
     with suppress(OutOfTimeError, TooLargeError, InputError):
-        simulator = None if task.temporal else LiftedSimulator(task, steps, budget)
-        for index in range(len(steps)):
-            if kept[index]:
-                fewer = [*kept[:index], False, *kept[index + 1 :]]
-                if simulator is None or _drop_what_cannot_run(simulator, fewer):
-                    budget.check(STEP_WORK * len(steps) + len(task.problem.init))
-                    trial = validate(task, Plan(tuple(compress(steps, fewer))))
-                    if trial.valid and not is_better(task, best.cost, trial.cost):
-                        kept, best = fewer, trial
-    return tuple(number for number, stays in enumerate(kept, start=1) if not stays), best
+        simulator = LiftedSimulator(task, steps, budget)
+        for dropped in range(len(steps)):
+            others = [position for position in kept if position != dropped]
+            if others != kept and (fewer := others if task.temporal else _that_run(simulator, others)) is not None:
+                budget.check(STEP_WORK * len(steps) + len(task.problem.init))
+                trial = validate(task, Plan(tuple(steps[position] for position in fewer)))
+                if trial.valid and not is_better(task, best.cost, trial.cost):
+                    kept, best = fewer, trial
+    return tuple(position + 1 for position in sorted(set(range(len(steps))) - set(kept))), best
 
 
-def _drop_what_cannot_run(simulator: LiftedSimulator, kept: list[bool]) -> bool:
-    """Unmarks the kept steps that cannot run, and says whether the others reach the goal."""
-    state = simulator.initial
-    for index in compress(range(len(kept)), kept):
-        after = simulator.take(index, state)
-        kept[index] = after is not None
-        state = after or state
-    return not simulator.flaws(len(kept), state)
+def _that_run(simulator: Simulator, positions: Iterable[int]) -> list[int] | None:
+    """Those of the steps that can run, one after another. None if they do not reach the goal."""
+    state, ran = simulator.initial, []
+    for position in positions:
+        if (after := simulator.take(position, state)) is not None:
+            state = after
+            ran.append(position)
+    return None if simulator.unmet_goals(state) else ran

@@ -1,4 +1,4 @@
-"""Repairs of a timed plan: a gap between steps that touch, one or two edits, or new times for several steps."""
+"""Repairs of a timed plan: one or two edits, or new times for several steps."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from planloop.diagnosis.edits import first_slip, name_slip, repair_by, replacement
-from planloop.diagnosis.records import Edit, Mend, Repair, Slip
+from planloop.diagnosis.edits import repair_by, replacement
+from planloop.diagnosis.records import Edit, Repair
 from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, likely_retimings, single_edits
 from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.planning import Plan, Task
-from planloop.validation import Validation, separated, validate
+from planloop.validation import Validation, validate
 
 _DURATIONS_TRIED = 12
 _RETIMINGS_PER_STEP = 3
@@ -25,35 +25,24 @@ class _Draft(NamedTuple):
     numbers: tuple[int, ...]
 
 
-def repair_schedule(task: Task, validation: Validation, budget: Budget) -> tuple[Repair, Slip] | None:
+def repair_schedule(task: Task, validation: Validation, budget: Budget) -> Repair | None:
     """The repaired plan states every time and duration, whether or not the given one did."""
     if not validation.plan.steps:
         return None
     given = _as_given(task, validation)
-    if (spaced := separated(task, validation)) is not None:
-        return _repair(validation.schedule, _Draft(validate(task, spaced), given.numbers)), "no-gap"
     mended = (
         _by_one_edit(task, given, budget.share(0.6))
         or _by_two_edits(task, given, budget.share(0.7))
         or _by_retiming(task, given, budget)
     )
-    if mended is None:
-        return None
-    repair = _repair(given.validation.plan, mended)
-    if all(edit.kind in ("shift", "resize") for edit in repair.edits):
-        # However many steps get new times, they are the right steps, so the repair counts as small.
-        return repair, first_slip(task, validation, repair.edits)
-    return repair, name_slip(task, validation, repair)
+    return mended and _repair(given.validation.plan, mended)
 
 
-def schedule_mends(task: Task, validation: Validation, budget: Budget) -> Iterator[Mend]:
-    """Single edits that get past the failure, and after which less goes wrong in the whole plan, the best first."""
+def schedule_mends(task: Task, validation: Validation, budget: Budget) -> Iterator[Repair]:
+    """Plans that a single edit gets past the failure, and that have fewer flaws, the best first."""
     given = _as_given(task, validation)
-    for draft in _first_edits(task, given, budget):
-        failed = draft.validation.failed_step
-        fails_at = draft.numbers[failed - 1] if failed else None
-        if fails_at not in (0, validation.failed_step or 0) and _flaws(task, draft) < _flaws(task, given):
-            yield Mend(_repair(given.validation.plan, draft).edits, fails_at)
+    drafts = _first_edits(task, given, budget.share(0.9))
+    return (_repair(given.validation.plan, draft) for draft in drafts if _flaws(task, draft) < _flaws(task, given))
 
 
 def _as_given(task: Task, validation: Validation) -> _Draft:
@@ -75,7 +64,7 @@ def _repair(given: Plan, draft: _Draft) -> Repair:
             edits.append(replacement(number, given[number - 1], run))
     edits += (Edit("remove", number) for number in range(1, len(given) + 1) if number not in draft.numbers)
     edits.sort(key=lambda edit: edit.step)
-    return replace(repair_by(given.steps, edits, smallest=len(edits) == 1), steps=draft.validation.schedule.steps)
+    return replace(repair_by(given.steps, edits), steps=draft.validation.schedule.steps)
 
 
 def _by_one_edit(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from planloop.diagnosis import Optimality, is_better
+from planloop.diagnosis import Optimality
 from planloop.loop.records import Iteration
 from planloop.planning import Task, amount_text
+from planloop.search import is_better
 
 
 def rating_of(task: Task, valid: Iteration, rounds: Iterable[Iteration]) -> Optimality:

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Literal, Protocol, TypeAlias
 
-from planloop.diagnosis import Analysis, is_better
+from planloop.diagnosis import Analysis
 from planloop.loop.settings import Settings
 from planloop.models import Completion, Message, public_url
 from planloop.parsing import parse_task
 from planloop.planning import Plan, Task, TaskSource
-from planloop.search import Reachability
+from planloop.search import Reachability, is_better
 
 Category: TypeAlias = Literal[
     "valid", "rightly-impossible", "precondition", "goal", "bad-step", "impossible", "unreadable", "truncated"

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from planloop.diagnosis import is_better, solvability
+from planloop.diagnosis import solvability
 from planloop.language import wording_of
 from planloop.language.findings import describe_finding
 from planloop.loop.analyses import analysis_of
@@ -22,7 +22,7 @@ from planloop.loop.records import Aid, Iteration, Outcome, Reply, Run
 from planloop.models import Completion
 from planloop.planning import Plan, Step, Task
 from planloop.reading import read_plan
-from planloop.search import search_of
+from planloop.search import is_better, search_of
 from planloop.validation import validate
 
 

@@ -172,7 +172,7 @@ def _weighed_by_search(fitting: Iterable[Proposal], evidence: Evidence, budget: 
 
 def quick_search(task: Task, seconds: float = 1) -> Reachability:
     """Whether the task has a plan, within so much nominal work."""
-    return TaskSearch(task).from_start(Budget.of_work(seconds), exact=False, witnesses=True)
+    return TaskSearch(task).from_start(Budget.of_work(seconds), exact=False)
 
 
 def written(task: Task, proposal: Proposal) -> tuple[Fix, Task] | None:

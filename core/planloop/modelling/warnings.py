@@ -172,7 +172,7 @@ def _witness(task: Task, schema: Schema, missing: Atom, invariant: Invariant, bu
     domain = replace(task.domain, actions={**task.domain.actions, probe.name: probe})
     domain = replace(domain, predicates={**domain.predicates, probed.predicate: ()})
     asked = Task(domain, replace(task.problem, goal=probed, metric=None))
-    found = TaskSearch(asked).from_start(budget.share(0.5), exact=False, witnesses=True)
+    found = TaskSearch(asked).from_start(budget.share(0.5), exact=False)
     if not found.witness:
         return None
     steps = (*found.witness.steps[:-1], Step(action.name, found.witness[-1].args))

@@ -31,8 +31,8 @@ def recognize(task: Task, goals: Sequence[Formula], observations: Plan, seconds:
     if not goals:
         return []
     budget = Budget.of(seconds)
-    with search_of(classical_approximation(task)).turn(budget) as grounded, suppress(OutOfTimeError, TooLargeError):
-        if grounded is not None:
+    with suppress(OutOfTimeError, TooLargeError):
+        if grounded := search_of(classical_approximation(task)).grounded(budget):
             return _normalized(_scores_with_gaps(task, grounded, goals, observations, budget))
     # The task is too large to ground, so progress is the number of a goal's parts that the steps make true.
     start, end = _ends(task, observations)

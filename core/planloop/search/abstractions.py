@@ -4,9 +4,9 @@
 neither has the task. `classical_approximation` may allow more or less, so it serves only for guesses.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from planloop.planning import (
     DURATION,
@@ -17,6 +17,7 @@ from planloop.planning import (
     Amount,
     And,
     Atom,
+    Comparison,
     Delete,
     Effect,
     Exists,
@@ -27,6 +28,7 @@ from planloop.planning import (
     Imply,
     Not,
     Or,
+    SimpleEffect,
     Task,
     When,
     changed_by,
@@ -50,45 +52,46 @@ def without_numbers(task: Task) -> Task:
 
 def classical_relaxation(task: Task) -> Task:
     """The task itself if it is classical. Otherwise one without numbers, time or deletes."""
+
+    def as_one_step(action: Action) -> Action:
+        at_end = When(And((action.invariant, action.end_condition)), action.end_effects)
+        precondition = Or() if defeats_itself(task, action) else action.precondition
+        return Action(action.name, action.parameters, precondition, (*action.effects, at_end))
+
+    def is_kept(literal: Formula) -> bool:
+        if isinstance(literal, Not) and isinstance(literal.part, Atom):
+            return literal.part.predicate == EQUALS or literal.part.predicate in task.static_predicates
+        return isinstance(literal, Atom)
+
     if task.classical:
         return task
-    actions = {}
-    for name, action in task.domain.actions.items():
-        later = When(
-            _relaxed(task, And((action.invariant, action.end_condition))), _only_adds(task, action.end_effects)
-        )
-        precondition = Or() if defeats_itself(task, action) else _relaxed(task, action.precondition)
-        actions[name] = Action(name, action.parameters, precondition, (*_only_adds(task, action.effects), later))
-    axioms = tuple(replace(axiom, body=_relaxed(task, axiom.body)) for axiom in task.domain.axioms)
-    init, goal = (*task.problem.init, *task.problem.timed_facts), _relaxed(task, task.goal)
-    problem = replace(task.problem, init=init, goal=goal, metric=None, timed=())
-    return replace(task, domain=replace(task.domain, actions=actions, axioms=axioms, requirements=()), problem=problem)
+    return _keeping(_instantaneous(task, as_one_step), is_kept, lambda effect: isinstance(effect, Add))
 
 
 @lru_cache(maxsize=8)
 def classical_approximation(task: Task) -> Task:
     """The task without its numbers, with each durative action as one step. It proves nothing about the real one."""
-    if task.classical:
-        return task
-    actions = {name: _as_one_step(action) for name, action in task.domain.actions.items()}
-    problem = replace(
-        task.problem, init=tuple(dict.fromkeys((*task.problem.init, *task.problem.timed_facts))), timed=()
-    )
-    return without_numbers(replace(task, domain=replace(task.domain, actions=actions), problem=problem))
+
+    def as_one_step(action: Action) -> Action:
+        # A fact that the action both adds and deletes ends up added, which suits one that others use meanwhile.
+        own = {effect.atom for effect in action.effects if isinstance(effect, Add)}
+        later = (part for part in conjuncts(And((action.invariant, action.end_condition))) if part not in own)
+        return Action(action.name, action.parameters, And((action.precondition, *later)), action.all_effects)
+
+    return task if task.classical else without_numbers(_instantaneous(task, as_one_step))
+
+
+def _instantaneous(task: Task, as_one_step: Callable[[Action], Action]) -> Task:
+    """The task with each action as one step, and with the facts of timed literals true from the start."""
+    actions = {name: as_one_step(action) for name, action in task.domain.actions.items()}
+    init = tuple(dict.fromkeys((*task.problem.init, *task.problem.timed_facts)))
+    problem = replace(task.problem, init=init, timed=())
+    return replace(task, domain=replace(task.domain, actions=actions), problem=problem)
 
 
 def without_time(task: Task) -> Task:
     """Each durative action is split into instantaneous ones, and a timed literal may happen whenever it suits."""
-    # Happenings at one instant all decide their conditional effects first, which no order of steps can imitate.
-    conditional = (
-        changed_by(effect)
-        for action in task.domain.actions.values()
-        for effect, context in simple_effects(action.all_effects)
-        if any(isinstance(outer, When) for outer in context)
-    )
-    numbers = {literal: number for number, literal in enumerate(task.problem.timed)}
-    task = _ignoring(task, [DURATION.function, *conditional])
-    actions = [Action(f"{TIMED}{numbers[literal]}", effects=(literal.effect,)) for literal in task.problem.timed]
+    actions = [Action(f"{TIMED}{number}", effects=(each.effect,)) for number, each in enumerate(task.problem.timed)]
     predicates, goal = dict(task.domain.predicates), [task.goal]
     for action in task.domain.actions.values():
         if not action.durative:
@@ -101,14 +104,15 @@ def without_time(task: Task) -> Task:
         actions += _split(task, action, *marks)
     by_name = {action.name: action for action in actions}
     domain = replace(task.domain, requirements=(":adl", ":numeric-fluents"), predicates=predicates, actions=by_name)
-    return replace(task, domain=domain, problem=replace(task.problem, goal=And(tuple(goal)), timed=()))
-
-
-def _as_one_step(action: Action) -> Action:
-    """Its start and end together. A fact that it both adds and deletes is added, as others can use it meanwhile."""
-    own = {effect.atom for effect in action.effects if isinstance(effect, Add)}
-    later = (part for part in conjuncts(And((action.invariant, action.end_condition))) if part not in own)
-    return Action(action.name, action.parameters, And((action.precondition, *later)), action.all_effects)
+    split = replace(task, domain=domain, problem=replace(task.problem, goal=And(tuple(goal)), timed=()))
+    # Happenings at one instant all decide their conditional effects first, which no order of steps can imitate.
+    conditional = (
+        changed_by(effect)
+        for action in task.domain.actions.values()
+        for effect, context in simple_effects(action.all_effects)
+        if any(isinstance(outer, When) for outer in context)
+    )
+    return _ignoring(split, [DURATION.function, *conditional])
 
 
 def _split(task: Task, action: Action, running: Atom, several: Atom, waited: Atom, held: Atom) -> Iterator[Action]:
@@ -147,71 +151,47 @@ def defeats_itself(task: Task, action: Action) -> Atom | None:
     return next(iter(schema_of(action).lost_at_start), None) if _takes_time(task, action) else None
 
 
-def _relaxed(task: Task, condition: Formula) -> Formula:
-    """The condition, with every comparison and every absence of a changing fact taken to hold."""
-    match condition:
-        case Atom():
-            return condition
-        case Not(Atom(predicate)):
-            return condition if predicate == EQUALS or predicate in task.static_predicates else And()
-        case Not(And() | Or() | Not() | Imply() | Exists() | Forall() as part):
-            return _relaxed(task, negate(part))
-        case Imply(premise, conclusion):
-            return _relaxed(task, Or((conclusion, negate(premise))))
-        case And(parts) | Or(parts):
-            return type(condition)(tuple(_relaxed(task, part) for part in parts))
-        case Exists(variables, body) | Forall(variables, body):
-            return type(condition)(variables, _relaxed(task, body))
-        case _:
-            return And()
-
-
-def _only_adds(task: Task, effects: Sequence[Effect]) -> tuple[Effect, ...]:
-    """The effects without their deletes and updates, and with the condition of each `when` relaxed."""
-    kept: list[Effect] = []
-    for effect in effects:
-        if isinstance(effect, When):
-            kept.append(When(_relaxed(task, effect.condition), _only_adds(task, effect.effects)))
-        elif isinstance(effect, ForEach):
-            kept.append(ForEach(effect.variables, _only_adds(task, effect.effects)))
-        elif isinstance(effect, Add):
-            kept.append(effect)
-    return tuple(kept)
-
-
 def _ignoring(task: Task, names: Iterable[str]) -> Task:
-    """The task without its metric, and without any condition or effect on these predicates and functions."""
+    """The task without any condition or effect on these predicates and functions."""
     ignored = with_dependents(task, names)
+    return _keeping(task, lambda literal: not _reads(literal, ignored), lambda each: changed_by(each) not in ignored)
 
-    def condition(formula: Formula) -> Formula:
-        return And(tuple(part for part in conjuncts(formula) if not _reads(part, ignored)))
 
-    def effects(some: Sequence[Effect]) -> tuple[Effect, ...]:
-        kept: list[Effect] = []
+def _keeping(task: Task, keeps_literal: Callable[[Formula], bool], keeps: Callable[[SimpleEffect], bool]) -> Task:
+    """A task without time, less its metric, and with only some of its literals and effects."""
+    weakened = partial(_weakened, keeps_literal)
+
+    def effects(some: Sequence[Effect]) -> Iterator[Effect]:
         for effect in some:
-            if isinstance(effect, When | ForEach):
-                if inner := effects(effect.effects):
-                    kept.append(replace(effect, effects=inner))
-            elif changed_by(effect) not in ignored:
-                kept.append(effect)
-        return tuple(kept)
+            if isinstance(effect, When):
+                yield When(weakened(effect.condition), tuple(effects(effect.effects)))
+            elif isinstance(effect, ForEach):
+                yield ForEach(effect.variables, tuple(effects(effect.effects)))
+            elif keeps(effect):
+                yield effect
 
     actions = {
-        name: replace(
-            action,
-            precondition=condition(action.precondition),
-            invariant=condition(action.invariant),
-            end_condition=condition(action.end_condition),
-            effects=effects(action.effects),
-            end_effects=effects(action.end_effects),
-            duration=action.duration and tuple(each for each in action.duration if not _reads_any(each.right, ignored)),
-        )
+        name: Action(name, action.parameters, weakened(action.precondition), tuple(effects(action.effects)))
         for name, action in task.domain.actions.items()
     }
-    axioms = tuple(axiom for axiom in task.domain.axioms if axiom.predicate not in ignored)
-    timed = tuple(literal for literal in task.problem.timed if changed_by(literal.effect) not in ignored)
-    problem = replace(task.problem, goal=condition(task.goal), metric=None, timed=timed)
+    axioms = tuple(replace(rule, body=weakened(rule.body)) for rule in task.domain.axioms if keeps_literal(rule.head))
+    problem = replace(task.problem, goal=weakened(task.goal), metric=None)
     return replace(task, domain=replace(task.domain, actions=actions, axioms=axioms), problem=problem)
+
+
+def _weakened(keeps: Callable[[Formula], bool], condition: Formula) -> Formula:
+    """The condition, with the literals that are not kept taken to be true."""
+    match condition:
+        case Atom() | Comparison() | Not(Atom() | Comparison()):
+            return condition if keeps(condition) else And()
+        case Not(part):
+            return _weakened(keeps, negate(part))
+        case Imply(premise, conclusion):
+            return _weakened(keeps, Or((conclusion, negate(premise))))
+        case And(parts) | Or(parts):
+            return type(condition)(tuple(_weakened(keeps, part) for part in parts))
+        case Exists(variables, body) | Forall(variables, body):
+            return type(condition)(variables, _weakened(keeps, body))
 
 
 def with_dependents(task: Task, names: Iterable[str]) -> set[str]:
@@ -230,7 +210,7 @@ def with_dependents(task: Task, names: Iterable[str]) -> set[str]:
 
 
 def _reads(condition: Formula, names: set[str]) -> bool:
-    """A comparison of two constants counts too, as a classical task may have no comparison at all."""
+    """Whether it mentions one of the names. So does a comparison of two constants, which no classical task may have."""
     if any(atom.predicate in names for atom, _ in literals(condition)):
         return True
     return any(_reads_any(each, names) or not any(function_terms(each)) for each in comparisons(condition))

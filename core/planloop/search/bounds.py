@@ -1,27 +1,34 @@
 """Lower and upper bounds on the goal distance of each state met so far. Neighbouring states bound each other."""
 
-from collections import deque
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import defaultdict, deque
+from dataclasses import dataclass
 from math import inf
+from typing import NamedTuple
 
-from planloop.grounding.ground_task import GroundTask, Move
+from planloop.grounding.ground_task import GroundTask
 from planloop.planning import Step
 
 EPSILON = 1e-7
 """Costs closer than this are equal: sums of fractions carry noise."""
 
 
-@dataclass(eq=False)
-class StateBounds:
-    """`onward` is the first step of a plan that costs `upper`, and the state after it."""
+class Transition(NamedTuple):
+    """A step that leads from one state to another."""
 
-    state: int
+    source: int
+    step: Step
+    target: int
+    cost: float
+
+
+@dataclass(slots=True)
+class StateBounds:
+    """The best plan known from the state costs `upper`, has so many `steps`, and begins with the `first`."""
+
     lower: float
     upper: float
-    onward: tuple[Step, int] | None = None
-    successors: dict[int, Move] = field(default_factory=dict)
-    predecessors: list[int] = field(default_factory=list)
+    steps: int = 0
+    first: Transition | None = None
 
     @property
     def decided(self) -> bool:
@@ -33,63 +40,38 @@ class StateBounds:
         return self.lower >= self.upper - EPSILON
 
 
-class Bounds:
-    """A move of cost c from s to t gives upper(s) <= c + upper(t) and lower(t) >= lower(s) - c.
+class Bounds(dict[int, StateBounds]):
+    """A step of cost c from s to t gives upper(s) <= c + upper(t) and lower(t) >= lower(s) - c.
 
-    So a witness serves every state before it, and a dead end stays one.
+    So a plan serves every state before it, and whatever follows a dead end is one.
     """
 
     def __init__(self, task: GroundTask) -> None:
-        self._task = task
-        self._nodes: dict[int, StateBounds] = {}
+        self._goal = task.goal
         self._cheapest = min((operator.cost for operator in task.operators), default=0)
+        self._transitions_at: defaultdict[int, dict[Transition, None]] = defaultdict(dict)
 
-    def __len__(self) -> int:
-        return len(self._nodes)
+    def __missing__(self, state: int) -> StateBounds:
+        self[state] = StateBounds(0, 0) if self._goal.holds(state) else StateBounds(self._cheapest, inf)
+        return self[state]
 
-    def __getitem__(self, state: int) -> StateBounds:
-        if state not in self._nodes:
-            at_goal = self._task.goal.holds(state)
-            self._nodes[state] = StateBounds(state, 0, 0) if at_goal else StateBounds(state, self._cheapest, inf)
-        return self._nodes[state]
-
-    def connect(self, state: int, moves: Iterable[Move]) -> None:
-        """Of all the moves from a state, records those that lead to known states. With no move at all, it is stuck."""
-        stuck = True
-        for move in moves:
-            stuck = False
-            if move.state in self._nodes:
-                self._link(state, move)
-        if stuck and self[state].upper == inf:
-            self.raise_lower(state, inf)
-
-    def add_plan(self, state: int, moves: list[Move]) -> None:
-        sources = [state, *(move.state for move in moves)]
-        for source, move in reversed(list(zip(sources, moves, strict=False))):
-            self._link(source, move)
+    def link(self, transition: Transition) -> None:
+        self._transitions_at[transition.source][transition] = None
+        self._transitions_at[transition.target][transition] = None
+        self._propagate(deque([transition]))
 
     def raise_lower(self, state: int, lower: float) -> None:
-        waiting = deque([(state, lower)])
-        while waiting:
-            state, lower = waiting.popleft()
-            node = self[state]
-            if lower > node.lower + EPSILON:
-                node.lower = lower
-                waiting.extend((move.state, lower - move.cost) for move in node.successors.values())
+        self[state].lower = max(self[state].lower, lower)
+        self._propagate(deque(self._transitions_at[state]))
 
-    def _link(self, state: int, move: Move) -> None:
-        source, target = self[state], self[move.state]
-        known = source.successors.get(move.state)
-        if source is target or (known is not None and known.cost <= move.cost):
-            return
-        source.successors[move.state] = move
-        target.predecessors.append(state)
-        self.raise_lower(move.state, source.lower - move.cost)
-        waiting = deque([(source, move)])
+    def _propagate(self, waiting: deque[Transition]) -> None:
         while waiting:
-            node, move = waiting.popleft()
-            upper = move.cost + self[move.state].upper
-            # Only a strict gain changes `onward`, so that steps of no cost cannot close a loop.
-            if upper < node.upper - EPSILON:
-                node.upper, node.onward = upper, (move.operator.step, move.state)
-                waiting.extend((self[before], self[before].successors[node.state]) for before in node.predecessors)
+            transition = waiting.popleft()
+            before, after, cost = self[transition.source], self[transition.target], transition.cost
+            if before.lower - cost > after.lower + EPSILON:
+                after.lower = before.lower - cost
+                waiting += self._transitions_at[transition.target]
+            # Only a strict gain changes the plan, so that steps of no cost cannot close a loop.
+            if cost + after.upper < before.upper - EPSILON:
+                before.upper, before.steps, before.first = cost + after.upper, after.steps + 1, transition
+                waiting += self._transitions_at[transition.source]

@@ -1,193 +1,216 @@
-"""The distance of any state to the goal: from the table if the task is small, and from search if it is not."""
+"""The goal distances of a classical task's states: from the table if the task is small, and otherwise by search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
-from itertools import count
 from math import inf
 
-from planloop.grounding.budget import GRACE, Budget, Memo, OutOfTimeError
-from planloop.grounding.encoding import FactVocabulary
-from planloop.grounding.ground_task import GroundTask, Move
+from planloop.errors import InputError
+from planloop.grounding.budget import GRACE, Budget, OutOfTimeError
 from planloop.grounding.mutexes import Mutexes
-from planloop.planning import Plan, Step, Task, tidy
-from planloop.search.bounds import Bounds, StateBounds
-from planloop.search.downward import FastDownward, SasTask, SolverFailedError, find_program
-from planloop.search.records import Method, Proof, Reachability
-from planloop.search.relaxation import Relaxation
-from planloop.search.scheduling import QueryScheduler
-from planloop.search.solvers import BuiltInSolver, Solver
-from planloop.search.state_space import StateTable
+from planloop.planning import Plan, Step, Trace, World, tidy
+from planloop.search.bounds import EPSILON, Bounds, StateBounds, Transition
+from planloop.search.downward import FastDownward, SolverFailedError, find_program
+from planloop.search.greedy import own_search
+from planloop.search.grounded import Grounded
+from planloop.search.records import Method, Proof, Reachability, SearchQuery
 
-TABLE_WORK = 45_000
-"""Beyond this much work (six blocks fit, seven do not), asking Fast Downward is quicker than filling the table."""
-TABLE_WORK_ALONE = 500_000
-"""Without Fast Downward, a larger table is worth filling."""
-MAX_NODES = 100_000
-MAX_WITNESS_STEPS = 2_000_000
 MAX_STORED_STEPS = 2000
-"""The steps in all the witnesses of one trace. They grow with the square of its length."""
+"""The steps in all the witnesses of one trace, which would otherwise grow with the square of its length."""
 
 
 class Distances:
-    """Goal distances, kept as they are learned. `ground` is the part of the task that is relevant to the goal."""
+    """Answers questions about distances, and keeps the `bounds` that it learns. It is for one thread at a time."""
 
-    def __init__(self, task: Task, vocabulary: FactVocabulary, ground: GroundTask) -> None:
-        self._task, self._vocabulary, self.ground = task, vocabulary, ground
-        self._small_table = Memo(lambda own: _filled_table(ground, own, TABLE_WORK))
-        self._large_table = Memo(lambda own: _filled_table(ground, own, TABLE_WORK_ALONE))
-        self._relaxation = Memo(lambda own: Relaxation(ground, own))
-        self._sas = Memo(lambda own: SasTask(ground, own))
-        self._forget()
-
-    def afresh(self, budget: Budget) -> "Distances":
-        """A copy that knows nothing of earlier searches."""
-        fresh = copy(self)
-        fresh._forget()
-        fresh._try_table(self._small_table, budget)
-        return fresh
-
-    @property
-    def method(self) -> Method:
-        return "table" if self.table.complete else "fast-downward" if self._program else "no-fast-downward"
-
-    def relaxation(self, budget: Budget) -> Relaxation:
-        return self._relaxation.get(budget)
+    def __init__(self, grounded: Grounded) -> None:
+        self._grounded, self._task = grounded, grounded.relevant
+        self.bounds = Bounds(self._task)
+        self._program = find_program()
+        self.method: Method = "fast-downward" if self._program else "no-fast-downward"
+        # A planner needs this long just to start and read the task.
+        self._shortest = 0.1 + len(self._task.operators) / 20_000
 
     def along(
-        self, trace: Sequence[int | None], budget: Budget, *, exact: bool = True, witnesses: bool = True
+        self, trace: Trace, budget: Budget, *, exact: bool = True, most_steps: int = MAX_STORED_STEPS
     ) -> list[Reachability]:
-        """An entry for each state. Unless `exact`, it stops once it knows which have a plan. None stays unknown.
+        """An entry for each state. Unless `exact`, it stops once it knows which have a plan.
 
-        Where all the witnesses would be too long, only the first and the last are given, and the lengths of the others.
-        Without `witnesses`, that limit is low enough to store them.
+        If the witnesses have more than `most_steps` in all, only the first and the last are given.
         """
-        relevant: dict[int | None, int] = {}
+        states: list[int] = []
         with suppress(OutOfTimeError):
-            for state in budget.extended(GRACE).paced(dict.fromkeys(trace), 1, self.ground.move_work):
-                if state is not None:
-                    relevant[state] = self.ground.derive(state & self.ground.facts)
-        with suppress(OutOfTimeError):
-            self._investigate(list(dict.fromkeys(relevant.values())), budget, exact)
-        lengths: dict[int, int] = {}
-        found = [self._entry(relevant[state], lengths) if state in relevant else Reachability() for state in trace]
-        all_fit = sum(entry.steps or 0 for entry in found) <= (MAX_WITNESS_STEPS if witnesses else MAX_STORED_STEPS)
-        for place, (state, entry) in enumerate(zip(trace, found, strict=True)):
-            if entry.reachable is False:
-                inherited = place > 0 and found[place - 1].reachable is False
-                proof = "earlier-dead-end" if inherited else self._proof(relevant[state], budget)
-                found[place] = replace(entry, proof=proof)
-            elif entry.reachable and (all_fit or place in (0, len(trace) - 1)):
-                witness = Plan(tuple(step for step, _ in self._path(relevant[state])))
-                found[place] = replace(entry, witness=witness, steps=None)
-        return found
-
-    def adopt(self, steps: Sequence[Step]) -> None:
-        """Takes a valid plan that was found elsewhere as a witness for the states on its way."""
-        moves: list[Move] = []
-        for step in steps:
-            if move := self.ground.take(step, moves[-1].state if moves else self.ground.initial):
-                moves.append(move)
-        self._bounds.add_plan(self.ground.initial, moves)
-
-    def _forget(self) -> None:
-        self.table = StateTable(self.ground)
-        self._bounds = Bounds(self.ground)
-        self._program = find_program()
-        self._scheduler: QueryScheduler | None = None
-        self._proofs: dict[int, Proof] = {}
-
-    def _try_table(self, table: Memo[StateTable | None], budget: Budget) -> None:
-        if not self.table.complete:
+            states += self._grounded.relevant_states(trace, budget.extended(GRACE))
+        known: Mapping[int, StateBounds] = self._grounded.table(budget.share(0.7)) or {}
+        if all(state in known for state in states):
+            self.method = "table"
+        else:
+            known = self.bounds
             with suppress(OutOfTimeError):
-                self.table = table.get(budget) or self.table
+                self._search(list(dict.fromkeys(states)), budget, exact)
+        found = [_entry(known[state]) for state in states]
+        all_fit = sum(entry.steps or 0 for entry in found) <= most_steps
+        for place, (state, entry) in enumerate(zip(states, found, strict=True)):
+            if entry.reachable and (all_fit or place in (0, len(trace) - 1)):
+                found[place] = replace(entry, witness=Plan(tuple(_best_plan(known, state))), steps=None)
+            elif entry.reachable is False and (place == 0 or found[place - 1].reachable is not False):
+                proof = self._simple_proof(state, budget.extended(GRACE).within(0.5))
+                found[place] = replace(entry, proof=proof or "search")
+        return found + [Reachability()] * (len(trace) - len(states))
 
-    def _investigate(self, states: list[int], budget: Budget, exact: bool) -> None:
-        self._try_table(self._small_table, budget.share(0.7))
-        if len(self._bounds) > MAX_NODES:
-            self._bounds, self._scheduler = Bounds(self.ground), None
-        nodes = [self._bounds[state] for state in states if not self._in_table(state)]
-        self._connect(nodes, budget.share(0.5))
-        if all(node.exact if exact else node.decided for node in nodes):
+    def adopt(self, steps: Iterable[Step]) -> None:
+        """Takes a valid plan that was found elsewhere as a witness for the states on its way."""
+        for transition in reversed(self._run(self._task.initial, steps) or ()):
+            self.bounds.link(transition)
+
+    def _search(self, states: list[int], budget: Budget, exact: bool) -> None:
+        """Asks cheap questions first. Each answer also bounds the neighbours, and so may spare their questions."""
+        self._link_neighbours(states, budget.share(0.5))
+        spread = [states[place] for place in evenly(len(states))]
+        part = budget.share(0.5)
+        self._ask("any-plan", spread, part, max(part.left / 2, self._shortest))
+        for state in spread:
+            if not self.bounds[state].decided and self._simple_proof(state, part):
+                self.bounds.raise_lower(state, inf)
+        if not exact:
+            self._ask("any-plan", states, budget, budget.left)
             return
-        try:
-            self._search(nodes, budget, exact)
-        except SolverFailedError:
-            if self._program is None:
-                raise
-            # Our own search takes over from Fast Downward.
-            self._program = self._scheduler = None
-            self._search(nodes, budget, exact)
+        part = budget.share(0.4)
+        seconds = max(part.left / 4, self._shortest)
+        self._ask("best-plan", spread, part, self._shortest, until_failure=True)
+        self._ask("lower-bound", spread, part.share(0.5), seconds)
+        self._ask("good-plan", spread, part, seconds)
+        self._link_neighbours(states, budget.share(0.1))
+        self._search_optima(states, budget)
 
-    def _search(self, nodes: list[StateBounds], budget: Budget, exact: bool) -> None:
-        if self._scheduler is None:
-            solver = self._solver(budget)
-            self._scheduler = QueryScheduler(self._task, self._vocabulary, self.ground, self._bounds, solver)
-        self._scheduler.find_plans(nodes, budget.share(0.5))
-        if exact:
-            self._scheduler.find_bounds(nodes, budget.share(0.4))
-            self._connect(nodes, budget.share(0.1))
-        if self._program is None and not all(node.exact if exact else node.decided for node in nodes):
-            self._try_table(self._large_table, budget.share(0.6))
-        nodes = [node for node in nodes if not self._in_table(node.state)]
-        if exact:
-            self._scheduler.find_optima(nodes, budget)
+    def _search_optima(self, states: list[int], budget: Budget) -> None:
+        """Starts with the states nearest the goal, and allows each search more time in every round."""
+
+        def unsettled() -> list[int]:
+            inexact = [state for state in states if not self.bounds[state].exact]
+            return sorted(inexact, key=lambda state: self.bounds[state].upper)
+
+        # Where the heuristic is slow and weak, a search without one is far quicker.
+        self._ask("blind-plan", unsettled(), budget, self._shortest, until_failure=True)
+        seconds = 0.0
+        while seconds < budget.left and (waiting := unsettled()):
+            seconds = max(2 * seconds, self._shortest, 2 * budget.left / len(waiting))
+            first_undecided = [state for state in states if not self.bounds[state].decided][:1]
+            self._ask("best-plan", dict.fromkeys(first_undecided + waiting), budget, seconds)
+
+    def _ask(
+        self, query: SearchQuery, states: Iterable[int], budget: Budget, seconds: float, *, until_failure: bool = False
+    ) -> None:
+        """Asks about each state that earlier answers have not settled by its turn, for `seconds` at most."""
+        for state in states:
+            known = self.bounds[state]
+            if budget.spent():
+                return
+            if known.exact or (known.decided and query == "any-plan"):
+                continue
+            try:
+                self._learn(state, query, budget.within(seconds))
+            except SolverFailedError:
+                self._program, self.method = None, "no-fast-downward"
+                self._learn(state, query, budget.within(seconds))
+            if until_failure and not known.exact:
+                return
+
+    def _learn(self, state: int, query: SearchQuery, budget: Budget) -> None:
+        """Puts one query to the planner, and checks its answer before adding it to the bounds."""
+        if self._program:
+            planner = FastDownward(self._program, self._grounded.sas(budget), self._grounded.relevant_relaxation)
+            lower, steps = planner.solve(state, query, budget)
         else:
-            self._scheduler.find_plans_with_all_time(nodes, budget)
+            lower, steps = own_search(self._grounded.relevant_relaxation(budget), state, query, budget)
+        budget.heed_cancel()
+        if steps is not None:
+            path = self._run(state, steps)
+            if path is None:
+                raise SolverFailedError("a plan does not reach the goal")
+            if query in ("any-plan", "good-plan"):
+                path = self._without_needless_steps(path, budget.share(0.1))
+            if _cost(path) < self.bounds[state].upper and self._is_valid(state, path, budget):
+                for transition in reversed(path):
+                    self.bounds.link(transition)
+        if lower > self.bounds[state].upper + EPSILON:
+            raise SolverFailedError("a lower bound lies above the cost of a known plan")
+        self.bounds.raise_lower(state, lower)
 
-    def _connect(self, nodes: list[StateBounds], budget: Budget) -> None:
-        """From the end backwards, so that a witness is handed along the trace once."""
+    def _link_neighbours(self, states: list[int], budget: Budget) -> None:
+        """Finds the steps that lead from these states to others with bounds, the last state first."""
+        known = {*self.bounds, *states}
         with suppress(OutOfTimeError):
-            for node in reversed(nodes):
-                self._bounds.connect(node.state, self.ground.moves(node.state, budget))
+            for state in reversed(states):
+                for operator, target, cost in self._task.moves(state, budget):
+                    if target in known:
+                        self.bounds.link(Transition(state, operator.step, target, cost))
 
-    def _solver(self, budget: Budget) -> Solver:
-        if self._program is None:
-            return BuiltInSolver(self.relaxation(budget))
-        return FastDownward(
-            self._program, self._sas.get(budget), self.relaxation(budget) if budget.repeatable else None
-        )
+    def _run(self, state: int, steps: Iterable[Step]) -> list[Transition] | None:
+        """Takes those of the steps that can run, in turn. None if they do not end at the goal."""
+        path = []
+        for step in steps:
+            if move := self._task.take(step, state):
+                path.append(Transition(state, step, move.state, move.cost))
+                state = move.state
+        return path if self._task.goal.holds(state) else None
 
-    def _in_table(self, state: int) -> bool:
-        return self.table.complete and state in self.table.number_of
+    def _without_needless_steps(self, path: list[Transition], budget: Budget) -> list[Transition]:
+        """Drops each step that the plan can do without, along with the later ones that needed it."""
+        place = 0
+        while place < len(path) and not budget.spent():
+            budget.charge((len(path) - place) * self._task.move_work / 2)
+            rest = self._run(path[place].source, (each.step for each in path[place + 1 :]))
+            if rest is not None and _cost(rest) <= _cost(path[place:]):
+                path = path[:place] + rest
+            else:
+                place += 1
+        return path
 
-    def _entry(self, state: int, lengths: dict[int, int]) -> Reachability:
-        """What is known of the state, without a witness or proof. `lengths` caches the lengths of witnesses."""
-        if self._in_table(state):
-            lower = upper = self.table.distances[self.table.number_of[state]]
-        else:
-            node = self._bounds[state]
-            lower, upper = node.upper if node.exact else node.lower, node.upper
-        if upper == inf:
-            return Reachability(False, inf) if lower == inf else Reachability(None, tidy(lower))
-        passed = [state]
-        for _, after in self._path(state):
-            if passed[-1] in lengths:
-                break
-            passed.append(after)
-        lengths.update(zip(reversed(passed), count(lengths.get(passed[-1], 0))))
-        return Reachability(True, tidy(lower), tidy(upper), steps=lengths[state])
+    def _is_valid(self, state: int, path: list[Transition], budget: Budget) -> bool:
+        """Checks a plan by the validator's own semantics. One that is past the validator's limits is not used."""
+        budget.charge(200 + 30 * len(path))
+        world = World(self._grounded.task, self._grounded.vocabulary.decode(state))
+        with suppress(InputError):
+            for transition in path:
+                if not world.allows(transition.step):
+                    return False
+                world.apply(transition.step)
+            return world.holds(world.task.goal)
+        return False
 
-    def _path(self, state: int) -> Iterator[tuple[Step, int]]:
-        """The steps of the best plan known, each with the state after it."""
-        while link := self.table.onward(state) if self._in_table(state) else self._bounds[state].onward:
-            yield link
-            state = link[1]
-
-    def _proof(self, state: int, budget: Budget) -> Proof:
-        """The simplest argument that shows a known dead end to be one."""
+    def _simple_proof(self, state: int, budget: Budget) -> Proof | None:
+        """A proof that the state is a dead end, of a kind that needs no search."""
         with suppress(OutOfTimeError):
-            if state not in self._proofs:
-                budget = budget.extended(GRACE).within(0.5)
-                budget.charge(self.relaxation(budget).work)
-                if not self.relaxation(budget).can_reach(state, [self.ground.goal]):
-                    self._proofs[state] = "relaxation"
-                elif not Mutexes(self.ground, state, budget).allow(self.ground.goal.needs):
-                    self._proofs[state] = "exclusion"
-        return self._proofs.setdefault(state, "search")
+            budget.check()
+            if self._grounded.relevant_relaxation(budget).plan_from(state, budget) is None:
+                return "relaxation"
+            if not Mutexes(self._task, state, budget).allow(self._task.goal.needs):
+                return "exclusion"
+        return None
 
 
-def _filled_table(task: GroundTask, budget: Budget, max_work: float) -> StateTable | None:
-    table = StateTable(task)
-    return table if table.fill(budget, max_work) else None
+def evenly(count: int) -> list[int]:
+    """The numbers below `count`, in an order of which any beginning is spread evenly: 8, 0, 4, 2, 6, 1, 3, 5, 7."""
+    order = [count - 1]
+    for power in range(count.bit_length(), -1, -1):
+        order += range(0, count, 1 << power)
+    return list(dict.fromkeys(order))
+
+
+def _entry(bounds: StateBounds) -> Reachability:
+    if bounds.lower == inf:
+        return Reachability(False, inf, proof="earlier-dead-end")
+    if bounds.upper == inf:
+        return Reachability(None, tidy(bounds.lower))
+    lower = bounds.upper if bounds.exact else bounds.lower
+    return Reachability(True, tidy(lower), tidy(bounds.upper), steps=bounds.steps)
+
+
+def _best_plan(known: Mapping[int, StateBounds], state: int) -> Iterator[Step]:
+    while transition := known[state].first:
+        yield transition.step
+        state = transition.target
+
+
+def _cost(path: Sequence[Transition]) -> float:
+    return sum(transition.cost for transition in path)

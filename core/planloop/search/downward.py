@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from importlib.util import find_spec
 from math import floor, inf
@@ -13,8 +13,8 @@ from pathlib import Path
 from planloop.grounding.budget import WORK_PER_SECOND, Budget
 from planloop.grounding.ground_task import GroundTask, Operator, bits
 from planloop.processes import Finished, run_child
+from planloop.search.records import SearchQuery, SearchResult
 from planloop.search.relaxation import Relaxation
-from planloop.search.solvers import SearchQuery, SearchResult
 
 SETTING = "PLANLOOP_FAST_DOWNWARD"
 """The environment variable that turns Fast Downward "off", or gives the path of another `downward` program."""
@@ -22,29 +22,27 @@ SETTING = "PLANLOOP_FAST_DOWNWARD"
 MEMORY_BYTES = 1 << 30
 _SOLVED, _UNSOLVABLE = 0, 11
 _GAVE_UP = (12, 13, 22, 23, 24)
+"""The exit codes of an incomplete search, and of one that ran out of memory or time."""
 _UNIT_FF = "eval_modify_costs(ff(), cost_type=one)"
 _SEARCHES: dict[SearchQuery, str] = {
-    "lower-bound": "astar({bound}, bound=0)",
+    "lower-bound": "astar({admissible}, bound=0)",
     "any-plan": f"let(h, {_UNIT_FF}, {{kind}}_greedy([h], preferred=[h], cost_type=one{{limit}}))",
     "good-plan": "let(h, ff(), {kind}_wastar([h], preferred=[h], w=2{limit}))",
-    "best-plan": "astar({bound}{limit})",
+    "best-plan": "astar({admissible}{limit})",
     "blind-plan": "astar(blind(){limit})",
 }
 _LIMIT = ", pruning=limited_pruning(null(), expansions_before_checking_pruning_ratio={})"
 _LIMIT_REACHED = b"Pruning ratio after"
-"""Fast Downward has no limit on expansions. But its eager searches can be made to log a line after a given number."""
+"""Fast Downward has no limit on expansions. But this option makes it log a line after so many, and we stop it there."""
 
 
 class SolverFailedError(Exception):
-    """The solver crashed or gave a wrong answer, and is not to be asked again."""
+    """Fast Downward crashed or gave a wrong answer, and is not to be asked again."""
 
 
 def find_program() -> Path | None:
-    setting = os.environ.get(SETTING, "")
-    if setting.lower() == "off":
-        return None
-    if setting:
-        return Path(setting).absolute() if Path(setting).is_file() else None
+    if setting := os.environ.get(SETTING, ""):
+        return Path(setting).absolute() if setting.lower() != "off" and Path(setting).is_file() else None
     return _installed_program()
 
 
@@ -60,82 +58,83 @@ def _installed_program() -> Path | None:
 
 
 class FastDownward:
-    """Each search is limited by time. Given the `relaxation`, which shows what a state costs, by expansions instead."""
+    """Answers queries about the states of one task. `relaxation` is needed only under a budget of work."""
 
-    def __init__(self, program: Path, sas: "SasTask", relaxation: Relaxation | None = None) -> None:
+    def __init__(self, program: Path, sas: "SasTask", relaxation: Callable[[Budget], Relaxation]) -> None:
         self._program, self._sas, self._task, self._relaxation = program, sas, sas.task, relaxation
-        # LM-cut refuses conditional effects and rules, and h-max promises a lower bound only without rules.
-        conditional = any(operator.conditional for operator in sas.task.operators)
-        self._bound = "blind()" if sas.task.layers else "hmax()" if conditional else "lmcut()"
 
     def solve(self, state: int, query: SearchQuery, budget: Budget) -> SearchResult:
-        try:
-            finished, plan_text = self._search(state, query, budget)
-        except OSError as error:
-            raise SolverFailedError(str(error)) from error
-        # A* reports each layer of estimates as it begins it, so even a search that was killed gives a bound.
+        search = partial(_SEARCHES[query].format, admissible=self._sas.admissible_heuristic)
+        if budget.repeatable:
+            finished, plan_text = self._run_within_work(state, query, search, budget)
+        else:
+            finished, plan_text = self._run(state, search(kind="lazy", limit=""), budget)
+        # A* logs each f-value as it reaches it, so even a search that was stopped gives a lower bound.
         greedy = query in ("any-plan", "good-plan")
-        layers = [] if greedy else re.findall(r"\] f = (\d+),", finished.output)
-        lower = max(map(int, layers), default=0) / self._sas.scale
+        f_values = [] if greedy else re.findall(r"\] f = (\d+),", finished.output)
+        lower = max(map(int, f_values), default=0) / self._sas.scale
         if query == "lower-bound" and finished.code in (_UNSOLVABLE, *_GAVE_UP):
             return SearchResult(inf if "Initial state is a dead end" in finished.output else lower)
         if finished.stopped or finished.code in _GAVE_UP:
             return SearchResult(lower)
         if finished.code == _UNSOLVABLE:
-            # The greedy search's estimate only approximates rules, so there it takes a blind search to prove this.
+            # With derived predicates, FF may take a state for a dead end that is none. A blind search has to confirm.
             return self.solve(state, "best-plan", budget) if greedy and self._task.layers else SearchResult(inf)
         numbers = [int(name) for name in re.findall(r"^\((\d+)\)", plan_text, re.MULTILINE)]
         if finished.code != _SOLVED or any(number >= len(self._task.operators) for number in numbers):
             raise SolverFailedError(finished.output)
-        return SearchResult(lower, [self._task.operators[number] for number in numbers])
+        return SearchResult(lower, [self._task.operators[number].step for number in numbers])
 
-    def _search(self, state: int, query: SearchQuery, budget: Budget) -> tuple[Finished, str]:
-        search = partial(_SEARCHES[query].format, bound=self._bound)
-        if self._relaxation is None:
-            return self._run(state, search(kind="lazy", limit=""), budget)
+    def _run_within_work(
+        self, state: int, query: SearchQuery, search: Callable[..., str], budget: Budget
+    ) -> tuple[Finished, str]:
+        """Allows as many expansions as the budget is estimated to cover, and then charges for those that were made."""
         budget.charge(self._sas.reading_work)
-        evaluation = self._evaluation_work(self._relaxation, state, query, budget)
-        if evaluation > budget.left * WORK_PER_SECOND:
+        evaluation, allowed = self._evaluation_work(state, query, budget), budget.left * WORK_PER_SECOND
+        if evaluation > allowed:
             # It cannot be stopped within an evaluation, and even the first would take too long.
             return Finished(_GAVE_UP[0], ""), ""
         branching = 1 + sum(self._task.attempt(operator, state) is not None for operator in self._task.operators) / 2
-        expansions = int(min(1 + budget.left * WORK_PER_SECOND / (evaluation * branching), 2**30))
+        expansions = int(min(1 + allowed / (evaluation * branching), 2**30))
         finished, plan_text = self._run(state, search(kind="eager", limit=_LIMIT.format(expansions)), budget)
         if finished.stopped in ("time", "memory"):
             budget.note_timeout()
-        evaluated = re.search(r"Evaluated (\d+) state", finished.output)
-        budget.charge(
-            evaluation * (int(evaluated[1]) if evaluated and not finished.stopped else expansions * branching)
-        )
+        logged = None if finished.stopped else re.search(r"Evaluated (\d+) state", finished.output)
+        budget.charge(evaluation * (int(logged[1]) if logged else expansions * branching))
         return finished, plan_text
 
-    def _evaluation_work(self, relaxation: Relaxation, state: int, query: SearchQuery, budget: Budget) -> float:
-        """Compiled code explores the relaxation 25 times as fast. LM-cut does so once for every few steps."""
+    def _evaluation_work(self, state: int, query: SearchQuery, budget: Budget) -> float:
+        """About how much work Fast Downward needs for the heuristic value of one state.
+
+        It explores the relaxation 25 times as fast as we do. LM-cut explores it once for every few steps to the goal.
+        """
         if query == "blind-plan":
             return self._task.state_work / 5
-        passes = 1.0
-        if query in ("lower-bound", "best-plan") and self._bound == "lmcut()":
-            budget.charge(relaxation.work)
-            costs = relaxation.explore(relaxation.holding(state), relaxation.unit_costs, additive=True)
-            passes += len(relaxation.plan(costs, relaxation.literals(self._task.goal)) or ()) / 3
-        # With thousands of facts, states and relaxed plans no longer fit the processor's cache.
-        return 3 + passes * relaxation.work / 25 + self._task.size**2 / 50_000
+        relaxation, explorations = self._relaxation(budget), 1.0
+        if query in ("lower-bound", "best-plan") and self._sas.admissible_heuristic == "lmcut()":
+            explorations += len(relaxation.plan_from(state, budget) or ()) / 3
+        # The last term is for tasks with thousands of facts, which no longer fit the processor's cache.
+        return 3 + explorations * relaxation.work / 25 + self._task.size**2 / 50_000
 
     def _run(self, state: int, search: str, budget: Budget) -> tuple[Finished, str]:
-        with tempfile.TemporaryDirectory(prefix="planloop-", ignore_cleanup_errors=True) as folder:
-            task_file, plan_file = Path(folder, "task.sas"), Path(folder, "plan")
-            task_file.write_bytes(self._sas.starting_in(state))
-            with task_file.open("rb") as stdin:
-                finished = run_child(
-                    [self._program, "--search", search, "--internal-plan-file", plan_file.name],
-                    seconds=budget.left_on_clock,
-                    memory_bytes=MEMORY_BYTES,
-                    cancel=budget.cancel,
-                    stdin=stdin,
-                    cwd=Path(folder),
-                    until=_LIMIT_REACHED,
-                )
-            return finished, plan_file.read_text(errors="replace") if plan_file.exists() else ""
+        """How the program ended, and the plan that it wrote, if any."""
+        try:
+            with tempfile.TemporaryDirectory(prefix="planloop-", ignore_cleanup_errors=True) as folder:
+                task_file, plan_file = Path(folder, "task.sas"), Path(folder, "plan")
+                task_file.write_bytes(self._sas.starting_in(state))
+                with task_file.open("rb") as stdin:
+                    finished = run_child(
+                        [self._program, "--search", search, "--internal-plan-file", plan_file.name],
+                        seconds=budget.left_on_clock,
+                        memory_bytes=MEMORY_BYTES,
+                        cancel=budget.cancel,
+                        stdin=stdin,
+                        cwd=Path(folder),
+                        until=_LIMIT_REACHED,
+                    )
+                return finished, plan_file.read_text(errors="replace") if plan_file.exists() else ""
+        except OSError as error:
+            raise SolverFailedError(str(error)) from error
 
 
 _MAX_COST = 100_000
@@ -166,9 +165,12 @@ class SasTask:
         goal = _block("goal", *_counted(self._pairs(*task.goal)))
         self._tail = _text([goal, *_counted(operators), *_counted(rules)])
         self.reading_work = 12_000 + len(self._tail) / 20
+        # LM-cut refuses conditional effects and derived predicates. With the latter, h-max may overestimate too.
+        conditional = any(operator.conditional for operator in task.operators)
+        self.admissible_heuristic = "blind()" if task.layers else "hmax()" if conditional else "lmcut()"
 
     def starting_in(self, state: int) -> bytes:
-        """A derived variable's entry is its default, false: the search derives the rest."""
+        """The whole input file. Derived facts are written as false, since Fast Downward derives them itself."""
         basic = state & ~self.task.derived
         values = _block("state", *(str(basic >> fact & 1) for fact in self._facts))
         return self._head + _text([values]) + self._tail
@@ -178,7 +180,7 @@ class SasTask:
         yield from (_block("version", "3"), _block("metric", "1"), str(len(self._facts)))
         for fact in self._facts:
             yield _block("variable", f"var{fact}", str(layer_of.get(fact, -1)), "2", f"not f{fact}", f"f{fact}")
-        yield "0"
+        yield "0"  # The number of mutex groups.
 
     def _operator(self, number: int, operator: Operator) -> str | None:
         """None if it changes nothing. Of two effects on a variable the later wins, so deletes come first."""
@@ -198,16 +200,17 @@ class SasTask:
         return _block("operator", str(number), *_counted(conditions), *_counted(effects), str(cost))
 
     def _pairs(self, needs: int, forbids: int) -> list[str]:
+        """A condition as lines of a variable and its value."""
         variable = self._variable
         return [f"{variable[fact]} 1" for fact in bits(needs)] + [f"{variable[fact]} 0" for fact in bits(forbids)]
 
 
 def _scale(costs: set[float]) -> float:
-    """The least power of ten that makes every cost whole, unless the dearest would then be too large."""
-    scale, dearest = 1.0, max(costs, default=0)
-    while dearest * scale > _MAX_COST:
+    """The least power of ten that makes every cost whole, unless the highest would then be too large."""
+    scale, highest = 1.0, max(costs, default=0)
+    while highest * scale > _MAX_COST:
         scale /= 10
-    while dearest * scale * 10 <= _MAX_COST and any(abs(cost * scale - round(cost * scale)) > 1e-9 for cost in costs):
+    while highest * scale * 10 <= _MAX_COST and any(abs(cost * scale - round(cost * scale)) > 1e-9 for cost in costs):
         scale *= 10
     return scale
 

@@ -1,49 +1,53 @@
 """A task that has been grounded, with what is worked out from it on first use."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from copy import copy
+from collections.abc import Iterator
 
-from planloop.grounding.budget import Budget, Memo, OutOfTimeError
+from planloop.grounding.budget import Budget, Memo, OutOfTimeError, TooLargeError
 from planloop.grounding.grounding import ground
 from planloop.grounding.mutexes import Mutexes
 from planloop.grounding.relevance import relevant_part
-from planloop.planning import State, Task
-from planloop.search.distances import Distances
+from planloop.planning import Task, Trace
+from planloop.search.bounds import StateBounds
+from planloop.search.downward import SasTask, find_program
 from planloop.search.relaxation import Relaxation
+from planloop.search.state_space import distance_table, explore
+
+TABLE_WORK = 90_000
+"""Beyond this much work (six blocks fit, seven do not), asking Fast Downward is quicker than listing every state."""
+TABLE_WORK_ALONE = 1_000_000
+"""Without Fast Downward, a larger table is worth filling."""
 
 
 class Grounded:
-    """A ground task with its distances and heuristics. `whole` has every fact and step, whatever the goal.
+    """`whole` has every fact and step, and `relevant` only those that bear on the goal. Threads may share one.
 
-    Making one raises `OutOfTimeError` or `TooLargeError`.
+    Making one raises `OutOfTimeError` or `TooLargeError`. `mutexes` hold in every reachable state, and `relaxation` can
+    also tell the cost of making any fact false.
     """
 
     def __init__(self, task: Task, budget: Budget) -> None:
         self.task = task
         whole, self.vocabulary = ground(task, budget)
-        self.whole = whole
-        self.distances = Distances(task, self.vocabulary, relevant_part(whole, budget))
-        self._relaxation = Memo(lambda own: Relaxation(whole, own, absences=whole.facts))
-        self._mutexes = Memo(lambda own: Mutexes(whole, whole.initial, own))
+        relevant = relevant_part(whole, budget)
+        self.whole, self.relevant = whole, relevant
+        self.mutexes = Memo(lambda own: Mutexes(whole, whole.initial, own)).get
+        self.relaxation = Memo(lambda own: Relaxation(whole, own, absences=whole.facts)).get
+        self.relevant_relaxation = Memo(lambda own: Relaxation(relevant, own)).get
+        self.sas = Memo(lambda own: SasTask(relevant, own)).get
+        max_work = TABLE_WORK if find_program() else TABLE_WORK_ALONE
+        self._table = Memo(lambda own: distance_table(relevant, explore(relevant, own, max_work), own))
 
-    def afresh(self, budget: Budget) -> "Grounded":
-        """A copy that knows nothing of earlier searches."""
-        fresh = copy(self)
-        fresh.distances = self.distances.afresh(budget)
-        return fresh
+    def table(self, budget: Budget) -> dict[int, StateBounds] | None:
+        """The exact distance of every reachable state of the relevant part, if there are few enough."""
+        try:
+            return self._table.get(budget)
+        except (OutOfTimeError, TooLargeError):
+            return None
 
-    def encode(self, states: Sequence[State], budget: Budget) -> list[int | None]:
-        """The named facts of each state; None for one that grounding does not cover, or that there is no time for."""
-        encoded: list[int | None] = []
-        with suppress(OutOfTimeError):
-            encoded += budget.paced(self.vocabulary.encode(states), 16)
-        return encoded + [None] * (len(states) - len(encoded))
-
-    def relaxation(self, budget: Budget) -> Relaxation:
-        """Of the whole task, and able to tell the cost of any fact's absence."""
-        return self._relaxation.get(budget)
-
-    def mutexes(self, budget: Budget) -> Mutexes:
-        """Those that hold in every state that can be reached."""
-        return self._mutexes.get(budget)
+    def relevant_states(self, trace: Trace, budget: Budget) -> Iterator[int]:
+        """The states of the trace, as states of the relevant part."""
+        state = self.vocabulary.set_of(trace.initial.facts)
+        yield self.relevant.derive(state & self.relevant.facts)
+        for change in budget.paced(trace.changes, 16, 2 + self.relevant.move_work):
+            state ^= self.vocabulary.set_of(change.added + change.deleted)
+            yield self.relevant.derive(state & self.relevant.facts)

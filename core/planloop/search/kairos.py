@@ -4,7 +4,6 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from importlib.metadata import PackageNotFoundError, files
@@ -15,13 +14,13 @@ from typing import Any, NamedTuple
 from planloop.errors import InputError
 from planloop.grounding.budget import WORK_PER_SECOND, Budget
 from planloop.parsing import domain_text, problem_text
-from planloop.planning import DURATION, And, Arithmetic, Comparison, IncreaseCost, Plan, State, Step, Task, World, tidy
+from planloop.planning import DURATION, And, Arithmetic, Comparison, IncreaseCost, Plan, State, Step, Task, Trace, tidy
 from planloop.processes import Finished, run_child
 from planloop.search.abstractions import without_numbers, without_time
+from planloop.search.distances import evenly
 from planloop.search.metrics import distance_unit
 from planloop.search.proofs import classical_search_fails, kairos_is_complete, misses_a_deadline, no_state_is_a_goal
 from planloop.search.records import Reachability
-from planloop.search.scheduling import midpoints
 from planloop.validation import Validation, initial_cost, separated, validate
 
 SETTING = "PLANLOOP_KAIROS"
@@ -34,6 +33,7 @@ MB_PER_SECOND = 10
 _INVALID_INPUT, _UNSOLVABLE, _OUT_OF_TIME, _OUT_OF_MEMORY, _UNSUPPORTED, _GAVE_UP = 2, 10, 11, 12, 13, 14
 _SLACK = 1e-9
 _CLOSING_SECONDS = 0.3
+"""How long after its own time limit Kairos is killed. It needs a moment to write its best plan."""
 
 
 class KairosResult(NamedTuple):
@@ -56,27 +56,23 @@ def find_kairos() -> Path | None:
     return None
 
 
-def kairos_distances(task: Task, states: Sequence[State], budget: Budget) -> tuple[Reachability, ...]:
-    """Asks about the first state and the last, then homes in on a point of no return, then fills in the rest.
+def kairos_distances(task: Task, trace: Trace, budget: Budget) -> list[Reachability]:
+    """An entry for each state, as far as the budget lasts.
 
-    A state in the middle of a timed plan has steps under way, which no problem file can say. It stays unknown.
+    A state in the middle of a timed plan has steps under way, which no problem file can express. It stays unknown.
     """
-    program, found = find_kairos(), [Reachability()] * len(states)
-    asked = list(states[:1]) if task.temporal else list(states)
-    answers: dict[State, Reachability] = {}
-    for place in _order(found, len(asked)):
-        if budget.spent():
-            break
-        state = asked[place]
-        if state not in answers and not (task.temporal and state != World(task).state()):
-            budget.charge(500 + 20 * (len(state) + len(state.values)))
-            allowed = budget if len(asked) == 1 else budget.share(0.4)
-            answers[state] = _reachability(program, task if task.temporal else _starting_in(task, state), allowed)
-        found[place] = answers.get(state, Reachability())
-    for place, entry in enumerate(found):
-        if entry.reachable is False and place and found[place - 1].reachable is False:
-            found[place] = replace(entry, proof="earlier-dead-end")
-    return tuple(found)
+    states = [trace.initial] if task.temporal else list(trace)
+    program, found, first_dead_end = find_kairos(), [Reachability()] * len(trace), len(trace)
+    for place in evenly(len(states)):
+        if place < first_dead_end and not budget.spent():
+            budget.charge(500 + 20 * (len(states[place]) + len(states[place].values)))
+            from_there = task if task.temporal else _starting_in(task, states[place])
+            found[place] = _reachability(program, from_there, budget.share(1 if len(states) == 1 else 0.4))
+            if found[place].reachable is False:
+                first_dead_end = place
+    for place in range(first_dead_end + 1, len(states)):
+        found[place] = Reachability(False, inf, proof="earlier-dead-end")
+    return found
 
 
 def ask_kairos(program: Path, task: Task, budget: Budget, *, improve: bool = False) -> KairosResult:
@@ -88,7 +84,7 @@ def ask_kairos(program: Path, task: Task, budget: Budget, *, improve: bool = Fal
 
 
 def _is_proved(program: Path, task: Task, budget: Budget) -> bool:
-    """Whether a task in which Kairos has found no plan is sure to have none."""
+    """Whether a task in which Kairos has found no plan is sure to have none. `proofs.py` says why it may have one."""
     if kairos_is_complete(task):
         return True
     if task.problem.timed and misses_a_deadline(task, budget.share(0.3)):
@@ -105,20 +101,17 @@ def _is_proved(program: Path, task: Task, budget: Budget) -> bool:
 
 def _search(program: Path, task: Task, budget: Budget, *, improve: bool) -> KairosResult:
     """What Kairos says. Its plan has been checked, but not its claim that there is none."""
-    domain, problem = _texts(task)
     with tempfile.TemporaryDirectory(prefix="planloop-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        (folder / "domain.pddl").write_text(domain, encoding="utf-8")
-        (folder / "problem.pddl").write_text(problem, encoding="utf-8")
-        options = ["--anytime" if improve else "--no-anytime", "--epsilon", f"{max(task.tolerance, 1e-6):f}"]
+        _write_task(task, folder)
         try:
-            finished = _run(program, options, folder, budget)
+            finished = _run(program, folder, task.tolerance, budget, improve=improve)
         except OSError as error:
             return KairosResult(trouble=f"could not be started ({error.strerror})")
         # Each better plan has a higher number.
         plans = sorted(folder.glob("plan*"), key=lambda file: (len(file.name), file.name), reverse=True)
         for file in plans:
-            if validation := _checked(task, file.read_bytes()):
+            if validation := _valid_plan(task, file.read_bytes()):
                 return KairosResult(validation)
     if plans and not finished.stopped:
         return KairosResult(trouble="returned a plan that the validator rejects")
@@ -126,26 +119,17 @@ def _search(program: Path, task: Task, budget: Budget, *, improve: bool) -> Kair
 
 
 def _trouble(finished: Finished) -> str:
+    """Why Kairos ended with no plan, as the end of a sentence about it. Empty if it has none, or ran out of time."""
     if finished.stopped == "memory" or finished.code == _OUT_OF_MEMORY:
         return "ran out of memory"
     if finished.stopped or finished.code in (_UNSOLVABLE, _OUT_OF_TIME):
         return ""
     if finished.code == _GAVE_UP:
         return "gave up without finding a plan or ruling one out"
-    # The place that it names is in our own printing of the task, and would mislead.
+    # Its line numbers are left out: they are those of the files that we wrote, not of the user's.
     said = re.search(r"(?:error|unsupported): *(.+)", finished.output)
     reason = f" ({said[1].strip()[:200]})" if said else ""
     return f"refused the task{reason}" if finished.code in (_INVALID_INPUT, _UNSUPPORTED) else f"failed{reason}"
-
-
-def _order(found: list[Reachability], count: int) -> Iterator[int]:
-    """The places to ask about, each of which is filled in before the next is chosen."""
-    low, high = 0, count - 1
-    yield from (low, high)[: min(count, 2)]
-    while high - low > 1 and found[low].reachable is not False and found[high].reachable is False:
-        yield (middle := (low + high) // 2)
-        low, high = (low, middle) if found[middle].reachable is False else (middle, high)
-    yield from midpoints(count)
 
 
 def _reachability(program: Path | None, task: Task, budget: Budget) -> Reachability:
@@ -166,14 +150,17 @@ def _starting_in(task: Task, state: State) -> Task:
     return replace(task, problem=replace(task.problem, init=facts, values=values))
 
 
-def _run(program: Path, options: list[str], folder: Path, budget: Budget) -> Finished:
-    allowed, seconds = budget.left, budget.left_on_clock
-    # Its default strategy divides its time among several searches.
-    limits = ["--search", "lama"] if budget.repeatable else []
-    memory = min(4 + int(MB_PER_SECOND * allowed), MEMORY_MB) if budget.repeatable else MEMORY_MB
-    limits += ["--memory", str(memory), "--timeout", f"{min(max(seconds, 0.01), 1e6):f}", "--threads", "1"]
+def _run(program: Path, folder: Path, tolerance: float, budget: Budget, *, improve: bool) -> Finished:
+    """Runs Kairos on the files in the folder, and charges the budget for its work."""
+    allowed, seconds, memory = budget.left, budget.left_on_clock, MEMORY_MB
+    options = ["--anytime" if improve else "--no-anytime", "--epsilon", f"{max(tolerance, 1e-6):f}", "--threads", "1"]
+    if budget.repeatable:
+        # Its default strategy switches between searches by the clock, so it would not give the same answer twice.
+        options += ["--search", "lama"]
+        memory = min(4 + int(MB_PER_SECOND * allowed), MEMORY_MB)
+    options += ["--memory", str(memory), "--timeout", f"{min(max(seconds, 0.01), 1e6):f}"]
     finished = run_child(
-        [program, "domain.pddl", "problem.pddl", "-v", "--format", "json", "--output", "plan", *options, *limits],
+        [program, "domain.pddl", "problem.pddl", "-v", "--format", "json", "--output", "plan", *options],
         seconds=seconds + _CLOSING_SECONDS,
         memory_bytes=2 * MEMORY_MB << 20,
         cancel=budget.cancel,
@@ -181,14 +168,15 @@ def _run(program: Path, options: list[str], folder: Path, budget: Budget) -> Fin
     )
     if finished.stopped in ("time", "memory") or finished.code == _OUT_OF_TIME:
         budget.note_timeout()
-    counts = re.search(r"atoms, (\d+) actions .* (\d+) evaluated, \d+ plans", finished.output)
-    work = 15_000 + int(counts[2]) * (2 + int(counts[1]) / 20) if counts else 15_000
+    work = 15_000.0
+    if counts := re.search(r"atoms, (?P<actions>\d+) actions .* (?P<states>\d+) evaluated, \d+ plans", finished.output):
+        work += int(counts["states"]) * (2 + int(counts["actions"]) / 20)
     budget.charge(max(work, allowed * WORK_PER_SECOND) if finished.code == _OUT_OF_MEMORY else work)
     return finished
 
 
-def _checked(task: Task, plan_json: bytes) -> Validation | None:
-    """The validation of Kairos's plan, if that is whole and valid."""
+def _valid_plan(task: Task, plan_json: bytes) -> Validation | None:
+    """The verdict on a plan file of Kairos's, if the file is complete and the plan valid, perhaps with gaps added."""
     with suppress(ValueError, LookupError, TypeError, AttributeError, InputError):
         steps = []
         for entry in json.loads(plan_json)["steps"]:
@@ -205,8 +193,8 @@ def _checked(task: Task, plan_json: bytes) -> Validation | None:
     return None
 
 
-def _texts(task: Task) -> tuple[str, str]:
-    """The task as Kairos must see it to agree with our validator.
+def _write_task(task: Task, folder: Path) -> None:
+    """Writes the task as Kairos must see it to agree with our validator.
 
     Kairos compares numbers exactly, and so finds that three tenths never add up to 0.3. Where fractions can arise,
     each comparison is therefore given our slack.
@@ -214,10 +202,10 @@ def _texts(task: Task) -> tuple[str, str]:
     domain, problem = task.domain, task.problem
     if IncreaseCost.target.function in domain.functions:
         problem = replace(problem, values={IncreaseCost.target: 0, **problem.values})
-    texts = domain_text(domain), problem_text(problem)
-    if any(re.search(r"\d\.\d|\(/ |\(scale-down ", text) for text in texts):
-        return domain_text(_with_slack(domain)), problem_text(replace(problem, goal=_with_slack(problem.goal)))
-    return texts
+    if re.search(r"\d\.\d|\(/ |\(scale-down ", domain_text(domain) + problem_text(problem)):
+        domain, problem = _with_slack(domain), replace(problem, goal=_with_slack(problem.goal))
+    (folder / "domain.pddl").write_text(domain_text(domain), encoding="utf-8")
+    (folder / "problem.pddl").write_text(problem_text(problem), encoding="utf-8")
 
 
 def _with_slack(item: Any) -> Any:

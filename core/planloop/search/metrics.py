@@ -3,16 +3,7 @@
 from functools import lru_cache
 from typing import Literal
 
-from planloop.planning import (
-    TOTAL_TIME,
-    Amount,
-    Arithmetic,
-    FunctionTerm,
-    IncreaseCost,
-    Metric,
-    Task,
-    Update,
-)
+from planloop.planning import TOTAL_TIME, Amount, Arithmetic, FunctionTerm, IncreaseCost, Metric, Task, Update
 
 
 def distance_unit(task: Task) -> Literal["cost", "steps"]:
@@ -25,6 +16,12 @@ def distance_unit(task: Task) -> Literal["cost", "steps"]:
 def measures_metric(task: Task) -> bool:
     """Whether a bound on the distance is also one on what a plan adds to the metric."""
     return _counts_steps(task) or _metric_only_grows(task)
+
+
+def is_better(task: Task, cost: float, other: float) -> bool:
+    """Whether the first value of the task's metric is better than the other."""
+    maximizes = task.problem.metric is not None and task.problem.metric.direction == "maximize"
+    return cost > other if maximizes else cost < other
 
 
 def _counts_steps(task: Task) -> bool:

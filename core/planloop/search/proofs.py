@@ -14,13 +14,12 @@ from planloop.grounding.ground_task import bits
 from planloop.planning import (
     Amount,
     Arithmetic,
-    Atom,
-    Change,
     FunctionTerm,
     IncreaseCost,
     NumericError,
     Step,
     Task,
+    Trace,
     Update,
     World,
     calculate,
@@ -28,7 +27,9 @@ from planloop.planning import (
     function_terms,
 )
 from planloop.search.abstractions import TIMED, WAIT, without_numbers, without_time
+from planloop.search.distances import Distances
 from planloop.search.grounded import Grounded
+from planloop.search.simulators import LiftedSimulator
 
 MAX_STATES = 200_000
 _LARGEST_STEP = 10**6
@@ -65,30 +66,27 @@ def kairos_is_complete(task: Task) -> bool:
 def classical_search_fails(task: Task, budget: Budget) -> bool:
     """True proves that a classical task has no plan."""
     with suppress(OutOfTimeError, TooLargeError):
-        grounded = Grounded(task, budget)
-        (start,) = grounded.distances.along([grounded.whole.initial], budget, exact=False)
+        (start,) = Distances(Grounded(task, budget)).along(Trace(World(task).state()), budget, exact=False)
         return start.reachable is False
     return False
 
 
 def misses_a_deadline(task: Task, budget: Budget) -> bool:
-    """True proves that a timed task has no plan: even if no fact is lost otherwise, a window closes too soon."""
+    """True proves that a timed task has no plan: even in the delete relaxation, a time window closes too soon."""
     with suppress(OutOfTimeError, TooLargeError):
         grounded = Grounded(without_numbers(without_time(task)), budget)
         ground, relaxation = grounded.whole, grounded.relaxation(budget)
         delays = [_least_delay(task, operator.step) for operator in ground.operators]
-        timed = [operator.step.action.startswith(TIMED) for operator in ground.operators]
         last_added: dict[int, float] = {}
-        for operator, delay, is_timed in zip(ground.operators, delays, timed, strict=True):
+        last_deleted: dict[int, float] = {}
+        for operator, delay in zip(ground.operators, delays, strict=True):
+            is_timed = operator.step.action.startswith(TIMED)
             for fact in bits(operator.adds):
                 last_added[fact] = max(last_added.get(fact, 0), delay if is_timed else inf)
+            for fact in bits(operator.deletes if is_timed else 0):
+                last_deleted[fact] = max(last_deleted.get(fact, 0), delay)
         # A fact is gone for good once a timed literal deletes it after the last chance of its being added.
-        gone_at = {
-            fact: delay
-            for operator, delay, is_timed in zip(ground.operators, delays, timed, strict=True)
-            for fact in bits(operator.deletes)
-            if is_timed and delay > last_added.get(fact, -inf) + task.tolerance
-        }
+        gone_at = {fact: at for fact, at in last_deleted.items() if at > last_added.get(fact, -inf) + task.tolerance}
         while gone_at:
             budget.check(2 * relaxation.work)
             # With delays as costs, h-max is the earliest time at which each fact can hold.
@@ -111,9 +109,8 @@ def _least_delay(task: Task, step: Step) -> float:
     if step.action.startswith(WAIT):
         action = task.domain.actions[step.action.removeprefix(WAIT)]
         for constraint in action.duration or ():
-            if "<" not in constraint.operator and not any(
-                t.function in task.fluents for t in function_terms(constraint)
-            ):
+            varies = any(term.function in task.fluents for term in function_terms(constraint))
+            if "<" not in constraint.operator and not varies:
                 with suppress(NumericError):
                     bound = calculate(constraint.right, action.bind(step.args), task.problem.values)
                     least = max(least, bound - 2 * task.tolerance)
@@ -122,35 +119,12 @@ def _least_delay(task: Task, step: Step) -> float:
 
 def no_state_is_a_goal(task: Task, budget: Budget) -> bool:
     """True proves that a task without time has no plan: a depth-first search, by the validator's own arithmetic."""
-    world = World(task)
-    changing = [name for name in task.domain.predicates if name not in task.static_predicates]
-    seen: set[tuple[frozenset[Atom], frozenset[tuple[FunctionTerm, float]]]] = set()
-    path: list[tuple[Change, list[Step]]] = []
-
-    def enter(change: Change) -> bool:
-        """Puts the world's state on the path, with the steps still to try in it. Returns whether it is a goal."""
-        facts = frozenset(fact for name in changing for fact in world.facts_of(name))
-        # Of a counter it only matters whether it has a value.
-        values = frozenset(
-            (term, 0 if term.function in task.counters else value)
-            for term, value in world.values.items()
-            if term.function in task.fluents
-        )
-        budget.check(30 + len(facts) + len(world.values) / 5)
-        is_new = (facts, values) not in seen
-        seen.add((facts, values))
-        path.append((change, world.applicable_steps(budget.check) if is_new else []))
-        return world.satisfies(task.goal)
-
-    with suppress(OutOfTimeError, InputError):
-        at_goal = enter(Change())
-        while path and not at_goal and len(seen) < MAX_STATES:
-            change, untried = path[-1]
-            if untried:
-                with suppress(NumericError):
-                    at_goal = enter(world.apply(untried.pop()))
-            else:
-                world.undo(change)
-                path.pop()
-        return not path
+    with suppress(OutOfTimeError, TooLargeError, InputError):
+        simulator = LiftedSimulator(task, (), budget)
+        seen, waiting = {simulator.initial}, [simulator.initial]
+        while waiting and simulator.unmet_goals(waiting[-1]) and len(seen) < MAX_STATES:
+            new = {after for _, after in simulator.successors(waiting.pop())} - seen
+            seen |= new
+            waiting += sorted(new)
+        return not waiting
     return False

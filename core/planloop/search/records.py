@@ -1,12 +1,21 @@
-"""What search finds out: reachability, distances and landmarks.
+"""What search is asked, and what it finds out."""
 
-Runs store these, so a field's name is part of the stored format.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from planloop.planning import Formula, Plan
+from planloop.planning import Formula, Plan, Step
+
+SearchQuery: TypeAlias = Literal["lower-bound", "any-plan", "good-plan", "best-plan", "blind-plan"]
+"""What a planner is asked about one state. The last two both ask for a cheapest plan: with a heuristic, and without."""
+
+
+class SearchResult(NamedTuple):
+    """A planner's answer, which may be empty. `lower` is a bound on any plan's cost, and infinite at a dead end."""
+
+    lower: float = 0
+    plan: Sequence[Step] | None = None
+
 
 Proof: TypeAlias = Literal["relaxation", "exclusion", "search", "earlier-dead-end"]
 """The goal is out of reach even if nothing is ever deleted; or two goal facts exclude each other; or a complete

@@ -1,4 +1,4 @@
-"""Delete-relaxation heuristics: h-max, h-add, the relaxed plan of FF, and LM-cut."""
+"""Delete-relaxation heuristics: h-max, h-add, and the relaxed plan of FF."""
 
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
@@ -10,19 +10,19 @@ from planloop.grounding.ground_task import ConditionalEffect, GroundTask, Term, 
 
 
 class Costs(NamedTuple):
-    """For each literal its cost and the effect that gave it; for each effect the condition that was met last."""
+    """For each literal, its cost and the effect that achieves it most cheaply (-1 if it needs none)."""
 
     of: list[float]
     supporter: list[int]
-    last_condition: list[int]
 
 
 class Relaxation:
-    """Effects over literals. Literal n is fact n, literal `size + n` is its absence, and `true` always holds.
+    """The task with no fact ever lost, as numbered effects that each need `conditions` and give `results`.
 
-    An effect's owner is its operator's number; rules belong to one more owner, which costs nothing. The absence of a
-    derived fact is taken for granted. `absences` are facts whose absence matters besides those that the task forbids.
-    `work` is what one exploration takes, for callers to charge.
+    These are literals: number n is fact n, `size + n` is its absence, and `true` always holds. An absence is tracked
+    only if some condition asks for it, or it is among the `absences`; that of a derived fact is taken for granted.
+    An effect's owner is its operator's number. Rules belong to one more owner, which costs nothing.
+    `users` has the effects that need each literal, and `work` is what one exploration takes, for callers to charge.
     """
 
     def __init__(self, task: GroundTask, budget: Budget, absences: int = 0) -> None:
@@ -39,26 +39,33 @@ class Relaxation:
         self.conditions: list[list[int]] = []
         self.results: list[list[int]] = []
         self.users: list[list[int]] = [[] for _ in range(self.true + 1)]
-        self.achievers: list[list[int]] = [[] for _ in range(self.true + 1)]
         for owner, needs, forbids, adds, deletes in budget.paced(effects, each=6):
-            if results := self._literals(adds & ~needs, deletes & ~adds & ~forbids):
-                self._add(owner, self._literals(needs, forbids) or [self.true], results)
+            if results := bits(self.literal_set(adds & ~needs, deletes & ~adds & ~forbids)):
+                self.owners.append(owner)
+                self.conditions.append(bits(self.literal_set(needs, forbids)) or [self.true])
+                self.results.append(results)
+                for literal in self.conditions[-1]:
+                    self.users[literal].append(len(self.owners) - 1)
         self._counts = [len(conditions) for conditions in self.conditions]
         self.work = 10 + task.size / 2 + sum(len(literals) for literals in self.conditions + self.results) / 5
         self.real_costs = [*(operator.cost for operator in task.operators), 0]
         self.unit_costs = [*(1.0 for _ in task.operators), 0]
 
+    def literal_set(self, present: int, absent: int) -> int:
+        """The literals that say that some facts hold and others do not, as bits."""
+        return present | (absent & self._absences) << self.task.size
+
     def literals(self, term: Term) -> list[int]:
-        return self._literals(term.needs, term.forbids)
+        return bits(self.literal_set(*term))
 
     def holding(self, state: int, absent: int | None = None) -> list[int]:
         """The literals of a state. Where it is uncertain, `absent` gives the facts that may be false."""
-        return [*self._literals(state, ~state if absent is None else absent), self.true]
+        return [*bits(self.literal_set(state, ~state if absent is None else absent)), self.true]
 
     def explore(self, holding: Iterable[int], costs: Sequence[float], *, additive: bool) -> Costs:
-        """An effect's conditions cost their sum (h-add, an estimate) or the dearest of them (h-max, a lower bound)."""
+        """An effect's conditions cost their sum (h-add, an estimate) or the highest of them (h-max, a lower bound)."""
         cost_of, supporter = [inf] * (self.true + 1), [-1] * (self.true + 1)
-        missing, sums, last = self._counts.copy(), [0.0] * len(self.owners), [-1] * len(self.owners)
+        missing, sums = self._counts.copy(), [0.0] * len(self.owners)
         users, owners, results = self.users, self.owners, self.results
         queue = [(0.0, literal) for literal in sorted(holding)]
         for _, literal in queue:
@@ -71,13 +78,12 @@ class Relaxation:
                 missing[effect] -= 1
                 sums[effect] += cost
                 if not missing[effect]:
-                    last[effect] = literal
                     total = (sums[effect] if additive else cost) + costs[owners[effect]]
                     for result in results[effect]:
                         if total < cost_of[result]:
                             cost_of[result], supporter[result] = total, effect
                             heappush(queue, (total, result))
-        return Costs(cost_of, supporter, last)
+        return Costs(cost_of, supporter)
 
     def plan(self, costs: Costs, goal: Iterable[int]) -> list[int] | None:
         """The operators of a relaxed plan, by number and roughly in order; None if the goal is out of reach."""
@@ -94,57 +100,13 @@ class Relaxation:
         owners = dict.fromkeys(self.owners[effect] for effect in sorted(chosen, key=chosen.__getitem__))
         return [owner for owner in owners if owner < len(self.task.operators)]
 
+    def plan_from(self, state: int, budget: Budget) -> list[int] | None:
+        """A relaxed plan from the state to the task's goal. Its length is the FF heuristic."""
+        budget.charge(self.work)
+        costs = self.explore(self.holding(state), self.unit_costs, additive=True)
+        return self.plan(costs, self.literals(self.task.goal))
+
     def can_reach(self, state: int, terms: Iterable[Term]) -> bool:
         """False proves that none of the terms can be made true."""
         cost_of = self.explore(self.holding(state), self.unit_costs, additive=False).of
         return any(all(cost_of[literal] < inf for literal in self.literals(term)) for term in terms)
-
-    def _literals(self, present: int, absent: int) -> list[int]:
-        return bits(present | (absent & self._absences) << self.task.size)
-
-    def _add(self, owner: int, conditions: list[int], results: list[int]) -> None:
-        for literal in conditions:
-            self.users[literal].append(len(self.owners))
-        for literal in results:
-            self.achievers[literal].append(len(self.owners))
-        self.owners.append(owner)
-        self.conditions.append(conditions)
-        self.results.append(results)
-
-
-def landmark_cut(relaxation: Relaxation, state: int, budget: Budget) -> float:
-    """Finds a set of operators of which every plan needs one, charges its cheapest, discounts them all, and repeats.
-
-    The bound is infinite at a dead end of the relaxation. It holds, though it is weaker, if time runs out.
-    """
-    goal = relaxation.literals(relaxation.task.goal) or [relaxation.true]
-    holding, prices = relaxation.holding(state), list(relaxation.real_costs)
-    charged = bound = 0.0
-    while True:
-        costs = relaxation.explore(holding, prices, additive=False)
-        budget.charge(1.5 * relaxation.work)
-        dearest = max(goal, key=costs.of.__getitem__)
-        bound = max(bound, charged + costs.of[dearest])
-        if costs.of[dearest] in (0, inf) or budget.spent():
-            return bound
-        cut = _cut(relaxation, costs, prices, dearest)
-        price = min(prices[owner] for owner in cut)
-        charged += price
-        for owner in cut:
-            prices[owner] -= price
-
-
-def _cut(relaxation: Relaxation, costs: Costs, prices: list[float], goal: int) -> set[int]:
-    """The operators that lead into the zone from which the goal costs nothing."""
-    zone, waiting, entries = {goal}, [goal], []
-    while waiting:
-        for effect in relaxation.achievers[waiting.pop()]:
-            condition, owner = costs.last_condition[effect], relaxation.owners[effect]
-            if condition < 0 or condition in zone:
-                continue
-            if prices[owner] > 0:
-                entries.append((condition, owner))
-            else:
-                zone.add(condition)
-                waiting.append(condition)
-    return {owner for condition, owner in entries if condition not in zone}

@@ -3,15 +3,15 @@
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from planloop.errors import CancelledError
 from planloop.grounding.budget import Budget
-from planloop.planning import TOTAL_TIME, IncreaseCost, Metric, Plan, Task, amount_text, tidy
+from planloop.planning import TOTAL_TIME, IncreaseCost, Metric, Plan, Task, Trace, World, amount_text, tidy
 from planloop.search.kairos import SETTING, ask_kairos, find_kairos
-from planloop.search.metrics import measures_metric
+from planloop.search.metrics import is_better, measures_metric
 from planloop.search.records import Method, Proof
 from planloop.search.task_search import search_of
 from planloop.validation import Validation, initial_cost, validate
@@ -31,16 +31,15 @@ _PROOFS = {
 class Solution:
     """What Solve has found. `solvable` is True with a `plan` that the validator accepts, and False with a `proof`.
 
-    `cost` is the plan's, as the validator gives it, and `lower` is a proved bound on that of any plan. `optimal` means
-    that the two meet. `stage` names the work in hand, and is empty at the end. `stopped` is the user's doing.
-    `trouble` is what ended Kairos's search before the time was up, such as "refused the task".
+    `cost` is the plan's, as the validator gives it, and `lower` is a proved bound on that of any plan. `stage` names
+    the work in hand, and is empty at the end. `stopped` is the user's doing. `trouble` is what ended Kairos's search
+    before the time was up, such as "refused the task".
     """
 
     task: Task = field(repr=False, compare=False)
     method: Method
     plan: Plan | None = None
     solvable: bool | None = None
-    optimal: bool = False
     cost: float | None = None
     lower: float | None = None
     proof: Proof | None = None
@@ -48,6 +47,10 @@ class Solution:
     stopped: bool = False
     stage: str = ""
     trouble: str = ""
+
+    @property
+    def optimal(self) -> bool:
+        return self.cost is not None and self.lower is not None and self.cost <= self.lower
 
     @property
     def summary(self) -> str:
@@ -76,11 +79,12 @@ class Solution:
             found += f", with a {measure} of {amount_text(round(self.cost or 0, 3))}"
         if self.optimal:
             return f"{found}. None is {better}."
-        bound = (
-            f", but none {'has fewer steps' if metric is None else 'costs less'} than {amount_text(self.lower or 0)}"
-        )
-        telling = self.lower is not None and self.lower - initial_cost(self.task) > (self.cost or 0) / 4 > 1
-        return f"{found}. There may be a {better} one{bound if telling else ''}."
+        found += f". There may be a {better} one"
+        # A bound far below the cost tells nothing.
+        if self.lower is not None and self.lower - initial_cost(self.task) > (self.cost or 0) / 4 > 1:
+            fewer = "has fewer steps" if metric is None else "costs less"
+            found += f", but none {fewer} than {amount_text(self.lower)}"
+        return f"{found}."
 
 
 def _how_to_get_kairos() -> str:
@@ -101,81 +105,70 @@ def solve(
     on_progress: Callable[[Solution], None] | None = None,
 ) -> Solution:
     """The first plan found or, with `optimal`, the best in the time. Setting `cancel` returns the best so far."""
-    attempt = _SolveAttempt(task, on_progress or (lambda _: None))
+    began = time.monotonic()
+    best = Solution(task, "too-large" if task.classical else "kairos" if find_kairos() else "no-kairos")
     with suppress(CancelledError):
-        attempt.run(Budget.of(seconds, cancel), optimal)
+        for found in _progress(best, Budget.of(seconds, cancel), optimal):
+            best = replace(found, seconds=time.monotonic() - began)
+            if on_progress and best.stage:
+                on_progress(best)
     stopped = cancel is not None and cancel.is_set()
-    return replace(attempt.best, stage="", stopped=stopped, seconds=min(attempt.elapsed, seconds))
+    return replace(best, stage="", stopped=stopped, seconds=min(time.monotonic() - began, seconds))
 
 
-class _SolveAttempt:
-    """Our own search for classical tasks. Kairos for the others, and for those on which that search fails."""
-
-    def __init__(self, task: Task, on_progress: Callable[[Solution], None]) -> None:
-        self._task, self._search, self._kairos = task, search_of(task), find_kairos()
-        self._on_progress, self._began = on_progress, time.monotonic()
-        self.best = Solution(task, self._search.method)
-
-    @property
-    def elapsed(self) -> float:
-        return time.monotonic() - self._began
-
-    def run(self, budget: Budget, optimal: bool) -> None:
-        self._begin("Looking for a plan")
-        self._offer(validate(self._task, Plan()))
-        if measures_metric(self._task) and self.best.solvable:
-            self._bound(0)
-        if self._task.classical and not self.best.solvable:
-            self._search_classical(budget.share(0.5) if self._kairos else budget, exact=False)
-        if self.best.solvable is None:
-            self._ask_kairos(budget, improve=False)
-        if optimal and self.best.solvable and not self.best.optimal:
-            self._begin("Looking for a better plan")
-            if self.best.lower is None:
-                self._ask_kairos(budget, improve=True)
-                return
-            for part in (budget.within(min(_FIRST_BOUNDS_SECONDS, budget.left / 4)), budget):
-                self._search_classical(part, exact=True)
-                self._begin(self.best.stage)
-
-    def _search_classical(self, budget: Budget, *, exact: bool) -> None:
-        with self._search.turn(budget) as grounded:
-            if grounded is None:
-                return
-            if self.best.plan is not None:
-                grounded.distances.adopt(self.best.plan.steps)
-            (start,) = grounded.distances.along([grounded.whole.initial], budget, exact=exact)
-            method = grounded.distances.method
-        if start.reachable is False:
-            self.best = replace(self.best, solvable=False, proof=start.proof, method=method)
-            return
-        if start.witness is not None:
-            self._offer(validate(self._task, start.witness), method)
-        if measures_metric(self._task):
-            self._bound(start.lower)
-
-    def _ask_kairos(self, budget: Budget, *, improve: bool) -> None:
-        if self._kairos is None or budget.spent():
-            return
-        validation, unsolvable, trouble = ask_kairos(self._kairos, self._task, budget, improve=improve)
-        if validation is not None:
-            self._offer(validation, "kairos")
-        elif unsolvable and self.best.plan is None:
-            self.best = replace(self.best, solvable=False, proof="search", method="kairos")
+def _progress(best: Solution, budget: Budget, optimal: bool) -> Iterator[Solution]:
+    """The best so far, before each stage and at the end. Kairos also gets a classical task that defeats search."""
+    task = best.task
+    yield replace(best, stage="Looking for a plan")
+    if (empty := validate(task, Plan())).valid:
+        best = _with_bound(_with_plan(best, empty, best.method), 0)
+    elif task.classical:
+        best = _after_search(best, budget.share(0.5) if find_kairos() else budget, exact=False)
+    if best.solvable is None:
+        best = _after_kairos(best, budget, improve=False)
+    if optimal and best.solvable and not best.optimal:
+        best = replace(best, stage="Looking for a better plan")
+        yield best
+        if best.lower is None:
+            best = _after_kairos(best, budget, improve=True)
         else:
-            self.best = replace(self.best, trouble=trouble)
+            # Stopping a search loses what it has found, so a short one comes first.
+            best = _after_search(best, budget.share(0.25).within(_FIRST_BOUNDS_SECONDS), exact=True)
+            yield best
+            best = _after_search(best, budget, exact=True)
+    yield replace(best, stage="")
 
-    def _offer(self, validation: Validation, method: Method | None = None) -> None:
-        metric, known = self._task.problem.metric, self.best.cost
-        sign = -1 if metric and metric.direction == "maximize" else 1
-        if validation.valid and (known is None or sign * validation.cost < sign * known):
-            found = replace(self.best, plan=validation.plan, cost=validation.cost, solvable=True)
-            self.best = replace(found, method=method or found.method)
 
-    def _bound(self, distance: float) -> None:
-        lower = max(tidy(initial_cost(self._task) + distance), self.best.lower or float("-inf"))
-        self.best = replace(self.best, lower=lower, optimal=self.best.cost is not None and self.best.cost <= lower)
+def _after_search(best: Solution, budget: Budget, *, exact: bool) -> Solution:
+    task, known = best.task, best.plan.steps if best.plan else ()
+    (start,), method = search_of(task).distances(Trace(World(task).state()), budget, exact=exact, solution=known)
+    if start.reachable is False:
+        return replace(best, solvable=False, proof=start.proof, method=method)
+    if start.witness is not None:
+        best = _with_plan(best, validate(task, start.witness), method)
+    return best if method == "too-large" else _with_bound(best, start.lower)
 
-    def _begin(self, stage: str) -> None:
-        self.best = replace(self.best, stage=stage, seconds=self.elapsed)
-        self._on_progress(self.best)
+
+def _after_kairos(best: Solution, budget: Budget, *, improve: bool) -> Solution:
+    if (program := find_kairos()) is None or budget.spent():
+        return best
+    validation, unsolvable, trouble = ask_kairos(program, best.task, budget, improve=improve)
+    if validation is not None:
+        return _with_plan(best, validation, "kairos")
+    if unsolvable and best.plan is None:
+        return replace(best, solvable=False, proof="search", method="kairos")
+    return replace(best, trouble=trouble)
+
+
+def _with_plan(best: Solution, found: Validation, method: Method) -> Solution:
+    if found.valid and (best.cost is None or is_better(best.task, found.cost, best.cost)):
+        return replace(best, plan=found.plan, cost=found.cost, solvable=True, method=method)
+    return best
+
+
+def _with_bound(best: Solution, distance: float) -> Solution:
+    """With a lower bound on the goal distance, if that says anything about the metric."""
+    if not measures_metric(best.task):
+        return best
+    lower = tidy(initial_cost(best.task) + distance)
+    return replace(best, lower=lower if best.lower is None else max(lower, best.lower))

@@ -4,79 +4,11 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from math import inf
 
-from planloop.grounding.budget import Budget
+from planloop.grounding.budget import Budget, TooLargeError
 from planloop.grounding.encoding import FactVocabulary
-from planloop.grounding.ground_task import GroundTask, Operator, Term
-from planloop.planning import State, Step, tidy
-
-
-class StateTable:
-    """All states, numbered breadth first from the initial one, with their distances once it is `complete`."""
-
-    def __init__(self, task: GroundTask) -> None:
-        self.task = task
-        self.states = [task.initial]
-        self.number_of = {task.initial: 0}
-        self.arrivals: list[list[tuple[int, Operator, float]]] = [[]]
-        self.distances: list[float] = []
-        self._onward: list[tuple[Step, int] | None] = []
-
-    @property
-    def complete(self) -> bool:
-        return bool(self.distances)
-
-    def fill(self, budget: Budget, max_work: float = inf, max_states: float = inf) -> bool:
-        """Whether the table is complete. It gives up as soon as it foresees more than `max_work`, in simple moves."""
-        states, number_of, arrivals = self.states, self.number_of, self.arrivals
-        work = 0.0
-        for source, origin in enumerate(states):
-            # The states in waiting will take about as much work each as those before them.
-            foreseen = work * len(states) / max(source, 100)
-            if max(work, foreseen) > max_work or len(states) > max_states:
-                return False
-            found = list(self.task.moves(origin, budget))
-            for operator, state, cost in found:
-                if state not in number_of:
-                    number_of[state] = len(states)
-                    states.append(state)
-                    arrivals.append([])
-                arrivals[number_of[state]].append((source, operator, cost))
-            work += (self.task.state_work + self.task.move_work * len(found)) / 2
-        self._measure(budget)
-        return True
-
-    def ever_holds(self, term: Term) -> bool:
-        return any(map(term.holds, self.states))
-
-    def onward(self, state: int) -> tuple[Step, int] | None:
-        """The first step of a cheapest plan and the state after it; None at a goal or a dead end."""
-        return self._onward[self.number_of[state]]
-
-    def _measure(self, budget: Budget) -> None:
-        """Dijkstra's algorithm, backwards from the goals. Among plans of one cost it prefers the shortest."""
-        best = [(0.0, 0) if self.task.goal.holds(state) else (inf, 0) for state in self.states]
-        onward: list[tuple[Step, int] | None] = [None] * len(best)
-        queue = [(distance, number) for number, distance in enumerate(best) if distance[0] == 0]
-        while queue:
-            budget.check()
-            distance, number = heappop(queue)
-            if distance > best[number]:
-                continue
-            for source, operator, cost in self.arrivals[number]:
-                longer = distance[0] + cost, distance[1] + 1
-                if longer < best[source]:
-                    best[source], onward[source] = longer, (operator.step, self.states[number])
-                    heappush(queue, (longer, source))
-        self._onward, self.distances = onward, [cost for cost, _ in best]
-
-
-@dataclass(frozen=True)
-class Transition:
-    """The step leads from state number `source` to state number `target`."""
-
-    source: int
-    step: Step
-    target: int
+from planloop.grounding.ground_task import GroundTask
+from planloop.planning import State, tidy
+from planloop.search.bounds import StateBounds, Transition
 
 
 @dataclass(frozen=True)
@@ -93,20 +25,54 @@ class StateSpace:
         return frozenset(number for number, distance in enumerate(self.distances) if distance == inf)
 
 
-def enumerate_states(
-    task: GroundTask, vocabulary: FactVocabulary, max_states: int, budget: Budget
-) -> StateSpace | None:
-    table = StateTable(task)
-    if not table.fill(budget, max_states=max_states) or len(table.states) > max_states:
-        return None
+def state_space(task: GroundTask, vocabulary: FactVocabulary, max_states: int, budget: Budget) -> StateSpace:
+    arrivals = explore(task, budget, max_states=max_states)
+    table = distance_table(task, arrivals, budget)
+    number_of = {state: number for number, state in enumerate(arrivals)}
     edges = dict.fromkeys(
-        Transition(source, operator.step, target)
-        for target, arrivals in budget.paced(enumerate(table.arrivals))
-        for source, operator, _ in arrivals
+        Transition(number_of[source], step, number_of[target], cost)
+        for transitions in budget.paced(arrivals.values())
+        for source, step, target, cost in transitions
     )
     return StateSpace(
-        tuple(map(vocabulary.decode, budget.paced(table.states))),
+        tuple(map(vocabulary.decode, budget.paced(arrivals))),
         tuple(sorted(edges, key=lambda edge: edge.source)),
-        tuple(map(tidy, table.distances)),
-        frozenset(number for number, state in enumerate(table.states) if task.goal.holds(state)),
+        tuple(tidy(bounds.upper) for bounds in table.values()),
+        frozenset(number for state, number in number_of.items() if task.goal.holds(state)),
     )
+
+
+def explore(
+    task: GroundTask, budget: Budget, max_work: float = inf, max_states: float = inf
+) -> dict[int, list[Transition]]:
+    """Every reachable state, breadth first, with the transitions into it. Raises `TooLargeError` past either limit."""
+    states, work = [task.initial], 0.0
+    arrivals: dict[int, list[Transition]] = {task.initial: []}
+    for done, source in enumerate(states):
+        # The states in waiting will take about as much work each as those before them.
+        foreseen = work * len(states) / max(done, 100)
+        if max(work, foreseen) > max_work or len(states) > max_states:
+            raise TooLargeError
+        work += task.state_work
+        for operator, target, cost in task.moves(source, budget):
+            if target not in arrivals:
+                states.append(target)
+                arrivals[target] = []
+            arrivals[target].append(Transition(source, operator.step, target, cost))
+            work += task.move_work
+    return arrivals
+
+
+def distance_table(task: GroundTask, arrivals: dict[int, list[Transition]], budget: Budget) -> dict[int, StateBounds]:
+    """Dijkstra's algorithm, backwards from the goal states. Among plans of one cost it prefers the shortest."""
+    table = {state: StateBounds(0, 0) if task.goal.holds(state) else StateBounds(inf, inf) for state in arrivals}
+    queue = sorted((0.0, 0, state) for state in arrivals if task.goal.holds(state))
+    while queue:
+        budget.check()
+        distance, steps, state = heappop(queue)
+        for transition in arrivals[state]:
+            cost, known = distance + transition.cost, table[transition.source]
+            if (cost, steps + 1) < (known.upper, known.steps):
+                table[transition.source] = StateBounds(cost, cost, steps + 1, transition)
+                heappush(queue, (cost, steps + 1, transition.source))
+    return table

@@ -1,92 +1,95 @@
-"""Search in one task: every question has a budget, and what one call on the clock learns serves the next."""
+"""Search in one task, whatever its kind. What a question's budget does not cover is reported as unknown."""
 
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache, partial
 from weakref import WeakValueDictionary
 
-from planloop.grounding.budget import GRACE, Budget, Memo, OutOfTimeError, TooLargeError
-from planloop.planning import State, Task, World
+from planloop.grounding.budget import Budget, Memo, OutOfTimeError, TooLargeError
+from planloop.planning import State, Step, Task, Trace, World
+from planloop.search.distances import MAX_STORED_STEPS, Distances
 from planloop.search.grounded import Grounded
 from planloop.search.kairos import find_kairos, kairos_distances
 from planloop.search.records import Method, Reachability
-from planloop.search.state_space import StateSpace, enumerate_states
+from planloop.search.simulators import GroundSimulator, LiftedSimulator, Simulator
+from planloop.search.state_space import StateSpace, state_space
 
-_POLL_SECONDS = 0.05
+MAX_WITNESS_STEPS = 2_000_000
+_MAX_REMEMBERED_STATES = 100_000
 
 
 class TaskSearch:
-    """A task's search, begun when first asked. Threads may share one: their calls take turns, each within its budget.
+    """Grounds the task once, for all threads. A question on the clock also goes on from what the last one learned.
 
-    `seconds` covers all the work of a call, grounding included; what is not known by then is reported as unknown.
-    Setting `cancel` ends a call with `CancelledError`.
+    Under a budget of work it starts afresh, so that its answer owes nothing to earlier questions.
     """
 
     def __init__(self, task: Task) -> None:
         self.task = task
-        self._lock = threading.Lock()
         self._grounded = Memo(partial(Grounded, task))
+        self._learned: Distances | None = None
+        self._lock = threading.Lock()
 
-    @property
-    def method(self) -> Method:
-        """How distances are found where `turn` gives None."""
-        return "too-large" if self.task.classical else "kairos" if find_kairos() else "no-kairos"
-
-    def reachability(
-        self, states: Sequence[State], seconds: float = 2, cancel: threading.Event | None = None
-    ) -> tuple[Reachability, ...]:
-        """An entry for each state of a trace."""
-        return self.distances(states, Budget.of(seconds, cancel), witnesses=True)
-
-    def distances(
-        self, states: Sequence[State], budget: Budget, *, exact: bool = True, witnesses: bool = False
-    ) -> tuple[Reachability, ...]:
-        """As `reachability`, within any budget. The options are those of `Distances.along`."""
-        if not self.task.classical:
-            return kairos_distances(self.task, states, budget)
-        with self.turn(budget) as grounded:
-            if grounded is None:
-                return (Reachability(),) * len(states)
-            trace = grounded.encode(states, budget.extended(GRACE))
-            return tuple(grounded.distances.along(trace, budget, exact=exact, witnesses=witnesses))
-
-    def from_start(self, budget: Budget, *, exact: bool = True, witnesses: bool = False) -> Reachability:
-        """The entry of `distances` for the initial state."""
-        return self.distances([World(self.task).state()], budget, exact=exact, witnesses=witnesses)[0]
-
-    def state_space(
-        self, max_states: int, seconds: float = 5, cancel: threading.Event | None = None
-    ) -> StateSpace | None:
-        """None if the task has more states than `max_states`, or they cannot be listed in time."""
-        budget = Budget.of(seconds, cancel)
-        with self.turn(budget) as grounded, suppress(OutOfTimeError):
-            return (
-                None if grounded is None else enumerate_states(grounded.whole, grounded.vocabulary, max_states, budget)
-            )
+    def grounded(self, budget: Budget) -> Grounded | None:
+        """None if the task is not classical, or too large for the budget."""
+        budget.heed_cancel()
+        with suppress(OutOfTimeError, TooLargeError):
+            return self._grounded.get(budget) if self.task.classical else None
         return None
 
-    @contextmanager
-    def turn(self, budget: Budget) -> Iterator[Grounded | None]:
-        """The grounded task, for this thread alone; None if it is not classical, or does not come in time.
+    def simulator(self, plan: Sequence[Step], budget: Budget) -> Simulator:
+        if grounded := self.grounded(budget):
+            return GroundSimulator(self.task, grounded.whole, plan, budget)
+        return LiftedSimulator(self.task, plan, budget)
 
-        A budget of work gets a copy of its own, so that its answers owe nothing to earlier calls.
+    def distances(
+        self,
+        trace: Trace,
+        budget: Budget,
+        *,
+        exact: bool = True,
+        solution: Sequence[Step] = (),
+        most_steps: int = MAX_STORED_STEPS,
+    ) -> tuple[list[Reachability], Method]:
+        """An entry for each state, and how they were found. `solution` is a plan that is already known.
+
+        The other options are those of `Distances.along`.
         """
-        budget.heed_cancel()
-        grounded = None
+        if not self.task.classical:
+            return kairos_distances(self.task, trace, budget), "kairos" if find_kairos() else "no-kairos"
+        if (grounded := self.grounded(budget)) is None:
+            return [Reachability()] * len(trace), "too-large"
+        learned = None
+        if not budget.repeatable:
+            # It is taken away meanwhile, so that no other thread uses it.
+            with self._lock:
+                learned, self._learned = self._learned, None
+        distances = learned or Distances(grounded)
+        distances.adopt(solution)
+        found = distances.along(trace, budget, exact=exact, most_steps=most_steps), distances.method
+        if not budget.repeatable and len(distances.bounds) < _MAX_REMEMBERED_STATES:
+            self._learned = distances
+        return found
+
+    def reachability(self, trace: Trace, seconds: float = 2) -> list[Reachability]:
+        """An entry for each state, with its witness."""
+        return self.distances(trace, Budget.of(seconds), most_steps=MAX_WITNESS_STEPS)[0]
+
+    def from_state(self, state: State, budget: Budget, *, exact: bool = True) -> Reachability:
+        (entry,), _ = self.distances(Trace(state), budget, exact=exact)
+        return entry
+
+    def from_start(self, budget: Budget, *, exact: bool = True) -> Reachability:
+        return self.from_state(World(self.task).state(), budget, exact=exact)
+
+    def state_space(self, max_states: int, seconds: float = 5) -> StateSpace | None:
+        """None if the task has more states than `max_states`, or they cannot be listed in time."""
+        budget = Budget.of(seconds)
         with suppress(OutOfTimeError, TooLargeError):
-            grounded = self._grounded.get(budget) if self.task.classical else None
-        if grounded is None or budget.repeatable:
-            yield grounded and grounded.afresh(budget)
-            return
-        while not self._lock.acquire(timeout=min(_POLL_SECONDS, budget.left)):
-            if budget.spent():
-                yield None
-                return
-        try:
-            yield grounded
-        finally:
-            self._lock.release()
+            if grounded := self.grounded(budget):
+                return state_space(grounded.whole, grounded.vocabulary, max_states, budget)
+        return None
 
 
 _in_use: WeakValueDictionary[Task, TaskSearch] = WeakValueDictionary()

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias, get_args
 from planloop.diagnosis import Optimality, PointOfNoReturn, analyse
 from planloop.errors import InputError
 from planloop.modelling import Evidence
-from planloop.planning import Step
+from planloop.planning import Step, Trace
 from planloop.search import Reachability, search_of
 from planloop.teaching.attempts import Refusal, read_step, refusal_of
 from planloop.teaching.play import Play
@@ -54,7 +54,7 @@ def look_ahead(play: Play, seconds: float) -> Lookahead:
         optimality = next((each for each in findings if isinstance(each, Optimality)), None)
         return Lookahead(seconds, Reachability(True, 0, 0), optimality=optimality)
     if play.world().applicable_steps():
-        (entry,) = search.reachability([play.state], seconds)
+        (entry,) = search.reachability(Trace(play.state), seconds)
     else:
         entry = Reachability(False, inf, proof="search")
     return Lookahead(seconds, entry, _point_of_no_return(play, seconds) if entry.reachable is False else None)

@@ -69,7 +69,7 @@ class WitnessSearch:
         """Searches for a step whose effects differ, and then on from there. In one search, heuristics miss the way."""
         easier = replace(self._product, problem=replace(self._product.problem, goal=EFFECTS_DIFFERED))
         if (way := TaskSearch(easier).from_start(budget.share(0.6), exact=False).witness) is not None:
-            (onward,) = self._search.distances([validate(self._product, way).states[-1]], budget, exact=False)
+            onward = self._search.from_state(validate(self._product, way).states[-1], budget, exact=False)
             if onward.witness is not None:
                 self._offer(steps_of([*way, *onward.witness]), budget.extended(1))
 

@@ -1,71 +1,72 @@
-"""Running a plan's steps, and any others, from any state: what the search for a repair needs of a task.
-
-Positions count the plan's steps from 0. States are whatever a simulator hands out, and can be hashed.
-"""
+"""Running a plan's steps, and any others, from any state. A state is an integer, and positions count steps from 0."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from itertools import accumulate
 from math import inf
 from operator import and_
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias
 
 from planloop.grounding.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import GroundTask, Operator, bits, union
 from planloop.planning import Atom, Change, FunctionTerm, NumericError, Step, Task, ValueChange, World, conjuncts
 from planloop.validation import is_well_formed
 
-MAX_FACTS = 20_000
-"""The facts that may change in a search without grounding. Each is a bit of every state."""
+MAX_BITS = 20_000
 
-_State = TypeVar("_State", bound=Hashable)
+_Item: TypeAlias = Atom | tuple[FunctionTerm, float]
+"""A fact, or a fluent with one of its values."""
 
 
-class Simulator(ABC, Generic[_State]):
-    """Runs steps for one plan, and charges the work to `budget`."""
+class Simulator(ABC):
+    """Runs steps for one plan, and charges the work to `budget`.
 
-    def __init__(self, task: Task, plan: Sequence[Step], initial: _State, budget: Budget) -> None:
-        self.initial, self.budget = initial, budget
+    A *flaw* is a condition, of a step or of the goal, that is false when every step takes effect whether or not it can.
+    """
+
+    def __init__(self, task: Task, plan: Sequence[Step], initial: int, budget: Budget) -> None:
+        self.plan, self.initial, self.budget = plan, initial, budget
         self.well_formed = [is_well_formed(task, step) for step in plan]
-        self._successors: dict[_State, list[tuple[Step, _State]]] = {}
-        self._flaws: dict[tuple[int, _State], int] = {}
+        self._flaws: dict[tuple[int, int], int] = {}
 
     @abstractmethod
-    def take(self, position: int, state: _State) -> _State | None:
+    def successors(self, state: int) -> list[tuple[Step, int]]:
+        """Every step that can run, in a repeatable order, with the state after it."""
+
+    @abstractmethod
+    def take(self, position: int, state: int) -> int | None:
         """The state after the plan's step at that position, or None if it cannot run."""
 
     @abstractmethod
-    def least_edits(self, position: int) -> Callable[[_State], int]:
+    def force(self, position: int, state: int) -> tuple[int, int]:
+        """The flaws of the plan's step at that position, and the state after it takes effect all the same."""
+
+    @abstractmethod
+    def unmet_goals(self, state: int) -> int: ...
+
+    def run(self, positions: Iterable[int], state: int) -> int | None:
+        """The state after the plan's steps at these positions, or None if one cannot run."""
+        for position in positions:
+            if (after := self.take(position, state)) is None:
+                return None
+            state = after
+        return state
+
+    def least_edits(self, position: int) -> Callable[[int], int]:
         """For a state, a lower bound on the edits that the plan needs from that position on."""
+        return lambda _: 0
 
-    def successors(self, state: _State) -> list[tuple[Step, _State]]:
-        """Every step that can run and that changes something, in a repeatable order, with the state after it."""
-        if state not in self._successors:
-            self._successors[state] = [move for move in self._moves(state) if move[1] != state]
-        return self._successors[state]
-
-    def flaws(self, position: int, state: _State) -> int:
-        """About how many conditions fail from that position on, the goal's included: 0 exactly if none does."""
+    def flaws(self, position: int, state: int) -> int:
+        """About how many flaws the plan has from that position on. It is 0 exactly if the rest reaches the goal."""
         passed = []
-        while position < len(self.well_formed) and (position, state) not in self._flaws:
+        while position < len(self.plan) and (position, state) not in self._flaws:
             lacking, after = self.force(position, state)
             passed.append((position, state, lacking))
             position, state = position + 1, after
-        total = self._flaws[position, state] if (position, state) in self._flaws else self._unmet_goals(state)
+        total = self._flaws[position, state] if (position, state) in self._flaws else self.unmet_goals(state)
         for earlier, before, lacking in reversed(passed):
             total = self._flaws[earlier, before] = total + lacking
         return total
-
-    @abstractmethod
-    def _moves(self, state: _State) -> list[tuple[Step, _State]]: ...
-
-    @abstractmethod
-    def force(self, position: int, state: _State) -> tuple[int, _State]:
-        """How many conditions the step lacks, and the state after it takes effect all the same."""
-
-    @abstractmethod
-    def _unmet_goals(self, state: _State) -> int: ...
 
 
 class _Regression(NamedTuple):
@@ -85,7 +86,7 @@ class _Regression(NamedTuple):
     early: int = -1
 
 
-class GroundSimulator(Simulator[int]):
+class GroundSimulator(Simulator):
     """For a grounded task. Regression tells what the rest of the plan lacks, without running it."""
 
     def __init__(self, task: Task, ground: GroundTask, plan: Sequence[Step], budget: Budget) -> None:
@@ -115,7 +116,7 @@ class GroundSimulator(Simulator[int]):
         needs, forbids, clashes, _, _ = self._rests[position]
         return clashes + (needs & ~state | forbids & state).bit_count()
 
-    def _moves(self, state: int) -> list[tuple[Step, int]]:
+    def successors(self, state: int) -> list[tuple[Step, int]]:
         return [(move.operator.step, move.state) for move in self._ground.moves(state, self.budget)]
 
     def force(self, position: int, state: int) -> tuple[int, int]:
@@ -128,7 +129,7 @@ class GroundSimulator(Simulator[int]):
                 best = lacking, move.state
         return best or (1, state)
 
-    def _unmet_goals(self, state: int) -> int:
+    def unmet_goals(self, state: int) -> int:
         needs, forbids = self._ground.goal
         return (needs & ~state | forbids & state).bit_count()
 
@@ -159,86 +160,74 @@ class GroundSimulator(Simulator[int]):
         return needs, forbids, adds | needs & ~deletes & ~unsure, (deletes | forbids) & ~adds & ~unsure, unsure
 
 
-class _Difference(NamedTuple):
-    """A state: a bit for each fact in which it differs from the initial one, and its values but for counters."""
-
-    flipped: int
-    values: frozenset[tuple[FunctionTerm, float]]
-
-
-class LiftedSimulator(Simulator[_Difference]):
+class LiftedSimulator(Simulator):
     """For a task with numbers, or one too large to ground. One world is moved from state to state.
 
-    After `TooLargeError` or `InputError` it is of no further use.
+    A state has a bit for each fact or value in which it differs from the initial one. After `TooLargeError` or
+    `InputError` the simulator is of no further use.
     """
 
     def __init__(self, task: Task, plan: Sequence[Step], budget: Budget) -> None:
-        self._world, self._plan, self._counters = World(task), plan, task.counters
-        values = frozenset(task.without_counters(self._world.state()).values.items())
-        self._at = _Difference(0, values)
-        self._facts: list[Atom] = []
-        self._bits: dict[Atom, int] = {}
-        super().__init__(task, plan, self._at, budget)
-        self._malformed = list(accumulate((not formed for formed in reversed(self.well_formed)), initial=0))[::-1]
+        super().__init__(task, plan, 0, budget)
+        self._task, self._world, self._at = task, World(task), 0
+        self._items: list[_Item] = []
+        self._bits: dict[_Item, int] = {}
         self._goals = list(conjuncts(task.goal))
-        self._step_work = 25 + len(values) // 4 + 200 * len(task.domain.axioms)
+        self._step_work = 12 + 100 * len(task.domain.axioms)
 
-    def take(self, position: int, state: _Difference) -> _Difference | None:
-        step = self._plan[position]
-        return self._after(step, state) if self.well_formed[position] and self._visit(state).allows(step) else None
+    def successors(self, state: int) -> list[tuple[Step, int]]:
+        self.budget.check(len(self._task.domain.actions) * (20 + len(self._task.objects)))
+        steps = self._world_in(state).applicable_steps(self.budget.check)
+        return [(step, after) for step in steps if (after := self._after(step, state)) is not None]
 
-    def least_edits(self, position: int) -> Callable[[_Difference], int]:
-        return lambda _: self._malformed[position]
+    def take(self, position: int, state: int) -> int | None:
+        step = self.plan[position]
+        return self._after(step, state) if self.well_formed[position] and self._world_in(state).allows(step) else None
 
-    def _moves(self, state: _Difference) -> list[tuple[Step, _Difference]]:
-        task = self._world.task
-        self.budget.check(len(task.domain.actions) * (20 + len(task.objects)))
-        steps = self._visit(state).applicable_steps(self.budget.check)
-        return [(step, after) for step in steps if (after := self._after(step, state))]
-
-    def force(self, position: int, state: _Difference) -> tuple[int, _Difference]:
+    def force(self, position: int, state: int) -> tuple[int, int]:
         if not self.well_formed[position]:
             return 1, state
-        runs = self._visit(state).allows(self._plan[position])
-        after = self._after(self._plan[position], state)
-        return int(not runs or after is None), after or state
+        runs = self._world_in(state).allows(self.plan[position])
+        after = self._after(self.plan[position], state)
+        return (1, state) if after is None else (int(not runs), after)
 
-    def _unmet_goals(self, state: _Difference) -> int:
+    def unmet_goals(self, state: int) -> int:
         self.budget.check(2 * len(self._goals))
-        world = self._visit(state)
-        return sum(not world.holds(goal) for goal in self._goals)
+        world = self._world_in(state)
+        return sum(not world.satisfies(goal) for goal in self._goals)
 
-    def _visit(self, state: _Difference) -> World:
-        self.budget.check(self._step_work // 2)
-        world, at = self._world, self._at
-        if state is not at:
-            flipped = [self._facts[number] for number in bits(state.flipped ^ at.flipped)]
-            self.budget.charge(2 * len(flipped))
-            gone, come = dict(at.values - state.values), dict(state.values - at.values)
-            updated = tuple(ValueChange(term, gone.get(term), come.get(term)) for term in gone | come)
-            added, deleted = (tuple(fact for fact in flipped if (fact in world) == true) for true in (False, True))
-            world.redo(Change(added, deleted, 0, updated))
-            self._at = state
-        world.renew_budget()
+    def _world_in(self, state: int) -> World:
+        world, differing = self._world, [self._items[number] for number in bits(state ^ self._at)]
+        self.budget.check(self._step_work + 2 * len(differing))
+        facts = [item for item in differing if isinstance(item, Atom)]
+        values = [item for item in differing if not isinstance(item, Atom)]
+        updated = [ValueChange(term, value, None) for term, value in values if world.values.get(term) == value]
+        updated += [ValueChange(term, None, value) for term, value in values if world.values.get(term) != value]
+        added, deleted = [fact for fact in facts if fact not in world], [fact for fact in facts if fact in world]
+        world.redo(Change(tuple(added), tuple(deleted), 0, tuple(updated)))
+        self._at = state
         return world
 
-    def _after(self, step: Step, state: _Difference) -> _Difference | None:
+    def _after(self, step: Step, state: int) -> int | None:
         try:
-            change = self._visit(state).apply(step)
+            change = self._world_in(state).apply(step)
         except NumericError:
             return None
-        if len(self._facts) + len(change.added) + len(change.deleted) > MAX_FACTS:
-            raise TooLargeError
-        self.budget.charge(len(change.added) + len(change.deleted))
-        values = state.values
-        if updated := [each for each in change.updated if each.term.function not in self._counters]:
-            values -= {(each.term, each.before) for each in updated}
-            values |= {(each.term, each.after) for each in updated if each.after is not None}
-        self._at = _Difference(state.flipped ^ union(map(self._bit, change.added + change.deleted)), values)
+        items: list[_Item] = [*change.added, *change.deleted]
+        for term, before, after, _ in change.updated:
+            if before is not None and term.function in self._task.counters:
+                # Only the metric reads it, so its value must not tell states apart.
+                self._world.values[term] = before
+            else:
+                items += ((term, value) for value in (before, after) if value is not None)
+        self.budget.charge(len(items))
+        self._at = state ^ union(map(self._bit, items))
         return self._at
 
-    def _bit(self, fact: Atom) -> int:
-        if fact not in self._bits:
-            self._bits[fact] = 1 << len(self._facts)
-            self._facts.append(fact)
-        return self._bits[fact]
+    def _bit(self, item: _Item) -> int:
+        if item not in self._bits:
+            if len(self._items) == MAX_BITS:
+                raise TooLargeError
+            self._bits[item] = 1 << len(self._items)
+            self._items.append(item)
+        return self._bits[item]
