@@ -161,6 +161,20 @@ def test_without_a_small_repair_the_first_failure_is_still_mended():
     assert "To get further, start by swapping steps 3 and 4." in why.feedback("slip")
 
 
+def test_a_mend_keeps_what_the_failing_step_was_for():
+    task = blocks("a b c d e f g hi j", "abcdefghij")
+
+    def mended(steps):
+        mend = find_mend(TaskSearch(task), validate(task, plan(steps)), Budget.of_work(2))
+        return mend and [str(step) for step in repair_by(plan(steps).steps, mend.edits).steps]
+
+    assert mended("pick-up h, stack h j") == ["(unstack h i)", "(stack h j)"]
+    # Putting A down, or dropping both steps, would get further with fewer edits.
+    steps = mended("pick-up a, stack a i, pick-up f, stack f g")
+    assert steps is None or "(stack a i)" in steps
+    assert mended("pick-up f, stack f f, pick-up a") is None
+
+
 def test_no_advice_rests_on_a_doubtful_reading():
     why = explain(sussman(), replace(changed(1, 2), reading=Reading(doubts=("rival",))))
     assert (why.repair, why.slip, why.analysis.causes, why.analysis.findings) == (None, None, (), ())

@@ -1,6 +1,6 @@
 """Where a plan has no small repair, a few edits that at least get it past its first failure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -10,9 +10,10 @@ from planloop.diagnosis.moves import exchanges
 from planloop.diagnosis.records import Edit, Mend, Repair
 from planloop.diagnosis.schedules import schedule_mends
 from planloop.grounding.budget import Budget, OutOfTimeError
-from planloop.planning import Plan
+from planloop.planning import Atom, Plan, Step, Task
 from planloop.search import TaskSearch
-from planloop.validation import Validation, validate
+from planloop.structure import structure_of
+from planloop.validation import Validation, is_well_formed, validate
 
 _WIDTH, _REACH = 40, 4
 _MAX_DEAD_ENDS = 3
@@ -30,11 +31,11 @@ def find_mend(search: TaskSearch, validation: Validation, budget: Budget) -> Men
 
 
 def _mends(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[tuple[Mend, Validation]]:
-    """The candidates that get further, each with the verdict on the edited plan."""
+    """The candidates that get further and keep to what the plan intends, each with the verdict on the edited plan."""
     task, steps, failed = search.task, validation.plan.steps, validation.failed_step or 0
     candidates = schedule_mends(task, validation, budget) if task.temporal else _candidates(search, validation, budget)
     for candidate in candidates:
-        if candidate.steps:
+        if candidate.steps and _keeps_intent(task, validation, candidate.edits):
             trial = validate(task, Plan(candidate.steps))
             numbers = {line.new: line.old for line in aligned(steps, candidate.edits)}
             fails_at = numbers[trial.failed_step] if trial.failed_step else None
@@ -42,6 +43,28 @@ def _mends(search: TaskSearch, validation: Validation, budget: Budget) -> Iterat
             if trial.feasible or (failed and fails_at and (fails_at != failed if task.temporal else fails_at > failed)):
                 yield Mend(candidate.edits, fails_at), trial
             budget.check(50 * len(steps))
+
+
+def _keeps_intent(task: Task, validation: Validation, edits: Sequence[Edit]) -> bool:
+    """Whether the new steps add all that those taken out were to add, as "unstack A from B" does for "pick up A".
+
+    The failing step may also go if its effects hold already.
+    """
+
+    def adds(step: Step | None) -> set[Atom]:
+        if step is None or not is_well_formed(task, step):
+            return set()
+        schema = structure_of(task).schemas[step.action]
+        return {atom.bound(schema.action.bind(step.args)) for atom in schema.merged.adds}
+
+    supplied = {fact for edit in edits for fact in adds(edit.new)}
+    for edit in edits:
+        if edit.kind in ("remove", "replace"):
+            intended = adds(validation.plan[edit.step - 1])
+            holding = validation.states[-1].facts if edit.step == validation.failed_step else frozenset()
+            if not intended or intended - supplied - holding:
+                return False
+    return True
 
 
 def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Repair]:
