@@ -25,7 +25,7 @@ from planloop.search import Reachability, Solution
 from planloop.store import LOCAL_OWNER, Store
 from planloop.validation import Validation
 
-# These take long to import, so the functions that need them do it.
+# These take long to import, so that is left to the functions that need them.
 if TYPE_CHECKING:
     from pandas import DataFrame
 

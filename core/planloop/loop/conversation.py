@@ -42,7 +42,8 @@ class Conversation:
             room = (context_tokens - _TOKENS_FOR_ANSWER) * _CHARACTERS_PER_TOKEN
         room -= len(self.system) + len(self.request)
         messages: list[Message] = []
-        for past in reversed({"none": (), "last": self.rounds[-1:], "all": self.rounds}[self.history]):
+        remembered = {"none": (), "last": self.rounds[-1:], "all": self.rounds}[self.history]
+        for past in reversed(remembered):
             if not past.feedback:
                 continue
             # Some servers refuse a message with no content.

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from planloop.errors import CancelledError, PlanLoopError
 from planloop.loop.analyses import with_analyses
@@ -30,32 +30,22 @@ Work: TypeAlias = Callable[[Task, Run, threading.Event | None], Run]
 _Record = TypeVar("_Record", bound=Playable)
 
 
+@dataclass
 class Driver:
-    """Plays one run from wherever it stands, and hands each new state of it to `save`.
+    """Plays one run from wherever it stands, and hands each new state of it to `write`.
 
     The planner is opened only once it is needed, as that may be a download. `strategy` is the function behind a
     custom feedback strategy. `cancel`, `on_text` and `on_wait` are those of a model's `Request`.
     """
 
-    recorded_errors: tuple[type[Exception], ...] = (PlanLoopError,)
+    open_planner: Callable[[], Planner]
+    write: Callable[[Any], None] = lambda _: None
+    strategy: OwnStrategy | None = None
+    cancel: threading.Event = field(default_factory=threading.Event)
+    on_text: Callable[[str], None] | None = None
+    on_wait: Callable[[str], None] | None = None
+    recorded_errors: ClassVar[tuple[type[Exception], ...]] = (PlanLoopError,)
     """These end the run with an outcome that explains them. Any other ends it too, and is then raised."""
-
-    def __init__(
-        self,
-        open_planner: Callable[[], Planner],
-        save: Callable[[Any], None] = lambda _: None,
-        *,
-        strategy: OwnStrategy | None = None,
-        cancel: threading.Event | None = None,
-        on_text: Callable[[str], None] | None = None,
-        on_wait: Callable[[str], None] | None = None,
-    ) -> None:
-        self._open_planner = open_planner
-        self._save = save
-        self._strategy = strategy
-        self._on_text = on_text
-        self._on_wait = on_wait
-        self.cancel = cancel or threading.Event()
 
     def play(self, task: Task, run: Run, *, even_if_unsolvable: bool = False, stored: bool = False) -> Run:
         """Asks, judges and tells until the run ends or waits for a person. Returns it with its outcome.
@@ -71,7 +61,7 @@ class Driver:
             for state in states:
                 if latest is None:
                     # A store that cannot be written is found out before any answer is paid for.
-                    self._save(state)
+                    self.write(state)
                     latest = state
                 else:
                     latest = self.save(state)
@@ -87,7 +77,7 @@ class Driver:
     def save(self, record: _Record) -> _Record:
         """Saves the record. If that fails, as on a full disk, the run goes on and says so at its end."""
         try:
-            self._save(record)
+            self.write(record)
         except PlanLoopError as error:
             if record.outcome != "running":
                 return replace(record, message=f"{record.message} Not saved: {error}".strip())
@@ -105,14 +95,14 @@ class Driver:
 
     @cached_property
     def planner(self) -> Planner:
-        return self._open_planner()
+        return self.open_planner()
 
     def prepare(self) -> None:
         """Finds a missing key, or downloads the model, before the run begins."""
         _ = self.planner
 
     def ask(self, turn: Turn) -> Reply:
-        request = replace(turn.request, cancel=self.cancel, on_text=self._on_text, on_wait=self._on_wait)
+        request = replace(turn.request, cancel=self.cancel, on_text=self.on_text, on_wait=self.on_wait)
         return ask(self.planner, replace(turn, request=request))
 
     def replies(self, task: Task, run: Run) -> Iterable[Reply]:
@@ -127,6 +117,7 @@ class Driver:
         return nullcontext()
 
     def compute(self, work: Work, task: Task, run: Run) -> Run:
+        """Does a stage that searches. An experiment may send it to a cluster instead."""
         with self.searching():
             return work(task, run, self.cancel)
 
@@ -135,7 +126,9 @@ class Driver:
         # This reference keeps the task's search in memory, so that later rounds reuse what earlier ones found.
         _search = search_of(task)
         if not all(past.analysis.effort for past in run.iterations):
-            run = self.compute(_with_earlier_analyses, task, run)
+            # A run that is resumed may have been analysed by another version.
+            with self.searching():
+                run = with_analyses(run, cancel=self.cancel)
         if not run.iterations and not even_if_unsolvable:
             run = self.compute(refuse_if_unsolvable, task, run)
         if run.outcome == "unsolvable":
@@ -146,7 +139,7 @@ class Driver:
         try:
             while True:
                 if run.iterations and run.iterations[-1].feedback is None:
-                    run = self.compute(partial(finish_round, strategy=self._strategy), task, run)
+                    run = self.compute(partial(finish_round, strategy=self.strategy), task, run)
                 if is_over(run):
                     break
                 yield run
@@ -174,8 +167,3 @@ class Driver:
                 raise
             return replies, error
         return replies, None
-
-
-def _with_earlier_analyses(task: Task, run: Run, cancel: threading.Event | None) -> Run:
-    """A run that is resumed may have been analysed by another version."""
-    return with_analyses(run, cancel=cancel)

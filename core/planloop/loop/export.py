@@ -104,7 +104,7 @@ def versioned(record: object) -> dict[str, Any]:
 
 
 def from_data(data: object, kind: type[_Record], name: str) -> _Record:
-    """Data that names no version is of the first."""
+    """A record from its stored data, upgraded to today's version. Data that names no version is of the first."""
     try:
         return _converter.structure(_upgraded(data, kind, 1, name), kind)
     except BaseValidationError as error:
@@ -122,7 +122,8 @@ def _upgraded(data: object, kind: type, version: int, name: str) -> object:
     if kind is Run and isinstance(rounds := data.get("iterations"), list):
         data = data | {"iterations": [_upgraded(each, Iteration, version, name) for each in rounds]}
     for older in range(version, VERSION):
-        data = UPGRADES.get((older, kind), dict)(data)
+        if upgrade := UPGRADES.get((older, kind)):
+            data = upgrade(data)
     return data
 
 

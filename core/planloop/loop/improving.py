@@ -27,7 +27,7 @@ def rating_of(task: Task, valid: Iteration, rounds: Iterable[Iteration]) -> Opti
 
 
 def with_rating(task: Task, valid: Iteration, rounds: Iterable[Iteration]) -> Iteration:
-    """The round with that rating in its analysis."""
+    """The valid round, with the rating from `rating_of` in place of the one that its own analysis gave."""
     others = [finding for finding in valid.analysis.findings if not isinstance(finding, Optimality)]
     return replace(valid, analysis=replace(valid.analysis, findings=(*others, rating_of(task, valid, rounds))))
 

@@ -198,12 +198,11 @@ class Run(Playable):
     @property
     def best(self) -> Iteration | None:
         """The run's result: the first round that settled the task, or under `until="optimal"` the cheapest."""
-        best = None
-        for each in self.iterations:
-            if best is None:
-                best = each if each.settles_task else None
-            elif self.settings.until == "optimal" and each.valid:
-                best = each if is_better(task_of(self.task), each.verdict.cost, best.verdict.cost) else best
+        best = next((each for each in self.iterations if each.settles_task), None)
+        if best and self.settings.until == "optimal":
+            for each in self.iterations:
+                if each.valid and is_better(task_of(self.task), each.verdict.cost, best.verdict.cost):
+                    best = each
         return best
 
     @property

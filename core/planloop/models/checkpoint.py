@@ -147,7 +147,7 @@ def _rope_kind(config: Config) -> str:
 
 
 def _llama3_frequency_factors(config: Config) -> Tensor:
-    """Llama 3 slows its long waves by `factor`, keeps its short ones, and blends those in between."""
+    """Llama 3 divides the low frequencies of its position embedding by `factor`, and the middle ones by less."""
     rope, size = _rope(config), _head_size(config)
     wavelengths = 2 * np.pi * rope["rope_theta"] ** (np.arange(0, size, 2) / size)
     turns = rope["original_max_position_embeddings"] / wavelengths

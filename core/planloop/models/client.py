@@ -8,7 +8,7 @@ from planloop.errors import ModelError, raise_if_cancelled
 from planloop.models.connection import Connection
 from planloop.models.failures import FailedTry
 from planloop.models.messages import Completion, Finish, Request
-from planloop.models.parameters import Dialect, Parameters, dropped_from, ignored_by, recordable, thinks
+from planloop.models.parameters import Dialect, Parameters, dropped_from, ignored_by, thinks
 from planloop.models.presets import DASHSCOPE, LLAMA_CPP, OPENAI, preset_for
 from planloop.models.stream import PartialAnswer, well_formed
 
@@ -52,6 +52,7 @@ class ServerModel:
                 request.on_wait(failure.wait_notice(pause))
             (request.cancel or threading.Event()).wait(pause)
             waited += pause
+        too_long_to_record: Parameters = {name: True for name in ("grammar", "response_format") if name in parameters}
         return Completion(
             text=self._clean(answer.text),
             finish=_FINISHES.get(answer.finish, "stop"),
@@ -59,7 +60,7 @@ class ServerModel:
             prompt_tokens=answer.prompt_tokens,
             completion_tokens=answer.completion_tokens,
             seconds=time.monotonic() - started,
-            sent={"model": self.name, **recordable(parameters)},
+            sent={"model": self.name, **parameters, **too_long_to_record},
             dropped=dropped_from(request, parameters),
             waited=waited,
             ignored=ignored_by(self._preset, parameters, thought=bool(answer.reasoning)),

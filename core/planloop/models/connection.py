@@ -34,7 +34,9 @@ _POLL_SECONDS = 0.1
 _SHORTEST_SECRET = 8
 # The last of these is the package's note to itself that the reply is to be read raw.
 _PLAIN_HEADERS = ("host", "content-length", "x-stainless-raw-response")
-_shared_lock = threading.Lock()
+_certificates = functools.cache(httpx2.create_ssl_context)
+_loops: dict[int, asyncio.AbstractEventLoop] = {}
+_loops_lock = threading.Lock()
 
 _Result = TypeVar("_Result")
 
@@ -52,13 +54,10 @@ class Connection:
         self._secrets = [secret for secret in (key, password, login, *query.values()) if secret]
         self._owns_openai_variables = owns_openai_variables(url)
         self._anthropic_key = key if preset_for(url) == ANTHROPIC else None
-        with _shared_lock:
-            certificates = _certificates()
-        is_remote = not _is_loopback(parts.hostname or "")
-        self._proxy_variable, proxy = _proxy_for(url) if is_remote else ("", None)
+        self._proxy_variable, proxy = _proxy_for(url)
         try:
             http_client = httpx2.AsyncClient(
-                verify=certificates,
+                verify=_certificates(),
                 follow_redirects=False,
                 trust_env=False,
                 proxy=proxy,
@@ -163,10 +162,11 @@ class Connection:
 
 
 def _proxy_for(url: str) -> tuple[str, str | None]:
-    """The variable that sets a proxy for this URL, and the proxy; or no name and None."""
+    """The variable that sets a proxy for this URL, and the proxy; or "" and None. Loopback never has one."""
     parts, proxies = urlsplit(url), urllib.request.getproxies()
     scheme = next((scheme for scheme in (parts.scheme, "all") if proxies.get(scheme)), None)
-    if scheme is None or urllib.request.proxy_bypass(parts.netloc.rpartition("@")[2]):
+    host_and_port = parts.netloc.rpartition("@")[2]
+    if scheme is None or _is_loopback(parts.hostname or "") or urllib.request.proxy_bypass(host_and_port):
         return "", None
     proxy = proxies[scheme] if "://" in proxies[scheme] else f"http://{proxies[scheme]}"
     # Desktops write socks:// for SOCKS 5.
@@ -184,19 +184,10 @@ def _is_caused_by(error: BaseException | None, kind: type[BaseException]) -> boo
     return error is not None and (isinstance(error, kind) or _is_caused_by(error.__cause__ or error.__context__, kind))
 
 
-@functools.cache
-def _certificates() -> ssl.SSLContext:
-    return httpx2.create_ssl_context()
-
-
 def _loop() -> asyncio.AbstractEventLoop:
-    with _shared_lock:
-        return _event_loop(os.getpid())
-
-
-@functools.cache
-def _event_loop(process_id: int) -> asyncio.AbstractEventLoop:
-    """One loop for each process: a forked process does not inherit the thread."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name=f"planloop-requests-{process_id}", daemon=True).start()
-    return loop
+    """This process's event loop. A forked process needs its own, as it does not inherit the thread."""
+    with _loops_lock:
+        if os.getpid() not in _loops:
+            loop = _loops[os.getpid()] = asyncio.new_event_loop()
+            threading.Thread(target=loop.run_forever, name="planloop-requests", daemon=True).start()
+        return _loops[os.getpid()]

@@ -26,15 +26,18 @@ _TIMEOUT_SECONDS = 20
 
 
 def choose_files(repository: str, names: Iterable[str], variant: str) -> list[str]:
-    """The files to fetch: one GGUF model with all its shards, or else a checkpoint."""
+    """The files to fetch: one GGUF model with all its shards, or else a checkpoint, with its small files first."""
     names = sorted(names)
     models = [name for name in names if name.endswith(".gguf") and not _COMPANION.search(name)]
-    if variant and not (models := _with_word(models, re.escape(variant)) or _with_part(models, variant)):
+    if variant:
+        models = _with_word(models, re.escape(variant)) or _with_word(models, f"{re.escape(variant)}[a-z0-9]*")
+    if variant and not models:
         raise ModelError(f"{repository} has no GGUF file with {variant} in its name: check its list of files.")
     if models:
         # A whole model may have "MTP" in its name too, but then all of its files have.
         models = sorted(set(models) - set(_with_word(models, _DRAFT))) or models
         models = next(filter(None, (_with_word(models, mark) for mark in _PREFERRED_QUANTIZATIONS)), models)
+        # The shortest name wins, and a whole file beats shards such as "m-00001-of-00002.gguf".
         chosen = min(models, key=lambda name: (len(_SHARD.sub("", name)), len(name)))
         return [name for name in models if _SHARD.sub(r"-\1", name) == _SHARD.sub(r"-\1", chosen)]
     weights = [name for name in names if _CHECKPOINT_WEIGHTS.fullmatch(name)]
@@ -49,11 +52,6 @@ def choose_files(repository: str, names: Iterable[str], variant: str) -> list[st
 def _with_word(names: list[str], pattern: str) -> list[str]:
     """The names that hold the pattern as a whole word: "F16" is in "m-F16.gguf", but not in "m-BF16.gguf"."""
     return [name for name in names if re.search(rf"(?<![a-z0-9]){pattern}(?![a-z0-9])", name, re.I)]
-
-
-def _with_part(names: list[str], variant: str) -> list[str]:
-    """The names with a word that begins with the variant."""
-    return _with_word(names, f"{re.escape(variant)}[a-z0-9]*")
 
 
 class Download:

@@ -79,11 +79,6 @@ def _lacks_parameter(refusal: str, value: object) -> bool:
     return bool(_UNSUPPORTED.search(refusal)) and not repeats_value and not _ABOUT_THE_VALUE.search(refusal)
 
 
-def recordable(parameters: Parameters) -> Parameters:
-    """The parameters as a run records them: a grammar or a schema shows as True."""
-    return {name: True if name in ("grammar", "response_format") else value for name, value in parameters.items()}
-
-
 def dropped_from(request: Request, sent: Parameters) -> tuple[str, ...]:
     """The parameters that the user chose and the server would not take."""
     chosen: Parameters = {"temperature": request.temperature, "seed": request.seed, "response_format": request.schema}
