@@ -6,10 +6,11 @@ from itertools import pairwise, product
 import pytest
 
 from planloop.pictures import draw_goal, draw_state, draw_trace
+from planloop.pictures.cells import cells_by_search
 from planloop.pictures.contents import Contents
+from planloop.pictures.figures import packed, space
 from planloop.pictures.history import history_of
 from planloop.pictures.inference import roles_of
-from planloop.pictures.packing import as_grid, packed
 from planloop.pictures.roles import Node
 from planloop.pictures.selection import Selection
 from planloop.pictures.svg import Size
@@ -72,12 +73,39 @@ def test_only_what_a_step_moves_changes_its_place_and_is_marked(links):
     film = film_of(task, run(task, "go r a b n2 n3, begin j1, go r b c n1 n2, finish j1"))
     assert film.kind == "boxes"
     for (before, after), (token, box) in zip(
-        pairwise(film.frames), [("r", "object:b"), ("j1", "tray:p7"), ("r", "object:c"), ("j1", "tray:p8")], strict=True
+        pairwise(film), [("r", "object:b"), ("j1", "tray:p7"), ("r", "object:c"), ("j1", "tray:p8")], strict=True
     ):
         old, new = positions(before), positions(after)
         assert {key for key in new if new[key] != old[key]} == {f"object:{token}"} <= marked(after, "changed")
         assert is_within(after, f"object:{token}", box)
-    assert "p3 n1" in words(having(film.frames[-1], "data-key")["object:r"])
+    assert "p3 n1" in words(having(film[-1], "data-key")["object:r"])
+
+
+def test_relations_for_opposite_directions_make_one_road():
+    move = "(:action {0} :parameters (?a ?b) :precondition (and (p ?a) ({0} ?a ?b)) :effect (and (p ?b) (not (p ?a))))"
+    moves = " ".join(map(move.format, ("q1", "q2", "q3", "q4")))
+    links = [f"(q1 {a} {b}) (q2 {b} {a})" for row in ("abc", "def", "ghi") for a, b in pairwise(row)]
+    links += [f"(q3 {a} {b}) (q4 {b} {a})" for column in ("adg", "beh", "cfi") for a, b in pairwise(column)]
+    task = task_from(
+        f"(define (domain d) (:predicates (p ?a) (q1 ?a ?b) (q2 ?a ?b) (q3 ?a ?b) (q4 ?a ?b)) {moves})",
+        f"(define (problem p) (:objects a b c d e f g h i) (:init (p a) {' '.join(links)}) (:goal (p f)))",
+    )
+    at = positions(draw_state(task, World(task).state()))
+    assert at["object:a"][1] == at["object:c"][1] and at["object:a"][0] == at["object:d"][0]
+
+
+def test_a_place_that_is_also_piled_up_is_drawn_once():
+    domain = ROVING.replace("(p5 ?b - t2)", "(p5 ?b - t2) (q ?a ?b - t2)").replace(
+        "(:action begin",
+        """(:action shift :parameters (?a ?from ?to - t2) :precondition (q ?a ?from)
+             :effect (and (not (q ?a ?from)) (q ?a ?to)))
+           (:action climb :parameters (?a ?from ?to - t2) :precondition (and (q ?a ?from) (p5 ?a) (p5 ?to))
+             :effect (and (not (q ?a ?from)) (q ?a ?to) (p5 ?from) (not (p5 ?to))))
+           (:action begin""",
+    )
+    task = task_from(domain, roving(["ab", "bc", "ca", "cd"]).source.problem.replace("(p1 r a)", "(p1 r a) (q c d)"))
+    at = positions(draw_state(task, World(task).state()))
+    assert at["object:c"][0] == at["object:d"][0] and at["object:c"][1] < at["object:d"][1]
 
 
 def test_a_long_line_of_places_is_folded_into_rows():
@@ -95,14 +123,14 @@ def test_the_usual_one_of_two_opposite_facts_is_left_to_the_legend():
              (:action b :parameters (?x) :effect (r ?x)))""",
         f"(define (problem p) (:objects {' '.join(doors)}) (:init {init}) (:goal (q d1)))",
     )
-    said = words(film_of(task, run(task, "a d1")).frames[1])
+    said = words(film_of(task, run(task, "a d1"))[1])
     assert {"q", "No “q” means “p”."} <= set(said) and "p" not in said
 
 
 def test_a_thing_in_two_places_is_shown_in_both():
     task = roving(GRID)
     start = World(task).state()
-    frame = draw_trace(task, [start, start, State(start.facts | {fact("p1 r f")})]).frames[-1]
+    frame = draw_trace(task, [start, start, State(start.facts | {fact("p1 r f")})])[-1]
     assert is_within(frame, "object:r", "object:a") and "p1 f" in words(frame)
 
 
@@ -145,33 +173,33 @@ def test_a_thing_with_too_many_labels_to_carry_is_still_drawn_once():
     domain = ROVING.replace("(p6 ?x - t4)", " ".join(["(p6 ?x - t4)", *flags]).replace(" r)", " ?a - t1)"))
     domain = domain.replace("(p5 ?to)", " ".join(flags).replace(" r)", " ?a)"))
     task = task_from(domain, roving(GRID).source.problem)
-    before, after = map(words, draw_trace(task, run(task, "go r a b n2 n3").states).frames)
+    before, after = map(words, draw_trace(task, run(task, "go r a b n2 n3").states))
     assert before.count("R") == after.count("R") == 1 and {"R:", "a-rather-long-flag-3"} <= set(after)
 
 
 def test_values_are_on_their_objects():
     task = task_from(TANKS, TANKS_PROBLEM)
-    *_, drained, failed = draw_trace(task, run(task, "drain big").states, unmet=[task.goal], failed=True).frames
+    *_, drained, failed = draw_trace(task, run(task, "drain big").states, unmet=[task.goal], failed=True)
     assert {"level 10 → 6", "size 12"} <= set(words(having(drained, "data-key")["object:big"]))
     assert "✗ level 6" in words(having(failed, "data-key")["object:big"]) and "spilt 4" in words(failed)
 
 
 def test_a_timed_plan_has_a_frame_for_each_happening():
     task = task_from(DARKROOM, DARKROOM_PROBLEM)
-    frames = draw_trace(task, validate(task, plan_of("0: dim [4]", "1: expose cat")).states).frames
+    frames = list(draw_trace(task, validate(task, plan_of("0: dim [4]", "1: expose cat")).states))
     assert len(frames) == 5 and "used 0 → 8" in words(frames[3])
 
 
 def test_a_large_state_keeps_the_objects_in_play_and_counts_the_rest():
     task = roving(GRID, things=400)
-    first, last = film_of(task, run(task, "begin j399")).frames
+    first, last = film_of(task, run(task, "begin j399"))
     assert marked(last, "changed") == {"object:j399"} and "object:j1" in marked(last, "unmet")
     assert f"{400 - sum(':j' in key for key in positions(last))} more objects are not shown." in " ".join(words(first))
 
 
 def test_a_change_that_finds_no_room_is_given_in_words():
     task = roving(GRID, things=60)
-    frames = draw_trace(task, run(task, ", ".join(f"begin j{number}" for number in range(60))).states).frames
+    frames = list(draw_trace(task, run(task, ", ".join(f"begin j{number}" for number in range(60))).states))
     for number, frame in enumerate(frames[1:]):
         assert f"object:j{number}" in marked(frame, "changed") or any(
             f"j{number}" in each for each in words(frame)[-2:]
@@ -183,7 +211,7 @@ def test_a_plan_that_goes_to_and_fro_has_each_move_marked():
     steps = "go r a b n2 n3, begin j1, finish j1, go r b c n1 n2"
     states = list(run(task, steps).states)
     wandering = [*states[:2], *[states[2], states[1]] * 5, *states[2:]]
-    for before, after in pairwise(draw_trace(task, wandering).frames):
+    for before, after in pairwise(draw_trace(task, wandering)):
         old, new = positions(before), positions(after)
         assert len(moved := {key for key in new if new[key] != old[key]}) == 1 and moved <= marked(after, "changed")
 
@@ -193,11 +221,11 @@ def test_every_true_fact_of_a_random_task_is_somewhere_in_the_picture(seed):
     task = random_task(random.Random(seed))
     states = walk(task, 6).states
     contents = Contents(Selection(task, roles_of(task), history_of(task, states), "state"))
-    for state, frame in zip(states, map(contents.frames.__getitem__, contents.frame_of), strict=True):
+    for state, frame in zip(states, contents.frames, strict=True):
         labelled = {
-            label.key
+            key
             for labels in frame.labels.values()
-            for label in labels
+            for key, label in labels.items()
             if label.tone != "deleted" and not label.words.startswith("not: ")
         }
         for each in state.facts - labelled:
@@ -205,24 +233,24 @@ def test_every_true_fact_of_a_random_task_is_somewhere_in_the_picture(seed):
             implied = each.predicate in task.static_predicates.union(contents.roles.vacancies)
             assert placed or implied or "more" in labelled or each.predicate in contents.roles.placements
         assert not {key for key in labelled if isinstance(key, tuple)} - state.facts
-    assert len(draw_trace(task, states).frames) == len(states)
+    assert len(draw_trace(task, states)) == len(states)
 
 
 def test_a_grid_with_holes_is_found_whatever_the_order_of_its_places():
     cells = [cell for cell in product(range(7), range(4)) if cell not in [(2, 1), (5, 3), (4, 2)]]
     edges = [(a, b) for a in cells for b in cells if (b[0] - a[0], b[1] - a[1]) in [(1, 0), (0, 1)]]
     random.Random(0).shuffle(cells)
-    found = as_grid(cells, edges)
+    found = cells_by_search(cells, edges)
     assert len(set(found.values())) == len(cells) and max(x for x, _ in found.values()) == 6
     assert all(abs(found[a][0] - found[b][0]) + abs(found[a][1] - found[b][1]) == 1 for a, b in edges)
-    assert as_grid("abc", ["ab", "bc", "ca"]) is None
+    assert not cells_by_search("abcd", ["ab", "bc", "ca", "cd"])
 
 
 def test_packed_rectangles_do_not_overlap():
     chance = random.Random(0)
     sizes = [Size(chance.randint(20, 200), chance.randint(20, 90)) for _ in range(30)]
-    whole, corners = packed(sizes, Size(2, 1), 4)
-    boxes = [(x, y, x + width, y + height) for (x, y), (width, height) in zip(corners, sizes, strict=True)]
+    whole = packed([space(size, number) for number, size in enumerate(sizes)], Size(2, 1), 4)
+    boxes = [(x, y, x + width, y + height) for x, y, width, height in whole.spots.values()]
     for index, (left, top, right, bottom) in enumerate(boxes):
-        assert right <= whole.width and bottom <= whole.height
+        assert right <= whole.size.width and bottom <= whole.size.height
         assert all(right <= a or c <= left or bottom <= b or d <= top for a, b, c, d in boxes[:index])

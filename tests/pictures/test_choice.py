@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from planloop.pictures import draw_causal_links, draw_goal, draw_state, draw_trace
-from planloop.planning import Atom, Phrasebook, State, World
+from planloop.planning import Phrasebook, State, World
 from tests.support.pictures import DOMAINS, KINDS, bundled, film_of, positions, run, task_from, texts, walk, words
 
 every_domain = pytest.mark.parametrize("domain", KINDS)
@@ -20,15 +20,13 @@ def test_every_problem_gets_its_picture_in_frames_of_one_size(domain):
         task = bundled(domain, path.name[:2])
         result = walk(task, 25)
         film = film_of(task, result)
-        assert len(film.frames) == len(result.states)
-        # On a large map there is no room for vehicles.
-        is_large_map = KINDS[domain] == "vehicles" and path.name > "03"
-        assert film.kind == KINDS[domain] or (is_large_map and film.kind == "boxes")
-        roots = [ElementTree.fromstring(frame) for frame in film.frames]
+        assert len(film) == len(result.states)
+        assert film.kind == KINDS[domain]
+        roots = [ElementTree.fromstring(frame) for frame in film]
         assert len({root.get("viewBox") for root in roots}) == 1
         assert all(root.get("role") == "img" and root.get("aria-label") for root in roots)
-        assert len({frozenset(positions(frame)) for frame in film.frames}) == 1
-        assert domain == "market" or words(film.goal)
+        assert len({frozenset(positions(frame)) for frame in film}) == 1
+        assert domain == "market" or words(draw_goal(task))
 
 
 @every_domain
@@ -72,7 +70,7 @@ def test_a_domain_that_loses_a_fact_is_not_drawn_as_if_it_held():
     domain, problem, _ = texts("blocksworld")
     task = task_from(domain.replace("(holding ?x) (clear ?y)\n", "(holding ?x)\n"), problem)
     film = film_of(task, run(task, "unstack c a"))
-    assert film.kind == "towers" and "A is not clear" in words(film.frames[1])
+    assert film.kind == "towers" and "A is not clear" in words(film[1])
 
 
 @pytest.mark.parametrize(
@@ -107,21 +105,15 @@ def test_phrases_stay_text(domain):
     task = replace(task, phrases=Phrasebook(objects={name: f"{nasty}{name}" for name in task.objects}))
     result = walk(task, 5)
     film = film_of(task, result)
-    for picture in filter(None, (*film.frames, film.goal, draw_causal_links(task, result))):
+    for picture in filter(None, (*film, draw_goal(task), draw_causal_links(task, result))):
         assert not any(
             each.tag.endswith("script") or "id" in each.attrib for each in ElementTree.fromstring(picture).iter()
         )
-    assert "&lt;script&gt;" in film.frames[-1]
-
-
-def test_an_unmet_static_fact_is_shown():
-    task = bundled("elevator")
-    film = draw_trace(task, [World(task).state()], unmet=[Atom("has-key", ("cook",))])
-    assert "✗ Needed: the cook has a key" in words(film.frames[0])
+    assert "&lt;script&gt;" in film[-1]
 
 
 def test_threads_draw_the_same_picture():
     task = bundled("elevator", "04")
     result = walk(task, 20)
     with ThreadPoolExecutor(4) as pool:
-        assert len(set(pool.map(lambda _: tuple(film_of(task, result).frames), range(8)))) == 1
+        assert len(set(pool.map(lambda _: tuple(film_of(task, result)), range(8)))) == 1

@@ -3,7 +3,8 @@
 import pytest
 
 from planloop.pictures import draw_causal_links, draw_landmarks, draw_state_space
-from planloop.pictures.layout import Arc, lay_out
+from planloop.pictures.figures import space
+from planloop.pictures.graphs import Edge, Pen, draw_graph
 from planloop.pictures.svg import Size
 from planloop.planning import Atom, Plan, Step
 from planloop.search import Landmark, TaskSearch
@@ -41,10 +42,10 @@ def test_empty_and_malformed_plans_have_causal_graphs(steps, last):
 
 def test_the_state_space_marks_the_path_and_the_dead_ends():
     task = bundled("fuel", "02")
-    space = TaskSearch(task).state_space(500, seconds=30)
-    picture = draw_state_space(task, space, run(task, "drive depot farm level1 level0").states)
+    states = TaskSearch(task).state_space(500, seconds=30)
+    picture = draw_state_space(task, states, run(task, "drive depot farm level1 level0").states)
     assert {visit: words(node)[-1] for visit, node in having(picture, "data-state").items()} == {"0": "6", "1": "∞"}
-    assert words(picture).count("∞") == len(space.dead_ends)
+    assert words(picture).count("∞") == len(states.dead_ends)
 
 
 def test_tiny_blocksworld_states_are_thumbnails():
@@ -59,7 +60,7 @@ def test_a_large_space_says_that_it_is_cut():
 
 
 def test_labels_of_unconnected_parts_stay_between_their_nodes():
-    edges = [Arc(tail, tail + 1, Size(60, 20)) for tail in (0, 2, 4)]
-    layout = lay_out([Size(80, 30)] * 7, edges, ("LR",))
-    for edge, route in zip(edges, layout.routes, strict=True):
-        assert layout.centres[edge.tail].x + 40 < route.label.x < layout.centres[edge.head].x - 40
+    edges = [Edge(tail, tail + 1, [Pen("red", 1)], label=space(Size(60, 20), f"{tail}")) for tail in (0, 2, 4)]
+    spots = draw_graph({node: space(Size(80, 30), node) for node in range(7)}, edges, ["LR"]).spots
+    for tail, head, *_ in edges:
+        assert spots[tail].x + 80 < spots[f"{tail}"].centre.x < spots[head].x

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.diagnosis import analyse
-from planloop.pictures import draw_causal_links, draw_landmarks
+from planloop.pictures import draw_causal_links, draw_goal, draw_landmarks
 from planloop.planning import Phrasebook
 from planloop.search import TaskSearch
 from tests.support.browser import running_chromium
@@ -27,7 +27,7 @@ def pictures_of(task):
     result = walk(task, 30)
     film = film_of(task, result)
     landmarks = analyse(TaskSearch(task), result, seconds=0.3).landmarks
-    return [*film.frames[::6], film.goal or "", draw_causal_links(task, result), draw_landmarks(task, landmarks)]
+    return [*list(film)[::6], draw_goal(task) or "", draw_causal_links(task, result), draw_landmarks(task, landmarks)]
 
 
 @pytest.mark.browser

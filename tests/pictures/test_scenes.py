@@ -2,15 +2,19 @@
 
 from dataclasses import replace
 
+import pytest
+
+import planloop
 from planloop.pictures import draw_goal, draw_state, draw_trace
 from planloop.planning import Phrasebook, World
+from planloop.validation import validate
 from tests.support.pictures import bundled, film_of, having, marked, positions, run, task_from, walk, words
 
 
 def test_only_the_block_that_moves_changes_its_place():
     task = bundled("blocksworld", "07")
     result = walk(task, 60)
-    frames = draw_trace(task, result.states).frames
+    frames = list(draw_trace(task, result.states))
     for step, before, after in zip(result.plan, frames, frames[1:], strict=False):
         old, new = positions(before), positions(after)
         assert {key for key in new if new[key] != old[key]} - {"hand"} == {f"object:{step.args[0]}"}
@@ -19,12 +23,11 @@ def test_only_the_block_that_moves_changes_its_place():
 
 def test_towers_and_the_unmet_condition():
     task = bundled("blocksworld")
-    first, *_, last = film_of(task, run(task, "pick-up b, stack b c, pick-up a")).frames
+    first, *_, last = film_of(task, run(task, "pick-up b, stack b c, pick-up a"))
     at = positions(last)
     assert at["object:a"][0] == at["object:b"][0] == at["object:c"][0]
     assert at["object:b"][1] < at["object:c"][1] < at["object:a"][1]
     assert (marked(first, "unmet"), marked(last, "unmet")) == (set(), {"object:a"})
-    assert "✗ Needed: block A is clear" in words(last)
 
 
 def test_a_goal_does_not_claim_the_table_or_blocks_that_it_leaves_open():
@@ -50,7 +53,7 @@ def test_larger_discs_are_wider():
 
 def test_a_push_to_the_east_moves_both_pieces_right():
     task = bundled("sokoban", "01")
-    before, after = map(positions, film_of(task, run(task, "push crate1 a1 b1 c1 east")).frames)
+    before, after = map(positions, film_of(task, run(task, "push crate1 a1 b1 c1 east")))
     assert after["player:#0"] == before["crate:crate1"]
     assert after["crate:crate1"][0] > before["crate:crate1"][0]
     assert after["crate:crate1"][1] == before["crate:crate1"][1]
@@ -65,12 +68,12 @@ def test_nameless_crates_keep_their_keys_and_directions_may_be_predicates():
              (:init (me q) (box p) (box r) (next p q) (next q r) (next r s)) (:goal (box s)))""",
     )
     film = film_of(task, run(task, "shove q r s"))
-    assert (film.kind, marked(film.frames[1], "changed")) == ("grid", {"player:#0", "crate:#1"})
+    assert (film.kind, marked(film[1], "changed")) == ("grid", {"player:#0", "crate:#1"})
 
 
 def test_cargo_travels_with_its_vehicle():
     task = bundled("fuel", "01")
-    frames = film_of(task, run(task, "load parcel1 depot, drive depot farm level2 level1")).frames
+    frames = list(film_of(task, run(task, "load parcel1 depot, drive depot farm level2 level1")))
     before, after = positions(frames[1]), positions(frames[2])
     van, parcel = (round(after[key][0] - before[key][0]) for key in ("nameless:van-at", "object:parcel1"))
     assert van == parcel != 0
@@ -78,18 +81,23 @@ def test_cargo_travels_with_its_vehicle():
     assert marked(frames[2], "changed") == {"nameless:van-at", "tray:general"}
 
 
-def test_a_city_keeps_its_places_together_with_or_without_room_for_vehicles():
-    for number, kind in (("03", "vehicles"), ("05", "boxes")):
-        task = bundled("logistics", number)
-        film = film_of(task, walk(task, 25))
-        at = positions(film.frames[0])
-        oslo, rome = ([x for key, (x, _) in at.items() if city in key] for city in ("oslo", "rome"))
-        assert film.kind == kind and max(oslo) < min(rome) and {"Oslo", "Rome"} <= set(words(film.frames[0]))
+@pytest.mark.parametrize("number", ["03", "05"])
+def test_a_city_keeps_its_places_together(number):
+    task = bundled("logistics", number)
+    frame = film_of(task, walk(task, 25))[0]
+    oslo, rome = ([x for key, (x, _) in positions(frame).items() if city in key] for city in ("oslo", "rome"))
+    assert max(oslo) < min(rome) and {"Oslo", "Rome"} <= set(words(frame))
+
+
+@pytest.mark.parametrize(("domain", "number"), [("logistics", "05"), ("haulage", "04")])
+def test_a_whole_solution_on_a_large_map_keeps_its_vehicles(domain, number):
+    task = bundled(domain, number)
+    assert draw_trace(task, validate(task, planloop.solve(task).plan).states).kind == "vehicles"
 
 
 def test_a_gripper_that_is_not_free_is_marked_and_keeps_its_ball():
     task = bundled("gripper", "03")
-    frame = film_of(task, run(task, "pick ball1 kitchen left, pick ball2 kitchen left")).frames[-1]
+    frame = film_of(task, run(task, "pick ball1 kitchen left, pick ball2 kitchen left"))[-1]
     at = positions(frame)
     assert marked(frame, "unmet") == {"object:left"}
     assert at["object:left"][0] < at["object:ball1"][0] < at["object:right"][0]
@@ -102,8 +110,9 @@ def test_roads_show_what_they_cost():
 
 def test_a_vehicle_shows_its_values_and_how_they_changed():
     task = bundled("haulage", "01")
-    frames = film_of(task, run(task, "drive truck1 depot farm")).frames
-    assert "fuel 50" in words(having(frames[0], "data-key")["object:truck1"])
+    frames = list(film_of(task, run(task, "drive truck1 depot farm")))
+    before = words(having(frames[0], "data-key")["object:truck1"])
+    assert "fuel 50" in before and any(each.startswith("capacity") for each in before)
     assert "fuel 50 → 30" in words(having(frames[1], "data-key")["object:truck1"])
 
 
@@ -111,12 +120,11 @@ def test_a_failed_plan_gets_a_frame_of_its_own_for_what_is_unmet():
     task = bundled("blocksworld")
     result = run(task, "pick-up b, pick-up a")
     unmet = [each.part for each in result.unmet_preconditions]
-    *_, sound, last = draw_trace(task, result.states, unmet=unmet, failed=True, name_unmet=False).frames
+    *_, sound, last = draw_trace(task, result.states, unmet=unmet, failed=True)
     assert (marked(sound, "changed"), marked(sound, "unmet")) == ({"object:b"}, set())
     assert "object:a" in marked(last, "unmet") and "data-focus" in last
-    assert not any("Needed" in each for each in words(last))
 
 
 def test_a_few_blocks_stay_still_while_a_trace_grows():
     task = bundled("blocksworld")
-    assert draw_trace(task, walk(task, 40).states).frames[0] == draw_state(task, World(task).state())
+    assert draw_trace(task, walk(task, 40).states)[0] == draw_state(task, World(task).state())

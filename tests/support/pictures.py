@@ -55,7 +55,7 @@ def walk(task, length):
 
 def film_of(task, result):
     unmet = result.failures[0].fault.unmet if result.failures else result.unmet_goals
-    return draw_trace(task, result.states, unmet=[each.part for each in unmet], steps=result.plan.steps)
+    return draw_trace(task, result.states, unmet=[each.part for each in unmet])
 
 
 def having(picture, attribute):

@@ -170,7 +170,7 @@ def test_a_branch_keeps_the_steps_that_ran_and_its_run_says_whose_they_were():
 
 def test_the_picture_keeps_its_size_as_the_play_grows():
     steps = after(SUSSMAN, "unstack c a", "put down c", "pick up b", "stack b c", "pick up a", "stack a b").play.steps
-    boxes = {pictures_of(task(SUSSMAN), steps[:n]).frames[n].split('viewBox="')[1].split('"')[0] for n in range(7)}
+    boxes = {pictures_of(task(SUSSMAN), steps[:n])[n].split('viewBox="')[1].split('"')[0] for n in range(7)}
     assert len(boxes) == 1
 
 

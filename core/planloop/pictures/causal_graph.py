@@ -3,143 +3,118 @@
 The order of the steps fixes the layout, so this graph needs no Graphviz.
 """
 
-import math
-from collections.abc import Sequence
-from itertools import count
+from dataclasses import replace
 
 from planloop.language import wording_of
 from planloop.pictures import marks, svg
-from planloop.pictures.captions import Words, graph_document
-from planloop.pictures.layout import arrowhead
-from planloop.pictures.svg import Point, Size
+from planloop.pictures.captions import graph_document, paragraph
+from planloop.pictures.figures import Figure, assembled, at_least, in_rows, sharing_slots, space
+from planloop.pictures.graphs import Edge, Pen
+from planloop.pictures.svg import Point, Rect, Size
 from planloop.planning import Task
 from planloop.validation import CausalLink, Validation, causal_links
 
 _WINDOW = 7
 _MAX_NEEDS = 5
-_NEED_HEIGHT = 21
 _LANE = 15
 _FONT = 15
-_MARGIN = 18
+_LINE = 21
 
 
 def draw_causal_links(task: Task, validation: Validation) -> str:
     """Shows the last steps up to the failure or the goal, and any earlier step that made or broke a broken link.
 
-    Each step's node has `data-step`: its number, 0 for the initial state, or "goal".
+    Each step's row has `data-step`: its number, 0 for the initial state, or "goal".
     """
     links = causal_links(task, validation)
+    broken = [link for link in links if link.producer is None or link.broken_by is not None]
     goal = len(validation.plan) + 1
     last = validation.failed_step or goal
-    culprits = [step for link in links if _is_broken(link) for step in (link.broken_by, link.producer) if step]
-    rows = sorted({0, *culprits[:6], *range(max(last - _WINDOW, 0), last + 1)})
-    needs: dict[int, list[CausalLink]] = {row: [] for row in rows}
-    for link in dict.fromkeys(sorted(links, key=lambda link: not _is_broken(link))):
+    culprits = [step for link in broken for step in (link.broken_by, link.producer) if step]
+    steps = sorted({0, *culprits[:6], *range(max(last - _WINDOW, 0), last + 1)})
+    needs: dict[int, list[CausalLink]] = {step: [] for step in steps}
+    for link in dict.fromkeys([*broken, *links]):
         if (link.consumer or goal) in needs:
             needs[link.consumer or goal].append(link)
-    chart = _Chart(task, validation, needs)
-    broken = sum(map(_is_broken, links))
-    hidden = last + 1 - len(rows)
+    supplied = {link: step for step in steps for link in needs[step][:_MAX_NEEDS] if link.producer in range(step)}
+    arcs = {link: step for link, step in supplied.items() if link.producer in needs}
+    lists = {step: _list_needs(task, needs[step], arcs) for step in steps}
+    titles = {step: paragraph(_title(task, validation, step), 250, 16) for step in steps}
+    divide = max(90, *(each.size.width for each in lists.values())) + 22
+    width = divide + max(each.size.width for each in titles.values()) + 30
+    rows = []
+    for step in steps:
+        if step > 0 and step - 1 not in needs:
+            rows.append(space(Size(0, 0)))  # A wider gap stands for the steps that are left out.
+        rows.append(_row(validation, step, lists[step], titles[step], divide, width))
+    hidden = last + 1 - len(steps)
     remarks = [
         "Each arrow leads from a step to a later need that it supplies.",
         f"Earlier steps not shown: {hidden}." if hidden else "",
     ]
-    return graph_document(chart.size, f"Causal links: {broken} of {len(links)} broken", chart.draw(), remarks)
+    chart = _with_arcs(in_rows(rows, 0, 18), arcs, steps)
+    return graph_document(chart, f"Causal links: {len(broken)} of {len(links)} broken", remarks)
 
 
-def _is_broken(link: CausalLink) -> bool:
-    return link.producer is None or link.broken_by is not None
+def _title(task: Task, validation: Validation, step: int) -> str:
+    if 0 < step <= len(validation.plan):
+        return f"{step}. {wording_of(task).step(validation.plan[step - 1])}"
+    return "The goal" if step else "The initial state"
 
 
-class _Chart:
-    """A row for each step: the facts that it needs, and then the step itself. Arcs run down lanes on the left."""
-
-    def __init__(self, task: Task, validation: Validation, needs: dict[int, list[CausalLink]]) -> None:
-        self._wording, self._validation = wording_of(task), validation
-        self._surplus = {row: max(len(links) - _MAX_NEEDS, 0) for row, links in needs.items()}
-        self._needs = {row: links[:_MAX_NEEDS] for row, links in needs.items()}
-        self._titles = {row: Words(self._title(row), 250, 16) for row in needs}
-        self._tops, self._heights, y = {}, {}, float(_MARGIN)
-        for row, links in self._needs.items():
-            lines = len(links) + bool(self._surplus[row])
-            if row > 0 and row - 1 not in needs:
-                y += 18  # A wider gap stands for the steps that are left out.
-            self._tops[row] = y
-            self._heights[row] = max(lines * _NEED_HEIGHT, self._titles[row].size.height) + 12
-            y += self._heights[row] + 18
-        self._lanes = self._assign_lanes()
-        self._left = _MARGIN + 16 + (max(self._lanes.values(), default=0) + 1) * _LANE
-        self._title_width = max(title.size.width for title in self._titles.values()) + 30
-        widths = (svg.text_width(self._need(link), _FONT, bold=True) for own in self._needs.values() for link in own)
-        self._need_width = max([90, *widths]) + 26
-        self.size = Size(self._left + self._need_width + self._title_width + _MARGIN + 8, y)
-
-    def _title(self, row: int) -> str:
-        if 0 < row <= len(self._validation.plan):
-            return f"{row}. {self._wording.step(self._validation.plan[row - 1])}"
-        return "The goal" if row else "The initial state"
-
-    def _need(self, link: CausalLink) -> str:
-        words = svg.shortened(self._wording.formula(link.literal), 340, _FONT)
+def _list_needs(task: Task, links: list[CausalLink], arcs: dict[CausalLink, int]) -> Figure:
+    """A line for each need, which is the spot of its link. A supplier that no arc leads from is given in words."""
+    lines = []
+    for link in links[:_MAX_NEEDS]:
+        words = svg.shortened(wording_of(task).formula(link.literal), 340, _FONT)
         if link.producer is None:
-            return f"✗ {words}: never held"
-        if link.broken_by is not None:
-            return f"✗ {words}: undone " + (f"by step {link.broken_by}" if link.broken_by else "at a set time")
-        return (
-            words
-            if link.producer in self._needs and link.producer < (link.consumer or math.inf)
-            else f"{words} (from step {link.producer})"
-        )
+            words = f"✗ {words}: never held"
+        elif link.broken_by is not None:
+            words = f"✗ {words}: undone " + (f"by step {link.broken_by}" if link.broken_by else "at a set time")
+        elif link not in arcs:
+            words = f"{words} (from step {link.producer})"
+        lines.append(words)
+    if len(links) > _MAX_NEEDS:
+        lines.append(f"and {len(links) - _MAX_NEEDS} more")
+    markup, spots = "", {}
+    for row, (link, words) in enumerate(zip(links, lines, strict=False)):
+        colour = svg.BAD if words.startswith("✗") else svg.MUTED
+        markup += svg.text(words, 0, (row + 0.5) * _LINE, _FONT, colour, bold=colour == svg.BAD, anchor="start")
+        spots[link] = Rect(0, row * _LINE, 0, _LINE)
+    width = max((svg.text_width(words, _FONT, bold=True) for words in lines), default=0)
+    return Figure(Size(width, len(lines) * _LINE), markup, spots)
 
-    def _assign_lanes(self) -> dict[int, int]:
-        """Arcs from one step share a lane, and short ones lie nearest."""
-        ends = {link.producer: row for row, links in self._needs.items() for link in links}
-        spans = {first: ends[first] for first in self._needs if first in ends}
-        lanes: dict[int, int] = {}
-        for first in sorted(spans, key=lambda first: spans[first] - first):
-            taken = {lane for other, lane in lanes.items() if other < spans[first] and first < spans[other]}
-            lanes[first] = next(lane for lane in count() if lane not in taken)
-        return lanes
 
-    def draw(self) -> str:
-        arcs = [
-            (_is_broken(link), self._arc(link.producer, self._need_y(row, line), link))
-            for row, links in self._needs.items()
-            for line, link in enumerate(links)
-            if link.producer is not None and link.producer in self._lanes and link.producer < row
-        ]
-        rows = (self._row(row, links) for row, links in self._needs.items())
-        return "".join(rows) + "".join(arc for _, arc in sorted(arcs))
+def _row(validation: Validation, step: int, needs: Figure, title: Figure, divide: float, width: float) -> Figure:
+    """The facts that a step needs, and to the right of the `divide` the step itself."""
+    size = Size(width, max(needs.size.height, title.size.height) + 12)
+    is_goal = step > len(validation.plan)
+    failed = step == validation.failed_step or (is_goal and not validation.valid)
+    border = svg.BAD if failed else svg.GOOD if is_goal else svg.LINE
+    box = svg.rect(0, 0, *size, 9, fill=svg.PANEL, stroke=border, stroke_width=2)
+    box += svg.stroke(f"M{divide:.0f} 7v{size.height - 14:.0f}", svg.LINE, 1.5)
+    if failed or is_goal:
+        box += (marks.cross if failed else marks.tick)(Point(width - 2, 2))
+    title = at_least(title, Size(width - divide, size.height))
+    row = assembled(size, [(Point(0, 0), space(size, step)), (Point(8, 6), needs), (Point(divide, 0), title)], box)
+    return replace(row, markup=svg.element("g", row.markup, data_step="goal" if is_goal else str(step)))
 
-    def _need_y(self, row: int, line: int) -> float:
-        return self._tops[row] + 6 + (line + 0.5) * _NEED_HEIGHT
 
-    def _arc(self, producer: int, y: float, link: CausalLink) -> str:
-        lane = self._left - 16 - (self._lanes[producer] + 0.5) * _LANE
-        start, end = self._tops[producer] + self._heights[producer], self._left - 9
-        path = f"M{self._left + 16:.0f} {start:.0f}q0 6-6 6H{lane + 8:.0f}q-8 0-8 8V{y - 8:.0f}q0 8 8 8H{end:.0f}"
-        colour, width, dashes = (svg.BAD, 3, "6 6") if link.broken_by else (svg.MUTED, 1.6, None)
-        arc = svg.stroke(path, colour, width, dashes) + arrowhead(Point(end, y), Point(self._left, y), colour)
-        if link.broken_by in self._tops:
-            arc += marks.cross(Point(lane, self._tops[link.broken_by] + self._heights[link.broken_by] / 2))
-        return arc
-
-    def _row(self, row: int, links: Sequence[CausalLink]) -> str:
-        validation, top, height = self._validation, self._tops[row], self._heights[row]
-        is_goal = row > len(validation.plan)
-        failed = row == validation.failed_step or (is_goal and not validation.valid)
-        border = svg.BAD if failed else svg.GOOD if is_goal else svg.LINE
-        width, divide = self._need_width + self._title_width, self._left + self._need_width
-        parts = [svg.rect(self._left, top, width, height, 9, fill=svg.PANEL, stroke=border, stroke_width=2)]
-        for line, link in enumerate(links):
-            broken, y = _is_broken(link), self._need_y(row, line)
-            colour = svg.BAD if broken else svg.MUTED
-            parts.append(svg.text(self._need(link), self._left + 10, y, _FONT, colour, bold=broken, anchor="start"))
-        if self._surplus[row]:
-            more, y = f"and {self._surplus[row]} more", self._need_y(row, len(links))
-            parts.append(svg.text(more, self._left + 10, y, _FONT, svg.MUTED, anchor="start"))
-        parts.append(svg.stroke(f"M{divide:.0f} {top + 7:.0f}v{height - 14:.0f}", svg.LINE, 1.5))
-        parts.append(svg.placed(Point(divide + self._title_width / 2, top + height / 2), self._titles[row].draw()))
-        if failed or is_goal:
-            parts.append((marks.cross if failed else marks.tick)(Point(self._left + width - 2, top + 2)))
-        return svg.element("g", "".join(parts), data_step="goal" if is_goal else str(row))
+def _with_arcs(rows: Figure, arcs: dict[CausalLink, int], steps: list[int]) -> Figure:
+    """Arcs run down lanes to the left of the rows. Those from one step share a lane, and short ones lie nearest."""
+    ends = {link.producer or 0: user for link, user in arcs.items()}
+    shortest_first = [[first] for first in sorted(ends, key=lambda first: ends[first] - first)]
+    lanes = sharing_slots(shortest_first + [[first for first in ends if first < step <= ends[first]] for step in steps])
+    markup = ""
+    for link in sorted(arcs, key=lambda link: link.broken_by is not None):
+        x = -16 - _LANE * next(number + 0.5 for number, lane in enumerate(lanes) if link.producer in lane)
+        supplier = rows.spots[link.producer]
+        top, y = supplier.y + supplier.height, rows.spots[link].centre.y
+        pen, end = Pen(svg.BAD, 3, "6 6") if link.broken_by else Pen(svg.MUTED, 1.6), Point(x + 8, y)
+        markup += svg.stroke(f"M16 {top:.0f}q0 6-6 6H{x + 8:.0f}q-8 0-8 8V{y - 8:.0f}q0 8 8 8", *pen)
+        markup += Edge(link.producer, link, [pen]).along([end, end, end, Point(0, y)])
+        if link.broken_by and link.broken_by in rows.spots:
+            markup += marks.cross(Point(x, rows.spots[link.broken_by].centre.y))
+    left = 16 + max(len(lanes), 1) * _LANE
+    chart = replace(rows, markup=rows.markup + markup)
+    return assembled(Size(left + rows.size.width, rows.size.height), [(Point(left, 0), chart)])

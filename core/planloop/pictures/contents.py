@@ -1,18 +1,23 @@
 """What the picture of boxes shows: for each moment, which token is in which box, and which labels each one has."""
 
-from collections import Counter, deque
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
 
 from planloop.language import wording_of
-from planloop.pictures.history import Moment, Tone
+from planloop.pictures.captions import Label
+from planloop.pictures.history import Moment, Note, Tone, Value
 from planloop.pictures.labels import label_of, natural_key, number_text, said_of_subject, value_words
 from planloop.pictures.roles import Node, Placement, Transport
 from planloop.pictures.selection import Selection
 from planloop.planning import Atom, Subject, function_terms
 from planloop.structure import invariants_of
+
+Pile: TypeAlias = list[Node]
+"""A token, followed by those that lie on it."""
 
 GENERAL = Node("tray", "", "general")
 """For facts and values that are about no object."""
@@ -21,26 +26,38 @@ NOWHERE = Node("tray", "", "nowhere")
 
 _MAX_LABELS = 40
 """On one box at one time."""
+_PREPOSITION = re.compile(r"^(?:at|in)(?:[-_]|$)|[-_](?:at|in|on)$")
 
 
-class Label(NamedTuple):
-    """A fact or value in words, which keeps its spot while its `key` is shown. `level` is from 0 to 1, for a bar."""
+class Link(NamedTuple):
+    """A fact about the two ends of a road, which is drawn as an arrow along it."""
 
-    key: object
-    words: str
-    tone: Tone | Literal["static"]
-    level: float | None = None
+    predicate: str
+    origin: Node
+    target: Node
+    tone: Tone
 
 
-@dataclass
+@dataclass(eq=False)
 class Frame:
-    """One moment. A token is `inside` a box or `upon` another token; `links` are facts along roads."""
+    """One moment. A token is `inside` a box or `upon` another token. A box's labels are keyed by their fact."""
 
     blamed: set[Node]
-    inside: dict[Node, Node] = field(default_factory=dict)
+    inside: dict[Node, Node]
     upon: dict[Node, Node] = field(default_factory=dict)
-    labels: dict[Node, list[Label]] = field(default_factory=dict)
-    links: list[tuple[Node, Node, Tone, str]] = field(default_factory=list)
+    labels: dict[Node, dict[Hashable, Label]] = field(default_factory=dict)
+    links: list[Link] = field(default_factory=list)
+
+    @cached_property
+    def piles(self) -> dict[Node, list[Pile]]:
+        above = {lower: upper for upper, lower in self.upon.items()}
+        piles: dict[Node, list[Pile]] = {}
+        for token in sorted(self.inside, key=lambda token: natural_key(token.name)):
+            pile = [token]
+            while pile[-1] in above:
+                pile.append(above[pile[-1]])
+            piles.setdefault(self.inside[token], []).append(pile)
+        return piles
 
     def host(self, token: Node) -> Node | None:
         return self.inside.get(token) or self.upon.get(token)
@@ -53,7 +70,7 @@ class Frame:
 
 
 class Contents:
-    """The frames of what a selection shows. `frame_of` has the index of each moment's frame.
+    """The frames of what a selection shows. For each box, `labels` and `piles` have its own in each frame.
 
     The labels of the `bare` predicate give only its value: "n2" in place of "height n2". With a `transport`, the
     holds of its nameless vehicle travel inside that.
@@ -66,35 +83,59 @@ class Contents:
         self._vehicles = transport.vehicles if transport else frozenset()
         self._holders = {hold: min(self._vehicles) for hold in transport.holds} if transport else {}
         self._find_tokens_and_boxes()
-        self._static = [] if self._is_goal else [*self._features(), *self._constants()]
+        self._static = [] if self._is_goal else [*self._features(), *self._ties(), *self._limits()]
         facts = sorted(each for each in shown.kept if isinstance(each, Atom))
         self._vacancies = [f for f in facts if f.predicate in self.roles.vacancies and f.args[0] in self._boxed]
-        self.frames: list[Frame] = []
-        self.frame_of: list[int] = []
-        # While a long plan works on hidden objects, what is shown stands still or alternates. Those share frames.
-        recent: deque[Moment] = deque(maxlen=4)
-        for moment in shown.history.moments(shown.kept.__contains__):
-            recent.append(moment)
-            if len(recent) == 4 and (recent[0], recent[1]) == (recent[2], recent[3]):
-                self.frame_of.append(self.frame_of[-2])
-                continue
-            if self.frame_of and self.frame_of[-1] != len(self.frames) - 1:
-                # A frame is marked by how it differs from the one before it in the list.
-                self.frames.append(self.frames[self.frame_of[-1]])
-            self.frame_of.append(len(self.frames))
-            self.frames.append(self._frame(moment))
+        # Equal moments share a frame. There are many while a long plan works on objects that are not shown.
+        self.frames = list(map(cache(self._frame), shown.history.moments(shown.kept.__contains__)))
+        self.tokens: set[Node] = set()
+        self.labels: dict[Node, list[dict[Hashable, Label]]] = {}
+        self.piles: dict[Node, list[list[Pile]]] = {}
+        for frame in dict.fromkeys(self.frames):
+            self.tokens.update(frame.inside, frame.upon)
+            for box, labels in frame.labels.items():
+                self.labels.setdefault(box, []).append(labels)
+            for box, piles in frame.piles.items():
+                self.piles.setdefault(box, []).append(piles)
 
-    def left_out(self) -> list[list[Subject]]:
+    def notes(self) -> list[list[Note]]:
         """For each moment, the changes that are not drawn; for a goal, its facts that are not."""
-        omitted = self.shown.omitted
         if self._is_goal:
-            return [sorted(omitted)]
-        omitted = {subject for subject in omitted if subject[0] not in self.task.derived_predicates}
-        return [[], *([each for each in change.subjects if each in omitted] for change in self.shown.history.changes)]
+            return [[Note(fact) for fact in sorted(self.shown.omitted) if isinstance(fact, Atom)]]
+        omitted = {subject for subject in self.shown.omitted if subject[0] not in self.task.derived_predicates}
+        notes: list[list[Note]] = [[]]
+        for added, deleted, _, updated in self.shown.history.changes:
+            own = [Note(fact, "added") for fact in added if fact in omitted]
+            own += [Note(fact, "deleted") for fact in deleted if fact in omitted]
+            own += [Note(Value(term, old, new or 0), "added") for term, old, new, _ in updated if term in omitted]
+            notes.append(own)
+        return notes
+
+    def title(self, box: Node) -> str:
+        """A nameless token is called after its predicate: "robot" for (at-robot ?x), and a dot for a bare (at ?x)."""
+        if box.kind == "object":
+            return label_of(self.task, box.name) + (":" if box.part == "card" else "")
+        if box.kind == "nameless":
+            return _PREPOSITION.sub("", box.name) or "●"
+        if box.kind == "cell":
+            return f"{box.name} {box.part}"
+        return self._title_of_nowhere() if box == NOWHERE else box.name
+
+    def _title_of_nowhere(self) -> str:
+        """It is "under way" in a timed plan, if an invariant proves that these things are somewhere between steps.
+
+        Goals and piles need no place, so their box has no title.
+        """
+        waiting = {pile[0].name for piles in self.piles[NOWHERE] for pile in piles}
+        groups = invariants_of(self.task).groups
+        settled = {group.objects[0] for group in groups if group.exactly_one and len(group.objects) == 1}
+        if self.task.temporal and NOWHERE not in self.frames[0].piles and waiting <= settled:
+            return "under way"
+        return "" if self._is_goal or any(frame.upon for frame in self.frames) else "elsewhere"
 
     def _find_tokens_and_boxes(self) -> None:
         """Which things move, by which placements, and which objects have enough to them to be worth a box."""
-        self._tokens = dict.fromkeys(self._holders)
+        self._tokens = dict.fromkeys([*self._holders, *self._holders.values()])
         self._boxed = set(self.shown.places)
         self._placed_by: dict[Node, set[str]] = {}
         flags: dict[str, set[str]] = {}
@@ -120,7 +161,7 @@ class Contents:
         facts = dict.fromkeys(self.task.problem.init)
         return [fact for fact in facts if fact.predicate in self.task.static_predicates and len(fact.args) == arity]
 
-    def _features(self) -> Iterator[tuple[str, Label]]:
+    def _features(self) -> Iterator[tuple[Subject, str]]:
         """The static facts that set some places apart from the others, such as having a pump."""
         places = set(self.shown.places)
         facts = [fact for fact in self._static_facts(1) if fact.args[0] in places]
@@ -128,42 +169,51 @@ class Contents:
         most = len(places) - 1 if len(places) <= 6 else len(places) / 2
         for fact in facts:
             if shares[fact.predicate] <= most:
-                yield fact.args[0], Label(fact, self._words(fact, fact.args[0]), "static")
+                yield fact, self._words(fact, fact.args[0])
 
-    def _constants(self) -> Iterator[tuple[str, Label]]:
-        """At full detail: the one thing that an object is tied to for good, and its fixed numbers in conditions."""
+    def _ties(self) -> Iterator[tuple[Subject, str]]:
+        """At full detail: the one thing that an object is tied to for good."""
         if self.shown.detail != "everything":
             return
-        task, facts = self.task, self._static_facts(2)
+        facts = self._static_facts(2)
         regions = self.roles.transport.regions if self.roles.transport else {}
         counts = Counter((fact.predicate, fact.args[0]) for fact in facts)
         skipped = {predicate for (predicate, _), count in counts.items() if count > 1}.union(self.roles.roads)
         for fact in facts:
             name, other = fact.args
             if fact.predicate not in skipped and name not in self.roles.levels and regions.get(name) != other:
-                yield name, Label(fact, self._words(fact, name), "static")
+                yield fact, self._words(fact, name)
+
+    def _limits(self) -> Iterator[tuple[Subject, str]]:
+        """The fixed numbers that conditions read. Beside a changing value, such as a load, they are always shown."""
+        task = self.task
+        valued = {each.args for each in self.shown.kept if not isinstance(each, Atom)}
         conditions = (task.goal, *(action.all_conditions for action in task.domain.actions.values()))
         read = {term.function for each in conditions for term in function_terms(each)} - task.fluents
         for term, value in task.problem.values.items():
-            if term.function in read and len(term.args) == 1:
-                yield term.args[0], Label(term, f"{term.function} {number_text(value)}", "static")
+            if (
+                term.function in read
+                and len(term.args) == 1
+                and (term.args in valued or self.shown.detail == "everything")
+            ):
+                yield term, f"{term.function} {number_text(value)}"
 
     def _frame(self, moment: Moment) -> Frame:
         nameless = (Node("nameless", predicate) for predicate, _ in moment.unmet)
         frame = Frame({*(Node("object", name) for name in moment.blamed), *nameless}, inside=dict(self._holders))
         self._label_facts(frame, moment, placed=self._place_tokens(frame, moment))
-        for term, value in moment.values.items():
-            owner = Node("object", term.args[0]) if term.args else GENERAL
+        for value in moment.values:
+            owner = Node("object", value.term.args[0]) if value.term.args else GENERAL
             has_room = self.transport and owner == GENERAL
-            words = wording_of(self.task).value(term, value) if has_room else value_words(term, moment)
-            frame.labels.setdefault(owner, []).append(Label(term, words, moment.tone(term)))
-        for name, label in self._static:
-            if name in self._boxed:
-                frame.labels.setdefault(Node("object", name), []).append(label)
+            words = wording_of(self.task).value(value.term, value.now) if has_room else value_words(value)
+            frame.labels.setdefault(owner, {})[value.term] = Label(words, moment.tone(value))
+        for subject, words in self._static:
+            if subject.args[0] in self._boxed:
+                frame.labels.setdefault(Node("object", subject.args[0]), {}).setdefault(subject, Label(words, "static"))
         for owner, labels in frame.labels.items():
             if len(labels) > _MAX_LABELS:
-                urgent = sorted(labels, key=lambda label: label.tone in ("plain", "static"))[:_MAX_LABELS]
-                frame.labels[owner] = [*urgent, Label("more", f"{len(labels) - _MAX_LABELS} more", "static")]
+                urgent = sorted(labels.items(), key=lambda pair: pair[1].tone in ("plain", "static"))[:_MAX_LABELS]
+                frame.labels[owner] = {**dict(urgent), "more": Label(f"{len(labels) - _MAX_LABELS} more", "static")}
         return frame
 
     def _place_tokens(self, frame: Frame, moment: Moment) -> set[Atom]:
@@ -258,7 +308,7 @@ class Contents:
         """On the box of the object that the fact is about; in a list under its flag; or as an arrow along a road."""
         places = [Node("object", name) for name in fact.args if name in self.shown.places]
         if len(places) == 2 and not prefix and any(fact.args in pairs for pairs in self.roles.roads.values()):
-            frame.links.append((places[0], places[1], tone, fact.predicate))
+            frame.links.append(Link(fact.predicate, places[0], places[1], tone))
             return
         name = self.shown.owner(fact)
         if len(fact.args) == 1 and fact.args[0] in self._boxed and fact.args[0] not in self.roles.levels:
@@ -271,8 +321,7 @@ class Contents:
             owner, words = GENERAL, self._words(fact, None)
         value = self.roles.variables.get(fact.predicate)
         rank, count = self.roles.levels.get("" if value is None else fact.args[value], (0, 0))
-        label = Label(fact, prefix + words, tone, rank / (count - 1) if count else None)
-        frame.labels.setdefault(owner, []).append(label)
+        frame.labels.setdefault(owner, {})[fact] = Label(prefix + words, tone, rank / (count - 1) if count else None)
 
     def _words(self, fact: Atom, owner: str | None) -> str:
         """A phrasebook's words where it has them. Derived wording is a guess, and longer than the name."""

@@ -1,17 +1,15 @@
 """Pushing, drawn as a walled grid with a player and crates, as in Sokoban."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import TypeAlias
 
 from planloop.pictures import marks, svg
-from planloop.pictures.history import Moment
+from planloop.pictures.cells import cells_by_direction
+from planloop.pictures.history import History, Moment
 from planloop.pictures.labels import DARK, short_labels
-from planloop.pictures.packing import Cell, from_corner
-from planloop.pictures.roles import Pairs, Placement, Pushing, Roles
-from planloop.pictures.scene import Drawings, MisfitError, require, undrawn_facts
+from planloop.pictures.roles import Placement, Pushing, Roles
+from planloop.pictures.scene import Drawings, MisfitError, replay, require, steady_slots
 from planloop.pictures.svg import Point, Size
 from planloop.planning import Atom, Task, conjuncts
 
@@ -19,7 +17,6 @@ _Pieces: TypeAlias = dict[tuple[str, str], str]
 """The square of each piece. A piece is "player" or "crate", with its name."""
 
 _MAX_SQUARES = 900
-_COMPASS = {"north|up": (0, -1), "south|down": (0, 1), "west|left": (-1, 0), "east|right": (1, 0)}
 _SQUARE = 72
 _BORDER = 26
 _PIECE = Size(42, 42)
@@ -28,93 +25,50 @@ _DROP = 7
 _MAX_NAMED_SQUARES = 100
 
 
-def draw_grid(task: Task, roles: Roles, moments: Sequence[Moment]) -> Drawings:
+def draw_grid(task: Task, roles: Roles, history: History) -> Drawings:
     pushing = roles.pushing
     if pushing is None:
         raise MisfitError
-    left_out = undrawn_facts(moments, {pushing.player_at.predicate, pushing.crate_at.predicate, pushing.clear})
-    board = _Floor(task, pushing)
-    drawings = []
-    before: _Pieces = {}
-    for moment in moments:
-        pieces = _pieces(pushing, moment, before)
-        drawings.append(board.draw(moment, pieces, before or pieces))
-        before = pieces
-    return Drawings("grid", board.size, drawings, left_out)
+    floor = _Floor(task, pushing)
+    moments, notes = replay(history, {pushing.player_at.predicate, pushing.crate_at.predicate, pushing.clear})
+    pieces = _pieces(pushing, moments)
+    require(all(square in floor.centres for own in pieces for square in own.values()))
+    return Drawings("grid", floor.size, lambda n: floor.draw(moments[n], pieces[n], pieces[max(n - 1, 0)]), notes)
 
 
-def _offsets(links: Mapping[str, Pairs]) -> dict[str, Cell]:
-    """The step across and down for each direction. Opposite ones share an axis; names only decide which way is up."""
-    offsets = {
-        direction: offset
-        for direction in links
-        for words, offset in _COMPASS.items()
-        if re.search(rf"(?<![a-z])({words})(?![a-z])", direction)
-    }
-    if len(set(offsets.values())) == len(links):
-        return offsets
-    offsets, axes = {}, [(0, 1), (1, 0)]
-    for direction, pairs in sorted(links.items()):
-        opposite = next((other for other in offsets if any((b, a) in links[other] for a, b in pairs)), None)
-        require(opposite or axes)
-        offsets[direction] = (-offsets[opposite][0], -offsets[opposite][1]) if opposite else axes.pop()
-    return offsets
-
-
-def _cells(links: Mapping[str, Pairs], first: str) -> dict[str, Cell]:
-    """The column and row of each square that is connected to the first. Links that no flat grid has do not fit."""
-    require(1 <= len(links) <= 4)
-    neighbours: defaultdict[str, list[tuple[str, Cell]]] = defaultdict(list)
-    for direction, (dx, dy) in _offsets(links).items():
-        for origin, target in links[direction]:
-            neighbours[origin].append((target, (dx, dy)))
-            neighbours[target].append((origin, (-dx, -dy)))
-    cells, waiting = {first: (0, 0)}, [first]
-    while waiting:
-        square = waiting.pop()
-        for other, (dx, dy) in neighbours[square]:
-            cell = (cells[square][0] + dx, cells[square][1] + dy)
-            if other not in cells:
-                waiting.append(other)
-            require(cells.setdefault(other, cell) == cell)
-    require(len(set(cells.values())) == len(cells) <= _MAX_SQUARES)
-    return from_corner(dict(sorted(cells.items())))
-
-
-def _pieces(pushing: Pushing, moment: Moment, before: _Pieces) -> _Pieces:
+def _pieces(pushing: Pushing, moments: Sequence[Moment]) -> list[_Pieces]:
     """Each piece must have a square of its own, which is not said to be clear if the piece is a crate."""
-    players = _named("player", pushing.player_at, moment.facts, before)
-    crates = _named("crate", pushing.crate_at, moment.facts, before)
-    found = [(("player", name), at) for name, at in players if not pushing.players or name in pushing.players]
-    found += [(("crate", name), at) for name, at in crates if name not in pushing.players]
-    pieces, clear = dict(found), moment.flagged(pushing.clear)
-    require(0 < len(found) == len(pieces) == len(set(pieces.values())))
-    require(not (moment.partial and clear) and not any(pieces[key] in clear for key in pieces if key[0] == "crate"))
-    return pieces
+    players, crates, found = _named(pushing.player_at, moments), _named(pushing.crate_at, moments), []
+    for number, moment in enumerate(moments):
+        own = [(("player", name), at) for name, at in players[number] if not pushing.players or name in pushing.players]
+        own += [(("crate", name), at) for name, at in crates[number] if name not in pushing.players]
+        pieces, clear = dict(own), moment.flagged(pushing.clear)
+        require(0 < len(own) == len(pieces) == len(set(pieces.values())))
+        require(not (moment.partial and clear) and not any(pieces[key] in clear for key in pieces if key[0] == "crate"))
+        found.append(pieces)
+    return found
 
 
-def _named(kind: str, placement: Placement, facts: Iterable[Atom], before: _Pieces) -> list[tuple[str, str]]:
-    """Each piece's name and square. Nameless pieces are numbered: those that stay put keep their numbers."""
-    found = placement.pairs(facts)
-    if placement.mover is not None:
-        return found
-    squares = [square for _, square in found]
-    stayed = {name: square for (sort, name), square in before.items() if sort == kind and square in squares}
-    free = (f"#{number}" for number in range(len(squares) + len(before)) if f"#{number}" not in stayed)
-    return [*stayed.items(), *((next(free), square) for square in squares if square not in stayed.values())]
+def _named(placement: Placement, moments: Sequence[Moment]) -> list[list[tuple[str, str]]]:
+    """Each piece's name and square, at each moment. Nameless pieces are numbered, and keep their numbers."""
+    found = [placement.pairs(moment.facts) for moment in moments]
+    numbers = steady_slots([square for _, square in pairs] for pairs in found)
+    return [[(name or f"#{own[at]}", at) for name, at in pairs] for pairs, own in zip(found, numbers, strict=True)]
 
 
 class _Floor:
     def __init__(self, task: Task, pushing: Pushing) -> None:
         self._pushing = pushing
         initial = Moment(frozenset(task.problem.init))
-        start = _pieces(pushing, initial, {})
-        self._centres = {
+        (start,) = _pieces(pushing, [initial])
+        cells = cells_by_direction(pushing.links, min(start.values()))
+        require(len(cells) <= _MAX_SQUARES)
+        self.centres = {
             square: Point(_BORDER + (x + 0.5) * _SQUARE, _BORDER + (y + 0.5) * _SQUARE)
-            for square, (x, y) in _cells(pushing.links, min(start.values())).items()
+            for square, (x, y) in cells.items()
         }
-        self.size = Size(*(max(at[axis] for at in self._centres.values()) + _SQUARE / 2 + _BORDER for axis in (0, 1)))
-        self._names = short_labels(task, self._centres) if len(self._centres) <= _MAX_NAMED_SQUARES else {}
+        self.size = Size(*(max(at[axis] for at in self.centres.values()) + _SQUARE / 2 + _BORDER for axis in (0, 1)))
+        self._names = short_labels(task, self.centres) if len(self.centres) <= _MAX_NAMED_SQUARES else {}
         self._walls_at_start = self._walls(initial, start)
         crates = [name for kind, name in start if kind == "crate" and name in task.objects]
         self._labels = short_labels(task, crates) if len(crates) > 1 else {}
@@ -128,10 +82,9 @@ class _Floor:
         """A square that is not clear, though nothing is on it, is as good as a wall."""
         if not self._pushing.clear:
             return frozenset()
-        return frozenset(self._centres) - moment.flagged(self._pushing.clear) - set(pieces.values())
+        return frozenset(self.centres) - moment.flagged(self._pushing.clear) - set(pieces.values())
 
     def draw(self, moment: Moment, pieces: _Pieces, before: _Pieces) -> str:
-        require(set(pieces.values()) <= self._centres.keys())
         parts = [self._floor(self._walls_at_start if moment.partial else self._walls(moment, pieces))]
         moved = {key for key, square in pieces.items() if before.get(key) != square}
         vacated = {before[key] for key in moved if key in before} - set(pieces.values())
@@ -142,15 +95,15 @@ class _Floor:
             halo = marks.halo(_PIECE, moved=(kind, name) in moved, blamed=name in moment.blamed, radius=radius)
             parts.append(svg.movable(f"{kind}:{name}", self._spot(square), face + halo))
         ring = marks.halo(Size(_SQUARE - 9, _SQUARE - 9), blamed=True)
-        parts += [svg.placed(self._centres[name], ring) for name in sorted(moment.blamed) if name in self._centres]
+        parts += [svg.placed(self.centres[name], ring) for name in sorted(moment.blamed) if name in self.centres]
         return "".join(parts)
 
     def _spot(self, square: str) -> Point:
-        x, y = self._centres[square]
+        x, y = self.centres[square]
         return Point(x, y + _DROP if self._names else y)
 
     def _draw_floor(self, walls: frozenset[str]) -> str:
-        floor = {square: at for square, at in self._centres.items() if square not in walls}
+        floor = {square: at for square, at in self.centres.items() if square not in walls}
         tiles = "".join(f"M{x - 36:.0f} {y - 36:.0f}h72v72h-72z" for x, y in floor.values())
         inset = _BORDER - 14
         frame = Size(self.size.width - 2 * inset, self.size.height - 2 * inset)

@@ -1,11 +1,12 @@
 """What a picture is given: a trace or a goal, reduced to the facts and values that can change."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, pairwise, product, starmap
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
+from planloop.pictures.svg import Size
 from planloop.planning import (
     EQUALS,
     Atom,
@@ -15,7 +16,6 @@ from planloop.planning import (
     FunctionTerm,
     Imply,
     State,
-    Step,
     Subject,
     Task,
     Trace,
@@ -27,9 +27,26 @@ from planloop.planning import (
     substitute,
 )
 
-Tone: TypeAlias = Literal["plain", "added", "deleted", "unmet", "remark"]
+Tone: TypeAlias = Literal["plain", "static", "added", "deleted", "unmet"]
 
+_FIRST_VIEW = Size(720, 368)
+_GOAL_VIEW = Size(216, 318)
 _MAX_INSTANCES = 200
+
+
+class Value(NamedTuple):
+    """A fluent's value, and what it was before the last step."""
+
+    term: FunctionTerm
+    before: float | None
+    now: float
+
+
+class Note(NamedTuple):
+    """Something that a drawing leaves out, and that is said in words under it."""
+
+    about: Formula | Value
+    tone: Tone = "plain"
 
 
 @dataclass(frozen=True)
@@ -44,8 +61,7 @@ class Moment:
     deleted: frozenset[Atom] = frozenset()
     unmet: frozenset[Subject] = frozenset()
     partial: bool = False
-    values: Mapping[FunctionTerm, float] = field(default_factory=dict)
-    updated: Mapping[FunctionTerm, ValueChange] = field(default_factory=dict)
+    values: tuple[Value, ...] = ()
 
     @cached_property
     def blamed(self) -> frozenset[str]:
@@ -56,12 +72,15 @@ class Moment:
         """The objects of which a predicate of one argument holds."""
         return {fact.args[0] for fact in self.facts if fact.predicate == predicate}
 
-    def tone(self, subject: Subject) -> Tone:
-        if subject in self.unmet:
+    def tone(self, about: Formula | Value) -> Tone:
+        if isinstance(about, Value):
+            return "unmet" if about.term in self.unmet else "plain" if about.before == about.now else "added"
+        if about in self.unmet:
             return "unmet"
-        if subject in self.added or subject in self.updated:
-            return "added"
-        return "deleted" if subject in self.deleted else "plain"
+        return "added" if about in self.added else "deleted" if about in self.deleted else "plain"
+
+    def notes(self, subjects: Iterable[Formula | Value]) -> list[Note]:
+        return [Note(about, self.tone(about)) for about in subjects]
 
 
 @dataclass(frozen=True)
@@ -73,9 +92,13 @@ class History:
 
     start: State
     changes: Sequence[Change] = ()
-    steps: Sequence[Step] = ()
     unmet: frozenset[Subject] = frozenset()
     partial: bool = False
+
+    @property
+    def view(self) -> Size:
+        """What the debugger can show of this picture at 1280×720, with letters of size 14 at 11 px."""
+        return _GOAL_VIEW if self.partial else _FIRST_VIEW
 
     def moments(self, keep: Callable[[Subject], bool] = lambda _: True) -> Iterator[Moment]:
         """Each moment, with only the facts and values that are to be kept."""
@@ -83,29 +106,22 @@ class History:
         values = {term: value for term, value in self.start.values.items() if keep(term)}
         for number, change in enumerate([Change(), *self.changes]):
             added, deleted = frozenset(filter(keep, change.added)), frozenset(filter(keep, change.deleted))
-            updated = {each.term: each for each in change.updated if keep(each.term)}
-            if added or deleted or updated:
-                facts = facts - deleted | added
-                values = values | {term: each.after for term, each in updated.items() if each.after is not None}
+            facts = facts - deleted | added
+            before = values
+            values = values | {term: now for term, _, now, _ in change.updated if keep(term) and now is not None}
+            readings = tuple(Value(term, before.get(term), now) for term, now in values.items())
             unmet = self.unmet if number == len(self.changes) else frozenset()
-            yield Moment(facts, added, deleted, unmet, self.partial, values, updated)
+            yield Moment(facts, added, deleted, unmet, self.partial, readings)
 
 
-def history_of(
-    task: Task,
-    states: Sequence[State],
-    changes: Sequence[Change] = (),
-    steps: Sequence[Step] = (),
-    unmet: Sequence[Formula] = (),
-) -> History:
-    """Where `changes` ends, changes are found by comparing states. A `Trace` brings its own."""
-    if isinstance(states, Trace):
-        changes = states.changes
-    else:
-        changes = [*changes[: len(states) - 1], *starmap(_difference, pairwise(states[len(changes) :]))]
+def history_of(task: Task, states: Sequence[State], unmet: Sequence[Formula] = (), failed: bool = False) -> History:
+    """A `Trace` brings its own changes, and other states are compared. A failed step changes nothing."""
+    changes = list(states.changes if isinstance(states, Trace) else starmap(_difference, pairwise(states)))
+    if failed:
+        changes.append(Change())
     first = states[0]
     start = State(frozenset(fact for fact in first.facts if fact.predicate not in task.static_predicates), first.values)
-    return History(start, changes, steps, frozenset(_to_blame(unmet, states[-1]) if unmet else ()))
+    return History(start, changes, frozenset(_to_blame(unmet, states[-1]) if unmet else ()))
 
 
 def _difference(before: State, after: State) -> Change:

@@ -1,200 +1,174 @@
-"""Lays out what is inside each box: its title, its labels and its piles of tokens.
+"""Lays out and draws what stays the same in each box: its outline, its title, and slots for its labels and tokens.
 
-A box is as large as it ever needs to be, and whatever stays in it keeps its slot, so nothing shifts between steps.
+A box is as large as it ever needs to be, and a thing has the same slot whenever it is there. So nothing shifts between
+steps but what a step moves.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
-from typing import NamedTuple, TypeAlias
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from functools import cache
 
 from planloop.pictures import svg, vehicles
-from planloop.pictures.contents import Contents, Label
-from planloop.pictures.labels import natural_key
-from planloop.pictures.maps import FONT
-from planloop.pictures.packing import in_rows, steady_slots
-from planloop.pictures.roles import Node, Transport
+from planloop.pictures.captions import FONT, LINE_HEIGHT, chip, line
+from planloop.pictures.cells import Cell
+from planloop.pictures.contents import GENERAL, Contents, Pile
+from planloop.pictures.figures import Figure, assembled, at_least, in_rows, padded, sharing_slots, space
+from planloop.pictures.labels import paint_of, short_labels
+from planloop.pictures.roles import Node
 from planloop.pictures.svg import Point, Size
 
-Spot: TypeAlias = tuple[Point, Size]
-"""A rectangle, by its top left corner."""
-_Seat: TypeAlias = tuple[str, int]
-"""A section of a box, and the number of a slot in it. The sections are "labels", "vehicles" and "piles"."""
-
-LINE = 20
-MAX_TEXT = 260
 _PAD = 4
 _GAP = 4
+_MAX_TITLE = 156
+_CARRIED_LABELS = 150
 _CARGO = Size(27, 26)
 _LEAST_HOLD = 54
 
 
-class Interior(NamedTuple):
-    """A box's size, and where its title and each of its slots are, from its top left corner."""
+class Interiors:
+    """`of(box)` is a box's figure, with a spot for each of its labels and for the bottom token of each of its piles.
 
-    size: Size
-    title: Spot
-    slots: Mapping[_Seat, Spot]
-    hold_width: float = 0
-
-
-class Occupants:
-    """The `labels` and the `piles` of each box, in each frame. A pile is a token, followed by those that lie on it.
-
-    Labels travel with their token, unless they are wider than `carried`. Those would swell every place that the token
-    visits, so they get a card: a box of their own beside the map.
+    A token carries its labels, unless they are wide or the layout is `tight`. They would swell every place that the
+    token visits, so they go on a card: a box of its own beside the map. `owners` has whose labels each box shows.
+    The boxes in one of the `grids` share the view's width.
     """
 
-    def __init__(self, contents: Contents, carried: float) -> None:
-        frames, transport = contents.frames, contents.transport
-        self.tokens = {token for frame in frames for token in (*frame.inside, *frame.upon)}
-        self.labels: dict[Node, list[list[Label]]] = {}
-        for owner in dict.fromkeys(owner for frame in frames for owner in frame.labels):
-            own = [frame.labels.get(owner, []) for frame in frames]
-            width = max(sum(fitted(label)[1].width for label in labels) for labels in own)
-            needs_card = owner in transport.holds if transport else width > carried and owner in self.tokens
-            self.labels[owner._replace(part="card") if needs_card else owner] = own
-        self.piles: dict[Node, list[list[list[Node]]]] = {}
-        for number, frame in enumerate(frames):
-            above = {lower: upper for upper, lower in frame.upon.items()}
-            for token, box in sorted(frame.inside.items(), key=lambda pair: natural_key(pair[0].name)):
-                pile = [token]
-                while pile[-1] in above:
-                    pile.append(above[pile[-1]])
-                if box not in self.piles:
-                    self.piles[box] = [[] for _ in frames]
-                self.piles[box][number].append(pile)
-
-
-class Interiors:
-    """With a `transport`, its vehicles are laid out in side view. `rooms` limits the width of some boxes."""
-
-    def __init__(
-        self,
-        occupants: Occupants,
-        titles: Mapping[Node, str],
-        rooms: Mapping[Node, float],
-        places: Sequence[Node],
-        view: Size,
-        transport: Transport | None,
-    ) -> None:
-        self._occupants, self._titles, self._rooms, self._places, self._view = occupants, titles, rooms, places, view
-        self._transport = transport
-        self._vehicles = transport.vehicles & occupants.tokens if transport else frozenset()
-        self._seats: dict[tuple[Node, str], list[dict[object, int]]] = {}
-        for box, labels in occupants.labels.items():
-            self._seats[box, "labels"] = steady_slots([label.key for label in own] for own in labels)
-        for box, piles in occupants.piles.items():
-            for section in ("vehicles", "piles"):
-                bottoms = ([pile[0] for pile in own if self._section(pile[0]) == section] for own in piles)
-                self._seats[box, section] = steady_slots(bottoms)
+    def __init__(self, contents: Contents, grids: Iterable[Mapping[Node, Cell]], *, tight: bool) -> None:
+        self._contents, self._task, self._view = contents, contents.task, contents.shown.history.view
+        self._transport, self._tight = contents.transport, tight
+        self._vehicles = contents.transport.vehicles & contents.tokens if contents.transport else frozenset()
+        self._holds = contents.transport.holds if contents.transport else ()
+        # What grippers carry is drawn as balls, even in a picture with no robot.
+        transport = contents.roles.transport
+        self._are_balls = transport is not None and transport.has_grippers
+        self._cargo = transport.cargo if transport and (self._transport or self._are_balls) else frozenset()
+        self._rooms = {
+            box: self._view.width / len({x for x, _ in grid.values()}) - 22 for grid in grids for box in grid
+        }
+        # Squares of a grid, cargo and holds lose the words that they all share, as room is short.
+        self._short = short_labels(self._task, (box.name for box in self._rooms if box.kind == "object"))
+        self._short |= short_labels(self._task, self._cargo) | short_labels(self._task, (h.name for h in self._holds))
+        self.owners = {self._box_for_labels(owner): owner for owner in contents.labels}
         self.of = cache(self._lay_out)
 
-    def labels(self, box: Node, number: int) -> list[tuple[Label, _Seat]]:
-        """The box's labels in one frame, each with its seat."""
-        own = self._occupants.labels[box][number] if box in self._occupants.labels else []
-        return [(label, ("labels", self._seats[box, "labels"][number][label.key])) for label in own]
-
-    def piles(self, box: Node, number: int) -> list[tuple[list[Node], _Seat]]:
-        own = self._occupants.piles[box][number] if box in self._occupants.piles else []
-        sections = [(pile, self._section(pile[0])) for pile in own]
-        return [(pile, (section, self._seats[box, section][number][pile[0]])) for pile, section in sections]
-
-    def _section(self, token: Node) -> str:
-        return "vehicles" if token in self._vehicles else "piles"
-
-    def _slot_sizes(self, box: Node) -> dict[_Seat, Size]:
-        """Each slot is as large as the largest thing that ever has it."""
-        needs: set[tuple[_Seat, Size]] = set()
-        for number in range(len(self._occupants.labels.get(box) or self._occupants.piles.get(box, ()))):
-            needs.update((seat, fitted(label)[1]) for label, seat in self.labels(box, number))
-            for pile, seat in self.piles(box, number):
-                sizes = [self.of(token).size for token in pile]
-                needs.add((seat, Size(max(size.width for size in sizes), sum(size.height for size in sizes))))
-        if self._transport and box in self._places:
-            # Room for a vehicle and a parcel everywhere makes the places alike, and keeps them still as a trace grows.
-            needs.update([(("piles", 0), _CARGO), *((("vehicles", 0), self.of(each).size) for each in self._vehicles)])
-        slots: dict[_Seat, Size] = {}
-        for seat, size in sorted(needs):
-            slots[seat] = Size(*map(max, slots.get(seat, size), size))
-        return slots
-
-    def _lay_out(self, box: Node) -> Interior:
-        sizes = self._slot_sizes(box)
-        labels, bays, piles = ({s: sizes[s] for s in sizes if s[0] == each} for each in ("labels", "vehicles", "piles"))
-        title = Size(svg.text_width(self._titles[box], FONT, bold=True) + 4, LINE)
-        if self._transport and (box in self._vehicles or box in self._transport.holds):
-            return self._lay_out_hold(box, title, labels, piles)
-        is_token = box in self._occupants.tokens
-        pad = Point(_PAD, 1 if is_token and not piles else _PAD - 1)
-        head = {_TITLE: title, **labels} if self._titles[box] else labels
-        room = self._room(box, [*head.values(), *piles.values()])
-        if self._transport and is_token:
-            head[_TITLE], pad = Size(max(title.width, _CARGO.width - 2 * _PAD), LINE), Point(_PAD, 3)
-            sections = [_flowed(head, math.inf)]
-        elif bays:
-            parked = _flowed(bays, 2 * max(size.width for size in bays.values()) + _GAP)
-            room, pad = max(parked[0].width, 170), Point(2 * _PAD, pad.y)
-            sections = [_flowed(head, room), parked, _flowed(piles, room)]
-        elif any(size.height > 2 * LINE + 4 * _PAD for size in piles.values()):
-            sections = [_flowed(head, room), _flowed(piles, max(room, 0.6 * self._view.width), standing=True)]
+    def _box_for_labels(self, owner: Node) -> Node:
+        if self._transport:
+            needs_card = owner in self._holds
         else:
-            sections = [_flowed(head | piles, room)]
-        slots, width, y = {}, 0.0, pad.y
-        for size, own in (section for section in sections if section[1]):
-            slots.update(_shifted(own, Point(pad.x, y)))
-            width, y = max(width, size.width), y + size.height + _GAP
-        return Interior(Size(width + 2 * pad.x, max(y - _GAP, 0) + pad.y), slots.pop(_TITLE, (pad, title)), slots)
+            width = max(sum(chip(label).size.width for label in own.values()) for own in self._contents.labels[owner])
+            needs_card = owner in self._contents.tokens and (self._tight or width > _CARRIED_LABELS)
+        return owner._replace(part="card") if needs_card else owner
 
-    def _room(self, box: Node, sizes: Iterable[Size]) -> float:
+    def radius(self, box: Node) -> float:
+        return 13 if self._are_balls and box.name in self._cargo else 6
+
+    def face(self, box: Node, size: Size) -> str:
+        """The box at its final size, which on a grid or in a region is more than it needs."""
+        if box == GENERAL or box in self._vehicles or box in self._holds:
+            return self.of(box).markup
+        (fill, _, border), dashes = self._colours(box), "4 3" if box.kind == "tray" else None
+        body = svg.rect(
+            0, 0, *size, self.radius(box), fill=fill, stroke=border, stroke_width=1.3, stroke_dasharray=dashes
+        )
+        return body + self.of(box).markup
+
+    def _colours(self, box: Node) -> tuple[str, str, str]:
+        """The fill, the ink of the title, and the border."""
+        if box in self._vehicles or box in self._holds:
+            return "none", "#ffffff", "none"
+        if box.kind == "nameless":
+            return svg.INK, svg.PAPER, svg.INK
+        if box in self._contents.tokens and box in self._contents.piles:
+            return svg.PAPER, svg.INK, svg.INK
+        if box in self._contents.tokens:
+            return *paint_of(self._task, box.name), svg.MUTED
+        if box.kind == "tray" or box.part == "card":
+            return svg.PAPER, svg.MUTED, svg.LINE
+        return svg.PANEL, svg.INK, svg.LINE
+
+    def _title(self, box: Node) -> list[Figure]:
+        """One figure, or none. A title that is not the object's whole name has that as its tooltip."""
+        whole = self._contents.title(box)
+        if box.kind != "object" and (box in self._vehicles or box in self._holds):
+            return []
+        short = self._short.get(box.name, whole) if box.kind == "object" and box.part != "card" else whole
+        short = svg.shortened(short, _MAX_TITLE, FONT, bold=True)
+        title = line(short, FONT, self._colours(box)[1], bold=True)
+        if short != whole:
+            title = replace(title, markup=svg.tooltip(whole) + title.markup)
+        return [title] if whole else []
+
+    def _pile_size(self, pile: Pile) -> Size:
+        sizes = [self.of(token).size for token in pile]
+        return Size(max(size.width for size in sizes), sum(size.height for size in sizes))
+
+    def _lay_out(self, box: Node) -> Figure:
+        contents, title = self._contents, self._title(box)
+        label_lineups = contents.labels.get(self.owners.get(box, box), ()) if box in self.owners else ()
+        labels = _slots([{key: chip(label).size for key, label in own.items()} for own in label_lineups])
+        lineups = [{pile[0]: self._pile_size(pile) for pile in own} for own in contents.piles.get(box, ())]
+        if self._transport and not self._tight and box.name in contents.shown.places:
+            # Room for a vehicle and a parcel everywhere makes the places alike, and keeps them still as a trace grows.
+            lineups += [{Node("tray", ""): _CARGO}, *({each: self.of(each).size} for each in self._vehicles)]
+        # Vehicles have slots of their own, so that a parcel's stays small.
+        parked = _slots([{key: size for key, size in own.items() if key in self._vehicles} for own in lineups])
+        piles = _slots([{key: size for key, size in own.items() if key not in self._vehicles} for own in lineups])
+        if box in self._vehicles or box in self._holds:
+            return self._lay_out_hold(box, title, labels, piles)
+        room = self._room(box, [*title, *labels, *piles])
+        if parked:
+            room = max(sum(each.size.width + _GAP for each in parked[:2]), room)
+            rows = [title + labels + piles, parked] if self._tight else [title + labels, parked, piles]
+            sections = [in_rows(parts, room, _GAP) for parts in rows]
+        elif any(each.size.height > 2 * LINE_HEIGHT + 4 * _PAD for each in piles):
+            ground = in_rows(piles, max(room, 0.6 * self._view.width), _GAP, standing=True)
+            sections = [in_rows(title + labels, room, _GAP), ground]
+        else:
+            sections = [in_rows(title + labels + piles, room, _GAP)]
+        inside = in_rows([section for section in sections if section.size.height], 0, _GAP)
+        figure = padded(inside, _PAD, 1 if box in contents.tokens and not piles else _PAD - 1)
+        return at_least(figure, _CARGO) if box.name in self._cargo else figure
+
+    def _room(self, box: Node, parts: Iterable[Figure]) -> float:
         """The width at which lines break. A box is about four times as wide as it is tall, and a mere card nine."""
         if box in self._rooms:
             return self._rooms[box]
-        area = sum((size.width + _GAP) * (size.height + _GAP) for size in sizes)
-        if box in self._occupants.tokens:
+        area = sum((part.size.width + _GAP) * (part.size.height + _GAP) for part in parts)
+        if box in self._contents.tokens:
             room = max((area * 4.5) ** 0.5, 120)
-        elif box in self._places or box in self._occupants.piles:
+        elif box.name in self._contents.shown.places or box in self._contents.piles:
             room = max((area * 4.5) ** 0.5, 150)
         else:
             room = max((area * 9) ** 0.5, 350)
         return min(room, self._view.width - 30)
 
-    def _lay_out_hold(self, box: Node, title: Size, labels: dict[_Seat, Size], piles: dict[_Seat, Size]) -> Interior:
-        """A vehicle, or one of its holders: the cargo in a row, the title on the band under it, and labels below."""
-        is_vehicle = box in self._vehicles
-        row, slots = _flowed(piles, math.inf)
-        hold = max(
-            row.width + (2 * _PAD if row.height < vehicles.BAND_TOP else 0),
-            title.width + _PAD,
-            _LEAST_HOLD if is_vehicle else _CARGO.width + 2 * _PAD,
-        )
-        left = vehicles.TAIL if is_vehicle else 0
-        slots = _shifted(slots, Point(left + (hold - row.width) / 2, max(vehicles.BAND_TOP - 3 - row.height, 0)))
-        band = Point(left, vehicles.BAND_TOP - 3), Size(hold, LINE)
-        if not is_vehicle:
-            return Interior(Size(hold, vehicles.BAND_TOP + LINE - 2), band, slots)
-        width = left + hold + vehicles.NOSE
-        below, written = _flowed(labels, width, gap=0)
-        slots.update(_shifted(written, Point(0, vehicles.HEIGHT + 2)))
-        return Interior(Size(max(width, below.width), vehicles.HEIGHT + below.height + 2), band, slots, hold)
+    def _lay_out_hold(self, box: Node, title: list[Figure], labels: list[Figure], piles: list[Figure]) -> Figure:
+        """A vehicle, or one of its holds: the cargo in a row, the title on the band under it, and labels below."""
+        cargo, name = in_rows(piles, math.inf, _GAP), in_rows(title, math.inf, 0)
+        has_holds = box in self._vehicles and bool(self._holds)
+        least = _LEAST_HOLD if box in self._vehicles else _CARGO.width + 2 * _PAD
+        width = max(cargo.size.width + (0 if has_holds else 2 * _PAD), name.size.width + _PAD, least)
+        band = vehicles.BAND_TOP - 3
+        parts = [
+            (Point((width - cargo.size.width) / 2, max(band - cargo.size.height, 0)), cargo),
+            (Point((width - name.size.width) / 2, band), name),
+        ]
+        hold = assembled(Size(width, vehicles.BAND_TOP + LINE_HEIGHT - 2), parts)
+        if not self._transport or box in self._holds:
+            return hold
+        vehicle = vehicles.draw_vehicle(self._task, self._transport, box, hold)
+        return in_rows([vehicle, *labels], vehicle.size.width, 1)
 
 
-_TITLE: _Seat = ("title", 0)
-
-
-def _flowed(
-    sizes: Mapping[_Seat, Size], room: float, standing: bool = False, gap: float = _GAP
-) -> tuple[Size, dict[_Seat, Spot]]:
-    size, corners = in_rows(list(sizes.values()), room, gap, standing)
-    return size, dict(zip(sizes, zip(corners, sizes.values(), strict=True), strict=True))
-
-
-def _shifted(slots: Mapping[_Seat, Spot], by: Point) -> dict[_Seat, Spot]:
-    return {seat: (corner.shifted(by), size) for seat, (corner, size) in slots.items()}
-
-
-@lru_cache(maxsize=4096)
-def fitted(label: Label) -> tuple[str, Size]:
-    """A label's text and size. Only an unmet one has a sign: room for one on every label would cost too much."""
-    text = svg.shortened(f"✗ {label.words}" if label.tone == "unmet" else label.words, MAX_TEXT, FONT)
-    return text, Size(svg.text_width(text, FONT) + 9, LINE)
+def _slots(lineups: list[dict[Hashable, Size]] | list[dict[Node, Size]]) -> list[Figure]:
+    """Each line-up has the sizes of things that are in a box together. A slot is as large as all that ever has it."""
+    sizes: dict[Hashable, list[Size]] = {}
+    for lineup in lineups:
+        for key, size in lineup.items():
+            sizes.setdefault(key, []).append(size)
+    slots = []
+    for keys in sharing_slots(lineups):
+        widths, heights = zip(*(size for key in keys for size in sizes[key]), strict=True)
+        slots.append(space(Size(max(widths), max(heights)), *keys))
+    return slots

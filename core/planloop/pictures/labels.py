@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from planloop.language import wording_of
-from planloop.pictures.history import Moment
-from planloop.planning import Atom, FunctionTerm, Task
+from planloop.pictures.history import Value
+from planloop.planning import Atom, Task
 
 DARK = "#1b2430"
 _LIGHT = "#ffffff"
@@ -84,20 +84,20 @@ def _without(words: set[str], label: str) -> str:
     return _WORD.sub(lambda word: "" if word[0] in words else word[0], label).strip(" _-")
 
 
-def paints(task: Task, names: Iterable[str]) -> dict[str, Paint]:
+def paint_of(task: Task, name: str) -> Paint:
     """The colour that an object's wording names, or else one that depends on its place among the task's objects."""
-    painted, order = {}, {name: index for index, name in enumerate(task.objects)}
-    for name in names:
-        named = (_NAMED[word] for word in _WORD.findall(label_of(task, name).lower()) if word in _NAMED)
-        painted[name] = next(named, Paint(_PALETTE[order.get(name, 0) % len(_PALETTE)]))
-    return painted
+    for word in _WORD.findall(label_of(task, name).lower()):
+        if word in _NAMED:
+            return _NAMED[word]
+    place = list(task.objects).index(name) if name in task.objects else 0
+    return Paint(_PALETTE[place % len(_PALETTE)])
 
 
-def value_words(term: FunctionTerm, moment: Moment) -> str:
+def value_words(value: Value) -> str:
     """A value as it is written on its first object: "fuel 25", or just after a change, "fuel 40 → 25"."""
-    change = moment.updated.get(term)
-    before = f"{number_text(change.before)} → " if change and change.before is not None else ""
-    return f"{' '.join([term.function, *term.args[1:]])} {before}{number_text(moment.values[term])}"
+    term, before, now = value
+    change = "" if before is None or before == now else f"{number_text(before)} → "
+    return f"{' '.join([term.function, *term.args[1:]])} {change}{number_text(now)}"
 
 
 def number_text(value: float) -> str:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from planloop.language import wording_of
 from planloop.pictures import marks, svg
-from planloop.pictures.captions import LEAST_WIDTH, Words, graph_document
-from planloop.pictures.layout import Arc, lay_out
+from planloop.pictures.captions import LEAST_WIDTH, graph_document, paragraph
+from planloop.pictures.figures import Figure, padded
+from planloop.pictures.graphs import Edge, Pen, draw_graph
 from planloop.pictures.svg import Point
 from planloop.planning import Task
 from planloop.search import Landmark
@@ -16,32 +17,25 @@ _MAX_LANDMARKS = 30
 def draw_landmarks(task: Task, landmarks: Sequence[Landmark], *, least_width: float = LEAST_WIDTH) -> str:
     """Each node has `data-reached`: the first state in which it holds, or "". Its tick has `data-tick`."""
     by_urgency = sorted(range(len(landmarks)), key=lambda i: (not landmarks[i].outstanding, landmarks[i].reached == 0))
-    shown = {index: node for node, index in enumerate(sorted(by_urgency[:_MAX_LANDMARKS]))}
-    words = [Words(wording_of(task).formula(landmarks[index].fact), 185) for index in shown]
-    edges = [Arc(shown[first], shown[index]) for index in shown for first in landmarks[index].after if first in shown]
-    layout = lay_out([each.padded(34) for each in words], edges)
-    content = "".join(route.draw(svg.MUTED, 1.8) for route in layout.routes) + "".join(
-        _node(landmarks[index], words[node], layout.centres[node]) for index, node in shown.items()
-    )
+    shown = sorted(by_urgency[:_MAX_LANDMARKS])
+    pens = [Pen(svg.MUTED, 1.8)]
+    edges = [Edge(first, index, pens) for index in shown for first in landmarks[index].after if first in shown]
+    graph = draw_graph({index: _node(task, landmarks[index]) for index in shown}, edges)
     reached = sum(landmark.reached is not None for landmark in landmarks)
     hidden = len(landmarks) - len(shown)
     remarks = [
-        "An arrow means “comes first”. Ticked: reached. Dashed: still needed." if shown else "No landmarks were found.",
+        "An arrow means “comes first”." if shown else "No landmarks were found.",
+        "Ticked: reached. Dashed: still needed." if shown else "",
         f"{hidden} of {len(landmarks)} landmarks not shown." if hidden else "",
     ]
-    return graph_document(
-        layout.size, f"Landmarks: {reached} of {len(landmarks)} reached", content, remarks, least_width
-    )
+    return graph_document(graph, f"Landmarks: {reached} of {len(landmarks)} reached", remarks, least_width)
 
 
-def _node(landmark: Landmark, words: Words, centre: Point) -> str:
-    size = words.padded(34)
-    needed = landmark.outstanding
-    border, dashes = (svg.WARN, "6 5") if needed else (svg.MUTED, None)
-    body = svg.box(
-        size, 10, fill=svg.PANEL, stroke=border, stroke_width=2.5 if needed else 1.5, stroke_dasharray=dashes
-    )
+def _node(task: Task, landmark: Landmark) -> Figure:
+    words = padded(paragraph(wording_of(task).formula(landmark.fact), 185, 15), 17, 8)
+    colour, width, dashes = Pen(svg.WARN, 2.5, "6 5") if landmark.outstanding else Pen(svg.MUTED, 1.5)
+    body = svg.rect(0, 0, *words.size, 10, fill=svg.PANEL, stroke=colour, stroke_width=width, stroke_dasharray=dashes)
     if landmark.reached is None:
-        return svg.placed(centre, body + words.draw(), data_reached="")
-    tick = svg.element("g", marks.tick(Point(size.width / 2 - 4, 2 - size.height / 2), 10), data_tick="")
-    return svg.placed(centre, body + words.draw() + tick, data_reached=str(landmark.reached))
+        return Figure(words.size, svg.element("g", body + words.markup, data_reached=""))
+    tick = svg.element("g", marks.tick(Point(words.size.width - 4, 2), 10), data_tick="")
+    return Figure(words.size, svg.element("g", body + words.markup + tick, data_reached=str(landmark.reached)))

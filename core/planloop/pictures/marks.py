@@ -1,19 +1,7 @@
 """How changes and unmet conditions are marked. Each mark has a shape or a sign of its own, as well as a colour."""
 
-from collections.abc import Mapping
-
 from planloop.pictures import svg
-from planloop.pictures.history import Tone
 from planloop.pictures.svg import Point, Size
-
-COLOURS: Mapping[Tone, str] = {
-    "plain": svg.INK,
-    "added": svg.ACCENT,
-    "deleted": svg.MUTED,
-    "unmet": svg.BAD,
-    "remark": svg.MUTED,
-}
-SIGNS: Mapping[Tone, str] = {"plain": "", "added": "+ ", "deleted": "− ", "unmet": "✗ ", "remark": ""}
 
 
 def cross(at: Point, radius: float = 11) -> str:
@@ -22,6 +10,11 @@ def cross(at: Point, radius: float = 11) -> str:
 
 def tick(at: Point, radius: float = 11) -> str:
     return _badge(at, radius, svg.GOOD, "M-4.5 .5l3 3l6-7")
+
+
+def blame(at: Point) -> str:
+    """The cross on something that an unmet condition is about."""
+    return svg.element("g", cross(at), data_mark="unmet", data_focus="")
 
 
 def _badge(at: Point, radius: float, colour: str, sign: str) -> str:
@@ -34,9 +27,7 @@ def halo(size: Size, *, moved: bool = False, blamed: bool = False, radius: float
     around = Size(size.width + 7, size.height + 7)
     if blamed:
         ring = svg.box(around, radius, fill="none", stroke=svg.BAD, stroke_width=3, stroke_dasharray="7 6")
-        return svg.element(
-            "g", ring + cross(Point(around.width / 2, -around.height / 2)), data_mark="unmet", data_focus=""
-        )
+        return ring + blame(Point(around.width / 2, -around.height / 2))
     if moved:
         return svg.box(
             around, radius, fill="none", stroke=svg.ACCENT, stroke_width=3, data_mark="changed", data_focus=""

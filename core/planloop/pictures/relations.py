@@ -1,7 +1,7 @@
 """Sorts a task's static relations into roads between places, and orders of levels such as (next fuel1 fuel2)."""
 
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from planloop.pictures.labels import natural_key
 from planloop.pictures.roles import Pairs
@@ -45,6 +45,10 @@ def roads_and_levels(
         includes = any(roads[other] <= pairs for other in roads if other != name and other in variables.guards)
         if includes or any(origin in levels for origin, _ in pairs):
             del roads[name]
+    # Up and down are the two directions of one road.
+    for name, other in combinations(roads, 2):
+        if roads[other] == {pair[::-1] for pair in roads[name]}:
+            roads[name], roads[other] = roads[name] | roads[other], frozenset()
     return roads, levels
 
 

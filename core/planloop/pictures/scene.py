@@ -1,33 +1,25 @@
 """What every way of drawing returns, and how one that suits only some tasks declines the others."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from itertools import count
+from typing import TypeVar
 
-from planloop.pictures.history import Moment
-from planloop.pictures.roles import Roles
+from planloop.pictures.history import History, Moment, Note
 from planloop.pictures.svg import Size
-from planloop.planning import Not, Subject, Task
 
-FIRST_VIEW = Size(720, 368)
-"""What the debugger can show of a state at 1280×720, with letters of size 14 at 11 px."""
-GOAL_VIEW = Size(216, 318)
-
-_MAX_LEFT_OUT = 8
+_Key = TypeVar("_Key", bound=Hashable)
+_MAX_NOTES = 8
 
 
 @dataclass(frozen=True)
 class Drawings:
-    """Markup for each moment, all of one size. `left_out` has the literals and values that must be given in words."""
+    """`draw` gives the markup of a moment, by its number. `notes` has what each one leaves to be said in words."""
 
     kind: str
     size: Size
-    markup: Sequence[str]
-    left_out: Sequence[Sequence[Subject | Not]]
-
-
-Scene: TypeAlias = Callable[[Task, Roles, Sequence[Moment]], Drawings]
-"""A way of drawing that suits only some roles and states. For any others it raises `MisfitError`."""
+    draw: Callable[[int], str]
+    notes: Sequence[Sequence[Note]]
 
 
 class MisfitError(Exception):
@@ -39,12 +31,33 @@ def require(condition: object) -> None:
         raise MisfitError
 
 
-def undrawn_facts(moments: Sequence[Moment], drawn: Collection[str]) -> list[list[Subject]]:
-    """Each moment's values, and its facts of other predicates. A scene does not fit if they are many."""
-    require(not any(term.args for term in moments[-1].values))
-    left_out: list[list[Subject]] = [
-        [*sorted(fact for fact in moment.facts if fact.predicate not in drawn), *moment.values] for moment in moments
-    ]
-    require(max(map(len, left_out)) <= _MAX_LEFT_OUT)
-    require(sum(len(subject.args) > 1 for subject in left_out[0]) <= _MAX_LEFT_OUT / 2)
-    return left_out
+def replay(history: History, drawn: Collection[str]) -> tuple[list[Moment], list[list[Note]]]:
+    """The moments, and notes on their values and on their facts of predicates that are not `drawn`.
+
+    A scene does not fit if those are many, or if objects have values.
+    """
+    moments: list[Moment] = []
+    notes = []
+    for moment in history.moments():
+        facts = sorted(fact for fact in moment.facts if fact.predicate not in drawn)
+        require(len(facts) + len(moment.values) <= _MAX_NOTES and not any(each.term.args for each in moment.values))
+        require(moments or sum(len(fact.args) > 1 for fact in facts) <= _MAX_NOTES / 2)
+        moments.append(moment)
+        notes.append(moment.notes([*facts, *moment.values]))
+    return moments, notes
+
+
+def steady_slots(occupants: Iterable[Iterable[_Key]]) -> list[dict[_Key, int]]:
+    """Numbers each moment's occupants. One that stays keeps its slot; one that returns has it back if it is free."""
+    seatings: list[dict[_Key, int]] = []
+    current: dict[_Key, int] = {}
+    last_seat: dict[_Key, int] = {}
+    for present in map(list, occupants):
+        current = {key: current[key] for key in present if key in current}
+        for key in present:
+            if key not in current:
+                if key not in last_seat or last_seat[key] in current.values():
+                    last_seat[key] = next(slot for slot in count() if slot not in current.values())
+                current[key] = last_seat[key]
+        seatings.append(current)
+    return seatings

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from planloop.pictures.history import History
 from planloop.pictures.labels import in_task_order
 from planloop.pictures.roles import Placement, Roles
-from planloop.planning import Atom, Change, Subject, Task, function_terms, literals
+from planloop.planning import Atom, Subject, Task, Trace, function_terms, literals
 
 Detail: TypeAlias = Literal["everything", "state", "changing", "in play"]
 """From most to least: the state with some static facts; the state alone; only what changes or is in the goal; and
@@ -95,26 +95,15 @@ class Selection:
 
 
 def confirmed_roles(roles: Roles, history: History) -> Roles:
-    """The roles without those that most states contradict, such as a "position" of which a thing has several."""
-
-    def keys(fact: Atom) -> list[tuple[str, ...]]:
-        """What no other fact may also give: a thing's position or value, and the top of the thing that it lies on."""
-        if placement := roles.placements.get(fact.predicate):
-            own = (fact.predicate, "" if placement.mover is None else fact.args[placement.mover])
-            return [own, (fact.predicate, "", fact.args[placement.hosts[0]])] if placement.kind == "on" else [own]
-        value = roles.variables.get(fact.predicate)
-        return [] if value is None else [(fact.predicate, *fact.args[:value], *fact.args[value + 1 :])]
-
-    claims, clashes, bad_states = Counter[tuple[str, ...]](), Counter[str](), Counter[str]()
-    for change in (Change(tuple(history.start.facts)), *history.changes):
-        for key in (key for fact in change.deleted for key in keys(fact)):
-            claims[key] -= 1
-            clashes[key[0]] -= claims[key] > 0
-        for key in (key for fact in change.added for key in keys(fact)):
-            clashes[key[0]] += claims[key] > 0
-            claims[key] += 1
-        bad_states.update(name for name, count in clashes.items() if count)
-    wrong = {name for name, count in bad_states.items() if count > (len(history.changes) + 1) / 2}
+    """The roles without those that the middle of the trace contradicts, as by two "positions" of one thing."""
+    claims = Counter[tuple[str, ...]]()
+    for name, args in Trace(history.start, history.changes)[len(history.changes) // 2].facts:
+        if placement := roles.placements.get(name):
+            claims[name, "position", "" if placement.mover is None else args[placement.mover]] += 1
+            claims[name, "top", args[placement.hosts[0]]] += placement.kind == "on"
+        elif (value := roles.variables.get(name)) is not None:
+            claims[name, *args[:value], *args[value + 1 :]] += 1
+    wrong = {claim[0] for claim, count in claims.items() if count > 1}
     return replace(
         roles,
         placements={name: each for name, each in roles.placements.items() if name not in wrong},
@@ -124,14 +113,13 @@ def confirmed_roles(roles: Roles, history: History) -> Roles:
 
 
 def _interest(task: Task, history: History, changed: Sequence[Subject], goal: Sequence[Subject]) -> Counter[str]:
-    """Objects in unmet conditions come first, then those that change or act most, then those in the goal."""
+    """Objects in unmet conditions come first, then those that change most, then those in the goal."""
     interest = Counter({name for subject in goal for name in subject.args})
     for subject in changed:
         if subject[0] not in task.derived_predicates:
             for name in subject.args:
                 interest[name] += 2
     interest.update(name for subject in set(changed) if len(subject.args) == 1 for name in subject.args)
-    interest.update(name for step in history.steps[: len(history.changes)] for name in step.args)
     most = max(interest.values(), default=0) + 1
     interest.update({name: most for subject in history.unmet for name in subject.args})
     return interest

@@ -8,11 +8,12 @@ from itertools import pairwise
 from planloop.language import wording_of
 from planloop.pictures import marks, svg
 from planloop.pictures.captions import LEAST_WIDTH, graph_document
+from planloop.pictures.figures import Figure
+from planloop.pictures.graphs import Edge, Pen, draw_graph
 from planloop.pictures.history import Moment, history_of
 from planloop.pictures.inference import roles_of
-from planloop.pictures.labels import in_task_order, paints, short_labels
-from planloop.pictures.layout import Arc, lay_out
-from planloop.pictures.piles import arrange
+from planloop.pictures.labels import in_task_order, short_labels
+from planloop.pictures.piles import arrange, piece
 from planloop.pictures.scene import MisfitError, require
 from planloop.pictures.svg import Point, Size
 from planloop.planning import State, Task, amount_text
@@ -33,48 +34,43 @@ def draw_state_space(task: Task, space: StateSpace, path: Sequence[State], *, le
     moves = dict.fromkeys((edge.source, edge.target) for edge in space.edges if edge.source != edge.target)
     shown = _nearest(sorted(visits, key=lambda number: -visits[number]) or [0], list(moves))
     taken = set(pairwise(walk))
-    # Two moves that undo each other share one line, unless the plan takes both.
-    pairs = [
-        (source, target)
-        for source, target in moves
-        if source in shown and target in shown
-        if (source, target) in taken
-        or (target, source) not in moves
-        or (source < target and (target, source) not in taken)
-    ]
-    size, faces = _faces(task, space, list(shown))
-    edges = [Arc(shown[a], shown[b], arrow=(a, b) in taken or (b, a) not in moves) for a, b in pairs]
-    layout = lay_out([size] * len(shown), edges, ("free", "LR", "TB") if len(edges) < 150 else ("free",), gap=20)
-    routes = list(zip(pairs, layout.routes, strict=True))
-    content = "".join(route.draw(svg.MUTED, 1.3) for pair, route in routes if pair not in taken)
-    content += "".join(route.draw(svg.ACCENT, 4.5) for pair, route in routes if pair in taken)
-    for number, node in shown.items():
-        visit = visits.get(number)
-        body = _node(task, space, number, size, visit is not None, walk[-1:] == [number]) + faces[node]
-        content += svg.placed(layout.centres[node], body, data_state=None if visit is None else str(visit))
+    edges = []
+    for move in sorted(moves, key=lambda move: move in taken):
+        back = move[::-1]
+        if move in taken and shown.issuperset(move):
+            edges.append(Edge(*move, [Pen(svg.ACCENT, 4.5)]))
+        # Two moves that undo each other share one line, unless the plan takes both.
+        elif shown.issuperset(move) and (back not in moves or (move < back and back not in taken)):
+            edges.append(Edge(*move, [Pen(svg.MUTED, 1.3)], arrow=back not in moves))
+    size, faces = _faces(task, space, sorted(shown))
+    nodes = {}
+    for number, face in zip(sorted(shown), faces, strict=True):
+        visit = str(visits[number]) if number in visits else None
+        body = _node(task, space, number, size, number in visits, walk[-1:] == [number]) + face
+        nodes[number] = Figure(size, svg.placed(Point(size.width / 2, size.height / 2), body, data_state=visit))
+    graph = draw_graph(nodes, edges, ("free", "LR", "TB") if len(edges) < 150 else ("free",), gap=20)
     remarks = [
-        "Thick arrows: the plan. Double ring: its last state. Ticked: a goal. Crossed: a dead end.",
+        "Thick arrows: the plan. Double ring: its last state.",
+        "Ticked: a goal. Crossed: a dead end.",
         "A number is the cost still to go." if size == _DOT else "",
         f"The {len(shown)} states nearest the plan, of {len(space.states)}." if len(shown) < len(space.states) else "",
     ]
     label = f"State space. States: {len(space.states)}; goals: {len(space.goals)}; dead ends: {len(space.dead_ends)}"
-    return graph_document(layout.size, label, content, remarks, least_width)
+    return graph_document(graph, label, remarks, least_width)
 
 
-def _nearest(seeds: list[int], moves: list[tuple[int, int]]) -> dict[int, int]:
-    """Numbers the seeds and then their successors, breadth first, while there is room."""
+def _nearest(seeds: list[int], moves: list[tuple[int, int]]) -> set[int]:
+    """The seeds and then their successors, breadth first, while there is room."""
     successors: dict[int, list[int]] = {}
     for source, target in moves:
         successors.setdefault(source, []).append(target)
-    found, edges = dict.fromkeys(seeds[:_MAX_STATES]), 0
-    queue = list(found)
-    for state in queue:
+    found, edges = seeds[:_MAX_STATES], 0
+    for state in found:
         for successor in successors.get(state, ()):
             if successor not in found and len(found) < _MAX_STATES and edges < 2 * _MAX_EDGES:
-                found[successor] = None
-                queue.append(successor)
+                found.append(successor)
                 edges += len(successors.get(successor, ()))
-    return {state: node for node, state in enumerate(sorted(found))}
+    return set(found)
 
 
 def _faces(task: Task, space: StateSpace, shown: list[int]) -> tuple[Size, list[str]]:
@@ -117,17 +113,14 @@ def _thumbnails(task: Task, moments: Sequence[Moment]) -> tuple[Size, list[str]]
         by_bottom = {pile[0]: pile[1:] if on_pegs else pile for pile in now.piles}
         states.append(([by_bottom[bottom] for bottom in in_task_order(task, by_bottom)], now.held))
     things = in_task_order(task, (name for piles, held in states for pile in (*piles, held) for name in pile))
-    labels, painted = short_labels(task, things), paints(task, things)
+    labels = short_labels(task, things)
     if any(len(label) > 2 for label in labels.values()):
         labels = {name: label[:1].upper() for name, label in labels.items()}
     require(things and len(set(labels.values())) == len(labels))
     columns = max(len(piles) for piles, _ in states)
     size = Size(max(columns, 2) * _PITCH.width + 12, len(things) * _PITCH.height + 26)
     floor = size.height / 2 - 8
-
-    def tile(name: str, x: float, y: float) -> str:
-        face = svg.box(_TILE, 3, fill=painted[name].fill, stroke=svg.INK, stroke_opacity="0.4")
-        return svg.placed(Point(x, y), face + svg.text(labels[name], 0, 0, 14, painted[name].ink, bold=True))
+    tiles = {name: piece(task, name, label, _TILE, 14, 3).face for name, label in labels.items()}
 
     def thumbnail(piles: list[list[str]], held: list[str]) -> str:
         top = -size.height / 2
@@ -136,8 +129,9 @@ def _thumbnails(task: Task, moments: Sequence[Moment]) -> tuple[Size, list[str]]
             x = (column - (len(piles) - 1) / 2) * _PITCH.width
             if on_pegs:
                 parts.append(svg.stroke(f"M{x:.0f} {floor:.0f}V{top + 12:.0f}", svg.LINE, 3))
-            parts += [tile(name, x, floor - (level + 0.5) * _PITCH.height) for level, name in enumerate(pile)]
+            for level, name in enumerate(pile):
+                parts.append(svg.placed(Point(x, floor - (level + 0.5) * _PITCH.height), tiles[name]))
         hand = svg.stroke(f"M-15 {top + 16:.0f}v-12h30v12", svg.MUTED, 2.5)
-        return "".join([*parts, *(hand + tile(name, 0, top + 16) for name in held)])
+        return "".join([*parts, *(hand + svg.placed(Point(0, top + 16), tiles[name]) for name in held)])
 
     return size, [thumbnail(piles, held) for piles, held in states]

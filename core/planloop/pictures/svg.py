@@ -1,6 +1,7 @@
 """SVG elements as text. Everything that a user wrote passes through `escape` here."""
 
 import html
+import math
 import re
 import unicodedata
 from typing import Literal, NamedTuple
@@ -32,13 +33,36 @@ class Point(NamedTuple):
     x: float
     y: float
 
-    def shifted(self, by: "Point") -> "Point":
-        return Point(self.x + by.x, self.y + by.y)
+    def towards(self, other: "Point", distance: float) -> "Point":
+        share = distance / (math.dist(self, other) or 1)
+        return Point(self.x + (other.x - self.x) * share, self.y + (other.y - self.y) * share)
 
 
 class Size(NamedTuple):
     width: float
     height: float
+
+
+class Rect(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def corner(self) -> Point:
+        return Point(self.x, self.y)
+
+    @property
+    def centre(self) -> Point:
+        return Point(self.x + self.width / 2, self.y + self.height / 2)
+
+    @property
+    def size(self) -> Size:
+        return Size(self.width, self.height)
+
+    def shifted(self, by: Point) -> "Rect":
+        return Rect(self.x + by.x, self.y + by.y, self.width, self.height)
 
 
 def escape(words: str) -> str:
@@ -117,7 +141,7 @@ def movable(key: str, at: Point, content: str) -> str:
 def document(size: Size, label: str, content: str) -> str:
     return element(
         "svg",
-        rect(0, 0, *size, fill=PAPER) + content,
+        element("g", rect(0, 0, *size, fill=PAPER) + content),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {number(size.width)} {number(size.height)}",
         role="img",

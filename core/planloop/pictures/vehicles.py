@@ -5,14 +5,16 @@ from collections.abc import Callable, Mapping
 
 from planloop.language import wording_of
 from planloop.pictures import svg
+from planloop.pictures.figures import Figure, assembled
 from planloop.pictures.roles import Node, Transport
+from planloop.pictures.svg import Point, Size
 from planloop.planning import Task
 
 # The shapes below are drawn from the top left corner of the hold, and then scaled. These four are as they are shown.
 _SCALE = 0.78
-HEIGHT = 76 * _SCALE
-TAIL = 16 * _SCALE
-NOSE = 35 * _SCALE
+_HEIGHT = 76 * _SCALE
+_TAIL = 16 * _SCALE
+_NOSE = 35 * _SCALE
 BAND_TOP = 42 * _SCALE
 """Where the hold ends, and the dark band with the name begins."""
 
@@ -23,10 +25,11 @@ _SHAPE_WORDS = {
     "boat": r"ferry|boat|\bship|\bsail",
     "bicycle": r"bike|cycle|courier",
     "robot": r"robot|robby",
+    "lift": r"\blift|elevator",
 }
 
 
-def draw_vehicle(task: Task, transport: Transport, vehicle: Node, hold_width: float) -> str:
+def draw_vehicle(task: Task, transport: Transport, vehicle: Node, hold: Figure) -> Figure:
     """Its role picks the shape where it can. Words only choose among otherwise equal vehicles."""
     if vehicle.name in transport.flying:
         shape = "plane"
@@ -37,8 +40,9 @@ def draw_vehicle(task: Task, transport: Transport, vehicle: Node, hold_width: fl
         about = task.objects[vehicle.name] if is_named else [wording_of(task).predicate_phrase(vehicle.name)]
         words = " ".join([vehicle.name, *about]).lower()
         shape = next((shape for shape, pattern in _SHAPE_WORDS.items() if re.search(pattern, words)), "truck")
-    body = _SHAPES[shape](round(hold_width / _SCALE))
-    return svg.element("g", body, transform=f"translate({svg.number(TAIL)} 0) scale({_SCALE})")
+    body = _SHAPES[shape](round(hold.size.width / _SCALE))
+    body = svg.element("g", body, transform=f"translate({svg.number(_TAIL)} 0) scale({_SCALE})")
+    return assembled(Size(_TAIL + hold.size.width + _NOSE, _HEIGHT), [(Point(_TAIL, 0), hold)], body)
 
 
 def _solid(path: str, fill: str = _BAND) -> str:
@@ -93,4 +97,5 @@ _SHAPES: Mapping[str, Callable[[int], str]] = {
     "boat": _boat,
     "bicycle": _bicycle,
     "robot": _robot,
+    "lift": _hold,
 }

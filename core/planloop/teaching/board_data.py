@@ -8,6 +8,7 @@ from typing import Literal
 from planloop.errors import PlanLoopError
 from planloop.language import Wording, describe_cause, describe_fault, describe_verdict, wording_of
 from planloop.language.findings import describe_finding, describe_reachability
+from planloop.pictures import draw_goal
 from planloop.planning import (
     Comparison,
     Formula,
@@ -39,7 +40,6 @@ _MAX_PDDL = 200
 def board_data(state: BoardState) -> Data:
     play = state.play
     task, wording, world = play.task, wording_of(play.task, "words"), play.world()
-    pictures = pictures_of(task, play.steps)
     suggestion = state.suggestion
     return {
         "at": play.at,
@@ -51,8 +51,8 @@ def board_data(state: BoardState) -> Data:
         "choices": _choices(task, play.state),
         "suggested": _choice(wording, suggestion) if suggestion else None,
         "refused": str(state.refusal.step) if state.refusal else None,
-        "picture": pictures.frames[play.at],
-        "goalPicture": pictures.goal,
+        "picture": pictures_of(task, play.steps)[play.at],
+        "goalPicture": draw_goal(task),
         "goal": [_condition(wording, world, None, part) for part in conjuncts(task.goal)],
         "detail": _refused_detail(wording, state) or _last_detail(wording, state),
     }

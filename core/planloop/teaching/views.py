@@ -11,7 +11,7 @@ from planloop.diagnosis import Analysis, analyse
 from planloop.language import wording_of
 from planloop.language.findings import describe_heading
 from planloop.parsing.files import normalized
-from planloop.pictures import TracePictures, draw_goal, draw_landmarks, draw_state_space, draw_trace
+from planloop.pictures import Frames, draw_goal, draw_landmarks, draw_state_space, draw_trace
 from planloop.planning import Comparison, Formula, NumericError, Plan, State, Step, Task, World
 from planloop.search import StateSpace, search_of
 from planloop.teaching.board_state import View
@@ -155,15 +155,12 @@ def _goal_picture(task: Task, goal: Formula) -> str | None:
 
 
 @lru_cache(maxsize=16)
-def pictures_of(task: Task, steps: tuple[Step, ...]) -> TracePictures:
-    """A frame for each state along these steps.
+def pictures_of(task: Task, steps: tuple[Step, ...]) -> Frames:
+    """A frame for each state along these steps, and then some from a random walk, which are never shown.
 
-    A picture is laid out to fit all the states that are drawn together. So some from a random walk are drawn too and
-    thrown away, which keeps the picture from changing its scale or its style when, say, a tower grows.
+    A picture is laid out to fit all its frames, so those keep it from changing its scale when, say, a tower grows.
     """
-    trace = validate(task, Plan(steps)).states
-    pictures = draw_trace(task, [*trace, *_random_walk(task)], changes=trace.changes, steps=steps)
-    return replace(pictures, frames=pictures.frames[: len(trace)])
+    return draw_trace(task, [*validate(task, Plan(steps)).states, *_random_walk(task)])
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from planloop.language import Wording
-from planloop.pictures import draw_causal_links, draw_trace
+from planloop.pictures import draw_causal_links, draw_goal, draw_trace
 from planloop.planning import (
     EQUALS,
     Atom,
@@ -196,13 +196,10 @@ def _place(location: Location) -> Data:
 def _pictures(task: Task, validation: Validation) -> Data:
     """A frame for each state, and one more for a failure. Each is a list of indexes into the markup's `pieces`."""
     unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
-    parts, failed = [each.part for each in unmet], bool(validation.failures)
-    drawn = draw_trace(
-        task, validation.states, unmet=parts, steps=validation.plan.steps, failed=failed, name_unmet=False
-    )
+    drawn = draw_trace(task, validation.states, unmet=[each.part for each in unmet], failed=bool(validation.failures))
     pieces: Numbering[str] = Numbering()
-    frames = [[pieces.number(piece) for piece in _GROUP_BOUNDARY.split(frame) if piece] for frame in drawn.frames]
-    return {"frames": frames, "pieces": pieces.entries(), "goal": drawn.goal}
+    frames = [[pieces.number(piece) for piece in _GROUP_BOUNDARY.split(frame) if piece] for frame in drawn]
+    return {"frames": frames, "pieces": pieces.entries(), "goal": draw_goal(task)}
 
 
 def _plan_line(step: Step) -> str:
