@@ -8,12 +8,12 @@ import app  # noqa: F401
 from planloop.store import CaseFilter, Lab
 from planloop.ui import text
 from planloop.ui.lab.board import board
-from planloop.ui.lab.dialogs import open_dialog, show_dialog
 from planloop.ui.lab.import_form import import_button, show_import
 from planloop.ui.lab.imports import ABOUT_SAMPLE, start_sample
 from planloop.ui.lab.tools import delete_form, follow_slips, list_tools, offer_slips
 from planloop.ui.navigation import open_page
 from planloop.ui.service import Visitor
+from planloop.ui.session import open_dialog
 from planloop.ui.shell import show
 
 
@@ -38,7 +38,6 @@ def main(visitor: Visitor) -> None:
             open_dialog("Delete", partial(delete_form, lab, [run_id]))
     else:
         show_welcome(visitor)
-    show_dialog()
 
 
 def show_welcome(visitor: Visitor) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from planloop.experiments import Batch, Experiment, Standing, Workers, describe_size
 from planloop.models import implied_url, public_url
 from planloop.ui import text
-from planloop.ui.activity import progress_text
+from planloop.ui.activity import follow_job
 from planloop.ui.experiments.configs import experiment_of
 from planloop.ui.service import Job, JobKind, NotAllowedError, Visitor
 
@@ -16,7 +16,6 @@ NOT_IN_PUBLIC = (
     "Visitors of this demo cannot run experiments: a batch names servers, files and keys, and makes many calls. "
     "Install PlanLoop to run one on your own computer."
 )
-_REFRESH_SECONDS = 1
 
 
 @dataclass
@@ -37,7 +36,9 @@ def show_controls(visitor: Visitor) -> tuple[Experiment, Standing]:
     latest = visitor.site.jobs.find(_BATCH, visitor.owner)
     if latest and not latest.finished:
         _introduce(latest.state.experiment)
-        _follow(latest)
+        follow_job(latest, "Running")
+        # Any click draws the page again.
+        st.button("Update the report", type="tertiary")
         return latest.state.experiment, latest.state.standing
     experiment = experiment_of(visitor.drafts)
     batch = Batch(experiment, visitor.store)
@@ -74,7 +75,7 @@ def _offer_start(visitor: Visitor, batch: Batch, standing: Standing) -> None:
         key = f"start-{hash(batch.experiment)}"
         label = "Resume" if standing.calls else "Start"
         clicked = st.button(label, key=key, type="primary", icon=":material/play_arrow:", disabled=standing.capped)
-        _show_standing(standing, str(standing))
+        st.progress(standing.finished / standing.jobs, text.label(str(standing)))
     if clicked:
         if visitor.hosting.public:
             raise NotAllowedError(NOT_IN_PUBLIC)
@@ -88,21 +89,3 @@ def _play(batch: Batch, job: Job[_BatchState]) -> None:
         job.on_status(str(standing))
 
     batch.run(Workers(job.cancel, job.on_progress), on_standing)
-
-
-@st.fragment(run_every=_REFRESH_SECONDS)
-def _follow(job: Job[_BatchState]) -> None:
-    if job.finished:
-        st.rerun()
-    words = "Stopping…" if job.cancel.is_set() else str(job.state.standing)
-    if progress := job.progress:
-        words = progress_text(progress)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Stop", icon=":material/stop:", on_click=job.cancel.set)
-        _show_standing(job.state.standing, words)
-        if st.button("Update the report", type="tertiary"):
-            st.rerun()
-
-
-def _show_standing(standing: Standing, words: str) -> None:
-    st.progress(standing.finished / standing.jobs, text.label(words))

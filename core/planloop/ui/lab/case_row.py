@@ -9,7 +9,6 @@ from planloop.errors import PlanLoopError
 from planloop.loop import Run, lacks_analysis
 from planloop.store import CaseFilter, CaseKey, CaseRow, Lab
 from planloop.ui import text
-from planloop.ui.lab.dialogs import forget_dialog
 from planloop.ui.lab.notes import notes_editor
 from planloop.ui.navigation import open_page, query_number
 from planloop.ui.service import Visitor
@@ -35,7 +34,6 @@ def case_query(row: CaseRow, wanted: CaseFilter) -> dict[str, str]:
 
 def case_tools(visitor: Visitor, run: Run) -> Run:
     """Draws into a horizontal container. Returns the run to show: with its analysis completed."""
-    forget_dialog()
     st.html(f"<style>{asset('lab/toolbar.css')}</style>")
     # An example needs no store, the frame reports a broken one, and under load the stored analysis will do.
     with suppress(PlanLoopError):

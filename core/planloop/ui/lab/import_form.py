@@ -16,10 +16,9 @@ from planloop.importing.uploads import Uploads, sort_uploads
 from planloop.store import Lab, storable
 from planloop.ui import text
 from planloop.ui.activity import follow_job
-from planloop.ui.lab.dialogs import close_dialog, open_dialog
 from planloop.ui.lab.imports import IMPORT, PRIVATE_BYTES, PUBLIC_ANSWERS, PUBLIC_BYTES, start_import, start_sample
 from planloop.ui.service import Visitor
-from planloop.ui.session import current_visitor
+from planloop.ui.session import close_dialog, current_visitor, open_dialog
 
 _FAULTS_SHOWN = 200
 _FILES_NAMED = 5

@@ -11,8 +11,8 @@ from planloop.loop import QUICK
 from planloop.store import UNANALYSED, Annotation, Lab, StoreError, Survey
 from planloop.ui import text
 from planloop.ui.activity import follow_job
-from planloop.ui.lab.dialogs import close_dialog, open_dialog
 from planloop.ui.service import Job, JobKind, Visitor
+from planloop.ui.session import close_dialog, open_dialog
 
 ANALYSIS = JobKind[int]("analysis")
 """Its state is the number of runs that could not be analysed."""
