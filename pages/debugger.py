@@ -10,11 +10,10 @@ from planloop.ui.fixes import fixes_dialog
 from planloop.ui.lab.case_row import case_tools
 from planloop.ui.live import show_unfinished
 from planloop.ui.navigation import open_run, open_task
-from planloop.ui.run_controls import origin_link, resume_controls, share_control
 from planloop.ui.service import Visitor
 from planloop.ui.shell import show
 from planloop.ui.stepper import stepper
-from planloop.ui.toolbar import pick_run
+from planloop.ui.toolbar import origin_link, pick_run, resume_controls, share_control
 
 
 def main(visitor: Visitor) -> None:
@@ -54,8 +53,7 @@ def wanted_run(visitor: Visitor) -> Run:
 
 def show_tools(visitor: Visitor, run: Run) -> Run:
     """Returns the run to show, which may have gained an analysis that it was stored without."""
-    if resume_controls(visitor, run):
-        st.rerun()
+    resume_controls(visitor, run)
     origin_link(visitor, run)
     if about := next((example.description for example in list_examples() if example.id == run.id), ""):
         with st.container(key="about-run"):

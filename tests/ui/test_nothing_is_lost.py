@@ -7,7 +7,7 @@ import pytest
 
 from planloop.bundled import bundled_problems
 from planloop.store import Store
-from planloop.ui.service import Hosting, Site, TaskChange, Typing, Visitor, new_task_id
+from planloop.ui.service import Hosting, Site, Typing, Visitor, new_task_id
 from planloop.ui.service.tasks import task_zip
 from tests.support.browser import running_app
 from tests.support.protocol import Client
@@ -105,9 +105,9 @@ class WalkingTab:
     def show(self, document):
         self.document, self.typed, self.series, self.copy = document, {}, new_task_id(), new_task_id()
 
-    def follow(self, result):
-        self.change = result if isinstance(result, TaskChange) else None
-        self.show(result.document if self.change else result)
+    def follow(self, change):
+        self.change = change if change.note else None
+        self.show(change.document)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -9,8 +9,9 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.ui.service import Visitor
-from planloop.ui.service.marking import add_class, summary, table_csv, table_names
-from planloop.ui.service.references import MODELS, open_submission, reference_of, submissions, upload_reference
+from planloop.ui.service.marking import Marking, table_csv
+from planloop.ui.service.plan_marks import PlanMarker
+from planloop.ui.service.references import PddlMarker, open_submission, reference_of, submissions, upload_reference
 from tests.support.recognition import bundled
 
 SOURCE = bundled("blocksworld", "sussman").source
@@ -41,7 +42,8 @@ def test_each_submission_gets_a_row(visitor, sussman, ended):
         "dee/problem.pddl": PROBLEM,
         "eve/notes.txt": "I ran out of time.",
     }
-    table = ended(add_class(visitor, sussman, MODELS, "class.zip", submissions(visitor, [("c.zip", zipped(files))])))
+    marking = Marking(visitor, sussman, PddlMarker)
+    table = ended(marking.add("class.zip", submissions(visitor, [("c.zip", zipped(files))])))
     rows = list(csv.DictReader(io.StringIO(table_csv(table).decode("utf-8-sig"))))
     assert [[row[column] for column in ("File", "Loads", "Has a plan", "Same")] for row in rows] == [
         ["ann", "yes", "yes", "yes"],
@@ -50,11 +52,12 @@ def test_each_submission_gets_a_row(visitor, sussman, ended):
         ["dee", "no", "", ""],
         ["eve", "no", "", ""],
     ]
+    assert [mark.verdict for mark in table.marks] == ["same", "different", *["does not load"] * 2, "unreadable"]
     assert rows[1]["First difference"].startswith("Your :init lacks (handempty) (line ")
     assert table.marks[0].cells["First difference"].count("domain.pddl is not in UTF-8") == 1
     assert table.marks[1].cells["First difference"].endswith("Only a problem was handed in.")
-    assert summary(table, MODELS) == "1 of 5 submissions is the same as this task."
-    assert (len(table_names(visitor, sussman, MODELS.kind)), table_names(visitor, sussman, "plans")) == (1, {})
+    assert marking.summary(table) == "1 of 5 submissions is the same as this task."
+    assert (len(marking.names()), Marking(visitor, sussman, PlanMarker).names()) == (1, {})
 
 
 @pytest.mark.parametrize(

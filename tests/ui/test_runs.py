@@ -9,7 +9,8 @@ from planloop.errors import InputError
 from planloop.loop import Origin, Settings, new_run, run_to_json
 from planloop.paths import data_folder
 from planloop.store import StoreError
-from planloop.ui.service import Choice, Hosting, NotAllowedError, Site, Visitor, start_drafting
+from planloop.ui.service import Choice, Hosting, NotAllowedError, Site, Visitor
+from planloop.ui.workbench.prompt import start_drafting
 from tests.support.mock_server import MockServer, Refusal, Reply
 from tests.support.sussman import RIGHT, SHORT, WRONG
 

@@ -1,8 +1,8 @@
 import pytest
 
 from planloop.ui.service import Hosting, NotAllowedError, Site, Visitor
-from planloop.ui.service.solving import start_solving
 from planloop.ui.service.uploads import is_task_file
+from planloop.ui.workbench.solving import start_solving
 
 
 def test_a_plan_that_solve_finds_is_a_run_labelled_as_searchs(visitor, sussman, ended):

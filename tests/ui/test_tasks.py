@@ -10,7 +10,7 @@ from planloop.errors import InputError
 from planloop.loop import Origin, Settings, new_run
 from planloop.parsing import parse_task
 from planloop.store import StoreError
-from planloop.ui.service import Hosting, Site, TaskChange, Typing, Visitor
+from planloop.ui.service import Hosting, Site, Typing, Visitor
 from planloop.ui.service.tasks import milestones, task_zip
 
 BLOCKS = bundled_source("blocksworld/03-sussman")
@@ -24,8 +24,7 @@ def typing(document, edit, **text):
 
 
 def upload(visitor, document, files, into="domain"):
-    result = visitor.tasks.upload(document, files, into)
-    return result.document if isinstance(result, TaskChange) else result
+    return visitor.tasks.upload(document, files, into).document
 
 
 @pytest.fixture

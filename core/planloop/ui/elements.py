@@ -1,4 +1,4 @@
-"""What pages are built of, beyond Streamlit's widgets: our own browser components, and a list to pick from."""
+"""What pages are built of, beyond Streamlit's widgets: our own browser components, lists and tabs."""
 
 import re
 import secrets
@@ -39,6 +39,26 @@ def _delivery(key: str, data: Mapping[str, Any]) -> dict[str, str | int]:
         number += 1
     deliveries[key] = series, number, data
     return {"series": series, "number": number}
+
+
+def download_button(label: str, make: Callable[[], bytes], file_name: str, **look: Any) -> None:
+    """The file is made only when it is asked for, and the page is not drawn again."""
+    st.download_button(label, make, file_name, icon=":material/download:", on_click="ignore", **look)
+
+
+def tabs(label: str, titles: Mapping[str, str], parameter: str, shown: str, key: str, **look: Any) -> None:
+    """A row of tabs, which stands on `shown`. A click sets `parameter` in the URL, so Back and a refresh keep it."""
+    st.session_state[key] = shown if shown in titles else None
+    st.segmented_control(
+        label,
+        list(titles),
+        required=True,
+        format_func=titles.__getitem__,
+        label_visibility="collapsed",
+        key=key,
+        on_change=lambda: st.query_params.update({parameter: st.session_state.get(key) or shown}),
+        **look,
+    )
 
 
 def current_key(name: str) -> str:

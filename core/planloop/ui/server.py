@@ -3,8 +3,7 @@
 import os
 import socket
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from planloop.errors import InputError
@@ -37,29 +36,22 @@ def serve(port: int | None = None, public: bool = False) -> int:
         flags += ["--server.headless=true", f"--server.maxUploadSize={_PUBLIC_UPLOAD_MEGABYTES}"]
         flags += [f"--server.allowedHosts={name.strip()}" for name in variables.get("PLANLOOP_HOSTS", "*").split(",")]
     reach = f"as a public demo on {address}" if public else "to this computer only"
-    path = os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
-    print(f"PlanLoop is at http://{host}:{port}/{path}, served {reach}. Press Ctrl+C to end it.", flush=True)
+    url = f"http://{host}:{port}/{os.environ.get('STREAMLIT_SERVER_BASE_URL_PATH', '').strip('/')}"
+    print(f"PlanLoop is at {url}, served {reach}. Press Ctrl+C to end it.", flush=True)
+    # This note lets `planloop mcp` link to a run. The app works without it, as on a read-only disk.
+    note = data_folder() / ADDRESS_FILE
+    with suppress(OSError):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(url, "utf-8")
     try:
-        with _address_noted(f"http://{host}:{port}/{path}"):
-            cli.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
+        cli.main(["run", str(app_folder() / "app.py"), *flags], prog_name="streamlit")
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else int(ending.code is not None)
-    return 0
-
-
-@contextmanager
-def _address_noted(address: str) -> Iterator[None]:
-    """The app works without the note, as on a read-only disk."""
-    file = data_folder() / ADDRESS_FILE
-    with suppress(OSError):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(address, "utf-8")
-    try:
-        yield
     finally:
-        if app_address() == address:
-            with suppress(OSError):
-                file.unlink()
+        with suppress(OSError):
+            if app_address() == url:
+                note.unlink()
+    return 0
 
 
 def _secrets() -> dict[str, str]:

@@ -26,7 +26,7 @@ def run_app() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · PlanLoop", page_icon=asset("app/icon.svg"), layout="wide")
     st.logo(asset("app/logo.svg"))
-    st.html(f"<style>{asset('app/colours.css', 'app/app.css', 'app/pages.css')}</style>")
+    st.html(f"<style>{asset('app/colours.css', 'app/app.css', 'app/pages.css', 'fixes/fixes.css')}</style>")
     with text.errors_shown():
         visitor = current_visitor()
         enter_page(page.url_path)

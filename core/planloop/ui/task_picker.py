@@ -62,12 +62,14 @@ def pick_task(visitor: Visitor, document: TaskDocument) -> None:
         show_task(visitor.tasks.open(translated if translated in bundled_examples() else picked))
 
 
-def change_task(visitor: Visitor, document: TaskDocument, note: str, **texts: str) -> TaskDocument:
-    """Saves these texts as a version, and offers to undo that. The tab follows if an example had to be copied."""
-    return follow_change(visitor.tasks.change(document, note, copy_id=copy_id(document.id), **texts))
+def change_task(visitor: Visitor, document: TaskDocument, note: str, **texts: str) -> None:
+    """Saves these texts as a version, and draws the page again."""
+    follow_change(visitor.tasks.change(document, note, copy_id=copy_id(document.id), **texts))
+    st.rerun()
 
 
 def follow_change(change: TaskChange) -> TaskDocument:
+    """Offers to undo the change, and returns the changed task. The tab follows if an example had to be copied."""
     remember_change(change if change.note else None)
     if "task" in st.query_params:
         _address(change.document)

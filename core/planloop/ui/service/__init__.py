@@ -3,7 +3,6 @@
 from planloop.errors import BusyError
 from planloop.store import TaskDocument
 from planloop.ui.service.choices import Choice
-from planloop.ui.service.drafting import DRAFTING, start_drafting
 from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.jobs import Job, JobKind, explain

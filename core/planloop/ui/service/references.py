@@ -3,9 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import PurePosixPath
-from threading import Event
 from typing import Literal
 
 from planloop.diagnosis import solvability
@@ -15,19 +13,22 @@ from planloop.parsing import OnNote, decode, parse_task
 from planloop.planning import TaskSource
 from planloop.search import TaskSearch
 from planloop.store import Mark, TaskDocument, in_natural_order, stable_id
-from planloop.ui.service.hosting import Hosting, NotAllowedError
-from planloop.ui.service.marking import Marker, Scheme, class_files
+from planloop.ui.service.hosting import NotAllowedError
+from planloop.ui.service.marking import Marker, class_files
 from planloop.ui.service.uploads import parts_of, sort_task_files
 from planloop.ui.service.visitor import Visitor
 
 _PARTS = ("domain", "problem")
 _PART_WORD = re.compile(r"domain|problem|(?<![a-z])(dom|prob|d|p)(?![a-z])", re.IGNORECASE)
 _YES_NO = {True: "yes", False: "no", None: "unknown"}
-_VERDICTS: dict[bool | None, tuple[str, Literal["good", "bad", "unsure"]]] = {
-    True: ("same", "good"),
-    False: ("different", "bad"),
-    None: ("unknown", "unsure"),
+_VERDICTS: dict[str, tuple[str, Literal["good", "bad", "unsure"]]] = {
+    "yes": ("same", "good"),
+    "no": ("different", "bad"),
+    "unknown": ("unknown", "unsure"),
+    "": ("does not load", "bad"),
+    "unreadable": ("unreadable", "unsure"),
 }
+"""A submission's verdict and its tone, by what stands in its column "Same"."""
 
 _File = tuple[str, dict[str, str]]
 """A file's path and its texts by their part of a task; or, under "error", why it has none.
@@ -76,10 +77,7 @@ def submissions(visitor: Visitor, uploads: Sequence[tuple[str, bytes]]) -> list[
 
 def open_submission(visitor: Visitor, document: TaskDocument, name: str, content: bytes) -> TaskDocument:
     """The submission as a task whose reference is the teacher's. Opening it again finds the same task."""
-    handed_in = json.loads(content)
-    if "error" in handed_in:
-        raise InputError(handed_in["error"])
-    texts = {part: handed_in.get(part, document.texts[part]) for part in _PARTS}
+    texts = _completed(json.loads(content), document.source)
     task_id = stable_id(document.id, name, texts)[:12]
     opened = visitor.tasks.create(texts, f"Handed in for {document.name}", name=name, task_id=task_id)
     set_reference(visitor, opened, document.id)
@@ -147,43 +145,35 @@ def _rows(folder: str, files: list[_File], key: Callable[[str], str]) -> Iterato
             yield from group
 
 
-def _prepare(visitor: Visitor, document: TaskDocument, _: Event) -> Marker:
-    return Marker(partial(_mark, visitor.hosting, document))
+class PddlMarker(Marker):
+    """Compares each submission with the teacher's task. Search counts work, so a busy machine gives the same mark."""
+
+    kind, good = "submissions", "the same as this task"
+
+    def mark(self, content: bytes) -> Mark:
+        handed_in = json.loads(content)
+        given = " and ".join(part for part in _PARTS if part in handed_in)
+        row = {"Handed in": given, "Loads": "no", "Has a plan": "", "Same": "", "First difference": "", "Witness": ""}
+        try:
+            texts = _completed(handed_in, self.task.source)
+            self.hosting.check_text(*texts.values())
+            task = parse_task(TaskSource(texts["domain"], texts["problem"], tolerance=self.task.tolerance))
+            row |= {"Loads": "yes", "Has a plan": "unknown", "Same": "unknown"}
+            row["Has a plan"] = _YES_NO[solvability(TaskSearch(task), repeatable=True)[0].reachable]
+            found = compare(task, self.task, repeatable=True)
+            row |= {"Same": _YES_NO[found.same], "Witness": " ".join(step.line for step in found.witness or ())}
+            row["First difference"] = next((each.summary for each in found.differences), "")
+        except (InputError, NotAllowedError) as error:
+            row["First difference"] = str(error).partition("\n")[0]
+        lone = f"Only a {given} was handed in." if given in _PARTS else ""
+        encodings = dict.fromkeys(handed_in.get(f"{part}-note") for part in _PARTS)
+        remarks = " ".join(filter(None, [row["First difference"], lone, *encodings]))
+        verdict, tone = _VERDICTS[row["Same"] if given else "unreadable"]
+        return Mark(verdict, tone, {"Has a plan": row["Has a plan"], "First difference": remarks}, row)
 
 
-MODELS = Scheme("submissions", "the same as this task", _prepare)
-
-
-def _mark(hosting: Hosting, document: TaskDocument, content: bytes) -> Mark:
-    """Compares a submission with the teacher's task. Search counts work, so a busy machine gives the same mark."""
-    handed_in = json.loads(content)
-    record = {"Handed in": " and ".join(part for part in _PARTS if part in handed_in), "Loads": "no"}
-    record |= {"Has a plan": "", "Same": "", "First difference": handed_in.get("error", ""), "Witness": ""}
+def _completed(handed_in: dict[str, str], teachers: TaskSource) -> dict[str, str]:
+    """The submission's domain and problem. One that it lacks is the teacher's. Raises InputError if it has neither."""
     if "error" in handed_in:
-        return Mark("unreadable", "unsure", _cells(record, handed_in), record)
-    domain, problem = (handed_in.get(part, document.texts[part]) for part in _PARTS)
-    try:
-        hosting.check_text(domain, problem)
-        task = parse_task(TaskSource(domain, problem, tolerance=document.source.tolerance))
-    except (InputError, NotAllowedError) as error:
-        record["First difference"] = str(error).partition("\n")[0]
-        return Mark("does not load", "bad", _cells(record, handed_in), record)
-    record |= {"Loads": "yes", "Has a plan": "unknown", "Same": "unknown"}
-    try:
-        record["Has a plan"] = _YES_NO[solvability(TaskSearch(task), repeatable=True)[0].reachable]
-        found = compare(task, document.task(), repeatable=True)
-    except InputError as error:
-        record["First difference"] = str(error)
-        return Mark(*_VERDICTS[None], _cells(record, handed_in), record)
-    record |= {"Same": _YES_NO[found.same], "Witness": " ".join(step.line for step in found.witness or ())}
-    record["First difference"] = next((each.summary for each in found.differences), "")
-    return Mark(*_VERDICTS[found.same], _cells(record, handed_in), record)
-
-
-def _cells(record: dict[str, str], handed_in: dict[str, str]) -> dict[str, str]:
-    """The columns that the page shows. Whether it loads, and is the same, is in the verdict already."""
-    lone = record["Handed in"] in _PARTS
-    remark = f"Only a {record['Handed in']} was handed in." if lone else ""
-    notes = dict.fromkeys(handed_in.get(f"{part}-note", "") for part in _PARTS)
-    sentences = filter(None, [record["First difference"], remark, *notes])
-    return {"Has a plan": record["Has a plan"], "First difference": " ".join(sentences)}
+        raise InputError(handed_in["error"])
+    return {part: handed_in.get(part, getattr(teachers, part)) for part in _PARTS}

@@ -38,7 +38,10 @@ _BLANK = dict.fromkeys(TASK_PARTS, "")
 
 @dataclass(frozen=True)
 class TaskChange:
-    """A document `before` a change, and the `document` that came of it: a copy, if the first was not saved."""
+    """A document `before` a change, and the `document` that came of it: a copy, if the first was not saved.
+
+    With no `note`, nothing was overwritten, and there is nothing to undo.
+    """
 
     before: TaskDocument
     document: TaskDocument
@@ -216,10 +219,10 @@ class Tasks:
         into: str,
         copy_id: str = "",
         on_note: OnNote = lambda _: None,
-    ) -> TaskChange | TaskDocument:
-        """Files of this task change it. Those of another become a new task, which is returned.
+    ) -> TaskChange:
+        """Files of this task change it. Those of another become a new task.
 
-        Of several problems each becomes a task, and the first is returned. `on_note` is told of odd encodings.
+        Of several problems each becomes a task, and the first is shown. `on_note` is told of odd encodings.
         """
         texts, *others = sort_task_files(files, into, self._site.hosting.upload_bytes, on_note)
         note = f"Uploaded {name_of_uploads(files)}"
@@ -228,7 +231,7 @@ class Tasks:
             # The first is made last, so that it heads the list of tasks.
             for each in reversed(others):
                 self.create({**beside, **each}, note)
-            return self.create({**beside, **texts}, note)
+            return TaskChange(document, self.create({**beside, **texts}, note), "")
         if "domain" in texts:
             self._complete_waiting(document, texts["domain"], note)
         return self.change(document, note, copy_id=copy_id, **texts)
@@ -292,6 +295,13 @@ class Tasks:
     def _unused(self, name: str, task_id: str = "") -> str:
         taken = {other for other_id, other in self.listing().items() if other_id != task_id}
         return next(each for n in count(1) if (each := name if n == 1 else f"{name} {n}") not in taken)
+
+
+def run_title(document: TaskDocument, file: str = "") -> str:
+    """A run is called after one's own task, and the file of its plan. With neither, it goes by its problem's name."""
+    if file:
+        return f"{document.name}: {file}"
+    return document.name if document.saved else ""
 
 
 def task_zip(document: TaskDocument) -> bytes:

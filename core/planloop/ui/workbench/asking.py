@@ -16,7 +16,7 @@ from planloop.ui.options_form import history_entry, strategy_entry, style_entry
 from planloop.ui.planner_form import planner_form
 from planloop.ui.remembered import Remembered
 from planloop.ui.service import Choice, Visitor
-from planloop.ui.service.solving import run_title
+from planloop.ui.service.tasks import run_title
 from planloop.ui.session import creating_button
 
 

@@ -1,14 +1,12 @@
 """Compare: the task beside its reference, and a class's submissions beside the task."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 
 from planloop.bundled import bundled_domains
 from planloop.loop import Origin
 from planloop.modelling.comparison import Comparison, Difference, compare
-from planloop.paths import app_folder
 from planloop.planning import Task
 from planloop.store import TaskDocument
 from planloop.ui import text
@@ -16,16 +14,16 @@ from planloop.ui.elements import current_key, pick, renew_key
 from planloop.ui.fixes_html import with_code
 from planloop.ui.navigation import open_run, open_task
 from planloop.ui.service import Visitor
-from planloop.ui.service.marking import add_class
+from planloop.ui.service.marking import Marking
 from planloop.ui.service.references import (
-    MODELS,
+    PddlMarker,
     open_submission,
     reference_of,
     set_reference,
     submissions,
     upload_reference,
 )
-from planloop.ui.service.solving import run_title
+from planloop.ui.service.tasks import run_title
 from planloop.ui.service.uploads import name_of_uploads
 from planloop.ui.session import searched
 from planloop.ui.workbench.class_table import show_tables
@@ -36,19 +34,19 @@ _MOST_LISTED = 20
 
 def show_comparing(visitor: Visitor, document: TaskDocument, task: Task | None) -> None:
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
-    reference = None
+    marking, reference = Marking(visitor, document, PddlMarker), None
     with text.errors_shown():
         reference = reference_of(visitor, document)
     with row:
         _pick_reference(visitor, document, reference)
         own = _uploads("Upload one", "The reference's domain and problem, or just one of them")
-        handed_in = _uploads("Mark a class", "A zip of submissions, to compare with the task on the left", task is None)
+        handed_in = _uploads("Mark a class", "A zip of submissions, to compare with the task on the left", not task)
     with text.errors_shown():
         if own:
             upload_reference(visitor, document, own, text.toast)
             st.rerun()
         if handed_in:
-            job = add_class(visitor, document, MODELS, name_of_uploads(handed_in), submissions(visitor, handed_in))
+            job = marking.add(name_of_uploads(handed_in), submissions(visitor, handed_in))
             st.query_params["table"] = job.state.id
             st.rerun()
     if reference is None:
@@ -59,7 +57,8 @@ def show_comparing(visitor: Visitor, document: TaskDocument, task: Task | None) 
         with st.spinner("Comparing…"):
             found = searched(visitor, "compare", (task.source, theirs.source), lambda: compare(task, theirs, _SECONDS))
         _show_comparison(visitor, document, task, found)
-    show_tables(visitor, document, MODELS, partial(_open_submission, visitor, document))
+    if file := show_tables(marking, task is not None):
+        open_task(open_submission(visitor, document, *file).id, "compare")
 
 
 def _pick_reference(visitor: Visitor, document: TaskDocument, reference: TaskDocument | None) -> None:
@@ -93,7 +92,6 @@ def _show_comparison(visitor: Visitor, document: TaskDocument, task: Task, found
             steps = str(found.witness) or "(empty plan)"
             open_run(visitor.check_plan(task, steps, Origin("search"), run_title(document), found.summary))
     if found.differences:
-        st.html(app_folder() / "assets/fixes/fixes.css")
         text.caption("Where the texts differ:")
         st.html(_differences_html(found.differences))
     if found.matched:
@@ -110,7 +108,3 @@ def _differences_html(differences: Sequence[Difference]) -> str:
     ]
     more = f"<li>{len(differences) - _MOST_LISTED} more</li>" if len(differences) > _MOST_LISTED else ""
     return f'<ol class="pl-chain" aria-label="Where the texts differ">{"".join(items)}{more}</ol>'
-
-
-def _open_submission(visitor: Visitor, document: TaskDocument, name: str, content: bytes) -> None:
-    open_task(open_submission(visitor, document, name, content).id, "compare")

@@ -6,14 +6,13 @@ from planloop.formalizing import Draft, Formalization, conversation_for
 from planloop.language import build_prompt
 from planloop.loop import Origin, run_of_plan
 from planloop.models import completion_notes
-from planloop.paths import app_folder
 from planloop.planning import Plan, Task
 from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.editor import draft_editor
+from planloop.ui.elements import tabs
 from planloop.ui.fixes_html import listing_html
 from planloop.ui.live import ask_person, follow_rounds
-from planloop.ui.navigation import query_number
 from planloop.ui.planner_form import change_model_button
 from planloop.ui.service import CUT_SHORT, Choice, Visitor
 from planloop.ui.service.describing import Describing, has_ended
@@ -38,14 +37,12 @@ def show_described(visitor: Visitor, document: TaskDocument, record: Formalizati
     if record.outcome != "running" and visitor.tasks.open(document.id).version != document.version:
         # A round has ended since the page read the task.
         st.rerun()
-    st.html(app_folder() / "assets/fixes/fixes.css")
     bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
     status = st.container(key="described-status", gap="xsmall")
     with bar:
         number = _pick_round(record)
-        text.caption(
-            f"Replies: {'; '.join(dict.fromkeys(str(each.origin) for each in record.iterations or (record,)))}"
-        )
+        authors = dict.fromkeys(str(each.origin) for each in record.iterations or (record,))
+        text.caption(f"Replies: {'; '.join(authors)}")
     with status, text.errors_shown():
         with bar:
             _controls(visitor, record)
@@ -58,28 +55,16 @@ def show_described(visitor: Visitor, document: TaskDocument, record: Formalizati
 
 def _pick_round(record: Formalization) -> int:
     """Draws the choice of a round, and returns the one that the URL names, or else the latest."""
-    titles = {each.number: f"Round {each.number}: {_STATUSES[each.status]}" for each in record.iterations}
+    titles = {str(each.number): f"Round {each.number}: {_STATUSES[each.status]}" for each in record.iterations}
     if record.task and has_ended(record):
-        titles[_RESULT] = "Result"
+        titles[str(_RESULT)] = "Result"
     if not titles:
         return _RESULT
-    wanted = query_number("draft")
-    shown = wanted if wanted is not None and wanted in titles else list(titles)[-1]
-    picked = st.segmented_control(
-        "Round",
-        list(titles),
-        default=shown,
-        required=True,
-        format_func=titles.__getitem__,
-        label_visibility="collapsed",
-        # Under one key, Streamlit would go on showing the round that was the latest.
-        key=f"draft-{record.id}-{shown}-{list(titles.values())}",
-        wrap=True,
-    )
-    if picked not in (None, shown):
-        st.query_params["draft"] = str(picked)
-        st.rerun()
-    return shown
+    wanted = st.query_params.get("draft", "")
+    shown = wanted if wanted in titles else list(titles)[-1]
+    # The key changes with the titles, or Streamlit would take the round that was the latest for a choice.
+    tabs("Round", titles, "draft", shown, f"draft-{record.id}-{list(titles.values())}", wrap=True)
+    return int(shown)
 
 
 def _controls(visitor: Visitor, record: Formalization) -> None:

@@ -5,8 +5,8 @@ import streamlit as st
 from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.editor import Upload, task_editor
-from planloop.ui.prompt_parts import show_misfit
-from planloop.ui.service import TaskChange, Visitor
+from planloop.ui.elements import tabs
+from planloop.ui.service import Visitor
 from planloop.ui.service.describing import Describing
 from planloop.ui.service.uploads import FILE_NAMES, is_task_file, missing_part
 from planloop.ui.session import copy_id
@@ -17,13 +17,13 @@ from planloop.ui.workbench.comparing import show_comparing
 from planloop.ui.workbench.described import show_described
 from planloop.ui.workbench.describing import show_describing
 from planloop.ui.workbench.preview import known_warnings, search_for_warnings, show_preview
+from planloop.ui.workbench.prompt import show_misfit, show_prompt
 from planloop.ui.workbench.solving import solve_button
 from planloop.ui.workbench.task_menu import offer_return, task_menu
-from planloop.ui.workbench.wording import show_wording
 
 _VIEWS = {
     "picture": ("Picture", show_preview),
-    "prompt": ("Prompt", show_wording),
+    "prompt": ("Prompt", show_prompt),
     "check": ("Check a plan", show_checking),
     "ask": ("Ask a model", show_asking),
     "compare": ("Compare", show_comparing),
@@ -37,6 +37,7 @@ def show_workbench(visitor: Visitor) -> None:
     with notices:
         document = current_task(visitor)
     task, diagnostics = document.diagnose()
+    view = st.query_params["view"] if st.query_params.get("view") in _VIEWS else "picture"
     # A file that is still to come is no error.
     awaited = [FILE_NAMES[part] for part in ("domain", "problem") if not document.texts[part].strip()]
     diagnostics = tuple(each for each in diagnostics if each.file not in awaited)
@@ -44,14 +45,13 @@ def show_workbench(visitor: Visitor) -> None:
         left, right = st.columns(2)
     with left.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False, key="task-row"):
         pick_task(visitor, document)
-        menu = st.container(width="content")
-        _describe_button()
-    with notices, text.errors_shown(), menu:
-        task_menu(visitor, document)
-    with right.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        view = _pick_view()
+        task_menu(visitor, document, notices)
+        st.button("Describe a task", key="describe", on_click=_open_describing)
+    with notices, text.errors_shown(), right.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        # "Describe a task" makes a task, so its button stands with My tasks.
+        tabs("View", {name: title for name, (title, _) in _VIEWS.items() if name != "describe"}, "view", view, "view")
         st.space("stretch")
-        solve_button(visitor, document, task, notices)
+        solve_button(visitor, document, task)
     wants_rounds = view == "describe" and st.query_params.get("another") != document.id
     if wants_rounds and (made := Describing(visitor).find(document.id)):
         # The rounds show their own files, and the plan needs the whole width.
@@ -84,39 +84,16 @@ def show_workbench(visitor: Visitor) -> None:
         st.rerun()
 
 
-def _pick_view() -> str:
-    """Draws the tabs, and returns the view that the URL names, so that Back and a refresh keep it."""
-    wanted = st.query_params.get("view", "")
-    view = wanted if wanted in _VIEWS else "picture"
-    # "Describe a task" makes a task, so its button stands with My tasks.
-    tabs = [name for name in _VIEWS if name != "describe"]
-    st.session_state["view"] = view if view in tabs else None
-    st.segmented_control(
-        "View",
-        tabs,
-        required=True,
-        format_func=lambda name: _VIEWS[name][0],
-        label_visibility="collapsed",
-        key="view",
-        on_change=lambda: st.query_params.update(view=st.session_state["view"] or view),
-    )
-    return view
-
-
-def _describe_button() -> None:
-    def open_view() -> None:
-        st.query_params.pop("another", None)
-        st.query_params["view"] = "describe"
-
-    st.button(_VIEWS["describe"][0], key="describe", on_click=open_view)
+def _open_describing() -> None:
+    st.query_params.pop("another", None)
+    st.query_params["view"] = "describe"
 
 
 def _take_upload(visitor: Visitor, document: TaskDocument, upload: Upload) -> None:
     """Plans may come along with the task's files, and are checked against the task that those make."""
     files = [file for file in upload.files if upload.into not in ("domain", "problem") or is_task_file(*file)]
     if files:
-        result = visitor.tasks.upload(document, files, upload.into, copy_id(document.id), text.toast)
-        document = follow_change(result) if isinstance(result, TaskChange) else result
+        document = follow_change(visitor.tasks.upload(document, files, upload.into, copy_id(document.id), text.toast))
         address_task(document)
     if plans := [file for file in upload.files if file not in files]:
         check_files(visitor, document, plans)

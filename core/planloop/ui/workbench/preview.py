@@ -88,7 +88,6 @@ def _tolerance_field(visitor: Visitor, document: TaskDocument, task: Task) -> No
     if tolerance != task.tolerance:
         setting = texts_of(replace(document.source, tolerance=tolerance))["tolerance"]
         change_task(visitor, document, f"Set the tolerance to {tolerance:g}", tolerance=setting)
-        st.rerun()
 
 
 def _solvability(task: Task) -> tuple[Literal["success", "warning", "info"], str]:

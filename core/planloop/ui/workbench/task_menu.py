@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from planloop.store import TaskDocument, Version
 from planloop.ui import text
-from planloop.ui.elements import current_key, renew_key
+from planloop.ui.elements import current_key, download_button, renew_key
 from planloop.ui.service import Visitor
 from planloop.ui.service.tasks import milestones, task_zip
 from planloop.ui.service.uploads import FILE_NAMES, PART_NOUNS
@@ -18,8 +19,8 @@ from planloop.ui.session import close_dialog, creating_button, open_dialog
 from planloop.ui.task_picker import address_task, follow_change, remember_change, show_task
 
 
-def task_menu(visitor: Visitor, document: TaskDocument) -> None:
-    """Draws the menu, and does what was clicked in it."""
+def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator) -> None:
+    """Draws the menu, and does what was clicked in it. A refusal goes among the `notices`."""
     tasks, close_menu = visitor.tasks, partial(renew_key, "task-menu")
     item: dict[str, Any] = {"type": "tertiary", "on_click": close_menu}
     with st.popover("My tasks", key=current_key("task-menu")), st.container(gap="xsmall"):
@@ -28,29 +29,30 @@ def task_menu(visitor: Visitor, document: TaskDocument) -> None:
             name = st.text_input("Name", name, 80, f"name-{document.id}-{name}", on_change=close_menu, width=280)
         else:
             text.caption("Your first edit makes a copy of this task.")
-        if new_id := creating_button("New task", icon=":material/add:", **item):
-            show_task(tasks.create({}, "Began empty", task_id=new_id[:12]))
-        if new_id := creating_button("Duplicate", icon=":material/content_copy:", **item):
-            show_task(tasks.duplicate(document, new_id[:12]))
+        new_id = creating_button("New task", icon=":material/add:", **item)
+        duplicate_id = creating_button("Duplicate", icon=":material/content_copy:", **item)
         if st.button("Earlier versions", icon=":material/history:", disabled=not document.saved, **item):
             open_dialog("Earlier versions", partial(_versions_form, visitor, document.id), "large")
-        st.download_button(
-            "Download as a zip",
-            lambda: task_zip(tasks.find(document.id) or document),
-            (re.sub(r"\W+", "-", document.name).strip("-") or "task") + ".zip",
-            "application/zip",
-            type="tertiary",
-            icon=":material/download:",
-            on_click="ignore",
+        file = (re.sub(r"\W+", "-", document.name).strip("-") or "task") + ".zip"
+        download_button(
+            "Download as a zip", lambda: task_zip(tasks.find(document.id) or document), file, type="tertiary"
         )
         can_delete = document.saved and not document.deleted
-        if st.button("Delete", f"delete-{document.id}", icon=":material/delete:", disabled=not can_delete, **item):
-            remember_change(tasks.set_deleted(document, True), beside=tasks.latest())
-            show_task(tasks.latest())
+        deleted = st.button(
+            "Delete", f"delete-{document.id}", icon=":material/delete:", disabled=not can_delete, **item
+        )
         if st.button("Deleted tasks", icon=":material/restore_from_trash:", **item):
             open_dialog("Deleted tasks", partial(_deleted_form, visitor), "small")
-    if name != document.name:
-        show_task(tasks.rename(document, name))
+    with notices, text.errors_shown():
+        if new_id:
+            show_task(tasks.create({}, "Began empty", task_id=new_id[:12]))
+        elif duplicate_id:
+            show_task(tasks.duplicate(document, duplicate_id[:12]))
+        elif deleted:
+            remember_change(tasks.set_deleted(document, True), beside=tasks.latest())
+            show_task(tasks.latest())
+        elif name != document.name:
+            show_task(tasks.rename(document, name))
 
 
 def offer_return(visitor: Visitor, document: TaskDocument) -> None:
