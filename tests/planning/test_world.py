@@ -62,7 +62,7 @@ def test_a_trace_reads_the_same_in_every_way():
     for step in plan_of("walk hall study", "darken study", "walk study hall"):
         changes.append(world.apply(step))
         states.append(world.state())
-    trace = Trace(states[0], changes)
+    trace = Trace(states[0], tuple(changes))
     assert list(trace) == [trace[n] for n in range(4)] == list(reversed(trace))[::-1] == states
     assert (trace[-1], trace[1:3], trace[::-2], trace[9:]) == (states[-1], states[1:3], states[::-2], [])
     with pytest.raises(IndexError):

@@ -18,9 +18,14 @@ def fact(text):
     return Atom(predicate, tuple(args))
 
 
+def text(invariant):
+    atoms = (part.atom(tuple(f"?{n}" for n in range(len(part.places))), "*") for part in invariant.parts)
+    return f"{{{' '.join(map(str, atoms))}}}"
+
+
 def groups(actions, init=START):
     found = invariants_of(written(f"{PLACES} {actions}", init, "(at t q)", "t b p q"))
-    return {group.objects: group.exactly_one for group in found.groups if str(group.invariant) == "{(at ?0 *)}"}
+    return {group.objects: group.exactly_one for group in found.groups if text(group.invariant) == "{(at ?0 *)}"}
 
 
 def check_groups(task):
@@ -33,7 +38,7 @@ def check_groups(task):
 
 def test_blocks_world_has_its_three_invariants():
     found = invariants_of(blocks("ca b", "abc"))
-    assert set(map(str, found.schemas)) == {
+    assert {text(group.invariant) for group in found.groups} == {
         "{(handempty) (holding *)}",
         "{(holding ?0) (on ?0 *) (ontable ?0)}",
         "{(clear ?0) (holding ?0) (on * ?0)}",

@@ -43,7 +43,7 @@ def test_a_timed_plan_is_a_sequence_of_happenings():
         *[(0, 2, "start"), (0, 3, "start"), (3, 2, "end"), (3, 3, "end")],
         *[(3.001, 1, "start"), (5.001, 1, "end")],
     ]
-    assert (result.ran, result.happenings_of(3), result.step_of(4)) == (6, (1, 3), 1)
+    assert (result.ran, result.happenings_of(3), result.happenings[4].step) == (6, (1, 3), 1)
     assert [fact("dark") in state for state in result.states] == [False, False, True, True, False, False, False]
 
 

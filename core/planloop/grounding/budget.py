@@ -131,8 +131,8 @@ class Budget:
 class Memo(Generic[_Item]):
     """Something that is worked out once for a task and shared by threads, such as its grounding.
 
-    A budget of work is not charged for it, and gets it only if it takes less work than that whole budget. So no answer
-    depends on whether an earlier question left it here. `make` must not use another memo.
+    An answer must not depend on whether an earlier question happened to make it. So a budget of work is never charged
+    for it, and gets it only if making it fits into all that the budget was granted. `make` must not use another memo.
     """
 
     def __init__(self, make: Callable[[Budget], _Item]) -> None:
@@ -164,7 +164,7 @@ class Memo(Generic[_Item]):
         if self._too_large:
             raise TooLargeError
         if self._made is None:
-            # It starts from nothing again, so it is retried only with clearly more than the processor time that it had.
+            # A retry starts from nothing, so it needs clearly more time than the try that failed.
             if not own.repeatable and own.left <= 1.25 * self._seconds_wasted:
                 raise OutOfTimeError
             began = time.thread_time()

@@ -1,7 +1,7 @@
 """Facts, states and conditions as bit sets. A condition becomes alternatives, each a conjunction of literals."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from math import prod
 from typing import TypeAlias
 
@@ -22,7 +22,6 @@ from planloop.planning import (
     Row,
     State,
     Task,
-    Trace,
     alternatives_of,
     binder,
     conjuncts,
@@ -39,7 +38,11 @@ ALWAYS = Term()
 
 
 class ConditionCompiler:
-    """`abbreviate` gives one term to stand for alternatives that are too many to multiply out."""
+    """Writes conditions as alternatives: (and (p) (or (q) (r))) becomes the two terms p-and-q and p-and-r.
+
+    Facts that always or never hold drop out, and quantifiers are expanded. Where multiplying out would give too many
+    terms, `abbreviate` supplies one term that stands for a whole disjunction.
+    """
 
     def __init__(
         self, vocabulary: "FactVocabulary", abbreviate: Callable[[Alternatives], Term], budget: Budget
@@ -88,6 +91,7 @@ class ConditionCompiler:
         return lambda row: combine(map(body, query.rows(facts, row, self._budget.check)))
 
     def _all(self, parts: Iterable[Alternatives], needs: int = 0, forbids: int = 0) -> Alternatives:
+        """The conjunction of the parts with these literals."""
         choices: dict[tuple[Term, ...], None] = {}
         for part in parts:
             if not part:
@@ -148,22 +152,6 @@ class FactVocabulary:
     def decode(self, state: int) -> State:
         return State(self._constant.union(self.atoms[number] for number in bits(state & self.named)))
 
-    def encode(self, states: Sequence[State]) -> Iterator[int | None]:
-        """Each state's named facts; None where it departs from what grounding took for certain.
-
-        That happens only after a step was made to take effect although it could not run.
-        """
-        if not isinstance(states, Trace):
-            yield from (None if self._unexpected(state) else self.set_of(state.facts) for state in states)
-            return
-        state, unexpected = self.set_of(states.initial.facts), self._unexpected(states.initial)
-        yield None if unexpected else state
-        for change in states.changes:
-            flipped = change.added + change.deleted
-            state ^= self.set_of(flipped)
-            unexpected ^= {fact for fact in flipped if not self.bit_of.get(fact)}
-            yield None if unexpected else state
-
     def alternatives(self, formula: Formula, budget: Budget) -> Alternatives:
         """Conjunctions of literals, of which one holds wherever the formula does.
 
@@ -172,7 +160,3 @@ class FactVocabulary:
         # A quantifier adds indexes to the reachable facts, which threads share.
         with self._lock:
             return ConditionCompiler(self, lambda _: ALWAYS, budget).compile(formula)(())
-
-    def _unexpected(self, state: State) -> set[Atom]:
-        """The facts that grounding took to be always true, or always false, and that are otherwise here."""
-        return {fact for fact in state.facts ^ self._constant if not self.bit_of.get(fact)}

@@ -29,7 +29,7 @@ def union(sets: Iterable[int]) -> int:
 
 
 class Term(NamedTuple):
-    """A conjunction of literals."""
+    """A conjunction of literals: the facts that must be true, and those that must be false."""
 
     needs: int = 0
     forbids: int = 0
@@ -69,6 +69,8 @@ class GroundRule(NamedTuple):
 
 
 class Move(NamedTuple):
+    """An operator as it was applied: the state after it, and what it cost there."""
+
     operator: Operator
     state: int
     cost: float
@@ -76,7 +78,10 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class GroundTask:
-    """Facts are numbered below `size`, and states hold only those in `facts`. Layers of rules run in order."""
+    """Facts are numbered below `size`, and states hold only those in `facts`.
+
+    The `layers` of rules compute the `derived` facts, in order. `start` is the initial state without them.
+    """
 
     size: int
     facts: int

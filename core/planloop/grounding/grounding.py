@@ -91,6 +91,8 @@ def _changing_facts(reachable: FactBase, parts: Sequence[Schema], choices: _Choi
 
 
 class _Grounder:
+    """Writes the operators and rules. There is a layer of rules for each stratum, and a last for abbreviations."""
+
     def __init__(self, task: Task, vocabulary: FactVocabulary, budget: Budget) -> None:
         self._task, self._vocabulary, self._budget = task, vocabulary, budget
         self._strata = stratify(task.domain.axioms) or []
@@ -129,10 +131,8 @@ class _Grounder:
                     self._reserve(len(terms))
                     effects = (ConditionalEffect(*term, adds, deletes, cost) for term in terms)
                     effects_of[row[: len(action.parameters)]].extend(effects)
-        precondition, outcome = (
-            self._conditions.compile(action.precondition, list(schema.variables)),
-            self._outcome(schema),
-        )
+        precondition = self._conditions.compile(action.precondition, list(schema.variables))
+        outcome = self._outcome(schema)
         step_cost = 0 if self._task.problem.minimizes_cost else 1
         for row in self._budget.paced(choices[schema], 32, 10):
             if terms := precondition(row):
@@ -187,6 +187,7 @@ class _Grounder:
         self._layers[layer] += (GroundRule(*term, head) for term in alternatives if not term.needs & head)
 
     def _reserve(self, count: int) -> None:
+        """Makes sure that there is memory for so many more operators, effects or rules."""
         self._count += count
         if self._count * max(self._size, 2000) > MAX_BITS:
             raise TooLargeError

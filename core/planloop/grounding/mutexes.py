@@ -7,9 +7,9 @@ from planloop.grounding.ground_task import GroundTask, bits, union
 class Mutexes:
     """Grows the pairs that might hold together, from one state, until no step gives a new one.
 
-    Any other pair is proved mutex. Where a condition needs a fact to be false, its absence is paired too, as number
-    `size` + its own. To be safe it keeps too many pairs: derived facts are ignored, and a conditional effect may always
-    happen but takes nothing away.
+    Any other pair is proved mutex. If some operator forbids fact n, then "n is false" takes part as fact `size` + n.
+    To stay sound it keeps too many pairs: derived facts are ignored, and every conditional effect adds its facts but
+    deletes none.
     """
 
     def __init__(self, task: GroundTask, state: int, budget: Budget) -> None:

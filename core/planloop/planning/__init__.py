@@ -3,6 +3,7 @@
 from planloop.planning.domain import LEAST_COST, Action, Axiom, Domain, Metric, Problem, TimedLiteral
 from planloop.planning.effects import (
     Add,
+    Context,
     Delete,
     Effect,
     ForEach,
@@ -12,6 +13,7 @@ from planloop.planning.effects import (
     UpdateOperator,
     When,
     bound_effect,
+    by_context,
     changed_by,
     guards_in,
     quantified_in,
@@ -68,7 +70,6 @@ from planloop.planning.formulas import (
     without,
 )
 from planloop.planning.locations import Location, SourceMap, SourceText, Spans
-from planloop.planning.phrasebook import LanguageCode, Phrasebook
 from planloop.planning.plan import (
     CandidatePlan,
     Doubt,
@@ -87,6 +88,6 @@ from planloop.planning.plan import (
 from planloop.planning.queries import Query
 from planloop.planning.rules import Rule, RuleSet, stratify
 from planloop.planning.state import Change, State, Subject, Trace, ValueChange, Watchers, name_of, subjects_of
-from planloop.planning.task import TOLERANCE, Task, TaskSource, supertypes
+from planloop.planning.task import TOLERANCE, LanguageCode, Phrasebook, Task, TaskSource, supertypes
 from planloop.planning.tracing import locate_condition, locate_effect
 from planloop.planning.world import StepEffects, World

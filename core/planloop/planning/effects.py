@@ -92,6 +92,8 @@ class ForEach:
 
 SimpleEffect: TypeAlias = Add | Delete | Update | IncreaseCost
 Effect: TypeAlias = SimpleEffect | When | ForEach
+Context: TypeAlias = tuple[When | ForEach, ...]
+"""The `when`s and `forall`s around an effect, outermost first."""
 
 
 def effects_text(effects: tuple[Effect, ...]) -> str:
@@ -103,10 +105,8 @@ def changed_by(effect: SimpleEffect) -> str:
     return effect.atom.predicate if isinstance(effect, Add | Delete) else effect.target.function
 
 
-def simple_effects(
-    effects: Iterable[Effect], context: tuple[When | ForEach, ...] = ()
-) -> Iterator[tuple[SimpleEffect, tuple[When | ForEach, ...]]]:
-    """Each innermost effect, with the `When`s and `ForEach`es around it, outermost first."""
+def simple_effects(effects: Iterable[Effect], context: Context = ()) -> Iterator[tuple[SimpleEffect, Context]]:
+    """Each innermost effect, with its context."""
     for effect in effects:
         if isinstance(effect, When | ForEach):
             yield from simple_effects(effect.effects, (*context, effect))
@@ -114,12 +114,20 @@ def simple_effects(
             yield effect, context
 
 
+def by_context(effects: Iterable[Effect]) -> dict[Context, list[SimpleEffect]]:
+    """The innermost effects, grouped by what stands around them. The first group has the plain ones, if any."""
+    groups: dict[Context, list[SimpleEffect]] = {(): []}
+    for effect, context in simple_effects(effects):
+        groups.setdefault(context, []).append(effect)
+    return groups
+
+
 def quantified_in(context: Iterable[When | ForEach]) -> tuple[Parameter, ...]:
     """The variables of the `forall`s around an effect."""
     return tuple(variable for outer in context if isinstance(outer, ForEach) for variable in outer.variables)
 
 
-def guards_in(context: Iterable[When | ForEach]) -> tuple[Formula, ...]:
+def guards_in(context: Context) -> tuple[Formula, ...]:
     """The conditions of the `when`s around an effect."""
     return tuple(outer.condition for outer in context if isinstance(outer, When))
 

@@ -54,7 +54,8 @@ class SourceMap:
     """The locations of a task's parts, by owner and item. A task that was not read from text has none.
 
     An owner is an action's name or a section's keyword, and the item None is the whole of it. An action's items are
-    its keywords, parameters, subformulas and effects; a section's are the names, facts or formulas in it.
+    its keywords, parameters, subformulas and effects; a section's are the names, facts or formulas in it. So
+    `find("stack", ":effect")` gives the effect of that action, and `find(":init", fact)` the line of a fact.
     """
 
     owners: Mapping[str, tuple[Part, SourceText, Spans]] = field(default_factory=dict)

@@ -1,6 +1,6 @@
 """States, the changes between them, and traces that store only the changes."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from typing import Generic, NamedTuple, TypeAlias, TypeVar, overload
@@ -118,6 +118,7 @@ class State:
         return len(self.facts)
 
 
+@dataclass(frozen=True, repr=False)
 class Trace(Sequence[State]):
     """The initial state and the state after each step.
 
@@ -125,9 +126,8 @@ class Trace(Sequence[State]):
     Indexing replays the changes: iterate to visit every state.
     """
 
-    def __init__(self, initial: State, changes: Iterable[Change] = ()) -> None:
-        self.initial = initial
-        self.changes = tuple(changes)
+    initial: State
+    changes: tuple[Change, ...] = ()
 
     def __len__(self) -> int:
         return len(self.changes) + 1
@@ -156,12 +156,6 @@ class Trace(Sequence[State]):
             facts.update(change.added)
             change.write(values)
         return State(frozenset(facts), values)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Trace) and (self.initial, self.changes) == (other.initial, other.changes)
-
-    def __hash__(self) -> int:
-        return hash((self.initial, self.changes))
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self)} states>"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal, TypeAlias
 
 from planloop.errors import Diagnostic
 from planloop.planning.domain import LEAST_COST, Domain, Metric, Problem
@@ -10,13 +11,30 @@ from planloop.planning.effects import Add, Delete, IncreaseCost, SimpleEffect, U
 from planloop.planning.expressions import DURATION, TOTAL_COST, TOTAL_TIME, Amount
 from planloop.planning.formulas import EQUALS, ROOT_TYPE, Formula, comparisons, function_terms, literals
 from planloop.planning.locations import SourceMap
-from planloop.planning.phrasebook import Phrasebook
 from planloop.planning.state import State
+
+LanguageCode: TypeAlias = Literal["en", "zh"]
 
 TOLERANCE = 0.001
 """How far a duration may be from its constraint, and the gap that is sure to keep two happenings apart."""
 
 _CLASSICAL_METRICS = (None, LEAST_COST, Metric("minimize", TOTAL_TIME))
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    """Phrases by PDDL name. In a phrase, `{0}`, `{1}`, … stand for the arguments; any other text is literal.
+
+    A phrasebook only supplies wording: a name that it lacks gets derived wording, and the rules come from the PDDL.
+    `language` is that of the prompt and the feedback around the phrases.
+    """
+
+    objects: Mapping[str, str] = field(default_factory=dict)
+    predicates: Mapping[str, str] = field(default_factory=dict)
+    actions: Mapping[str, str] = field(default_factory=dict)
+    types: Mapping[str, str] = field(default_factory=dict)
+    functions: Mapping[str, str] = field(default_factory=dict)
+    language: LanguageCode = "en"
 
 
 @dataclass(frozen=True)
@@ -39,6 +57,7 @@ class Task:
     source: TaskSource = field(default_factory=TaskSource, repr=False)
     warnings: tuple[Diagnostic, ...] = ()
     locations: SourceMap = field(default_factory=SourceMap, repr=False)
+    _members: dict[tuple[str, ...], dict[str, None]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def goal(self) -> Formula:
@@ -156,10 +175,6 @@ class Task:
             }
             self._members[types] = {name: None for name, declared in self.objects.items() if declared in fitting}
         return self._members[types]
-
-    @cached_property
-    def _members(self) -> dict[tuple[str, ...], dict[str, None]]:
-        return {}
 
 
 def supertypes(domain: Domain, types: Iterable[str]) -> set[str]:

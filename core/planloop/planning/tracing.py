@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable
 
 from planloop.planning.effects import Add, Delete, IncreaseCost, Update, quantified_in, simple_effects
 from planloop.planning.expressions import Binding, FunctionTerm
-from planloop.planning.formulas import Atom, Formula, Not, is_variable, negate, subformulas, substitute, without
+from planloop.planning.formulas import And, Atom, Formula, Not, is_variable, negate, subformulas, substitute, without
 from planloop.planning.locations import Location
 from planloop.planning.plan import Step
 from planloop.planning.task import Task
@@ -18,9 +18,7 @@ def locate_condition(task: Task, step: Step | None, condition: Formula) -> Locat
         if action is None or len(action.parameters) != len(step.args):
             return None
         owner, binding = step.action, action.bind(step.args)
-        whole = action.all_conditions
-        if bound := next((each for each in action.duration or () if substitute(each, binding) == condition), None):
-            return task.locations.find(owner, bound)
+        whole = And((*(action.duration or ()), action.all_conditions))
     # A negation may have been moved inwards, so that only its opposite is written.
     opposite = condition.part if isinstance(condition, Not) else negate(condition)
     for wanted in (condition, opposite):
@@ -57,6 +55,6 @@ def _first(task: Task, owner: str, items: Iterable[Hashable]) -> Location | None
 
 
 def _generalizes(pattern: object, instance: object) -> bool:
-    """Whether the two read alike, but for objects where the pattern has quantified variables."""
+    """Whether the instance is the pattern with objects for its variables, as (on a b) is for (on ?x b)."""
     ours, theirs = (str(item).replace(")", " )").split() for item in (pattern, instance))
     return len(ours) == len(theirs) and all(a == b or is_variable(a) for a, b in zip(ours, theirs, strict=True))

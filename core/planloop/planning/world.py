@@ -2,11 +2,24 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import islice
+from functools import lru_cache, partial
+from itertools import count, islice
 from typing import TypeAlias
 
-from planloop.planning.effects import TRUE, Add, Delete, Effect, ForEach, IncreaseCost, SimpleEffect, Update, When
+from planloop.planning.effects import (
+    Add,
+    Context,
+    Delete,
+    Effect,
+    IncreaseCost,
+    SimpleEffect,
+    Update,
+    When,
+    by_context,
+    guards_in,
+    quantified_in,
+    unshadowed,
+)
 from planloop.planning.expressions import (
     Amount,
     Arithmetic,
@@ -22,7 +35,7 @@ from planloop.planning.expressions import (
     undefined_by,
 )
 from planloop.planning.facts import MAX_COMBINATIONS, FactBase
-from planloop.planning.formulas import EQUALS, Atom, Formula, Parameter, binder
+from planloop.planning.formulas import EQUALS, And, Atom, Formula, Parameter, binder
 from planloop.planning.plan import Step
 from planloop.planning.queries import Spend, Test, cached_query, cached_test
 from planloop.planning.rules import strata_of
@@ -32,7 +45,7 @@ from planloop.planning.task import Task
 _Update: TypeAlias = tuple[FunctionTerm, str, float]
 
 _NO_BINDING: Binding = {}
-_MAX_REMEMBERED = 1000
+_MAX_REMEMBERED = 5000
 _SYMBOLS: Mapping[str, Operator] = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 _ADDITIVE = ("increase", "decrease")
 # These make a named tuple from a plain one, at half the cost of its constructor.
@@ -49,61 +62,25 @@ class StepEffects:
     updates: Sequence[_Update]
 
 
-class _EffectBlock:
-    """Compiled effects that happen together: an action's own, or those under one `when` or `forall`.
+class _Clause:
+    """Compiled effects that share one context. They happen for each choice of objects that the `query` finds."""
 
-    An inner block happens for each choice of its variables that makes its `condition` true.
-    """
-
-    def __init__(
-        self,
-        effects: Sequence[Effect],
-        outer_columns: tuple[str, ...],
-        variables: tuple[Parameter, ...] = (),
-        condition: Formula = TRUE,
-    ) -> None:
-        self.condition, self._query = condition, cached_query(variables, condition, outer_columns)
-        self.columns = columns = (*outer_columns, *(variable.name for variable in variables))
-        self.effects = tuple(each for each in effects if isinstance(each, SimpleEffect))
-        self._adds = [binder(each.atom, columns) for each in effects if isinstance(each, Add)]
-        self._deletes = [binder(each.atom, columns) for each in effects if isinstance(each, Delete)]
-        self._updates = [
+    def __init__(self, context: Context, effects: list[SimpleEffect], parameters: tuple[str, ...]) -> None:
+        self.when = When(And(guards_in(context)), tuple(effects))
+        self.query = cached_query(quantified_in(context), self.when.condition, parameters)
+        self.columns = columns = (*parameters, *(variable.name for variable in quantified_in(context)))
+        self.adds = [binder(each.atom, columns) for each in effects if isinstance(each, Add)]
+        self.deletes = [binder(each.atom, columns) for each in effects if isinstance(each, Delete)]
+        self.updates = [
             (binder(each.target, columns), each.operator, compile_amount(each.amount, columns))
             for each in effects
             if isinstance(each, Update | IncreaseCost)
         ]
-        self.inner: list[_EffectBlock] = []
-        for effect in effects:
-            if isinstance(effect, When):
-                self.inner.append(_EffectBlock(effect.effects, columns, (), effect.condition))
-            elif isinstance(effect, ForEach):
-                # A `when` that stands directly in the `forall` narrows the search for objects.
-                whens = (each if isinstance(each, When) else When(TRUE, (each,)) for each in effect.effects)
-                self.inner += (_EffectBlock(when.effects, columns, effect.variables, when.condition) for when in whens)
-        self._remembered: dict[Row, StepEffects] = {}
 
-    def triggered(self, facts: FactBase, row: Row) -> Iterator[tuple["_EffectBlock", Row]]:
-        """This block, and each inner one that happens in these facts, with its objects."""
-        yield self, row
-        for block in self.inner:
-            for match in block._query.rows(facts, row):
-                yield from block.triggered(facts, match)
 
-    def own_effects(self, facts: FactBase, row: Row) -> StepEffects:
-        """Long plans repeat their steps, so the adds and deletes are remembered."""
-        found = self._remembered.get(row)
-        if found is None:
-            found = StepEffects({}, {}, ())
-            for bind in self._adds:
-                found.adds[bind(row)] = None
-            for bind in self._deletes:
-                found.deletes[bind(row)] = None
-            if len(self._remembered) < _MAX_REMEMBERED:
-                self._remembered[row] = found
-        if not self._updates:
-            return found
-        updates = [(target(row), operator, amount(facts.values, row)) for target, operator, amount in self._updates]
-        return StepEffects(found.adds, found.deletes, updates)
+@lru_cache(maxsize=4096)
+def _clauses(effects: tuple[Effect, ...], parameters: tuple[str, ...]) -> list[_Clause]:
+    return [_Clause(*group, parameters) for group in by_context(unshadowed(effects, count())).items()]
 
 
 class World(FactBase):
@@ -116,8 +93,8 @@ class World(FactBase):
         values = {IncreaseCost.target: 0, **task.problem.values, **({} if state is None else state.values)}
         super().__init__(task, task.problem.init if state is None else state.facts, values)
         self._strata = strata_of(task.domain.axioms)
-        self._compiled: dict[str, tuple[Test, _EffectBlock]] = {}
-        self._block = cache(_EffectBlock)
+        self._compiled: dict[str, tuple[Test, list[_Clause]]] = {}
+        self._remembered: dict[tuple[_Clause, Row], StepEffects] = {}
         self._minimizes_cost, self._classical = task.problem.minimizes_cost, task.classical
         if state is None:
             for stratum in self._strata:
@@ -184,12 +161,13 @@ class World(FactBase):
 
     def work_out(self, effects: tuple[Effect, ...], binding: Binding) -> StepEffects:
         """What the effects would do in this state. Raises `NumericError` if they read a missing value."""
-        return self._work_out(self._block(effects, tuple(binding)), tuple(binding.values()))
+        return self._work_out(_clauses(effects, tuple(binding)), tuple(binding.values()))
 
     def triggered(self, effects: tuple[Effect, ...], binding: Binding) -> Iterator[tuple[When, Binding]]:
         """The simple effects that happen in this state, in groups under the condition that lets them happen."""
-        for block, row in self._block(effects, tuple(binding)).triggered(self, tuple(binding.values())):
-            yield When(block.condition, block.effects), dict(zip(block.columns, row, strict=True))
+        for clause in _clauses(effects, tuple(binding)):
+            for row in clause.query.rows(self, tuple(binding.values())):
+                yield clause.when, dict(zip(clause.columns, row, strict=True))
 
     def commit(self, effects: StepEffects) -> Change:
         """Applies effects that were worked out. On a `NumericError` nothing has changed."""
@@ -202,27 +180,44 @@ class World(FactBase):
             change = stratum.follow(self, change)
         return change
 
-    def _compile(self, name: str) -> tuple[Test, _EffectBlock]:
+    def _compile(self, name: str) -> tuple[Test, list[_Clause]]:
         action = self.task.domain.actions[name]
         columns = tuple(parameter.name for parameter in action.parameters)
-        self._compiled[name] = cached_test(action.precondition, columns), self._block(action.effects, columns)
+        self._compiled[name] = cached_test(action.precondition, columns), _clauses(action.effects, columns)
         return self._compiled[name]
 
-    def _work_out(self, effects: _EffectBlock, row: Row) -> StepEffects:
-        if not effects.inner:
-            return effects.own_effects(self, row)
+    def _work_out(self, clauses: list[_Clause], row: Row) -> StepEffects:
+        if len(clauses) == 1:
+            return self._ground(clauses[0], row)
         self.tries_left, self.undefined = MAX_COMBINATIONS, None
         adds: dict[Atom, None] = {}
         deletes: dict[Atom, None] = {}
         updates: list[_Update] = []
-        for block, match in effects.triggered(self, row):
-            found = block.own_effects(self, match)
-            adds |= found.adds
-            deletes |= found.deletes
-            updates += found.updates
+        for clause in clauses:
+            for match in clause.query.rows(self, row):
+                found = self._ground(clause, match)
+                adds |= found.adds
+                deletes |= found.deletes
+                updates += found.updates
         if self.undefined:
             raise self.undefined
         return StepEffects(adds, deletes, updates)
+
+    def _ground(self, clause: _Clause, row: Row) -> StepEffects:
+        """Long plans repeat their steps, so the adds and deletes are remembered."""
+        found = self._remembered.get((clause, row))
+        if found is None:
+            found = StepEffects({}, {}, ())
+            for bind in clause.adds:
+                found.adds[bind(row)] = None
+            for bind in clause.deletes:
+                found.deletes[bind(row)] = None
+            if len(self._remembered) < _MAX_REMEMBERED:
+                self._remembered[clause, row] = found
+        if not clause.updates:
+            return found
+        updates = [(target(row), operator, amount(self.values, row)) for target, operator, amount in clause.updates]
+        return StepEffects(found.adds, found.deletes, updates)
 
     def _update_values(self, updates: Sequence[_Update]) -> tuple[ValueChange, ...]:
         """Increases and decreases of one fluent add up. Any other two updates of it conflict."""

@@ -117,7 +117,7 @@ class Structure:
 
     @cached_property
     def opposites(self) -> list[tuple[str, str]]:
-        """The pairs of predicates, such as open and locked, of which each is added just where the other is deleted."""
+        """The pairs of predicates, such as open and shut, where every action that adds one deletes the other."""
         changes: dict[tuple[str, bool], frozenset[tuple[str, tuple[str, ...]]]] = defaultdict(frozenset)
         for key, effects in self._effects.items():
             changes[key] = frozenset((schema.name, atom.args) for schema, atom in effects)
@@ -168,7 +168,10 @@ class Structure:
         return found
 
     def _flows(self) -> Iterator[tuple[Slot, set[str], list[Slot]]]:
-        """For each argument of an add: its slot, the objects of its type, and the slots that it is needed in."""
+        """For each argument of an add: its slot, the objects of its type, and the slots of its variable in the needs.
+
+        An action that needs (in ?box ?truck) and adds (at ?box ?place) lets objects flow from (in, 0) to (at, 0).
+        """
         basic = self.task.domain.predicates.keys() - self.task.derived_predicates
         for schema in self.parts:
             # A durative action may add at its start what it needs later on.

@@ -12,11 +12,10 @@ from planloop.planning import (
     Add,
     And,
     Atom,
+    Context,
     Delete,
-    ForEach,
     Formula,
     Not,
-    When,
     conjuncts,
     guards_in,
     is_variable,
@@ -33,12 +32,12 @@ _MAX_KEY = 4
 
 
 class WorkLimitError(Exception):
-    """Synthesis has done all the work that it may."""
+    """An `Allowance` is used up."""
 
 
 @dataclass
 class Allowance:
-    """The work that is left. It is counted, not timed, so that every machine finds the same invariants."""
+    """The work that is left. It is counted, not timed, so that every machine gets the same result."""
 
     left: float
 
@@ -53,7 +52,7 @@ class FactEffect(NamedTuple):
 
     atom: Atom
     given: tuple[Formula, ...]
-    context: tuple[When | ForEach, ...]
+    context: Context
     at_end: bool
 
     def accompanies(self, other: "FactEffect") -> bool:
@@ -96,6 +95,7 @@ class ActionEffects:
                     self._quantified.add(variable.name)
 
     def objects(self, term: str) -> frozenset[str]:
+        """Those that the term may stand for."""
         return self._objects[term.rstrip("'")] if is_variable(term) else frozenset([term])
 
     def unbalanced(self, invariant: Invariant) -> Iterator[FactEffect]:
@@ -109,7 +109,10 @@ class ActionEffects:
                 yield add
 
     def extensions(self, invariant: Invariant, effect: FactEffect) -> Iterator[Invariant]:
-        """The candidate with one more predicate, whose delete would balance this add, or whose add this delete."""
+        """The candidate with one more predicate, chosen so that it balances this effect.
+
+        If the action adds (at ?box ?p) and deletes (in ?box ?truck), then {(at ?0 *)} becomes {(at ?0 *) (in ?0 *)}.
+        """
         key = invariant.key(effect.atom) or ()
         if len(key) > _MAX_KEY:
             return
@@ -122,7 +125,7 @@ class ActionEffects:
     def too_heavy(self, invariant: Invariant) -> Iterator[FactEffect]:
         """The adds that one step may make together with another of their group. Helmert calls that "too heavy"."""
         adds = [add for add in self.adds if invariant.key(add.atom) is not None]
-        # The second add may be the same effect for other objects of a `forall`.
+        # The second add may be the same effect for other objects of a `forall`, so its variables get a prime.
         primed = {name: f"{name}'" for name in self._quantified}
         for one, other in combinations_with_replacement(adds, 2):
             self._allowance.spend(8)
@@ -140,7 +143,7 @@ class ActionEffects:
                     yield delete
 
     def _consumed(self, add: FactEffect) -> Iterator[Atom]:
-        """The facts that hold, and are deleted, no later than the add."""
+        """The facts that a step with this add is sure to need and to delete, no later than it makes the add."""
         for delete in self.deletes:
             given = add.given if delete.at_end == add.at_end else delete.given
             if delete.accompanies(add) and delete.at_end <= add.at_end and delete.atom in given:
@@ -161,9 +164,10 @@ class ActionEffects:
                     yield atom
 
     def _may_differ(self, invariant: Invariant, one: FactEffect, other: FactEffect, same: dict[str, str]) -> bool:
-        """Whether a step that equates these variables can run, and adds two facts.
+        """Whether a step can run, and add two different facts, if the terms that are the `same` get one object.
 
-        By induction, two of its preconditions that fall in the group are the same fact, which equates more variables.
+        If two of its preconditions fall in one group, then by induction they are one fact, so more terms are the same.
+        If they cannot be, the step cannot run: (stack ?x ?x) would need both (holding ?x) and (clear ?x).
         """
         if one.atom.bound(same) == other.atom.bound(same) and one.at_end == other.at_end:
             return False
@@ -190,7 +194,7 @@ class ActionEffects:
         return any(all(fact.args[place] == fact.args[first] for place, first in enumerate(firsts)) for fact in facts)
 
     def _unified(self, ours: Key, theirs: Key, same: dict[str, str]) -> dict[str, str] | None:
-        """`same`, which maps terms to their representatives, extended to make the two equal. None if none can be."""
+        """`same` maps each term to one that stands for it. Extends that to make the keys equal, if they can be."""
         for pair in zip(ours, theirs, strict=True):
             kept, dropped = sorted((same.get(term, term) for term in pair), key=is_variable)
             if not self.objects(kept) & self.objects(dropped):

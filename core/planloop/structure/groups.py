@@ -1,6 +1,5 @@
 """Groups of facts of which at most one holds, such as the places where one truck may be."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
@@ -25,13 +24,13 @@ class FactPattern(NamedTuple):
         named = dict(zip(self.places, key, strict=True))
         return Atom(self.predicate, tuple(named.get(place, other) for place in range(self.arity)))
 
-    def __str__(self) -> str:
-        return str(self.atom(tuple(f"?{number}" for number in range(len(self.places))), "*"))
-
 
 @dataclass(frozen=True)
 class Invariant:
-    """Facts whose number no step increases, for each choice of the objects that name a group."""
+    """Patterns that sort facts into groups, where no step raises the number of true facts in a group.
+
+    (holding ?0), (on ?0 *) and (ontable ?0) give one group for each block: the places where that block can be.
+    """
 
     parts: tuple[FactPattern, ...]
 
@@ -46,13 +45,13 @@ class Invariant:
                 return tuple(fact.args[place] for place in part.places)
         return None
 
-    def __str__(self) -> str:
-        return f"{{{' '.join(map(str, self.parts))}}}"
-
 
 @dataclass(frozen=True)
 class MutexGroup:
-    """At most one of these facts holds in any reachable state. In a timed task, `exactly_one` is between steps."""
+    """One group of an invariant, of which at most one fact holds in any reachable state.
+
+    With `exactly_one`, one always does, except while a durative step is under way.
+    """
 
     invariant: Invariant
     objects: Key
@@ -60,6 +59,3 @@ class MutexGroup:
 
     def __contains__(self, fact: Atom) -> bool:
         return self.invariant.key(fact) == self.objects
-
-    def holding(self, state: Iterable[Atom]) -> Atom | None:
-        return next((fact for fact in state if fact in self), None)

@@ -21,7 +21,7 @@ MAX_WORK = 1_500_000
 """About so many microseconds. Each invariant is proved on its own, so those that are found by then hold."""
 
 _Keys: TypeAlias = list[list[frozenset[str]]]
-"""Some groups of an invariant. Each entry has, for each place of the key, the objects that may stand there."""
+"""Some groups of an invariant, by their keys. [[{a, b}, {c}]] stands for the keys (a, c) and (b, c)."""
 
 
 class _Candidate(NamedTuple):
@@ -33,10 +33,10 @@ class _Candidate(NamedTuple):
 
 
 class Invariants:
-    """A task's proved mutex groups. `schemas` are the invariants that every action keeps for all objects."""
+    """A task's proved mutex groups."""
 
-    def __init__(self, schemas: Iterable[Invariant], groups: Iterable[MutexGroup]) -> None:
-        self.schemas, self.groups = tuple(schemas), tuple(groups)
+    def __init__(self, groups: Iterable[MutexGroup]) -> None:
+        self.groups = tuple(groups)
         self._by_key: dict[Invariant, dict[Key | None, MutexGroup]] = {}
         for group in self.groups:
             self._by_key.setdefault(group.invariant, {})[group.objects] = group
@@ -50,7 +50,7 @@ class Invariants:
         return one != other and any(other in group for group in self.groups_of(one))
 
     def excluding(self, fact: Atom, state: Iterable[Atom]) -> tuple[Atom, ...]:
-        """The state's facts that are mutex with this one. Those about its first object come first."""
+        """The state's facts that are mutex with this one, those about its first object first."""
         groups = self.groups_of(fact)
         if not groups:
             return ()
@@ -65,9 +65,9 @@ class Invariants:
 
 @lru_cache(maxsize=32)
 def invariants_of(task: Task) -> Invariants:
-    candidates = _candidates(task, task.domain.predicates, MAX_WORK, conserving=False)
+    """The groups that have one fact at the start, and that no step can add to. A part of a larger one is left out."""
     groups: dict[Key, list[MutexGroup]] = {}
-    for invariant, rising, falling in candidates:
+    for invariant, rising, falling in _candidates(task, task.domain.predicates, MAX_WORK, conserving=False):
         facts = (fact for predicate in invariant.predicates for fact in structure_of(task).initial[predicate])
         for key, holding in Counter(map(invariant.key, facts)).items():
             if key is not None and holding == 1 and not _among(key, rising):
@@ -78,45 +78,46 @@ def invariants_of(task: Task) -> Invariants:
         for group in rivals
         if not any(set(group.invariant.parts) < set(rival.invariant.parts) for rival in rivals)
     )
-    return Invariants([each.invariant for each in candidates if not each.rising], widest)
+    return Invariants(widest)
 
 
 def conserved(task: Task, predicate: str | None = None) -> list[Invariant]:
-    """The invariants of which each action only trades one fact for another, even an action that cannot run here.
+    """The invariants whose groups keep their number of true facts under every action, whatever the problem.
 
-    They show what the domain's author meant. Finding those with one `predicate` is quicker than finding all.
+    They show what the domain's author meant, such as that a truck is in exactly one place. Finding only those that
+    contain one `predicate` is quicker.
     """
     seeds, work = ([predicate], MAX_WORK / 50) if predicate else (list(task.domain.predicates), MAX_WORK / 3)
-    found = (
-        each.invariant for each in _candidates(task, seeds, work, conserving=True) if not each.rising + each.falling
-    )
+    candidates = _candidates(task, seeds, work, conserving=True)
     added, deleted = structure_of(task).added, structure_of(task).deleted
 
     def is_meant(invariant: Invariant) -> bool:
-        # Turning each torn book into a whole one keeps their total, but that does not make the total one.
+        # If mending only turns (torn *) into (whole *), the number of books stays the same by accident. So a group
+        # that no object names counts only if each of its predicates is both added and deleted.
         totals = any(part.arity and not part.places for part in invariant.parts)
         return set(invariant.predicates) <= added & deleted if totals else not deleted.isdisjoint(invariant.predicates)
 
-    return list(filter(is_meant, found))
+    return [each.invariant for each in candidates if not (each.rising or each.falling) and is_meant(each.invariant)]
 
 
 def _among(key: Key, keys: _Keys) -> bool:
     return any(all(name in objects for name, objects in zip(key, entry, strict=True)) for entry in keys)
 
 
-def _candidates(task: Task, seeds: Iterable[str], work: float, *, conserving: bool) -> list[_Candidate]:
-    """Those that grow from these predicates within so much work, less the groups that have only one fact."""
-    found = []
+def _candidates(task: Task, seeds: Iterable[str], work: float, *, conserving: bool) -> Iterator[_Candidate]:
+    """The candidates found within so much work, but for the trivial ones, which have only one fact in a group."""
     with suppress(WorkLimitError):
         for candidate in islice(_synthesis(task, seeds, Allowance(work), conserving), MAX_CANDIDATES):
             first, *others = candidate.invariant.parts
             if others or len(first.places) < first.arity:
-                found.append(candidate)
-    return found
+                yield candidate
 
 
 def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance, conserving: bool) -> Iterator[_Candidate]:
-    """If `conserving`, a candidate also grows to make up for its deletes, and actions that cannot run count too."""
+    """Starts with a candidate for each of these predicates, and extends each one that some action does not keep.
+
+    If `conserving`, a delete with no matching add calls for an extension too, and actions that cannot run here count.
+    """
     structure = structure_of(task)
     effects_of = cache(lambda name: ActionEffects(structure, task.domain.actions[name], allowance))
     changers: dict[str, list[str]] = {}

@@ -11,14 +11,14 @@ from planloop.planning import (
     Amount,
     And,
     Atom,
+    Context,
     Delete,
-    Effect,
-    ForEach,
     Formula,
     IncreaseCost,
     Not,
     Parameter,
-    When,
+    SimpleEffect,
+    by_context,
     conjuncts,
     guards_in,
     quantified_in,
@@ -122,14 +122,11 @@ class Schema:
 @lru_cache(maxsize=4096)
 def schema_of(action: Action) -> Schema:
     """Worked out once for each action, however many problems share its domain."""
-    by_context: dict[tuple[When | ForEach, ...], list[Effect]] = {(): []}
-    for effect, context in simple_effects(action.all_effects):
-        by_context.setdefault(context, []).append(effect)
-    plain, *conditional = (_part(action, context, effects) for context, effects in by_context.items())
+    plain, *conditional = (_part(action, *group) for group in by_context(action.all_effects).items())
     return replace(plain, conditional=tuple(conditional))
 
 
-def _part(action: Action, context: tuple[When | ForEach, ...], effects: list[Effect]) -> Schema:
+def _part(action: Action, context: Context, effects: list[SimpleEffect]) -> Schema:
     """The schema of the effects that stand inside these `when`s and `forall`s."""
     guard = And(guards_in(context))
     conditions = list(conjuncts(And((action.all_conditions, guard))))

@@ -129,8 +129,9 @@ def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
             break
         change = validation.states.changes[index]
         world.undo(change)
-        touched = [part for part in watchers.affected_by(change) if part not in causes]
-        causes |= {part: Destroyed(part, validation.step_of(index) or 0) for part in touched if world.satisfies(part)}
+        for part in watchers.affected_by(change):
+            if part not in causes and world.satisfies(part):
+                causes[part] = Destroyed(part, validation.happenings[index].step or 0)
     return tuple(causes.get(part) or _never_held(providers, part) for part in parts)
 
 
@@ -186,6 +187,7 @@ def _turning_point(world: World, comparison: Comparison, term: FunctionTerm, neg
     difference, value = Arithmetic("-", (comparison.left, comparison.right)), world.value(term)
 
     def gap(moved: float) -> float:
+        """The left side minus the right, if the term were so much larger."""
         return calculate(difference, {}, ChainMap({term: value + moved}, world.values))
 
     now = gap(0)
@@ -202,6 +204,7 @@ def _turning_point(world: World, comparison: Comparison, term: FunctionTerm, neg
 
 
 def _uses(validation: Validation, ran: int, term: FunctionTerm, direction: int) -> tuple[Use, ...]:
+    """The steps that moved the fluent against the direction in which it should go, since it was last assigned."""
     moves: dict[int, float] = {}
     for index, change in enumerate(validation.states.changes[:ran]):
         for each in change.updated:
@@ -209,6 +212,6 @@ def _uses(validation: Validation, ran: int, term: FunctionTerm, direction: int) 
                 if each.assigned:
                     moves.clear()
                 if each.before is not None and each.after is not None:
-                    step = validation.step_of(index) or 0
+                    step = validation.happenings[index].step or 0
                     moves[step] = moves.get(step, 0) + each.after - each.before
     return tuple(Use(step, tidy(amount)) for step, amount in moves.items() if tidy(amount) * direction < 0)

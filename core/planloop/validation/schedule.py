@@ -20,7 +20,7 @@ class Schedule:
 
     def __init__(self, world: World, plan: Plan) -> None:
         self._world, self._task = world, world.task
-        self.sequenced = not plan.timed
+        self.sequenced = bool(plan) and not plan.timed
         self.steps = list(plan)
         self.faults: list[Fault | None] = [
             check_form(self._task, step, suggest=index < MAX_SUGGESTIONS) for index, step in enumerate(plan)

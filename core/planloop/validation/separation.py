@@ -18,7 +18,7 @@ from planloop.validation.interference import (
 )
 from planloop.validation.steps import is_well_formed
 from planloop.validation.validator import validate
-from planloop.validation.verdict import Interference, Timeline, Validation
+from planloop.validation.verdict import Interference, Validation
 
 _MAX_SWEEPS = 200
 
@@ -36,21 +36,20 @@ def separated(task: Task, validation: Validation) -> Plan | None:
 
     Each happening is put one tolerance after those that it depends on, and the order of the plan is kept.
     """
-    timeline, failures = validation.timeline, validation.failures
-    if not (timeline and failures and isinstance(failures[0].fault, Interference)):
+    if not (validation.failures and isinstance(validation.failures[0].fault, Interference)):
         return None
-    if not all(is_well_formed(task, step) for step in timeline.schedule):
+    if not all(is_well_formed(task, step) for step in validation.schedule):
         return None
-    turns = _one_by_one(task, timeline)
+    turns = _one_by_one(task, validation)
     delays = turns and _delays(task, turns)
     if not delays:
         return None
-    steps = enumerate(timeline.schedule, start=1)
+    steps = enumerate(validation.schedule, start=1)
     plan = Plan(tuple(replace(step, time=tidy((step.time or 0) + delays.get(number, 0))) for number, step in steps))
     return plan if validate(task, plan).valid else None
 
 
-def _one_by_one(task: Task, timeline: Timeline) -> list[_Turn] | None:
+def _one_by_one(task: Task, validation: Validation) -> list[_Turn] | None:
     """The happenings in an order in which they can run; None if none is found.
 
     An `over all` condition is read with no gap, just after the instant of its start and just before that of its end.
@@ -61,8 +60,8 @@ def _one_by_one(task: Task, timeline: Timeline) -> list[_Turn] | None:
         return [_Turn(each.happening, Footprint([each.ground(each.action.invariant)], []), 0) for each in chosen]
 
     world, turns = World(task), []
-    for instant in timeline.instants:
-        events = [event_of(task, timeline.schedule, happening) for happening in instant]
+    for instant in validation.instants or ():
+        events = [event_of(task, validation.schedule, happening) for happening in instant]
         turns += over_all(events, "end")
         waiting = list(events)
         while waiting:

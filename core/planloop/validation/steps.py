@@ -124,7 +124,10 @@ def _values_read(world: World, part: Formula) -> tuple[tuple[FunctionTerm, float
 def _false_parts(
     world: World, formula: Formula, witness: tuple[tuple[str, str], ...]
 ) -> Iterator[tuple[Formula, tuple[tuple[str, str], ...]]]:
-    """Descends as long as one part alone makes the whole false. A disjunction or existential fails as a whole."""
+    """The smallest false parts, each with the objects that were chosen for the `forall`s around it.
+
+    An `or` or an `exists` fails as a whole, since no one part of it is to blame.
+    """
     for part in conjuncts(formula):
         if world.satisfies(part):
             continue

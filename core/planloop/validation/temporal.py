@@ -7,14 +7,13 @@ change of its own in the trace. `over all` conditions are checked between instan
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 
 from planloop.planning import (
     DURATION,
     And,
-    Binding,
     Change,
     Effect,
-    ForEach,
     Formula,
     Happening,
     NumericError,
@@ -24,10 +23,13 @@ from planloop.planning import (
     When,
     World,
     bound_effect,
-    conjuncts,
+    guards_in,
+    quantified_in,
+    simple_effects,
     spans_time,
     substitute,
     tidy,
+    unshadowed,
 )
 from planloop.validation.interference import (
     Clash,
@@ -47,7 +49,6 @@ from planloop.validation.verdict import (
     Fault,
     Interference,
     NumericFault,
-    Timeline,
     UnmetPrecondition,
     WrongDuration,
 )
@@ -60,8 +61,8 @@ class TimedExecution:
         self.changes: list[Change] = []
         self.failures: list[Failure] = []
         self._world, self._task, self._plan, self._keep_going = world, world.task, plan, keep_going
-        self._schedule = schedule = Schedule(world, plan)
-        self._instants: list[tuple[Happening, ...]] = []
+        self.schedule = schedule = Schedule(world, plan)
+        self.instants: list[tuple[Happening, ...]] = []
         # For each step under way: its start with its ground `over all` condition, and any end effects in doubt.
         self._invariants: dict[int, tuple[Event, Formula]] = {}
         self._watchers = Watchers[int]()
@@ -73,8 +74,6 @@ class TimedExecution:
         while schedule.queue:
             self._run_instant(list(filter(self._matters_to_goal, schedule.next_instant())))
         world.values.pop(DURATION, None)
-        filled_in = replace(plan, steps=tuple(schedule.steps))
-        self.timeline = Timeline(tuple(self._instants), filled_in, schedule.sequenced and bool(plan))
 
     @property
     def _stopped(self) -> bool:
@@ -82,7 +81,7 @@ class TimedExecution:
 
     def _metric(self) -> float:
         """VAL counts timed literals as steps, and measures time only where a requirement flag announces it."""
-        ran = [happening for instant in self._instants for happening in instant][: len(self.changes)]
+        ran = [happening for instant in self.instants for happening in instant][: len(self.changes)]
         length = sum(each.part in ("start", "instant") for each in ran) + len(self._task.problem.timed)
         elapsed = max((each.time for each in ran if each.step), default=0)
         return metric_value(self._world, length, elapsed if self._task.domain.declares_time else length)
@@ -95,7 +94,7 @@ class TimedExecution:
     def _run_instant(self, instant: Sequence[Happening]) -> None:
         if not instant:
             return
-        self._instants.append(tuple(instant))
+        self.instants.append(tuple(instant))
         if self._stopped:
             return
         events = list(map(self._event, instant))
@@ -121,29 +120,22 @@ class TimedExecution:
 
     def _event(self, happening: Happening) -> Event:
         """An end effect may depend on what held at the start, so that is noted there."""
-        event, number = event_of(self._task, self._schedule.steps, happening), happening.step or 0
+        event, number = event_of(self._task, self.schedule.steps, happening), happening.step or 0
         if happening.part == "start" and any(map(spans_time, event.action.end_effects)):
-            event.entering(self._world)
-            self._pending[number] = list(self._possible_effects(event.action.end_effects, event.binding, And()))
+            self._pending[number] = list(self._possible_effects(event))
         elif number in self._pending:
             return event._replace(effects=tuple(effect for effect, _ in self._pending.pop(number)))
         return event
 
-    def _possible_effects(
-        self, effects: Sequence[Effect], binding: Binding, over_all: Formula
-    ) -> Iterator[tuple[Effect, Formula]]:
-        """The end effects whose `at start` conditions hold, each with what must hold `over all` for it to happen."""
-        for effect in effects:
-            if not (isinstance(effect, When | ForEach) and spans_time(effect)):
-                yield effect, over_all
-            elif isinstance(effect, ForEach):
-                for match in self._world.matches(effect.variables, And(), binding):
-                    for inner, throughout in self._possible_effects(effect.effects, match, over_all):
-                        yield bound_effect(inner, match), throughout
-            elif self._world.holds(effect.at_start, binding):
-                longer = And((*conjuncts(over_all), *conjuncts(substitute(effect.over_all, binding))))
-                for inner, throughout in self._possible_effects(effect.effects, binding, longer):
-                    yield When(effect.condition, (inner,)), throughout
+    def _possible_effects(self, start: Event) -> Iterator[tuple[Effect, Formula]]:
+        """The ground end effects whose `at start` conditions hold, each with what must hold `over all` for it."""
+        world = start.entering(self._world)
+        for effect, context in simple_effects(unshadowed(start.action.end_effects, count())):
+            whens = [outer for outer in context if isinstance(outer, When)]
+            at_start = And(tuple(each.at_start for each in whens))
+            over_all = And(tuple(each.over_all for each in whens))
+            for match in world.matches(quantified_in(context), at_start, start.binding):
+                yield bound_effect(When(And(guards_in(context)), (effect,)), match), substitute(over_all, match)
 
     def _work_out(self, event: Event) -> StepEffects | NumericError:
         try:
@@ -165,7 +157,7 @@ class TimedExecution:
     def _fault(self, event: Event, instant: Sequence[Happening], index: int, its_clashes: list[Clash]) -> Fault | None:
         """What stops the event, which has this index in its instant."""
         happening, world = event.happening, event.entering(self._world)
-        scheduled = self._schedule.faults[happening.step - 1] if happening.step and happening.part != "end" else None
+        scheduled = self.schedule.faults[happening.step - 1] if happening.step and happening.part != "end" else None
         if scheduled and not isinstance(scheduled, WrongDuration | NumericFault):
             return scheduled
         fault = condition_fault(world, event.condition, event.binding)
@@ -182,7 +174,7 @@ class TimedExecution:
         number = happening.step or (fault.first.step if isinstance(fault, Interference) else None)
         # Two timed literals that contradict each other are no fault of the plan.
         if number:
-            self.failures.append(Failure(number, self._plan[number - 1], fault, happening.time, len(self.changes)))
+            self.failures.append(Failure(number, self._plan[number - 1], fault, len(self.changes), happening.time))
 
     def _check_invariants(self, events: Sequence[Event], changes: Sequence[Change]) -> None:
         """Only the steps that have just started, or that watch something that has just changed, are looked at."""
@@ -209,7 +201,7 @@ class TimedExecution:
                 if self._stopped:
                     return
         for number, pending in self._pending.items():
-            self._world.values[DURATION] = self._schedule.steps[number - 1].duration or 0
+            self._world.values[DURATION] = self.schedule.steps[number - 1].duration or 0
             pending[:] = [(effect, over_all) for effect, over_all in pending if self._world.holds(over_all)]
 
     def _breaker(self, condition: Formula, events: Sequence[Event], changes: Sequence[Change]) -> Happening | None:

@@ -1,5 +1,7 @@
 """The plan validator: runs a plan from the initial state, without grounding the task."""
 
+from dataclasses import replace
+
 from planloop.planning import Change, IncreaseCost, NumericError, Plan, Task, Trace, World, tidy
 from planloop.validation.interference import simultaneous_steps
 from planloop.validation.steps import (
@@ -26,15 +28,17 @@ def validate(task: Task, plan: Plan, *, keep_going: bool = False) -> Validation:
     initial = world.state()
     if task.temporal:
         run = TimedExecution(world, plan, keep_going)
-        trace, unmet = Trace(initial, run.changes), unmet_parts(world, task.goal)
-        return Validation(plan, trace, tuple(run.failures), unmet, run.cost, run.timeline)
+        trace, unmet = Trace(initial, tuple(run.changes)), unmet_parts(world, task.goal)
+        schedule, sequenced = replace(plan, steps=tuple(run.schedule.steps)), run.schedule.sequenced
+        return Validation(plan, trace, tuple(run.failures), unmet, run.cost, schedule, tuple(run.instants), sequenced)
     changes, failures = _run_in_sequence(world, plan, keep_going)
     if task.classical:
         cost = tidy(initial_cost(task) + sum([change.cost for change in changes]))
     else:
         cost = metric_value(world, len(changes), len(changes))
-    trace, unmet = Trace(initial, changes), unmet_parts(world, task.goal)
-    return Validation(plan, trace, tuple(failures), unmet, cost, simultaneous=simultaneous_steps(task, plan, changes))
+    trace, unmet = Trace(initial, tuple(changes)), unmet_parts(world, task.goal)
+    simultaneous = simultaneous_steps(task, plan, changes)
+    return Validation(plan, trace, tuple(failures), unmet, cost, schedule=plan, simultaneous=simultaneous)
 
 
 def _run_in_sequence(world: World, plan: Plan, keep_going: bool) -> tuple[list[Change], list[Failure]]:
@@ -55,7 +59,7 @@ def _run_in_sequence(world: World, plan: Plan, keep_going: bool) -> tuple[list[C
             except NumericError as error:
                 fault = fault or fault_of(error)
         if fault is not None:
-            failures.append(Failure(number, step, fault))
+            failures.append(Failure(number, step, fault, state=number - 1))
             if not keep_going:
                 break
         changes.append(change)

@@ -125,27 +125,13 @@ Fault: TypeAlias = MalformedStep | UnmetPrecondition | NumericFault | TimingFaul
 
 @dataclass(frozen=True)
 class Failure:
-    """A step that cannot run, by its number. In a timed plan, that shows at `time`, when `ran` happenings have run."""
+    """A step that cannot run, by its number. The fault shows in the state of index `state`, and at `time` if any."""
 
     number: int
     step: Step
     fault: Fault
+    state: int
     time: float | None = None
-    ran: int | None = None
-
-    @property
-    def state(self) -> int:
-        """The index of the state in which the fault shows."""
-        return self.number - 1 if self.ran is None else self.ran
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """A timed plan as it was run. `sequenced`: it gave no times, so its steps were put one after another."""
-
-    instants: tuple[tuple[Happening, ...], ...]
-    schedule: Plan
-    sequenced: bool
 
 
 @dataclass(frozen=True)
@@ -154,8 +140,11 @@ class Validation:
 
     `states` ends before the first failure, or just after the instant that broke an `over all` condition. `cost` is the
     metric there, and `unmet_goals` is about that state. If the validator was told to keep going, all three cover the
-    whole plan, as if each step had run. `simultaneous` warns of steps that share a time stamp and interfere, in a task
-    without time.
+    whole plan, as if each step had run.
+
+    In a task with time, `schedule` is the plan with every time and duration filled in, and `instants` are its
+    happenings, grouped by time. It is `sequenced` if it gave no times, so that its steps were put one after another.
+    In a task without time, `simultaneous` warns of steps that share a time stamp and interfere.
     """
 
     plan: Plan
@@ -163,14 +152,16 @@ class Validation:
     failures: tuple[Failure, ...]
     unmet_goals: tuple[Unmet, ...]
     cost: float
-    timeline: Timeline | None = None
+    schedule: Plan
+    instants: tuple[tuple[Happening, ...], ...] | None = None
+    sequenced: bool = False
     simultaneous: tuple[Interference, ...] = ()
 
     @cached_property
     def happenings(self) -> tuple[Happening, ...]:
         """The plan's happenings in order, whether or not they ran. Each that ran has the change of the same index."""
-        if self.timeline:
-            return tuple(happening for instant in self.timeline.instants for happening in instant)
+        if self.instants is not None:
+            return tuple(happening for instant in self.instants for happening in instant)
         return tuple(Happening(number, number) for number in range(1, len(self.plan) + 1))
 
     @property
@@ -178,33 +169,14 @@ class Validation:
         """How many happenings ran, which is the index of the last state."""
         return len(self.states) - 1
 
-    def step_of(self, index: int) -> int | None:
-        return self.happenings[index].step
-
     def happenings_of(self, step: int) -> tuple[int, ...]:
-        return self._indexes.get(step, ())
-
-    @cached_property
-    def _indexes(self) -> dict[int | None, tuple[int, ...]]:
-        indexes: dict[int | None, tuple[int, ...]] = {}
-        for index, happening in enumerate(self.happenings):
-            if happening.step:
-                indexes[happening.step] = (*indexes.get(happening.step, ()), index)
-        return indexes
-
-    @property
-    def schedule(self) -> Plan:
-        """The plan with every time and duration filled in."""
-        return self.timeline.schedule if self.timeline else self.plan
-
-    @property
-    def sequenced(self) -> bool:
-        return self.timeline is not None and self.timeline.sequenced
+        """The indexes of the step's happenings."""
+        return tuple(index for index, happening in enumerate(self.happenings) if happening.step == step)
 
     @property
     def makespan(self) -> float | None:
         """When the last step ends; None in a task without time."""
-        return max((each.time for each in self.happenings if each.step), default=0) if self.timeline else None
+        return None if self.instants is None else max((each.time for each in self.happenings if each.step), default=0)
 
     @property
     def feasible(self) -> bool:

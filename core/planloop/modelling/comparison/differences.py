@@ -108,7 +108,7 @@ def _relevance(task: Task, part: Part, failed: Validation | None) -> int:
     failure = next(iter(failed.failures), None)
     unmet = failed.unmet_preconditions if failure else failed.unmet_goals
     if part.role in ("init", "rule", "effect"):
-        ran = failed.plan.steps[: failure.number - 1 if failure and not failed.timeline else None]
+        ran = failed.plan.steps[: failure.number - 1 if failure and failed.instants is None else None]
         bindings = (
             [_binding(task, step) for step in ran if step.action == part.owner] if part.role == "effect" else [{}]
         )
