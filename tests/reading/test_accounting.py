@@ -151,6 +151,7 @@ def test_a_number_in_place_of_the_template_s_article_is_a_doubt_but_one_of_its_o
 @pytest.mark.parametrize(
     "text",
     [
+        "Plan: 1. polish red\n2. rinse red\n3. take a rest",
         "1. rinse red and blue\n2. take a rest",
         "1. rinse red and pick it up\n2. pick up red",
         "1. (rinse a)\n2. (rinse b)\n\nI did not choose this one:\n1. (rest)\n2. (rinse c)",

@@ -118,6 +118,7 @@ def test_the_final_plan_is_chosen(name):
         ("rinse red\n\npolish red\n\nrinse blue", "(rinse a) ? (rinse b)"),
         ("Plan:\n(rinse a)\n(rinse b)\n\n(polish a)", "(rinse a) (rinse b) (polish a)"),
         ("1. polish red\n2. dry red", "? ?"),
+        ("1. polish red\n2. dry red\n\nAll is well so far.\n\n3. rinse blue", "? ? (rinse b)"),
         ("1. Wash:\n   - rinse red\n   - polish red", "(rinse a) ?"),
         ('["rinse red", "polish red"]', "(rinse a) ?"),
         ("| 1 | rinse red |\n| 2 | polish red |", "(rinse a) ?"),

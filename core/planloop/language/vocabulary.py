@@ -10,7 +10,7 @@ from functools import cached_property
 
 from planloop.language.deriving.actions import action_instruction
 from planloop.language.deriving.kinds import Argument, Kinds
-from planloop.language.deriving.names import pieces, words_of
+from planloop.language.deriving.lexicon import pieces, words_of
 from planloop.language.deriving.predicates import function_phrase, indefinite, predicate_clause
 from planloop.language.english import SLOT, slot, slots_in
 from planloop.planning import ROOT_TYPE, TOTAL_COST, Parameter, Task

@@ -49,6 +49,10 @@ def audit(answer: Answer, plan: Candidate, candidates: list[Candidate]) -> tuple
             doubts.append(Doubted(line.span, "passed-over"))
     # JSON has no remarks, so an entry of it that gives no step has been passed over.
     doubts += [Doubted(e.line.span, "passed-over") for e in plan.entries if steps and e.declared and not e.read.steps]
+    # A list that begins at 2 may have left its first step in the words that introduce it.
+    number, start = plan.entries[0].number or 0, plan.span[0]
+    if number > 1 and (lost := re.compile(rf"\b{number - 1}[.):] .*\s*$").search(answer.text, start - 200, start)):
+        doubts.append(Doubted(lost.span(), "passed-over"))
     for before, entry in pairwise(plan.entries):
         doubts += _between(answer.text, before, entry)
     for line, near, role in _other_lines(answer, plan, entries, candidates):

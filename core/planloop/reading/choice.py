@@ -42,6 +42,7 @@ SCORES = {
 _CLEAR_LEAD = 3
 """A list that scores this much less than the chosen one is no rival."""
 
+_MOST_CORRECTIONS = 20
 ASIDES = frozenset({"counterexample", "supposition", "options", "state"})
 _STANDINGS: dict[str, Standing] = {
     "counterexample": "counterexample",
@@ -106,7 +107,8 @@ class Candidate:
         is_option = bool(self.traits & {"draft", "alternative"}) and not self.traits & {"rejected", "superseded"}
         is_option &= not chosen.traits & {"final", "marked"}
         is_announced = bool(self.traits & {"final", "revision"}) and "final" not in chosen.traits
-        if self.repeats(chosen) or (self.is_excerpt_of(chosen) and not is_option and "final" not in self.traits):
+        is_put_forward = is_option or ("final" in self.traits and "superseded" not in self.traits)
+        if self.repeats(chosen) or (self.is_excerpt_of(chosen) and not is_put_forward):
             return False
         is_later = self.span > chosen.span and not self.traits & (ASIDES | {"rejected"})
         if "marked" in chosen.traits and "marked" not in self.traits:
@@ -125,29 +127,25 @@ class Candidate:
 
 def candidates_in(answer: Answer) -> list[Candidate]:
     """The candidates, in order and with all their traits."""
-    candidates = [each for each in _joined(answer) if _is_list(each.entries)]
-    _note_forms(answer, candidates)
-    _note_afterthoughts(answer, candidates)
-    return candidates
-
-
-def _joined(answer: Answer) -> list[Candidate]:
-    """Each listing continues the `plan`, which is the last candidate that is more than talk, or the last of all.
-    Failing that, it begins a candidate."""
-    candidates: list[Candidate] = []
-    plan = None
+    candidates = []
+    plan: Candidate | None = None
+    talk: Candidate | None = None  # Talk may stand between the parts of a plan, so the two are kept apart.
     for listing in answer.listings:
         is_talk, start = _is_talk(answer, listing), listing[0].span[0]
-        for each in filter(None, dict.fromkeys([plan, *reversed(candidates[-3:])])):
-            is_alike = each is candidates[-1] and each is not plan if is_talk else each is plan
-            if _extend(each, listing, Gap(answer.text, each.span[1], start), is_alike):
+        # A listing that begins at 2 or more may be numbered on from steps that could not be read.
+        earlier = [talk] if is_talk else [plan, talk] if (listing[0].number or 0) > 1 else [plan]
+        for each in filter(None, earlier):
+            if _extend(each, listing, Gap(answer.text, each.span[1], start)):
                 break
         else:
-            before = plan or (candidates[-1] if is_talk and candidates else None)
+            before = plan or (talk if is_talk else None)
             gap = Gap(answer.text, before.span[1] if before else 0, start)
             each = Candidate([*listing], gap, _traits(listing[0], gap, before))
             candidates.append(each)
-        plan = plan if is_talk else each
+        plan, talk = (plan, each) if is_talk else (each, None)
+    candidates = [each for each in candidates if _is_list(each.entries)]
+    _note_forms(answer, candidates)
+    _note_afterthoughts(answer, candidates)
     return candidates
 
 
@@ -165,10 +163,12 @@ def _is_prose(entries: list[Entry]) -> bool:
 
 
 def _is_talk(answer: Answer, listing: list[Entry]) -> bool:
-    """Whether it is prose, or has no sound step. One faulty step is no talk, nor is a line between the markers."""
-    steps = [step for entry in listing for step in entry.read.steps]
+    """Whether it is prose, or has no sound step. What may be a faulty piece of a longer list is no talk."""
+    first, steps = listing[0], [step for entry in listing for step in entry.read.steps]
+    if first.line.number and (len(listing) == len(steps) == 1 or first.line.number > 1):
+        return False
     is_lone = len(steps) == 1 and any(name in answer.lexicon.objects for name in steps[0].args)
-    is_marked = listing[0].section.opened_by == "start" and listing[0].line.kind == "plain"
+    is_marked = first.section.opened_by == "start" and first.line.kind == "plain"
     return _is_prose(listing) or not (is_lone or is_marked or any(map(answer.lexicon.is_sound, steps)))
 
 
@@ -188,7 +188,7 @@ def _traits(first: Entry, gap: Gap, before: Candidate | None) -> set[str]:
         is_revision = gap.rejects
     else:
         is_announced = traits or gap.leads_to_list or cues.find("prose.revision", gap.words)
-        is_revision = gap.revises and bool(is_announced) and not traits & ASIDES
+        is_revision = bool(is_announced) and not traits & ASIDES and gap.revises
     if is_revision or PLAN_HEADING.search(gap.text):
         traits.add("revision")
     elif is_new_section and before.section.closed_by == "end" and not traits & {"marked", "final"}:
@@ -196,38 +196,29 @@ def _traits(first: Entry, gap: Gap, before: Candidate | None) -> set[str]:
     return traits
 
 
-def _extend(candidate: Candidate, listing: list[Entry], gap: Gap, is_alike: bool) -> bool:
-    """Adds the listing if it continues the candidate, or corrects it from some number on.
-
-    They are alike if both are talk or neither is. Otherwise only its numbers can make it a continuation.
-    """
+def _extend(candidate: Candidate, listing: list[Entry], gap: Gap) -> bool:
+    """Adds the listing to the candidate if it is numbered on from it, corrects its end, or is its next part."""
     entries, first, last = candidate.entries, listing[0], candidate.entries[-1]
     number, reached = first.number or 0, last.number or 0
-    if not (is_alike or 0 < reached <= number) or first.section is not last.section:
+    if first.section is not last.section or gap.cue in ("counterexample", "supposition", "options", "alternative"):
         return False
-    is_aside = gap.cue in ("counterexample", "supposition", "options", "alternative")
-    if is_aside or (candidate.traits & ASIDES - {"state"} and not 0 < reached < number):
-        return False
-    has_own_number = first.line.number == number and first.line.kind == last.line.kind
     starts_again = len(listing) > 1 and [e.read.steps for e in listing[:2]] == [e.read.steps for e in entries[:2]]
-    if 1 < number <= reached and has_own_number and gap.revises and gap.cue != "check" and is_alike:
+    # Lines without a number of their own share that of their title.
+    is_numbered_on = 0 < reached < number or (0 < reached == number and first.line.number is None)
+    if is_numbered_on and (first.line.number == number or not starts_again):
+        entries += listing
+        return True
+    if candidate.traits & ASIDES - {"state"} or first.line.kind != last.line.kind:
+        return False
+    if 1 < number <= reached and gap.revises and gap.cue != "check":
         while entries and (entries[-1].number or 0) >= number:
             start = entries.pop().span[0]
-        candidate.dropped.append((start, first.span[0]))
-    elif 0 < reached < number or (0 < reached == number and first.line.number is None):
-        if not has_own_number and (starts_again or not is_alike):
-            return False
-    elif (
-        is_alike
-        and number <= 1
-        and first.line.kind == last.line.kind
-        and _is_next_part(last, listing, gap, starts_again)
-    ):
-        recent = {entry.read.steps for entry in entries[-200:]}
-        overlaps = 2 * sum(entry.read.steps in recent for entry in listing) > len(listing) > 1
-        candidate.joined |= bool(gap.words) and (overlaps or gap.cue == "plan") and not _changes_actor(last, first)
-    else:
+        candidate.dropped = [*candidate.dropped[-_MOST_CORRECTIONS:], (start, first.span[0])]
+    elif number > 1 or not _is_next_part(last, listing, gap, starts_again):
         return False
+    elif gap.words and first.actor == last.actor:
+        recent = {entry.read.steps for entry in entries[-200:]}
+        candidate.joined |= gap.cue == "plan" or 2 * sum(e.read.steps in recent for e in listing) > len(listing) > 1
     entries += listing
     return True
 
@@ -236,24 +227,19 @@ def _is_next_part(last: Entry, listing: list[Entry], gap: Gap, starts_again: boo
     """Whether a listing that is not numbered on from the `last` entry is still a further part of the same plan."""
     first, is_marked = listing[0], last.section.opened_by == "start"
     is_named_part = cues.find("prose.part", gap.words) is not None  # As in "Phase 2" and "the remaining steps".
-    if PLAN_HEADING.search(gap.text):
-        return False
     if starts_again:
         return is_named_part or (is_marked and not gap.words and first.number is None)
-    if first.line.kind == "plain" and "\n\n" not in gap.text.replace(" ", "") and not gap.leads_to_list:
-        return is_marked or not gap.revises  # Lines that touch belong together.
-    if first.line.kind == "plain" and len(listing) == 1 and gap.cue not in ("draft", "final"):
-        # Steps that come one at a time may have checks between them.
-        return not (gap.rejects or cues.find("prose.revision", gap.words))
-    if gap.revises or gap.cue in ("draft", "final", "check"):
+    if PLAN_HEADING.search(gap.text) or gap.cue in ("draft", "final"):
         return False
-    return (
-        is_named_part or _changes_actor(last, first) or (gap.cue != "plan" and (first.number is None or gap.carries_on))
-    )
-
-
-def _changes_actor(last: Entry, first: Entry) -> bool:
-    return bool(last.actor and first.actor and last.actor != first.actor)
+    touches = "\n\n" not in gap.text.replace(" ", "") and not gap.leads_to_list
+    if first.line.kind == "plain" and len(listing) == 1:  # Steps that come one at a time may have checks between them.
+        return not (gap.rejects or cues.find("prose.revision", gap.words))
+    if first.line.kind == "plain" and touches:
+        return is_marked or not gap.revises
+    if gap.revises or gap.cue == "check":
+        return False
+    changes_actor = bool(last.actor and first.actor and last.actor != first.actor)
+    return is_named_part or changes_actor or (gap.cue != "plan" and (first.number is None or gap.carries_on))
 
 
 def _note_forms(answer: Answer, candidates: list[Candidate]) -> None:

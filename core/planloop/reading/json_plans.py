@@ -13,6 +13,7 @@ from planloop.reading.lexicon import Lexicon, WrittenStep
 from planloop.reading.lines import Instruction, read_line
 from planloop.reading.outline import lines_in
 from planloop.reading.records import Field, read_record
+from planloop.reading.times import NUMBER
 
 _OPENING = re.compile(
     r"""(?:^|[:=])[ \t`]*+(\[)\s*+\]|(?<![\w\])])([\[{])(?=\s*+(?:[\[{(]\s*+)?+(?:["']|(?<=\{)\s*+\w{1,20}+:|//))""",
@@ -94,13 +95,19 @@ def _step_fields(lexicon: Lexicon, text: str, value: Value) -> list[Field]:
 
     There are none if the value is no single step: if it has a list for each actor, say, or a key for each step.
     """
-    if not value.members:
+    # In an array of a timed plan, the first two numbers are the start and the duration.
+    times = [each for each in value.members if lexicon.temporal and not each.key and re.fullmatch(NUMBER, each.text)][
+        :2
+    ]
+    if len(value.members) == len(times):
         return []
-    first, *rest = value.members
+    first, *rest = (each for each in value.members if each not in times)
     if value.bracket != "{":
         args = [field for each in rest for field in _arguments(each)]
-        is_step = args and object_named(lexicon, args[0].value) in lexicon.objects
-        return [Field("action", first.text), *args] if is_step and re.fullmatch(r"[\w -]+", first.text) else []
+        has_objects = args and object_named(lexicon, args[0].value) in lexicon.objects
+        is_step = (has_objects and re.fullmatch(r"[\w -]+", first.text)) or (times and not rest)
+        timing = map(Field, ("start", "duration"), (each.text for each in times))
+        return [Field("action", first.text), *args, *timing] if is_step else []
     if not rest and action_named(lexicon, first.key) in lexicon.actions:
         return [Field("action", first.key), *_arguments(first)]
     fields = []

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from planloop.language import wording_of
-from planloop.language.deriving.names import words_of as words_in_name
+from planloop.language.deriving.lexicon import words_of as words_in_name
 from planloop.language.english import SLOT, slot
 from planloop.planning import Atom, Span, Step, Task
 from planloop.reading import cues

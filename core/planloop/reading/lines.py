@@ -7,7 +7,7 @@ object or a number that is left over raises a doubt.
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -64,33 +64,25 @@ def read_line(lexicon: Lexicon, text: str, span: Span, given: tuple[Mention, ...
 def _read(lexicon: Lexicon, text: str, given: tuple[Mention, ...]) -> Instruction:
     """This is cached, since the answers to one task have most of their lines in common."""
     whole = Tokens(lexicon, text)
-    found = (code_at(whole, 0) or template_at(whole, 0)) if whole.tokens and not given else None
-    if (
-        found
-        and found.step
-        and found.is_step
-        and not found.guessed
-        and not any(t.is_word for t in whole.tokens[found.end :])
-    ):
-        return Instruction((found.step,))
+    only = (code_at(whole, 0) or template_at(whole, 0)) if whole.tokens and not given else None
+    if only and only.is_step and not only.guessed and not any(each.is_word for each in whole.tokens[only.end :]):
+        return Instruction(_steps(whole, [only]))  # Most lines are one step and nothing else.
     if whole.has_state_label():
         return Instruction()
-    times = [(span, timing) for span, timing in times_in(text) if _is_free(whole, span)] if lexicon.temporal else []
+    times, timing = times_in(text, partial(_is_free, whole)) if lexicon.temporal else ([], {})
     counts = [each for each in cues.pattern("counts.count").finditer(text) if _is_free(whole, each.span())]
     # Times and counts are blanked out. A planner prints a duration even where the task has no time.
-    cut = [*(span for span, _ in times), *(each.span() for each in (*counts, *_DURATION.finditer(text)))]
+    cut = [*times, *(each.span() for each in (*counts, *_DURATION.finditer(text)))]
     blanked = {place for span in cut for place in range(*span)}
     line = Tokens(lexicon, "".join(" " if i in blanked else each for i, each in enumerate(text))) if cut else whole
     read = _instruction(line, list(_clauses(line, given)))
     if not read.matched:
         span = (len(text) - len(text.lstrip()), len(text.rstrip()))
         return read._replace(steps=tuple(step.at(span) for step in read.steps))
-    if times:
-        # Of two starts the later counts, since the first may be the item's number.
-        read = read._replace(steps=timed(read.steps, {kind: t for _, timing in times for kind, t in timing.items()}))
-        other_starts = {timing.get("start") for _, timing in times[1:]} - {None, read.steps[0].time}
-        if other_starts or (read.steps[1:] and times[1:]):
-            read = read.doubting("guessed")
+    read = read._replace(steps=timed(read.steps, timing))
+    # It is not plain which of several times goes with which step, or which of two starts is meant.
+    if times[1:] and (read.steps[1:] or len(times) > len(timing) + text.lstrip()[0].isdigit()):
+        read = read.doubting("guessed")
     return _repeated(read, line, [each[0] for each in counts])
 
 
@@ -108,8 +100,8 @@ def _repeated(read: Instruction, line: Tokens, counts: list[str]) -> Instruction
     rest = f"{line.text[: read.steps[0].span[0]]} {line.text[read.steps[-1].span[1] :]}"
     if not counts:
         return read.doubting("count") if cues.find("counts.repetition", rest) else read
-    numeral = re.sub("[x×次遍 ]|times", "", counts[0].lower())
-    number = int(numeral) if numeral.isdecimal() else cues.CARDINALS.get(counts[0].lower().split()[0].strip("次遍"), 0)
+    numeral = re.sub(r"^[x×] ?| ?(?:times|[x×次遍])$", "", counts[0].lower())
+    number = int(numeral) if numeral.isdecimal() else cues.CARDINALS.get(numeral, 0)
     is_plain = cues.COUNT_PADDING.issuperset(words_of(rest)) and len(counts) == len(read.steps) == 1
     if is_plain and 0 < number <= _MOST_REPEATS and not line.lexicon.temporal:
         return read._replace(steps=read.steps * number)
@@ -260,9 +252,7 @@ def _sorted(line: Tokens, clauses: list[Clause]) -> tuple[list[Clause], list[Cla
             continue
         if clause.is_step:
             sentence_has_step |= clause.voice == "order" or not in_reason
-            is_aside = clause.voice == "talk" and orders and orders[0].voice != "talk"
-            is_aside = is_aside and not clause.follows(cues.JOINERS)
-            (mentions if in_reason or explaining or is_aside or clause.voice == "mention" else orders).append(clause)
+            (mentions if in_reason or explaining or clause.voice == "mention" else orders).append(clause)
         elif not (in_reason or explaining) and (clause.step or not line.describes(clause.start, clause.end)):
             others.append(clause)
     return orders, mentions, others

@@ -14,15 +14,14 @@ from planloop.reading.lines import Instruction, read_line
 from planloop.reading.outline import AnswerLine, lines_in, reach_of
 from planloop.reading.phrases import Mention
 from planloop.reading.plan_files import MAX_STEPS, check_limit
-from planloop.reading.records import Field, read_record
-from planloop.reading.times import Timing, column_timing, timed, times_in
+from planloop.reading.records import Field, read_record, with_fields
+from planloop.reading.times import timed, times_in
 from planloop.reading.tokens import Tokens
 from planloop.reading.words import pieces_of
 
 _LONGEST_TITLE = 80
 _MOST_FIELDS = 24
 _CELL = re.compile(r"\|([^|]*+)")
-_FIELD = re.compile(r"[\s*_]*+(?:([\w ?-]{1,30}+)[\s*_]*+:)?[\s*_]*+([^:]{0,200}+)")
 
 
 class Entry(NamedTuple):
@@ -60,12 +59,14 @@ class Answer:
         self._subject: tuple[Mention, ...] = ()
         self.lines: list[AnswerLine] = []
         self.listings: list[list[Entry]] = []
+        has_steps = False
         for section in document.sections:
-            if section.opened_by == "task" and any(e.read.matched for each in self.listings for e in each):
+            if section.opened_by == "task" and has_steps:
                 self.end = section.start
                 break
             before = len(self.listings)
             self._add_section(section)
+            has_steps |= any(entry.read.matched for each in self.listings[before:] for entry in each)
             if section.is_block and len(self.listings) == before:
                 self.listings.append([_empty((section.start, section.end), section, declared=False)])
 
@@ -139,34 +140,28 @@ class Answer:
                 place = reach
 
     def _is_title(self, line: AnswerLine, own: Instruction, under: Sequence[AnswerLine]) -> bool:
-        """A step is a title too if the lines under it spell it out. One with a label ("Reason: …") only explains it."""
+        """Whether the steps are in the lines under this one. If it is a step itself, they must spell that out."""
         is_heading = line.title and line.kind in ("plain", "heading")
-        if is_heading and under and not own.matched:
+        if under and not own.matched and (is_heading or under[0].kind == "row"):
             return True
-        stands = own.matched and own.voice != "mention" and not is_heading
-        lines = [each for each in under if not (stands and ":" in self.text[each.body : each.end])]
-        lines = [each for each in lines if each.kind == "row" or self.may_give_steps(each)]
-        if not stands:
-            is_order = own.orders and self.may_give_steps(line)
-            is_command = is_order and (own.matched or not line.title)
-            reads = (read for read in map(self.read, lines) if read.voice == "order" or not is_command)
-            return any(each.kind == "row" for each in lines) or any(read.matched for read in reads)
-        orders = (read for read in map(self.read, lines if len(lines) > 1 else []) if read.voice == "order")
-        steps = {step for read in orders for step in read.steps if step.action}
-        return len(steps) > len(own.steps) and not steps.isdisjoint(own.steps)
+        lines = (each for each in under if self.may_give_steps(each))
+        if is_heading or not own.matched or own.voice == "mention":
+            # A command such as "Fly p1 home" is a faulty step, if the lines under it only talk of a step.
+            is_command = own.orders and self.may_give_steps(line) and (own.matched or not line.title)
+            return any(read.matched and (read.orders or not is_command) for read in map(self.read, lines))
+        # A line with a label, such as "Reason: …", only explains.
+        reads = [self.read(each) for each in lines if ":" not in self.text[each.body : each.end]]
+        steps = {step for read in reads if read.orders for step in read.steps if step.action}
+        return len(reads) > 1 and len(steps) > len(own.steps) and not steps.isdisjoint(own.steps)
 
     def _title(self, line: AnswerLine, reach: int, outer: _Title) -> _Title:
         """A chapter such as "3. Check" has a list of its own, and so gives it no number."""
         tokens = self.tokens(line._replace(end=min(line.end, line.body + _LONGEST_TITLE)))
-        starts = (
-            [timing["start"] for _, timing in times_in(tokens.text) if "start" in timing]
-            if self.lexicon.temporal
-            else []
-        )
         names = tokens.names_and_words(0, len(tokens))[0]
         actor = (Mention(names[0], fronted=True),) if len(names) == 1 else outer.actor
         number = line.number if line.number and cue_of(tokens.text) in (None, "plan") else None
-        return _Title(min(reach, outer.reach), outer.number or number, actor, starts[-1] if starts else outer.start)
+        start = times_in(tokens.text)[1].get("start", outer.start) if self.lexicon.temporal else None
+        return _Title(min(reach, outer.reach), outer.number or number, actor, start)
 
     def _rows(self, rows: list[AnswerLine], section: Section) -> Iterator[Entry]:
         """The first row is the header, unless it holds a step."""
@@ -184,27 +179,13 @@ class Answer:
             # The object that is left out may be the title's, or what "it" or "she" stands for.
             has_pronoun = not cues.AGENTS.isdisjoint(pieces_of(text[line.body : line.end].lower()))
             given = title.actor or (self._subject if has_pronoun else ())
-            acted = read_line(lexicon, text, (line.body, line.end), given)
+            acted = read_line(lexicon, text, line.span, given)
             own = acted.doubting("guessed") if acted.matched else own
         if own.matched:
             self._subject = tuple(Mention(name, fronted=True) for name in own.steps[-1].args[:1])
-        if own.matched and not lexicon.temporal:
-            return own
-        matches = (_FIELD.fullmatch(text, *each.span) for each in (line, *under[:_MOST_FIELDS]))
-        first, *others = fields = [Field(each[1] or "", each[2]) if each else Field("", "") for each in matches]
-        if (
-            not own.matched
-            and others
-            and first.label
-            and first.value
-            and all(each.label or each.value for each in fields)
-        ):
-            record = read_record(lexicon, fields, (line.body, under[-1].end))
-            own = record if record.matched else own
-        timing: Timing = {} if title.start is None else {"start": title.start}
-        for label, value, _ in others if lexicon.temporal else []:
-            timing |= column_timing(label, value)
-        return own._replace(steps=timed(own.steps, timing))
+        if under and (lexicon.temporal or not own.matched):
+            own = with_fields(lexicon, text, own, [line, *under[:_MOST_FIELDS]])
+        return own if title.start is None else own._replace(steps=timed(own.steps, {"start": title.start}))
 
 
 def _empty(span: Span, section: Section, *, declared: bool) -> Entry:

@@ -9,11 +9,13 @@ from planloop.reading import cues
 from planloop.reading.code import action_named, are_variables, code_step, split_arguments
 from planloop.reading.lexicon import Lexicon, roles_in
 from planloop.reading.lines import Instruction, read_line
+from planloop.reading.outline import AnswerLine
 from planloop.reading.phrases import Mention
 from planloop.reading.times import Timing, column_timing, timed
 from planloop.reading.tokens import Tokens
 
 _NUMBER = re.compile(r"(?:step ?|[x×])?\d+(?:x| times)?", re.IGNORECASE)
+_FIELD = re.compile(r"[\s*_]*+(?:([\w ?-]{1,30}+)[\s*_]*+:)?[\s*_]*+([^:]{0,200}+)")
 _BLANK = re.compile(r"[\W_]*+(?:n/a|none|null)?[\W_]*+", re.IGNORECASE)
 
 
@@ -56,6 +58,22 @@ def read_record(lexicon: Lexicon, fields: Sequence[Field], span: Span) -> Instru
         if any(other.matched and other.steps != read.steps for other in reads):
             read = read.doubting("guessed")
     return read._replace(steps=timed((step.at(span) for step in read.steps), timing))
+
+
+def with_fields(lexicon: Lexicon, text: str, own: Instruction, lines: list[AnswerLine]) -> Instruction:
+    """What an item gives, where the lines under it may be fields such as "Truck: t1". `own` is its first line's."""
+    matches = [_FIELD.fullmatch(text, *line.span) for line in lines]
+    fields = [Field(each[1] or "", each[2]) for each in matches if each]
+    if own.matched:
+        timing = {
+            kind: time
+            for each in fields[bool(matches[0]) :]
+            for kind, time in column_timing(each.label, each.value).items()
+        }
+        return own._replace(steps=timed(own.steps, timing))
+    is_record = all(matches) and fields[0].label and fields[0].value
+    record = read_record(lexicon, fields, (lines[0].body, lines[-1].end)) if is_record else own
+    return record if record.matched else own
 
 
 def _objects_in(lexicon: Lexicon, value: str) -> list[str]:

@@ -1,7 +1,7 @@
 """When a step starts and how long it lasts, as a line says it: `0.5: … [2]`, "at 10, … (takes 5)", "0–5"."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
@@ -38,9 +38,11 @@ def timed(steps: Iterable[WrittenStep], timing: Timing) -> tuple[WrittenStep, ..
     return tuple(found)
 
 
-def times_in(line: str) -> list[tuple[Span, Timing]]:
-    """Each phrase of the line that gives a time."""
-    return [(found.span(), _timing(str(found.lastgroup), found[0])) for found in _phrases().finditer(line)]
+def times_in(line: str, is_time: Callable[[Span], bool] = bool) -> tuple[list[Span], Timing]:
+    """The phrases of the line that give a time, and what they say. Of two starts the first may be an item's number."""
+    found = [each for each in _phrases().finditer(line) if is_time(each.span())]
+    timing = {kind: time for each in found for kind, time in _timing(str(each.lastgroup), each[0]).items()}
+    return [each.span() for each in found], timing
 
 
 def opens_with_time(text: str, start: int, end: int) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from planloop.language.deriving import lexicon
 from planloop.language.deriving.kinds import Argument
-from planloop.language.deriving.names import words_of
+from planloop.language.deriving.lexicon import words_of
 from planloop.language.english import fill
 from planloop.planning import Atom, Update, simple_effects
 from planloop.structure import Schema

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from planloop.language.deriving.lexicon import AGENTS, PLACES, PREPOSITIONS, SHORT_FORMS, is_adjective
-from planloop.language.deriving.names import pieces, words_of
+from planloop.language.deriving.lexicon import AGENTS, PLACES, PREPOSITIONS, SHORT_FORMS, is_adjective, pieces, words_of
 from planloop.language.english import slot
 from planloop.language.languages import Language, language_of
 from planloop.planning import ROOT_TYPE, Action, Atom, Parameter, Task

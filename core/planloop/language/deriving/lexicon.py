@@ -1,6 +1,7 @@
-"""The everyday English words that derived phrases are built from. A name with other words gets a neutral phrase."""
+"""The words inside a PDDL name, and the everyday English words that derived phrases are built from."""
 
 import re
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -74,6 +75,8 @@ SHORT_FORMS = {
 NOUNS = (PLACES - PREPOSITIONS) | AGENTS | CONNECTIONS | ATTRIBUTES | UNCOUNTED_NOUNS | OTHER_NOUNS
 VERBS = MOVING_VERBS | TRANSITIVE_VERBS
 KNOWN = PREPOSITIONS | DIRECTIONS | ADJECTIVES | JOINED | VERBS | NOUNS | _words("is has have not input output island")
+_SHORT_WORDS = BODY_PARTS | {"at", "has", "in", "is", "not", "of", "off", "on", "put", "up"}
+"""Other short words turn up inside longer ones by chance, as "go" does in "cargo" and "ice" in "notice"."""
 
 
 def is_adjective(word: str) -> bool:
@@ -81,3 +84,29 @@ def is_adjective(word: str) -> bool:
     if word in KNOWN:
         return word in ADJECTIVES or word in JOINED
     return re.search(r"[aeiouy].*(ed|ing|able|ible|ous|ful|less)$", word) is not None
+
+
+def pieces(name: str) -> list[str]:
+    """The parts between hyphens and underscores."""
+    return re.findall(r"[^\W_]+", name) or [name]
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """The pieces, with two words that were run together parted ("handempty") and short forms spelt out ("loc")."""
+    return tuple(SHORT_FORMS.get(word, word) for piece in pieces(name) for word in _parted(piece))
+
+
+def _parted(piece: str) -> list[str]:
+    if piece in KNOWN:
+        return [piece]
+    for cut in range(2, min(len(piece) - 1, 12)):
+        head, tail = piece[:cut], piece[cut:]
+        # "Insecure" is not "in secure".
+        if _is_word(head) and _is_word(tail) and not (head in ("at", "in", "on") and is_adjective(tail)):
+            return [head, tail]
+    return [piece]
+
+
+def _is_word(text: str) -> bool:
+    return text in _SHORT_WORDS or (len(text) > 3 and text in KNOWN)

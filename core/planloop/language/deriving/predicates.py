@@ -7,8 +7,7 @@ from collections.abc import Sequence
 
 from planloop.language.deriving import lexicon
 from planloop.language.deriving.kinds import Argument
-from planloop.language.deriving.lexicon import is_adjective
-from planloop.language.deriving.names import words_of
+from planloop.language.deriving.lexicon import is_adjective, words_of
 from planloop.language.english import listing, negated, with_article
 from planloop.structure import Structure
 
