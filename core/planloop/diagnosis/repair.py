@@ -44,6 +44,8 @@ def _repair_sequence(search: TaskSearch, validation: Validation, budget: Budget)
     """One edit in place is looked for first, then one move, and then more edits of either kind."""
     steps = validation.plan.steps
     rank = partial(_rank, search.task, steps)
+    # The search for moves among other edits seldom ends early, and would use up a small budget such as an import's.
+    for_moves = min(_MOVES_SECONDS, budget.left / 5)
     in_place = EditSearch(search.simulator(steps, budget))
     in_place.run(budget.share(0.1))
     is_ideal = in_place.best is not None and rank(in_place.best) == (1, False)
@@ -61,7 +63,7 @@ def _repair_sequence(search: TaskSearch, validation: Validation, budget: Budget)
         count, undoes = rank(best)
         wanted = min(most, count if undoes else count - 1)
         if wanted >= min(most, ALWAYS_SMALL):
-            moves = MoveSearch(search.simulator, steps, wanted, budget.within(_MOVES_SECONDS))
+            moves = MoveSearch(search.simulator, steps, wanted, budget.within(for_moves))
             best, fewest_with_moves = min(best, moves.best or best, key=rank), max(fewest_with_moves, moves.fewest)
     smallest = len(best) <= min(in_place.fewest, fewest_with_moves) or _adds_the_fewest(search, steps, best, budget)
     return repair_by(steps, best, smallest=smallest)
