@@ -8,10 +8,9 @@ import streamlit as st
 from planloop.language.english import listing
 from planloop.loop import Run
 from planloop.ui import text
+from planloop.ui.forms import Remembered, history_entry, strategy_entry
 from planloop.ui.navigation import open_run
-from planloop.ui.options_form import history_entry, strategy_entry
 from planloop.ui.planner_form import planner_form
-from planloop.ui.remembered import Remembered
 from planloop.ui.service import Choice, Visitor
 from planloop.ui.session import creating_button, open_dialog
 

@@ -22,7 +22,7 @@ from planloop.models import (
 )
 from planloop.ui import text
 from planloop.ui.activity import size_text
-from planloop.ui.remembered import Remembered
+from planloop.ui.forms import Remembered
 from planloop.ui.service import Choice, Visitor
 from planloop.ui.session import close_dialog, open_dialog
 

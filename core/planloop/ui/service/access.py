@@ -76,6 +76,7 @@ class ModelAccess:
             model = open_model(settings.model, base_url=login.url, api_key=login.key)
 
         def complete(request: Request) -> Completion:
+            job.on_text("")
             if hosting.public:
                 request = replace(request, max_tokens=min(request.max_tokens or hosting.max_tokens, hosting.max_tokens))
             if settings.planner == "local":

@@ -11,10 +11,9 @@ from planloop.planning import Task
 from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.editor import draft_editor
+from planloop.ui.forms import Remembered, history_entry, strategy_entry, style_entry
 from planloop.ui.navigation import open_run
-from planloop.ui.options_form import history_entry, strategy_entry, style_entry
 from planloop.ui.planner_form import planner_form
-from planloop.ui.remembered import Remembered
 from planloop.ui.service import Choice, Visitor
 from planloop.ui.service.tasks import run_title
 from planloop.ui.session import creating_button

@@ -14,8 +14,7 @@ from planloop.ui.task_picker import address_task, current_task, follow_change, o
 from planloop.ui.workbench.asking import show_asking
 from planloop.ui.workbench.checking import check_files, show_checking
 from planloop.ui.workbench.comparing import show_comparing
-from planloop.ui.workbench.described import show_described
-from planloop.ui.workbench.describing import show_describing
+from planloop.ui.workbench.describing import show_described, show_describing
 from planloop.ui.workbench.preview import known_warnings, search_for_warnings, show_preview
 from planloop.ui.workbench.prompt import show_misfit, show_prompt
 from planloop.ui.workbench.solving import solve_button

@@ -19,9 +19,8 @@ from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.editor import draft_editor
 from planloop.ui.elements import component
-from planloop.ui.options_form import style_entry
+from planloop.ui.forms import Remembered, style_entry
 from planloop.ui.planner_form import planner_form
-from planloop.ui.remembered import Remembered
 from planloop.ui.service import Job, JobKind, Visitor
 from planloop.ui.session import close_dialog, copy_id, open_dialog
 from planloop.ui.task_picker import change_task, follow_change
@@ -144,7 +143,6 @@ def start_drafting(visitor: Visitor, document: TaskDocument, settings: Settings)
 
     def work(job: Job[None]) -> None:
         model = visitor.site.access.open(settings, job)
-        job.on_text("")
         request = replace(request_of(settings, 1), messages=draft_request(task))
         answer = model.complete(replace(request, on_text=job.on_text, on_wait=job.on_status, cancel=job.cancel))
         if not (drafted := read_draft(task, answer.text)):

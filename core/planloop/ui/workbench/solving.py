@@ -12,8 +12,8 @@ from planloop.store import TaskDocument, stable_id
 from planloop.ui import text
 from planloop.ui.activity import follow_job
 from planloop.ui.fixes import show_no_plan
+from planloop.ui.forms import Remembered
 from planloop.ui.navigation import open_run
-from planloop.ui.remembered import Remembered
 from planloop.ui.service import Job, JobKind, NotAllowedError, Visitor
 from planloop.ui.service.tasks import run_title
 from planloop.ui.session import page_state
