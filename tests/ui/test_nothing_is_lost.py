@@ -8,7 +8,7 @@ import pytest
 from planloop.bundled import bundled_problems
 from planloop.store import Store
 from planloop.ui.service import Hosting, Site, Typing, Visitor, new_task_id
-from planloop.ui.service.tasks import task_zip
+from planloop.ui.service.uploads import task_zip
 from tests.support.browser import running_app
 from tests.support.protocol import Client
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from planloop.errors import InputError, PlanLoopError
+from planloop.errors import BusyError, InputError, PlanLoopError
 from planloop.loop import Origin, Settings, new_run, run_to_json
-from planloop.ui.service import BusyError, Choice, Hosting, NotAllowedError, Site, Visitor
+from planloop.ui.service import Choice, Hosting, NotAllowedError, Site, Visitor
 from tests.support.llama import tiny_model_spec
 from tests.support.mock_server import MockServer, Refusal, Reply
 from tests.support.sussman import RIGHT, WRONG
@@ -28,7 +28,7 @@ def start(visitor, choice, **options):
 
 def test_visitors_see_only_their_own_work_until_it_is_shared(finished):
     ann, bob = visitors()
-    ann.drafts.save(example="Ann's")
+    ann.drafts.save("example", "Ann's")
     run = finished(ann, start(ann, Choice("manual")))
     assert bob.drafts.get("example") == ""
     with pytest.raises(InputError, match="not shared"):

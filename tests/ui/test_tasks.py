@@ -11,7 +11,8 @@ from planloop.loop import Origin, Settings, new_run
 from planloop.parsing import parse_task
 from planloop.store import StoreError
 from planloop.ui.service import Hosting, Site, Typing, Visitor
-from planloop.ui.service.tasks import milestones, task_zip
+from planloop.ui.service.tasks import milestones
+from planloop.ui.service.uploads import task_zip
 
 BLOCKS = bundled_source("blocksworld/03-sussman")
 HANOI = bundled_source("hanoi/01-two-discs")
@@ -230,7 +231,7 @@ def test_a_bad_upload_names_the_file_and_changes_nothing(visitor, sussman, files
 
 def test_a_slow_save_does_not_overwrite_a_later_one(visitor, monkeypatch):
     save_draft = visitor.store.save_draft
-    later = threading.Thread(target=visitor.drafts.save, kwargs={"example": "new"})
+    later = threading.Thread(target=visitor.drafts.save, args=("example", "new"))
 
     def overtaken(owner, name, text):
         if text == "old":
@@ -239,6 +240,6 @@ def test_a_slow_save_does_not_overwrite_a_later_one(visitor, monkeypatch):
         save_draft(owner, name, text)
 
     monkeypatch.setattr(visitor.store, "save_draft", overtaken)
-    visitor.drafts.save(example="old")
+    visitor.drafts.save("example", "old")
     later.join()
     assert visitor.store.drafts(visitor.owner) == {"example": "new"}

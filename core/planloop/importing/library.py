@@ -125,7 +125,7 @@ class Library:
         if domains := self._domain_paths(domain):
             names = {defined_name(self._read(each), "domain") for each in domains}
             own = [each for each in paths if domain.casefold() in _parts(each)[:-1]]
-            own = own or [each for each in paths if _domain_of(self._read(each)) in names]
+            own = own or [each for each in paths if domain_named_by(self._read(each)) in names]
             # With one domain among the files, a problem that calls it otherwise is still its problem.
             paths = own or (paths if len(self._defining["domain"]) == 1 else [])
         ranked = sorted((-_shared_folders(name, path), path.count("/"), path) for path in paths)
@@ -149,7 +149,7 @@ class Library:
         """The one that the log names, else the domain.pddl above the problem, else the one that the problem names."""
         folders = list(PurePosixPath(problem).parents) if problem else []
         above = [path for folder in folders if (path := str(folder / "domain.pddl")) in self._files]
-        paths = self._domain_paths(name) or above[:1] or self._defining["domain"].get(_domain_of(text), [])
+        paths = self._domain_paths(name) or above[:1] or self._defining["domain"].get(domain_named_by(text), [])
         nearest = (path for folder in folders for path in paths if PurePosixPath(path).parent == folder)
         return next(nearest, None) or (paths[0] if len({*map(self._read, paths)}) == 1 else None)
 
@@ -185,7 +185,8 @@ class Library:
         return index
 
 
-def _domain_of(problem: str) -> str:
+def domain_named_by(problem: str) -> str:
+    """The name of the domain that the problem says it is for. Empty if it names none."""
     found = _OF_DOMAIN.search(_COMMENT.sub("", problem))
     return found[1].lower() if found else ""
 

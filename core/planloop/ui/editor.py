@@ -96,7 +96,8 @@ def _receive(visitor: Visitor, name: str, edit: Mapping[str, Any]) -> None:
         receive_note(visitor, name, edit["text"])
     # The stored id keeps an old edit from being applied again after the server has restarted.
     elif name.partition(":")[0] in (*SHEETS, "feedback") and visitor.drafts.get(f"edit-of-{name}") != edit["id"]:
-        visitor.drafts.save(**{name: edit["text"], f"edit-of-{name}": edit["id"]})
+        visitor.drafts.save(name, edit["text"])
+        visitor.drafts.save(f"edit-of-{name}", edit["id"])
 
 
 def _receive_typing(visitor: Visitor, typing: Typing) -> None:

@@ -43,7 +43,7 @@ def _form(visitor: Visitor, run: Run, rounds: int) -> None:
         text.caption(f"The new run keeps {listing(['the prompt', *kept])}.")
     if run_id and choice:
         visitor.fork(run, rounds, settings, typed, choice.replay, run_id)
-        visitor.drafts.save(**{draft: None})
+        visitor.drafts.save(draft, None)
         st.session_state[_STARTED] = True
         open_run(run_id)
 
@@ -58,7 +58,7 @@ def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
     def keep() -> None:
         # Streamlit may call back once more after the run has started, and the draft must not come back then.
         is_wanted = not st.session_state[_STARTED] and st.session_state[draft] != proposed
-        visitor.drafts.save(**{draft: st.session_state[draft] if is_wanted else None})
+        visitor.drafts.save(draft, st.session_state[draft] if is_wanted else None)
 
     # Setting a field wipes what is being typed in it, so that is done only when its text has to change.
     if st.session_state.get(draft) != visitor.drafts.get(draft, proposed):
@@ -69,5 +69,5 @@ def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
         label, hint = "What the planner is told", "Nothing: the planner is asked afresh."
         st.text_area(label, height=200, placeholder=hint, label_visibility="collapsed", key=draft, on_change=keep)
     typed, reset = visitor.drafts.find(draft), "Use the strategy's words instead"
-    st.button(reset, type="tertiary", disabled=typed is None, on_click=visitor.drafts.save, kwargs={draft: None})
+    st.button(reset, type="tertiary", disabled=typed is None, on_click=visitor.drafts.save, args=(draft, None))
     return typed and typed.strip()

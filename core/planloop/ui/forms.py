@@ -26,7 +26,7 @@ class Remembered:
         return cast("_Value", json.loads(stored)) if stored else preset
 
     def set(self, field: str, value: object) -> None:
-        self._drafts.save(**{f"{self._name}:{field}": json.dumps(value)})
+        self._drafts.save(f"{self._name}:{field}", json.dumps(value))
 
     def entry(self, field: str, preset: object) -> dict[str, Any]:
         """The arguments that make a widget with a `value`, such as a checkbox, an entry of this form."""

@@ -267,4 +267,5 @@ def _remember(visitor: Visitor, choice: Choice) -> None:
     """The form starts from this choice the next time."""
     _request_form(visitor, choice).set("settings", choice.request)
     if choice.base_url:
-        visitor.drafts.save(**{"server-url": choice.base_url, "server-model": choice.model.removeprefix("openai:")})
+        visitor.drafts.save("server-url", choice.base_url)
+        visitor.drafts.save("server-model", choice.model.removeprefix("openai:"))

@@ -1,4 +1,7 @@
-"""Who is looking at the page, and what their tab remembers between drawings."""
+"""Who is looking at the page, and what their tab remembers.
+
+Streamlit runs a page's script anew after every click. We call one such run a drawing.
+"""
 
 import hashlib
 import os
@@ -56,9 +59,15 @@ def close_dialog() -> NoReturn:
 
 
 def show_dialog() -> None:
-    if dialog := page_state().get(_DIALOG):
-        title, form, width = dialog
-        st.dialog(title, width=width, on_dismiss=lambda: page_state().pop(_DIALOG, None))(text.errors_shown()(form))()
+    if _DIALOG not in page_state():
+        return
+    title, form, width = page_state()[_DIALOG]
+
+    def draw() -> None:
+        with text.errors_shown():
+            form()
+
+    st.dialog(title, width=width, on_dismiss=lambda: page_state().pop(_DIALOG, None))(draw)()
 
 
 def redraw_for_news() -> None:
@@ -76,7 +85,7 @@ def copy_id(task_id: str) -> str:
 
 
 def keep_copy(task_id: str, copy: str) -> None:
-    """Makes the example's address open its copy in this tab, as a click made meanwhile still has that address."""
+    """Makes the example's address open its copy in this tab. A click just after the first edit still sends that."""
     st.session_state[f"copy-of-{task_id}"] = copy
 
 

@@ -30,7 +30,7 @@ def experiment_of(drafts: Drafts) -> Experiment:
 def pick_config(drafts: Drafts) -> None:
     """Buttons for the bundled configs, and for the edited one that was last replaced."""
     if drafts.find(DRAFT) is None:
-        drafts.save(**{DRAFT: bundled_configs().get(_FIRST, "")})
+        drafts.save(DRAFT, bundled_configs().get(_FIRST, ""))
     choices = dict(bundled_configs())
     if earlier := drafts.get(_SET_ASIDE):
         choices["my earlier config"] = earlier
@@ -50,6 +50,6 @@ def take_upload(drafts: Drafts, upload: Upload) -> None:
 def _replace(drafts: Drafts, config: str) -> None:
     current = drafts.get(DRAFT)
     if current.strip() and current not in (config, *bundled_configs().values()):
-        drafts.save(**{_SET_ASIDE: current})
-    drafts.save(**{DRAFT: config})
+        drafts.save(_SET_ASIDE, current)
+    drafts.save(DRAFT, config)
     st.rerun()

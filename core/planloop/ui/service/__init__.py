@@ -1,7 +1,5 @@
 """What the app does between clicks: visitors, their tasks and their runs. Nothing here imports Streamlit."""
 
-from planloop.errors import BusyError
-from planloop.store import TaskDocument
 from planloop.ui.service.choices import Choice
 from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import Hosting, NotAllowedError

@@ -35,7 +35,7 @@ class Choice:
         return self.replay.recorded if self.replay else None
 
     def preset(self, feedback: str | None = None) -> Settings:
-        """What suits this planner, under this strategy if one is given."""
+        """The settings that suit this planner, under this feedback strategy if one is given."""
         if self.recorded:
             return replace(self.recorded.settings, model=self.model, base_url=None)
         return make_settings(self.model, base_url=self.base_url, feedback=feedback, **self.request)

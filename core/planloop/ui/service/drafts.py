@@ -1,7 +1,6 @@
 """A visitor's small texts, such as a pasted plan or a form's entries. They are stored as they change."""
 
 from contextlib import suppress
-from functools import partial
 
 from planloop.store import StoreError
 from planloop.ui.service.site import Site
@@ -25,13 +24,12 @@ class Drafts:
         text = self.find(name)
         return default if text is None else text
 
-    def save(self, **texts: str | None) -> None:
-        """A draft whose text is None is removed."""
+    def save(self, name: str, text: str | None) -> None:
+        """With None for its text, the draft is removed."""
         site, owner = self._site, self._owner
-        for name, text in texts.items():
-            if text == self.find(name):
-                continue
-            if text:
-                site.hosting.check_text(text)
-                site.check_room(owner, runs=0)
-            site.drafts.save(owner, name, text, partial(site.store.save_draft, owner, name, text))
+        if text == self.find(name):
+            return
+        if text:
+            site.hosting.check_text(text)
+            site.check_room(owner, runs=0)
+        site.drafts.save(owner, name, text, lambda: site.store.save_draft(owner, name, text))

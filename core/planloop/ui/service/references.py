@@ -31,9 +31,10 @@ _VERDICTS: dict[str, tuple[str, Literal["good", "bad", "unsure"]]] = {
 """A submission's verdict and its tone, by what stands in its column "Same"."""
 
 _File = tuple[str, dict[str, str]]
-"""A file's path and its texts by their part of a task; or, under "error", why it has none.
+"""A path and what was found there, such as ("ann/d.pddl", {"domain": "(define …"}).
 
-"domain-note" and "problem-note" name the encoding of a file that is not in UTF-8.
+The keys are "domain" and "problem"; "domain-note" and "problem-note", which name an encoding other than UTF-8; or else
+"error", which says why the file holds neither. A class's table stores these dictionaries.
 """
 
 
@@ -48,7 +49,7 @@ def reference_of(visitor: Visitor, document: TaskDocument) -> TaskDocument | Non
 
 
 def set_reference(visitor: Visitor, document: TaskDocument, reference_id: str) -> None:
-    visitor.drafts.save(**{f"reference:{document.id}": reference_id})
+    visitor.drafts.save(f"reference:{document.id}", reference_id)
 
 
 def upload_reference(
@@ -85,13 +86,13 @@ def open_submission(visitor: Visitor, document: TaskDocument, name: str, content
 
 
 def _read(visitor: Visitor, path: str, content: bytes) -> list[_File]:
+    if not path.lower().endswith(".zip"):
+        return [_as_text(path, content)]
     try:
-        if path.lower().endswith(".zip"):
-            members = class_files(visitor, [(path, content)])
-            return [_as_text(f"{path[: -len('.zip')]}/{name}", data) for name, data in members]
+        members = class_files(visitor, [(path, content)])
     except InputError as error:
         return [(path, {"error": str(error)})]
-    return [_as_text(path, content)]
+    return [_as_text(f"{path[: -len('.zip')]}/{name}", data) for name, data in members]
 
 
 def _as_text(path: str, content: bytes) -> _File:

@@ -10,6 +10,7 @@ from itertools import count
 
 from planloop.bundled import FIRST_TASK, bundled_examples
 from planloop.errors import InputError
+from planloop.importing.library import domain_named_by
 from planloop.loop import Run
 from planloop.parsing import OnNote
 from planloop.planning import TaskSource
@@ -21,11 +22,9 @@ from planloop.ui.service.uploads import (
     FILE_NAMES,
     belongs_beside,
     declared_name,
-    is_problem_of,
     name_of_uploads,
     replaces_parts,
     sort_task_files,
-    zipped,
 )
 
 _RUN = "run/"
@@ -155,13 +154,16 @@ class Tasks:
         drafts = Drafts(self._site, self._owner)
         for kind in ("plan", "goals", "reference"):
             if drafts.find(f"{kind}:{copy.id}") is None:
-                drafts.save(**{f"{kind}:{copy.id}": drafts.find(f"{kind}:{document.id}")})
+                drafts.save(f"{kind}:{copy.id}", drafts.find(f"{kind}:{document.id}"))
         with suppress(StoreError):
             self._site.store.classes.copy(self._owner, document.id, copy.id)
         return copy
 
     def change(self, document: TaskDocument, note: str, *, copy_id: str = "", **texts: str) -> TaskChange:
-        """Saves these texts as a version. What another tab has changed since `document` was read stays, if it can."""
+        """Saves these texts as a version, merged with what another tab has changed since `document` was read.
+
+        An example is never changed: it is copied first, to the task `copy_id`.
+        """
         self._site.hosting.check_text(*texts.values())
         changed = replace(document, texts={**document.texts, **texts})
         example = _example_with(changed.source) if document.id == document.example else ""
@@ -232,17 +234,17 @@ class Tasks:
             for each in reversed(others):
                 self.create({**beside, **each}, note)
             return TaskChange(document, self.create({**beside, **texts}, note), "")
-        if "domain" in texts:
-            self._complete_waiting(document, texts["domain"], note)
-        return self.change(document, note, copy_id=copy_id, **texts)
+        change = self.change(document, note, copy_id=copy_id, **texts)
+        if "domain" in texts and not document.texts["domain"].strip():
+            self._give_domain(texts["domain"], note)
+        return change
 
-    def _complete_waiting(self, document: TaskDocument, domain: str, note: str) -> None:
-        """Several problems that came without their domain became a task each. Given to one, it goes to them all."""
-        if document.texts["domain"].strip():
-            return
-        for other in (self.open(task_id) for task_id in self.listing() if task_id != document.id):
-            if not other.texts["domain"].strip() and is_problem_of(other.texts["problem"], domain):
-                self.change(other, note, domain=domain)
+    def _give_domain(self, domain: str, note: str) -> None:
+        """Problems that were uploaded before their domain became a task each. This completes those tasks."""
+        for task in map(self.open, self.listing()):
+            wanted = domain_named_by(task.texts["problem"])
+            if wanted and wanted == declared_name(domain, "domain") and not task.texts["domain"].strip():
+                self.change(task, note, domain=domain)
 
     def rename(self, document: TaskDocument, name: str) -> TaskDocument:
         name = " ".join(name.split())
@@ -293,26 +295,23 @@ class Tasks:
         return self.find(saved.id) or saved
 
     def _unused(self, name: str, task_id: str = "") -> str:
+        """The name, or "NAME 2" and so on if another task has it."""
         taken = {other for other_id, other in self.listing().items() if other_id != task_id}
-        return next(each for n in count(1) if (each := name if n == 1 else f"{name} {n}") not in taken)
+        numbered = (name if number == 1 else f"{name} {number}" for number in count(1))
+        return next(each for each in numbered if each not in taken)
 
 
 def run_title(document: TaskDocument, file: str = "") -> str:
-    """A run is called after one's own task, and the file of its plan. With neither, it goes by its problem's name."""
+    """A title such as "Week 2: ann.plan". An example's run has none, and is listed under its problem's name."""
     if file:
         return f"{document.name}: {file}"
     return document.name if document.saved else ""
 
 
-def task_zip(document: TaskDocument) -> bytes:
-    """The task's files, which can be dropped on the editor as they are."""
-    return zipped({FILE_NAMES[part]: text for part, text in document.texts.items() if text and part in FILE_NAMES})
-
-
 def milestones(versions: Sequence[Version]) -> list[Version]:
-    """The versions worth listing, the latest first: those at which a spell of typing ended.
+    """The versions worth listing, the latest first: not every pause in typing, but the last of each stretch.
 
-    Typing ends with a change of another kind, a move to another file, a large deletion, or the next ten minutes.
+    A stretch ends with a change that was not typed, a move to another file, a large deletion, or every ten minutes.
     """
     return [
         version
@@ -328,10 +327,12 @@ def milestones(versions: Sequence[Version]) -> list[Version]:
 
 
 def _example_with(source: TaskSource) -> str:
+    """The id of the bundled problem that has exactly these files, if any."""
     return next((each.id for each in bundled_examples().values() if each.source == source), "")
 
 
 def _usual_name(document: TaskDocument) -> str:
+    """What a task is called until its owner names it."""
     problem = declared_name(document.texts["problem"], "problem")
     example = bundled_examples().get(document.example)
     if example and problem == declared_name(example.source.problem, "problem"):

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from planloop.errors import InputError
 from planloop.importing import unpacked
+from planloop.importing.library import domain_named_by
 from planloop.parsing import OnNote, decode
 from planloop.store import TaskDocument
 
@@ -25,7 +26,6 @@ _COMMENT = re.compile(r";.*")
 # A misspelt "define" still shows what the file is meant to be, and failing that its sections do.
 _DEFINITION = re.compile(r"\(\s*def\w*\s*\(\s*(domain|problem)\b\s*([^\s()]*)", re.IGNORECASE)
 _SECTIONS = {"domain": r"\(\s*:(predicates|action|durative-action)\b", "problem": r"\(\s*:(init|goal)\b"}
-_OF_DOMAIN = re.compile(r"\(\s*:domain\s+([^\s()]+)", re.IGNORECASE)
 _PHRASE_TABLE = re.compile(r"^[ \t]*\[[ \t]*(objects|types|predicates|functions|actions)\b", re.IGNORECASE | re.M)
 _PDDL_WORD = re.compile(r"\(\s*(define\b|:[a-z])", re.IGNORECASE)
 _PLAN_NAME = re.compile(r"(?<![a-z])(plan|solution)(?![a-z]).*\.pddl$", re.IGNORECASE)
@@ -39,7 +39,8 @@ def sort_task_files(
 ) -> list[dict[str, str]]:
     """The texts of these files and zip archives, by their part of a task: one task for each problem among them.
 
-    A lone file that is not recognized goes `into` a part, to be diagnosed. In an archive, it is passed over.
+    A file is known by its contents, or else by its name. A lone file that is neither goes `into` the part that is open
+    in the editor, where its errors are shown. In an archive, such a file is passed over.
     """
     shared: dict[str, str] = {}
     problems: list[str] = []
@@ -48,10 +49,15 @@ def sort_task_files(
         named = next((part for part, file in FILE_NAMES.items() if file == PurePosixPath(name).name), None)
         if name not in loose and not (named or name.lower().endswith(_SUFFIXES)):
             continue
-        text = _text_of(name, data, on_note)
-        fallback = named or (into if len(uploads) == 1 and name in loose else None)
-        found = {named: text} if named in ("template", "example") else parts_of(name, text)
-        if not (found := found or ({fallback: text} if fallback else {})) and name in loose:
+        text = decode(data, name, on_note)
+        if not text.strip():
+            raise InputError(f"{name} is empty. Nothing was changed.")
+        found = {} if named in ("template", "example") else parts_of(name, text)
+        if not found and named:
+            found = {named: text}
+        elif not found and name in loose and len(uploads) == 1:
+            found = {into: text}
+        elif not found and name in loose:
             raise InputError(f"{name} is not a PDDL domain, a PDDL problem or a phrasebook. Nothing was changed.")
         if "problem" in found:
             problems.append(found.pop("problem"))
@@ -79,6 +85,11 @@ def zipped(files: Mapping[str, str | bytes]) -> bytes:
     return packed.getvalue()
 
 
+def task_zip(document: TaskDocument) -> bytes:
+    """The task's files, which can be dropped on the editor as they are."""
+    return zipped({FILE_NAMES[part]: text for part, text in document.texts.items() if text and part in FILE_NAMES})
+
+
 def is_task_file(name: str, data: bytes) -> bool:
     """Whether the file is meant as a part of a task, even a broken one, and not as a plan."""
     text = data.replace(b"\0", b"").decode(errors="replace")
@@ -91,16 +102,11 @@ def declared_name(text: str, kind: str) -> str:
     return next((match[2].lower() for match in _definitions(text) if match[1].lower() == kind), "")
 
 
-def is_problem_of(problem: str, domain: str) -> bool:
-    """Whether the problem names this domain."""
-    return _domain_named_by(problem) == declared_name(domain, "domain") != ""
-
-
 def belongs_beside(document: TaskDocument, uploaded: Mapping[str, str]) -> bool:
-    """Whether uploaded texts go with the open task's other texts, and not with those of some other domain."""
+    """Whether an upload is for the open task's domain, so that it can take the parts that it lacks from that task."""
     domain = document.texts["domain"]
     # A file so broken that it names no domain is taken for an edit of the open one.
-    names = ("", declared_name(domain, "domain"), _domain_named_by(document.texts["problem"]))
+    names = ("", declared_name(domain, "domain"), domain_named_by(document.texts["problem"]))
     if "domain" in uploaded and "problem" in uploaded:
         # A whole task of one's own takes nothing from an example, whose phrases may not fit it.
         same = declared_name(uploaded["domain"], "domain") == declared_name(domain, "domain")
@@ -110,7 +116,7 @@ def belongs_beside(document: TaskDocument, uploaded: Mapping[str, str]) -> bool:
     if "problem" in uploaded and domain.strip():
         # Problems often misname their domain, so one that loads with it belongs too.
         together = replace(document, texts={**document.texts, **uploaded})
-        return _domain_named_by(uploaded["problem"]) in names or together.diagnose()[0] is not None
+        return domain_named_by(uploaded["problem"]) in names or together.diagnose()[0] is not None
     return True
 
 
@@ -128,21 +134,9 @@ def missing_part(document: TaskDocument) -> str:
         return ""
     if domain:
         return "Now type or paste a problem, or drop its file on the editor."
-    if name := _domain_named_by(problem):
+    if name := domain_named_by(problem):
         return f"This problem is for the domain {name}. Type or paste that next, or drop its file on the editor."
     return "Type or paste a domain and a problem, or drop their files on the editor."
-
-
-def _domain_named_by(problem: str) -> str:
-    named = _OF_DOMAIN.search(_COMMENT.sub("", problem))
-    return named[1].lower() if named else ""
-
-
-def _text_of(name: str, data: bytes, on_note: OnNote) -> str:
-    text = decode(data, name, on_note)
-    if not text.strip():
-        raise InputError(f"{name} is empty. Nothing was changed.")
-    return text
 
 
 def parts_of(name: str, text: str) -> dict[str, str]:

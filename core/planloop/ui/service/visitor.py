@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import astuple, replace
-from itertools import takewhile
 from typing import Any
 
 from planloop.errors import InputError
@@ -218,6 +217,9 @@ def _following(replay: ReplayPlanner, run: Run, rounds: int) -> ReplayPlanner:
     If the recording begins with the rounds that the fork takes over, it goes on after them. Otherwise its first answer
     is that of the fork's first new round.
     """
-    taken = [past.completion for past in run.iterations[:rounds]]
-    same = takewhile(lambda pair: pair[0].text == pair[1].text, zip(taken, replay.answers, strict=False))
-    return ReplayPlanner([*taken, *replay.answers[len(list(same)) :]], replay.origin, constrained=replay.constrained)
+    taken, answers = [past.completion for past in run.iterations[:rounds]], list(replay.answers)
+    for past in taken:
+        if not answers or answers[0].text != past.text:
+            break
+        del answers[0]
+    return replace(replay, answers=[*taken, *answers])

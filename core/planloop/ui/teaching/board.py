@@ -58,7 +58,7 @@ def as_fixed(visitor: Visitor, name: str, document: TaskDocument) -> TaskDocumen
 
 def begin_again(visitor: Visitor, board: Board) -> None:
     """Forgets the stored play."""
-    visitor.drafts.save(**{board.name: play_to_text(board.start, board.subject)})
+    visitor.drafts.save(board.name, play_to_text(board.start, board.subject))
 
 
 def show_board(visitor: Visitor, board: Board) -> None:
@@ -73,7 +73,7 @@ def show_board(visitor: Visitor, board: Board) -> None:
         try:
             if fresh:
                 state = state.after(move)
-                visitor.drafts.save(**{board.name: play_to_text(state.play, board.subject)})
+                visitor.drafts.save(board.name, play_to_text(state.play, board.subject))
                 _keep(visitor, board, state)
                 _leave_for(visitor, board, state, move.get("kind"))
             if state.hint:

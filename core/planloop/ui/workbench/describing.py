@@ -88,7 +88,7 @@ def show_described(visitor: Visitor, document: TaskDocument, record: Formalizati
     with status, text.errors_shown():
         with bar:
             _controls(visitor, record)
-        _show_standing(visitor, document, record)
+        _show_status(visitor, document, record)
     if number:
         _show_round(record, record.iterations[number - 1])
     elif record.task and record.result and has_ended(record):
@@ -130,7 +130,7 @@ def _show_latest() -> None:
     st.rerun()
 
 
-def _show_standing(visitor: Visitor, document: TaskDocument, record: Formalization) -> None:
+def _show_status(visitor: Visitor, document: TaskDocument, record: Formalization) -> None:
     last = record.iterations[-1] if record.iterations else None
     if record.outcome == "running":
         follow_rounds(visitor, record, lambda: Describing(visitor).find(record.task_id))

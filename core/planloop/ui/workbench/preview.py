@@ -8,7 +8,7 @@ from typing import Literal
 import streamlit as st
 
 from planloop.diagnosis import solvability
-from planloop.errors import Diagnostic
+from planloop.errors import BusyError, Diagnostic
 from planloop.language import wording_of
 from planloop.language.english import counted
 from planloop.language.findings import describe_finding, describe_reachability
@@ -19,7 +19,7 @@ from planloop.search import distance_unit, search_of
 from planloop.store import TaskDocument, texts_of
 from planloop.ui import text
 from planloop.ui.elements import component
-from planloop.ui.service import BusyError, Visitor
+from planloop.ui.service import Visitor
 from planloop.ui.session import searched
 from planloop.ui.task_picker import change_task
 from planloop.ui.workbench.solving import show_solving

@@ -82,7 +82,7 @@ def show_misfit(visitor: Visitor, document: TaskDocument) -> None:
         if st.button("Remove the phrasebook", type="primary"):
             change_task(visitor, document, "Removed the phrasebook", phrases=misfit.emptied)
         if st.button("Keep it"):
-            visitor.drafts.save(**{kept: misfit.domain_name})
+            visitor.drafts.save(kept, misfit.domain_name)
             st.rerun()
 
 
@@ -147,7 +147,7 @@ def start_drafting(visitor: Visitor, document: TaskDocument, settings: Settings)
         answer = model.complete(replace(request, on_text=job.on_text, on_wait=job.on_status, cancel=job.cancel))
         if not (drafted := read_draft(task, answer.text)):
             raise InputError(f"{model.name} gave an empty answer: ask again, or choose another model.")
-        visitor.drafts.save(**{f"drafted:{document.id}": drafted})
+        visitor.drafts.save(f"drafted:{document.id}", drafted)
 
     return visitor.site.jobs.start(_DRAFTING, visitor.owner, work, None, document.id)
 
@@ -169,7 +169,7 @@ def _review_draft(visitor: Visitor, document: TaskDocument, task: Task) -> None:
         note = "Took the drafted phrasebook"
         follow_change(visitor.tasks.change(document, note, copy_id=copy_id(document.id), phrases=drafted))
     if accepted or discarded:
-        visitor.drafts.save(**{name: None})
+        visitor.drafts.save(name, None)
         st.rerun()
     draft_editor(visitor.drafts, name, "calc(100vh - 20rem)")
     if problems := check_phrasebook(task, drafted):

@@ -13,8 +13,8 @@ from planloop.store import TaskDocument, Version
 from planloop.ui import text
 from planloop.ui.elements import current_key, download_button, renew_key
 from planloop.ui.service import Visitor
-from planloop.ui.service.tasks import milestones, task_zip
-from planloop.ui.service.uploads import FILE_NAMES, PART_NOUNS
+from planloop.ui.service.tasks import milestones
+from planloop.ui.service.uploads import FILE_NAMES, PART_NOUNS, task_zip
 from planloop.ui.session import close_dialog, creating_button, open_dialog
 from planloop.ui.task_picker import address_task, follow_change, remember_change, show_task
 
