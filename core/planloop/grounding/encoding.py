@@ -23,9 +23,9 @@ from planloop.planning import (
     State,
     Task,
     alternatives_of,
-    binder,
     conjuncts,
     negate,
+    picker,
 )
 
 Alternatives: TypeAlias = list[Term]
@@ -55,20 +55,20 @@ class ConditionCompiler:
         positive, negative, compound = [], [], []
         for part in conjuncts(formula):
             if isinstance(part, Atom):
-                positive.append(binder(part, columns))
+                positive.append((part.predicate, picker(part.args, columns)))
             elif isinstance(part, Not) and isinstance(atom := part.part, Atom):
-                negative.append(binder(atom, columns))
+                negative.append((atom.predicate, picker(atom.args, columns)))
             else:
                 compound.append(self._compound(part, columns))
 
         def alternatives(row: Row) -> Alternatives:
             needs = forbids = 0
-            for bind in positive:
-                if (bit := bit_of.get(bind(row))) is None:
+            for predicate, pick in positive:
+                if (bit := bit_of.get((predicate, pick(row)))) is None:
                     return []
                 needs |= bit
-            for bind in negative:
-                if (bit := bit_of.get(bind(row))) == 0:
+            for predicate, pick in negative:
+                if (bit := bit_of.get((predicate, pick(row)))) == 0:
                     return []
                 forbids |= bit or 0
             if compound:
@@ -143,7 +143,7 @@ class FactVocabulary:
         self._lock = threading.Lock()
         self.named = (1 << len(atoms)) - 1
         self._constant = frozenset(reachable.true).difference(atoms)
-        self.bit_of: dict[Atom, int] = dict.fromkeys([*self._constant, *reachable.facts_of(EQUALS)], 0)
+        self.bit_of: dict[tuple[str, Row], int] = dict.fromkeys([*self._constant, *reachable.facts_of(EQUALS)], 0)
         self.bit_of.update((atom, 1 << number) for number, atom in enumerate(atoms))
 
     def set_of(self, facts: Iterable[Atom]) -> int:

@@ -22,8 +22,8 @@ from planloop.planning import (
     RuleSet,
     Step,
     Task,
-    binder,
     compile_amount,
+    picker,
     stratify,
     tidy,
     unshadowed,
@@ -86,7 +86,8 @@ def _changing_facts(reachable: FactBase, parts: Sequence[Schema], choices: _Choi
     lasting = set(reachable.task.problem.init)
     for part in parts:
         for atom in budget.paced(part.deletes, 1, 5 + len(choices[part]) / 3):
-            lasting.difference_update(map(binder(atom, list(part.variables)), choices[part]))
+            deleted = set(map(picker(atom.args, list(part.variables)), choices[part]))
+            lasting.difference_update(Atom(atom.predicate, args) for args in deleted)
     return sorted(fact for fact in facts if fact not in lasting)
 
 
@@ -108,7 +109,7 @@ class _Grounder:
             layer = layer_of[axiom.predicate]
             body = self._compiler(layer).compile(axiom.body, axiom.head.args)
             for row in self._budget.paced(choices[axiom], 32, 15):
-                self._add_rules(layer, body(row), self._vocabulary.bit_of[Atom(axiom.predicate, row)])
+                self._add_rules(layer, body(row), self._vocabulary.bit_of[axiom.predicate, row])
         operators = tuple(op for schema in schemas for op in self._operators(schema, choices))
         goal = self._one_term(self._conditions.compile(self._task.goal)(()))
         atoms = self._vocabulary.atoms
@@ -150,14 +151,17 @@ class _Grounder:
         The cost is infinite where it has no value. PDDL allows no negative one, and search cannot bound it: it is 0.
         """
         columns, bit_of, problem = list(part.variables), self._vocabulary.bit_of, self._task.problem
-        adds = [binder(atom, columns) for atom in part.adds]
-        deletes = [binder(atom, columns) for atom in part.deletes]
+        adds = [(atom.predicate, picker(atom.args, columns)) for atom in part.adds]
+        deletes = [(atom.predicate, picker(atom.args, columns)) for atom in part.deletes]
         amounts = [compile_amount(amount, columns) for amount in part.costs]
         is_priced = amounts and problem.minimizes_cost
 
         def outcome(row: Row) -> tuple[int, int, float]:
-            added = union([bit_of.get(bind(row), 0) for bind in adds])
-            deleted = union([bit_of.get(bind(row), 0) for bind in deletes])
+            added = deleted = 0
+            for predicate, pick in adds:
+                added |= bit_of.get((predicate, pick(row)), 0)
+            for predicate, pick in deletes:
+                deleted |= bit_of.get((predicate, pick(row)), 0)
             try:
                 cost = sum([amount(problem.values, row) for amount in amounts])
             except NumericError:

@@ -39,6 +39,7 @@ from planloop.planning.expressions import (
     calculate,
     compare,
     compile_amount,
+    picker,
     tidy,
 )
 from planloop.planning.facts import FactBase
@@ -56,7 +57,6 @@ from planloop.planning.formulas import (
     Or,
     Parameter,
     alternatives_of,
-    binder,
     children,
     comparisons,
     conjuncts,

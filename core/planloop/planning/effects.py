@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Literal, TypeAlias
 
@@ -114,12 +114,14 @@ def simple_effects(effects: Iterable[Effect], context: Context = ()) -> Iterator
             yield effect, context
 
 
-def by_context(effects: Iterable[Effect]) -> dict[Context, list[SimpleEffect]]:
+def by_context(effects: Sequence[Effect], context: Context = ()) -> Iterator[tuple[Context, list[SimpleEffect]]]:
     """The innermost effects, grouped by what stands around them. The first group has the plain ones, if any."""
-    groups: dict[Context, list[SimpleEffect]] = {(): []}
-    for effect, context in simple_effects(effects):
-        groups.setdefault(context, []).append(effect)
-    return groups
+    simple = [effect for effect in effects if isinstance(effect, SimpleEffect)]
+    if simple or not context:
+        yield context, simple
+    for effect in effects:
+        if isinstance(effect, When | ForEach):
+            yield from by_context(effect.effects, (*context, effect))
 
 
 def quantified_in(context: Iterable[When | ForEach]) -> tuple[Parameter, ...]:

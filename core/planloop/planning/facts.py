@@ -1,7 +1,7 @@
 """A changing set of facts and values, with the indexes that let a query find facts quickly."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from planloop.planning.expressions import FunctionTerm, NumericError, Row, items_at
@@ -13,15 +13,27 @@ MAX_COMBINATIONS = 2_000_000
 """The choices of objects that one step or one question may try. Nested quantifiers can ask for any number."""
 
 
-class Pattern(NamedTuple):
-    """A way to look up a predicate's facts: by the objects at the `known` places.
+class OpenPlace(NamedTuple):
+    """An argument where a variable of these `types` stands. `first` is the first place that has the same variable."""
 
-    Each of the `open` places belongs to a variable, and comes with that variable's first place and its types.
-    """
+    place: int
+    first: int
+    types: tuple[str, ...]
+
+
+class Pattern(NamedTuple):
+    """A way to look up a predicate's facts: by the objects at the `known` places, to find those at the `open` ones."""
 
     predicate: str
     known: tuple[int, ...] = ()
-    open: tuple[tuple[int, int, tuple[str, ...]], ...] = ()
+    open: tuple[OpenPlace, ...] = ()
+
+    @classmethod
+    def of(cls, atom: Atom, unbound: Mapping[str, tuple[str, ...]]) -> "Pattern":
+        """For an atom in which these variables, given with their types, have no object yet."""
+        places = list(enumerate(atom.args))
+        opened = (OpenPlace(place, atom.args.index(arg), unbound[arg]) for place, arg in places if arg in unbound)
+        return cls(atom.predicate, tuple(place for place, arg in places if arg not in unbound), tuple(opened))
 
 
 class Index:

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeAlias
 
 from planloop.planning.expressions import (
     Amount,
     Binding,
     FunctionTerm,
     Relation,
-    Row,
     amount_text,
     bound_amount,
     bracketed,
-    picker,
     terms_of,
 )
 
@@ -116,7 +114,6 @@ class Forall:
 
 
 Formula: TypeAlias = Atom | Comparison | Not | And | Or | Imply | Exists | Forall
-_Call = TypeVar("_Call", Atom, FunctionTerm)
 
 
 def is_variable(term: str) -> bool:
@@ -144,13 +141,6 @@ def substitute(formula: Formula, binding: Binding) -> Formula:
             return Imply(substitute(premise, binding), substitute(conclusion, binding))
         case Exists(variables, body) | Forall(variables, body):
             return type(formula)(variables, substitute(body, without(binding, variables)))
-
-
-def binder(call: _Call, columns: Sequence[str]) -> Callable[[Row], _Call]:
-    """`call.bound`, prepared once for an atom or a function term that is bound to many rows."""
-    kind, name, pick = type(call), call[0], picker(call.args, columns)
-    new = tuple.__new__  # It makes a named tuple at half the cost of its constructor.
-    return lambda row: new(kind, (name, pick(row)))
 
 
 def negate(formula: Formula) -> Formula:

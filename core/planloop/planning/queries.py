@@ -134,16 +134,17 @@ class Query:
             raise _past_the_limit(f"{MAX_VARIABLES} variables")
         unbound = {variable.name: variable.types for variable in variables}
         waiting = {part: free_variables(part) for part in conjuncts(condition)}
-
         self.planning_work = 20 + len(waiting) * (8 + len(variables))
 
         def take_tests() -> list[Test]:
+            """Takes out the waiting conjuncts whose variables are all bound by now."""
             ready = [part for part, names in waiting.items() if names.isdisjoint(unbound)]
             for part in ready:
                 del waiting[part]
             return [compile_condition(part, columns) for part in ready]
 
-        def promise(atom: Atom) -> tuple[float, bool, int]:
+        def expected_facts(atom: Atom) -> tuple[float, bool, int]:
+            """About how many will fit a row. Among equals, an atom with a known argument and few open ones wins."""
             still_open = sum(arg in unbound for arg in atom.args)
             size = sizes[atom.predicate] if sizes else 1
             return size ** (still_open / len(atom.args)), still_open == len(atom.args), still_open
@@ -155,13 +156,11 @@ class Query:
             if atom is None:
                 # A variable that no atom binds gets every object of its type, from (= ?x ?x).
                 any_object = Atom(EQUALS, (next(iter(unbound)),) * 2)
-                atom = min((part for part in waiting if isinstance(part, Atom)), key=promise, default=any_object)
+                atoms = (part for part in waiting if isinstance(part, Atom))
+                atom = min(atoms, key=expected_facts, default=any_object)
                 waiting.pop(atom, None)
-            known = {place: arg for place, arg in enumerate(atom.args) if arg not in unbound}
-            opened = [
-                (place, atom.args.index(arg), unbound[arg]) for place, arg in enumerate(atom.args) if arg in unbound
-            ]
-            pattern, key = Pattern(atom.predicate, tuple(known), tuple(opened)), picker(list(known.values()), columns)
+            pattern = Pattern.of(atom, unbound)
+            key = picker([atom.args[place] for place in pattern.known], columns)
             columns = (*columns, *atom.args)
             for arg in atom.args:
                 unbound.pop(arg, None)

@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import TypeGuard
 
 from planloop.planning.domain import Axiom
-from planloop.planning.expressions import Row
+from planloop.planning.expressions import Row, picker
 from planloop.planning.facts import FactBase
-from planloop.planning.formulas import Atom, Formula, Not, Parameter, binder, conjuncts, is_variable, literals
+from planloop.planning.formulas import Atom, Formula, Not, Parameter, conjuncts, is_variable, literals
 from planloop.planning.queries import Query, Spend, disjuncts
 from planloop.planning.state import Change, Watchers, name_of, subjects_of
 
@@ -17,12 +17,14 @@ class Rule:
 
     def __init__(self, variables: tuple[Parameter, ...], body: Formula, heads: Sequence[Atom]) -> None:
         self.variables, self.body, self.heads = variables, body, heads
-        self._binders = [binder(head, [variable.name for variable in variables]) for head in heads]
+        columns = [variable.name for variable in variables]
+        self._heads = [(head.predicate, picker(head.args, columns)) for head in heads]
         self._joined = [part.predicate for part in conjuncts(body) if _has_variables(part)]
         self._queries: dict[tuple[Atom | None, tuple[int, ...]], Query] = {}
 
     def conclusions(self, matches: Iterable[Row]) -> dict[Atom, None]:
-        return {bind(row): None for row in matches for bind in self._binders}
+        rows = list(matches)
+        return {Atom(name, args): None for name, pick in self._heads for args in dict.fromkeys(map(pick, rows))}
 
     def matches(
         self, facts: FactBase, spend: Spend | None = None, first: Atom | None = None, among: FactBase | None = None

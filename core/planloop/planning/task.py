@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from planloop.errors import Diagnostic
 from planloop.planning.domain import LEAST_COST, Domain, Metric, Problem
-from planloop.planning.effects import Add, Delete, IncreaseCost, SimpleEffect, Update, When, simple_effects
+from planloop.planning.effects import Add, Delete, IncreaseCost, SimpleEffect, Update, When, by_context, simple_effects
 from planloop.planning.expressions import DURATION, TOTAL_COST, TOTAL_TIME, Amount
 from planloop.planning.formulas import EQUALS, ROOT_TYPE, Formula, comparisons, function_terms, literals
 from planloop.planning.locations import SourceMap
@@ -138,9 +138,8 @@ class Task:
         """False if the condition reads only what is the same in every state and for every step."""
         if any(term.function in self.fluents or term == DURATION for term in function_terms(condition)):
             return True
-        return any(
-            atom.predicate not in self.static_predicates and atom.predicate != EQUALS for atom, _ in literals(condition)
-        )
+        predicates = (atom.predicate for atom, _ in literals(condition))
+        return any(name != EQUALS and name not in self.static_predicates for name in predicates)
 
     def effects(self) -> Iterator[SimpleEffect]:
         """Every effect of an action or a timed literal, without the `when` and `forall` around it."""
@@ -154,7 +153,7 @@ class Task:
         yield from (axiom.body for axiom in self.domain.axioms)
         for action in self.domain.actions.values():
             yield action.all_conditions
-            for _, context in simple_effects(action.all_effects):
+            for context, _ in by_context(action.all_effects):
                 for outer in context:
                     if isinstance(outer, When):
                         yield from (outer.condition, outer.at_start, outer.over_all)

@@ -1,10 +1,10 @@
 """Action semantics: a state that steps can be applied to, in place."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import count, islice
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from planloop.planning.effects import (
     Add,
@@ -31,11 +31,12 @@ from planloop.planning.expressions import (
     calculate,
     combine,
     compile_amount,
+    picker,
     tidy,
     undefined_by,
 )
 from planloop.planning.facts import MAX_COMBINATIONS, FactBase
-from planloop.planning.formulas import EQUALS, And, Atom, Formula, Parameter, binder
+from planloop.planning.formulas import EQUALS, And, Atom, Formula, Parameter
 from planloop.planning.plan import Step
 from planloop.planning.queries import Spend, Test, cached_query, cached_test
 from planloop.planning.rules import strata_of
@@ -43,6 +44,7 @@ from planloop.planning.state import Change, State, ValueChange
 from planloop.planning.task import Task
 
 _Update: TypeAlias = tuple[FunctionTerm, str, float]
+_Call = TypeVar("_Call", Atom, FunctionTerm)
 
 _NO_BINDING: Binding = {}
 _MAX_REMEMBERED = 5000
@@ -62,6 +64,13 @@ class StepEffects:
     updates: Sequence[_Update]
 
 
+def _binder(call: _Call, columns: Sequence[str]) -> Callable[[Row], _Call]:
+    """`call.bound`, prepared once for an atom or a function term that is bound to many rows."""
+    kind, name, pick = type(call), call[0], picker(call.args, columns)
+    new = tuple.__new__  # It makes a named tuple at half the cost of its constructor.
+    return lambda row: new(kind, (name, pick(row)))
+
+
 class _Clause:
     """Compiled effects that share one context. They happen for each choice of objects that the `query` finds."""
 
@@ -69,10 +78,10 @@ class _Clause:
         self.when = When(And(guards_in(context)), tuple(effects))
         self.query = cached_query(quantified_in(context), self.when.condition, parameters)
         self.columns = columns = (*parameters, *(variable.name for variable in quantified_in(context)))
-        self.adds = [binder(each.atom, columns) for each in effects if isinstance(each, Add)]
-        self.deletes = [binder(each.atom, columns) for each in effects if isinstance(each, Delete)]
+        self.adds = [_binder(each.atom, columns) for each in effects if isinstance(each, Add)]
+        self.deletes = [_binder(each.atom, columns) for each in effects if isinstance(each, Delete)]
         self.updates = [
-            (binder(each.target, columns), each.operator, compile_amount(each.amount, columns))
+            (_binder(each.target, columns), each.operator, compile_amount(each.amount, columns))
             for each in effects
             if isinstance(each, Update | IncreaseCost)
         ]
@@ -80,7 +89,7 @@ class _Clause:
 
 @lru_cache(maxsize=4096)
 def _clauses(effects: tuple[Effect, ...], parameters: tuple[str, ...]) -> list[_Clause]:
-    return [_Clause(*group, parameters) for group in by_context(unshadowed(effects, count())).items()]
+    return [_Clause(*group, parameters) for group in by_context(unshadowed(effects, count()))]
 
 
 class World(FactBase):
@@ -113,6 +122,8 @@ class World(FactBase):
         """Whether the formula is true. The binding must cover its free variables."""
         if isinstance(formula, Atom) and formula.predicate != EQUALS:
             return (formula.bound(binding) if binding else formula) in self.true
+        if isinstance(formula, And) and not binding:  # A goal may be too large to be worth compiling.
+            return all(map(self.holds, formula.parts))
         return cached_test(formula, tuple(binding))(self, tuple(binding.values()))
 
     def satisfies(self, formula: Formula, binding: Binding = _NO_BINDING) -> bool:

@@ -122,7 +122,7 @@ class Schema:
 @lru_cache(maxsize=4096)
 def schema_of(action: Action) -> Schema:
     """Worked out once for each action, however many problems share its domain."""
-    plain, *conditional = (_part(action, *group) for group in by_context(action.all_effects).items())
+    plain, *conditional = (_part(action, *group) for group in by_context(action.all_effects))
     return replace(plain, conditional=tuple(conditional))
 
 
