@@ -1,6 +1,6 @@
 """How well slips in PDDL are found, on slips that are planted here and on a collection of them.
 
-    python -m benchmarks.slips planted [CASES] [--numbers] [--slips 2] [--step-only] [--fit]
+    python -m benchmarks.slips planted [CASES] [--numbers] [--slips 2] [--step-only]
     python -m benchmarks.slips no-plan CASES
     python -m benchmarks.slips warnings CASES
 
@@ -20,10 +20,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from planloop.bundled import bundled_problems
-from planloop.grounding import Budget
 from planloop.modelling import (
     Evidence,
     deep_warnings,
@@ -32,11 +29,10 @@ from planloop.modelling import (
     find_fixes,
     solvable_fixes,
 )
-from planloop.modelling.candidates import variants
-from planloop.modelling.fixes import Fix, proposals, written
-from planloop.modelling.numbers import numeric_variants
+from planloop.modelling.fixes import Fix, written
 from planloop.modelling.patches import INIT, Patch, PatchSite, atom_of, conditions_of, effect_sites
-from planloop.modelling.ranking import WEIGHTS, Proposal
+from planloop.modelling.ranking import Proposal
+from planloop.modelling.variants import variants
 from planloop.parsing import load_task, parse_task
 from planloop.parsing.lint import lint
 from planloop.planning import EQUALS, Add, Comparison, Delete, NumericError, Plan, Task, Update, World, conjuncts
@@ -46,7 +42,6 @@ from planloop.validation import validate
 
 _LARGEST_TEXT = 30_000
 _TRIES = 40
-_FOLDS = 5
 
 
 class PlantedSlip(NamedTuple):
@@ -87,7 +82,7 @@ def possible_numeric_slips(task: Task, plan: Plan) -> dict[str, list[Patch]]:
         effects = [(site, effect) for site, effects in effect_sites(task.domain.actions[name]) for effect in effects]
         for site, leaf in (*conditions_of(task, name), *effects):
             what = "update" if isinstance(leaf, Update) else "precondition"
-            for patch in numeric_variants(task, site, leaf) if isinstance(leaf, Comparison | Update) else ():
+            for patch in variants(task, site, leaf) if isinstance(leaf, Comparison | Update) else ():
                 slips[f"{patch.kind} {what}" if patch.new else f"missing-{what}"].append(patch)
     return slips
 
@@ -127,12 +122,10 @@ def plant(family: str, truth: Task, plan: Plan, count: int, seed: int, numbers: 
                         fails += [walk] if walk else []
                         break
         if len({(each.site, each.old) for each in patches}) == count:
-            evidence, made = (
-                Evidence(works=(plan,), fails=tuple(fails)),
-                written(truth, Proposal(tuple(patches), truth)),
-            )
-            if made and discrepancy(made[1], evidence):
-                yield PlantedSlip(family, kind, truth, made[1], evidence)
+            evidence = Evidence(works=(plan,), fails=tuple(fails))
+            made = written(truth, Proposal((tuple(patches),), truth))
+            if made and discrepancy(spoilt := parse_task(made.source), evidence):
+                yield PlantedSlip(family, kind, truth, spoilt, evidence)
 
 
 def solved_tasks(cases: Path | None) -> Iterator[tuple[str, Task, Plan]]:
@@ -170,40 +163,10 @@ def shares(ranks: Sequence[int | None]) -> str:
     return f"{len(ranks)} cases; true fix first {first:.0%}, among three {three:.0%}"
 
 
-def cross_validated(slips: Sequence[PlantedSlip]) -> list[int | None]:
-    """The ranks when each family is judged by weights that were fitted to other families, by softmax regression."""
-    tables = []
-    for slip in slips:
-        found = discrepancy(slip.task, slip.evidence)
-        fitting = proposals(slip.task, slip.evidence, found, Budget.of(60))[0] if found else []
-        sizes = np.array([[each.judgements[0].sizes.get(name, 0) for name in WEIGHTS] for each in fitting]).reshape(
-            -1, len(WEIGHTS)
-        )
-        tables.append((sizes, np.array([meaning(each.task) == meaning(slip.truth) for each in fitting], dtype=bool)))
-    families = sorted({slip.family for slip in slips})
-    folds = [families.index(slip.family) % _FOLDS for slip in slips]
-    ranks: list[int | None] = []
-    for fold in range(_FOLDS):
-        weights = np.zeros(len(WEIGHTS))
-        training = [table for table, each in zip(tables, folds, strict=True) if each != fold and table[1].any()]
-        for _ in range(150):
-            slope = -0.3 * weights
-            for sizes, true in training:
-                odds = np.exp(sizes @ weights)
-                slope += odds[true] @ sizes[true] / odds[true].sum() - odds @ sizes / odds.sum()
-            weights += 6 * slope / len(training)
-        for sizes, true in (table for table, each in zip(tables, folds, strict=True) if each == fold):
-            ranks.append(int(true[np.argsort(-sizes @ weights, kind="stable")].argmax()) + 1 if true.any() else None)
-    return ranks
-
-
 def planted(options: argparse.Namespace) -> None:
     tasks = solved_tasks(options.cases)
     slips = [slip for each in tasks for slip in plant(*each, options.slips, options.seed, options.numbers)]
     print(f"{len({slip.family for slip in slips})} families")
-    if options.fit:
-        print(f"Weights fitted to other families: {shares(cross_validated(slips))}")
-        return
     ranks, seconds = defaultdict(list), []
     for slip in slips:
         began = time.process_time()
@@ -219,7 +182,7 @@ def planted(options: argparse.Namespace) -> None:
 
 
 def no_plan(options: argparse.Namespace) -> None:
-    ranks, kinds, seconds, offered = [], Counter[str](), [], 0
+    ranks, seconds, offered = [], [], 0
     for case in read_cases(options.cases):
         task = task_of(options.cases, case)
         if case.get("fails") or solve(task, seconds=5).solvable is not False:
@@ -227,11 +190,10 @@ def no_plan(options: argparse.Namespace) -> None:
         began = time.monotonic()
         why, fixes = explain_no_plan(task), solvable_fixes(task)
         seconds.append(time.monotonic() - began)
-        kinds[why.kind] += 1
         offered += bool(fixes)
         ranks.append(rank_of(task_of(options.cases, case, "true_"), fixes))
         print(f"{case['domain']} {case['problem']}: rank {ranks[-1]}. {why.summary}", flush=True)
-    print(f"{shares(ranks)}; some fix for {offered}; reasons {dict(kinds)}; median {statistics.median(seconds):.1f} s")
+    print(f"{shares(ranks)}; some fix for {offered}; median {statistics.median(seconds):.1f} s")
 
 
 def warnings(options: argparse.Namespace) -> None:
@@ -263,7 +225,6 @@ def main() -> None:
     parser.add_argument("--numbers", action="store_true", help="plant slips in comparisons and updates, not in facts")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--step-only", action="store_true", help="give only the evidence of one click in the app")
-    parser.add_argument("--fit", action="store_true", help="cross-validate the ranking's cues by family")
     options = parser.parse_args()
     if options.cases is None and options.measure != "planted":
         parser.error(f"{options.measure} needs CASES")

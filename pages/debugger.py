@@ -6,7 +6,6 @@ import app  # noqa: F401
 from planloop.loop import Run, list_examples
 from planloop.ui import text
 from planloop.ui.debugger import act, actions_for, is_analysing, with_deeper_analysis
-from planloop.ui.fixes import fixes_dialog
 from planloop.ui.lab.case_row import case_tools
 from planloop.ui.live import show_unfinished
 from planloop.ui.navigation import open_run, open_task
@@ -37,7 +36,6 @@ def main(visitor: Visitor) -> None:
     if action:
         with status, text.errors_shown(), below:
             act(visitor, run, action)
-    fixes_dialog(visitor)
 
 
 def wanted_run(visitor: Visitor) -> Run:

@@ -3,7 +3,7 @@
 import pytest
 
 from planloop.modelling import diagnose
-from planloop.modelling.editing import edit_for
+from planloop.modelling.editing import edited
 from planloop.modelling.patches import INIT, Patch, PatchSite
 from planloop.parsing import parse_task
 from planloop.planning import Add, Atom, Delete, TaskSource
@@ -47,7 +47,7 @@ NEEDS, DOES = PatchSite("a", "precondition"), PatchSite("a", "effects")
 )
 def test_an_action_keeps_its_layout_comments_and_spelling(site, old, new, before, after):
     task = parse_task(TaskSource(f"{HEAD}{before}))", PROBLEM.format("")))
-    assert edit_for(task, Patch("wrong-sign", site, old, new)).applied(task.source).domain == f"{HEAD}{after}))"
+    assert edited(task, Patch("wrong-sign", site, old, new)) == f"{HEAD}{after}))"
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_an_action_keeps_its_layout_comments_and_spelling(site, old, new, before
 )
 def test_an_initial_fact_goes_beside_its_like(before, after):
     task = parse_task(TaskSource(f"{HEAD}))", PROBLEM.format(before)))
-    edit = edit_for(task, Patch("missing-initial-fact", PatchSite(INIT), None, Atom("r", ("a", "b"))))
-    assert edit.applied(task.source).problem == PROBLEM.format(after)
+    text = edited(task, Patch("missing-initial-fact", PatchSite(INIT), None, Atom("r", ("a", "b"))))
+    assert text == PROBLEM.format(after)
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.modelling import Evidence, caution, diagnose, discrepancy, find_fixes
-from planloop.modelling.candidates import variants
 from planloop.modelling.fixes import written
 from planloop.modelling.patches import conditions_of, effect_sites
 from planloop.modelling.ranking import Proposal
+from planloop.modelling.variants import variants
 from planloop.parsing import parse_task
 from planloop.planning import Plan, TaskSource
 from planloop.validation import validate
@@ -210,8 +210,8 @@ def test_in_a_random_task_a_slip_that_stops_a_walk_is_mended(seed):
         leaves += [(site, effect) for site, effects in effect_sites(action) for effect in effects]
     slips = [patch for site, leaf in leaves for patch in variants(task, site, leaf) if patch.new]
     chance.shuffle(slips)
-    spoilt = (written(task, Proposal((slip,), task)) for slip in slips if discrepancy(slip.applied(task), evidence))
-    broken = next((made[1] for made in spoilt if made and discrepancy(made[1], evidence)), None)
+    spoilt = (written(task, Proposal(((slip,),), task)) for slip in slips if discrepancy(slip.applied(task), evidence))
+    broken = next((each for fix in spoilt if fix and discrepancy(each := parse_task(fix.source), evidence)), None)
     fixes = find_fixes(broken, evidence) if broken else []
     assert bool(fixes) == bool(broken)
     for fix in fixes:

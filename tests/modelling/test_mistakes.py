@@ -76,6 +76,15 @@ def test_where_any_of_several_facts_would_do_none_is_blamed_or_offered(slip, wor
     assert diagnose(task) == []
 
 
+def test_the_reason_goes_through_a_rule_and_each_state_that_would_do_is_offered():
+    found = review(source_of(LIBRARY, (" (whole emma) (whole kim)", " (whole emma)")))
+    assert "whose rule needs (whole kim)" in found.why.summary and "none for kim" in found.why.summary
+    assert {fix.changes[0].summary for fix in found.fixes[:2]} == {
+        "Add (whole kim) to :init",
+        "Add (torn kim) to :init",
+    }
+
+
 def test_a_goal_that_is_merely_out_of_reach_is_not_changed():
     assert diagnose(task_of(LIBRARY, ("(reopened) (forall", "(reopened) (has-glue lobby) (forall"))) == []
 
@@ -121,17 +130,17 @@ def test_a_new_type_leaves_the_rest_of_its_list_as_it_was():
     assert "cy - helper ann - clerk dee - helper bob" in diagnose(task, [steps(task, LIBRARY[2])])[0].problem_text
 
 
-def test_a_review_tells_errors_or_the_reason_with_fixes_and_never_the_plan():
+def test_a_review_tells_errors_or_the_reason_with_fixes_or_a_plan():
     broken = review(source_of(KITCHEN, ("(bare basin)", "(empty basin)")))
     assert (broken.task, broken.solvable) == (None, None)
-    assert broken.text().startswith("problem.pddl:5:") and "(bare ?s)" in broken.text()
+    assert (broken.diagnostics[0].line, "(bare ?s)" in broken.diagnostics[0].cause) == (5, True)
     stuck = review(source_of(KITCHEN, ("(bare basin) ", "")))
-    assert "The task has no plan. The goal needs (dry red)" in stuck.text()
-    assert "Add (bare basin) to :init" in stuck.text() and "Add" not in stuck.text(fixes=False)
+    assert stuck.why.summary.startswith("The goal needs (dry red)")
+    assert stuck.fixes[0].summary.startswith("Add (bare basin) to :init")
     sound = review(source_of(KITCHEN))
-    assert (sound.text(), len(sound.plan) > 0) == ("The task has a plan.", True)
+    assert (sound.solvable, sound.fixes, len(sound.plan) > 0) == (True, [], True)
 
 
 def test_the_words_are_in_the_language_of_the_phrasebook():
-    text = review(replace(source_of(KITCHEN, ("(bare basin) ", "")), phrases='language = "zh"')).text()
-    assert "这个任务没有计划。目标需要(dry red)" in text and "在:init中添加(bare basin)" in text
+    found = review(replace(source_of(KITCHEN, ("(bare basin) ", "")), phrases='language = "zh"'))
+    assert "目标需要(dry red)" in found.why.summary and "在:init中添加(bare basin)" in found.fixes[0].summary

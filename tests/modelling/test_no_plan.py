@@ -111,7 +111,7 @@ def test_in_a_random_task_what_is_called_impossible_is(seed):
     assert running.isdisjoint(match[1] for match in warned if match)
     if not any(world.holds(task.goal) for world in worlds):
         why = explain_no_plan(task)
-        assert not any(world.holds(And(why.goals)) for world in worlds)
+        assert not any(world.holds(And(tuple(why.goals))) for world in worlds)
 
 
 @pytest.mark.parametrize(

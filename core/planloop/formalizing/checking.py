@@ -6,6 +6,7 @@ Nothing here reads the reference, so the model cannot learn anything of it.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from planloop.errors import Diagnostic
 from planloop.formalizing.goals import goal_warnings
@@ -14,9 +15,9 @@ from planloop.formalizing.replies import Definition, definitions_in
 from planloop.language import language_of
 from planloop.loop import Reply
 from planloop.modelling import Review, review
-from planloop.modelling.initial import crowded_groups
-from planloop.modelling.sentences import describe_invariant, listed, say
-from planloop.models import Completion, completion_of
+from planloop.modelling.sentences import joined, say
+from planloop.modelling.warnings import crowded_starts
+from planloop.models import completion_of
 from planloop.parsing import domain_text, parse_domain
 from planloop.parsing.files import normalized
 from planloop.parsing.groups import NAME
@@ -33,48 +34,63 @@ _ADVICE_ON_DOMAIN = re.compile(
 
 
 def take_reply(record: Formalization, reply: Reply) -> Draft:
-    """The next round, not yet checked. A file stays as it was unless the reply has exactly one whole version of it."""
+    """The next round, not yet checked. A file stays as it was unless the reply has exactly one whole version of it.
+
+    If that leaves no pair of files to check, the round is "incomplete", and its feedback asks for what is lacking.
+    """
     last = record.iterations[-1] if record.iterations else None
     texts = {"domain": last.domain_text if last else record.domain, "problem": last.problem_text if last else ""}
-    found = _definitions(reply.completion)
-    for kind in _asked_for(record):
-        versions = _versions(found, kind)
-        if len(versions) == 1 and not versions[0].cut_off:
-            texts[kind] = versions[0].text
-    return Draft(len(record.iterations) + 1, reply.completion, reply.origin, texts["domain"], texts["problem"])
+    # Drafts inside a pasted `<think>` block are no part of the answer.
+    found = definitions_in(normalized(completion_of(reply.completion.text, 0).text))
+    versions = {kind: _versions(found, kind) for kind in (["problem"] if record.domain else texts)}
+    taken = {kind: each[0].text for kind, each in versions.items() if len(each) == 1 and not each[0].cut_off}
+    texts |= taken
+    draft = Draft(len(record.iterations) + 1, reply.completion, reply.origin, texts["domain"], texts["problem"])
+    notes = (record.say("own-domain"),) if _has_own_domain(record, found) else ()
+    wanted = [kind for kind in versions if kind not in taken]
+    if reply.completion.finish == "length" or any(each.cut_off for each in found):
+        faults = [record.say("cut-off")]
+    elif not found:
+        faults, wanted = [record.say("no-pddl")], [kind for kind in wanted if not texts[kind]] or wanted
+    else:
+        # A file that the reply leaves out is unchanged, unless there has been none or the reply changes nothing.
+        wanted = [kind for kind in wanted if versions[kind] or not texts[kind] or not any(versions.values())]
+        faults = [record.say(f"missing-{kind}") for kind in wanted if not versions[kind]]
+        faults += [record.say(f"two-of-{kind}", count=len(versions[kind])) for kind in wanted if versions[kind]]
+    if not wanted:
+        return replace(draft, warnings=notes)
+    paragraph = language_of(record.language).paragraph
+    verdict = paragraph([*notes, *faults])
+    kept = [record.say(f"kept-{kind}") for kind in versions if kind not in wanted]
+    request = record.say("send-both" if len(wanted) > 1 else f"send-{wanted[0]}")
+    return replace(draft, status="incomplete", verdict=verdict, feedback=paragraph([verdict, *kept, request]))
 
 
 def check_last(record: Formalization) -> Draft:
     """Checks the files of the last round, and returns that round with its verdict and its feedback."""
     draft = record.iterations[-1]
-    found = _definitions(draft.completion)
-    if incomplete := _incomplete(record, draft, found):
-        return incomplete
-    reviewed = _with_plan(review(record.source_of(draft), with_fixes=False))
-    task = reviewed.task
-    status, verdict = _verdict(record, reviewed)
+    reviewed, domain_notes = review(record.source_of(draft)), draft.warnings
+    task, plan = reviewed.task, reviewed.plan
+    if task and reviewed.solvable is None:
+        # Solve is limited by the clock, so only a plan is taken from it: the rest may differ from machine to machine.
+        plan = solve(task).plan
+    status, verdict = _verdict(record, reviewed, has_plan=plan is not None)
     diagnostics = tuple(_diagnostics(record, reviewed.diagnostics))
-    domain_notes = [record.say("own-domain")] if _has_own_domain(record, found) else []
-    draft = replace(draft, status=status, verdict=verdict, diagnostics=diagnostics, warnings=tuple(domain_notes))
+    draft = replace(draft, status=status, verdict=verdict, diagnostics=diagnostics, plan=tuple(plan or ()))
+    unmet = list(_unmet_objections(record, task)) if task else []
     if task:
-        doubts = tuple(_doubts(record, task))
-        warnings = (*domain_notes, *goal_warnings(record, task), *doubts)
-        draft = replace(draft, plan=tuple(reviewed.plan or ()), warnings=warnings, doubts=doubts)
+        starts = (sentence for _, sentence in islice(crowded_starts(task), _MOST_DIAGNOSTICS))
+        doubts = (*(joined(task, [record.say("impossible-start"), each]) for each in starts), *unmet)
+        draft = replace(draft, warnings=(*domain_notes, *goal_warnings(record, task), *doubts), doubts=doubts)
     if status in ("errors", "no-plan"):
         # Of the doubts, an impossible initial state is left out: it is among the diagnostics already.
-        told = [
-            *domain_notes,
-            verdict,
-            *_with_their_lines(record, diagnostics),
-            *_unmet_objections(record, task),
-            _declared_names(record),
-        ]
+        told = [*domain_notes, verdict, *_with_their_lines(record, diagnostics), *unmet, _declared_names(record)]
         return replace(draft, feedback=_lines(*told, request_to_revise(record)))
     # A doubt may be mistaken, so the model hears of each only once.
     heard = {doubt for past in record.iterations[:-1] if past.status != "no-plan" for doubt in past.doubts}
     if set(draft.doubts) <= heard:
         return draft
-    offer_to_repeat = "" if any(_unmet_objections(record, task)) else record.say("or-repeat")
+    offer_to_repeat = "" if unmet else record.say("or-repeat")
     return replace(draft, feedback=_lines(*domain_notes, *draft.doubts, request_to_revise(record), offer_to_repeat))
 
 
@@ -82,47 +98,9 @@ def request_to_revise(record: Formalization) -> str:
     return record.say("revise-problem" if record.domain else "revise-both")
 
 
-def _asked_for(record: Formalization) -> tuple[str, ...]:
-    """The files that the model is to write."""
-    return ("problem",) if record.domain else ("domain", "problem")
-
-
-def _definitions(completion: Completion) -> list[Definition]:
-    """The PDDL in the reply. Drafts inside a pasted `<think>` block are no part of the answer."""
-    return definitions_in(normalized(completion_of(completion.text, 0).text))
-
-
 def _versions(found: Iterable[Definition], kind: str) -> list[Definition]:
     """The different definitions of this kind. Two that differ only in layout or comments count as one."""
     return list({each.tokens: each for each in found if each.kind == kind}.values())
-
-
-def _incomplete(record: Formalization, draft: Draft, found: list[Definition]) -> Draft | None:
-    """The round with a request for what is lacking, if the reply leaves no pair of files to check."""
-    texts = {"domain": draft.domain_text, "problem": draft.problem_text}
-    versions = {kind: _versions(found, kind) for kind in _asked_for(record)}
-    taken = [kind for kind, each in versions.items() if len(each) == 1 and not each[0].cut_off]
-    others = [kind for kind in versions if kind not in taken]
-    if others and (draft.completion.finish == "length" or any(each.cut_off for each in found)):
-        faults, wanted = [record.say("cut-off")], others
-    elif not found:
-        faults, wanted = [record.say("no-pddl")], [kind for kind in others if not texts[kind]] or others
-    else:
-        # A file that the reply leaves out is unchanged, unless there has been none or the reply changes nothing.
-        wanted = [kind for kind in others if versions[kind] or not texts[kind] or not any(versions.values())]
-        faults = [
-            record.say(f"two-of-{kind}", count=len(versions[kind])) if versions[kind] else record.say(f"missing-{kind}")
-            for kind in wanted
-        ]
-    if not wanted:
-        return None
-    paragraph = language_of(record.language).paragraph
-    if _has_own_domain(record, found):
-        faults.insert(0, record.say("own-domain"))
-    verdict = paragraph(faults)
-    kept = [record.say(f"kept-{kind}") for kind in versions if kind not in wanted]
-    request = record.say("send-both" if len(wanted) > 1 else f"send-{wanted[0]}")
-    return replace(draft, status="incomplete", verdict=verdict, feedback=paragraph([verdict, *kept, request]))
 
 
 def _has_own_domain(record: Formalization, found: Iterable[Definition]) -> bool:
@@ -132,21 +110,12 @@ def _has_own_domain(record: Formalization, found: Iterable[Definition]) -> bool:
     return given is not None and any(each is None or domain_text(each) != domain_text(given) for each in written)
 
 
-def _with_plan(reviewed: Review) -> Review:
-    """If the quick search did not settle the task, looks for a plan with the full Solve.
-
-    Solve is limited by the clock, so its other results could differ from machine to machine, and are not used.
-    """
-    if reviewed.task and reviewed.solvable is None and (plan := solve(reviewed.task).plan) is not None:
-        return replace(reviewed, solvable=True, plan=plan)
-    return reviewed
-
-
-def _verdict(record: Formalization, reviewed: Review) -> tuple[Status, str]:
-    if reviewed.task is None:
+def _verdict(record: Formalization, reviewed: Review, *, has_plan: bool) -> tuple[Status, str]:
+    if (task := reviewed.task) is None:
         return "errors", record.say("errors", count=sum(each.severity == "error" for each in reviewed.diagnostics))
-    statuses: dict[bool | None, Status] = {True: "has-plan", False: "no-plan", None: "unknown"}
-    return statuses[reviewed.solvable], replace(reviewed, diagnostics=()).text(fixes=False)
+    if reviewed.why:
+        return "no-plan", joined(task, [say(task, "no-plan"), reviewed.why.summary])
+    return ("has-plan", say(task, "has-plan")) if has_plan else ("unknown", say(task, "plan-unknown"))
 
 
 def _diagnostics(record: Formalization, found: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
@@ -187,18 +156,10 @@ def _declared_names(record: Formalization) -> str:
     return _lines(record.say("declared"), *(bracketed(key, *names) for key, names in sections.items() if names))
 
 
-def _doubts(record: Formalization, task: Task) -> Iterator[str]:
-    """What speaks against a task even if it has a plan: facts that exclude each other, or a step objected to."""
-    for invariant, facts in crowded_groups(task)[:_MOST_DIAGNOSTICS]:
-        clash = say(task, "crowded", facts=listed(task, facts), invariant=describe_invariant(task, invariant))
-        yield language_of(record.language).paragraph([record.say("impossible-start"), clash])
-    yield from _unmet_objections(record, task)
-
-
-def _unmet_objections(record: Formalization, task: Task | None) -> Iterator[str]:
+def _unmet_objections(record: Formalization, task: Task) -> Iterator[str]:
     """A sentence for each step that the user said should not be possible, and that still is."""
     for past in record.iterations:
-        if task and past.forbidden and validate(task, Plan(past.forbidden)).feasible:
+        if past.forbidden and validate(task, Plan(past.forbidden)).feasible:
             yield record.say("still-possible", steps=" ".join(step.line for step in past.forbidden))
 
 

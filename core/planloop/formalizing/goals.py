@@ -29,14 +29,10 @@ def goal_warnings(record: Formalization, task: Task) -> Iterator[str]:
 def _goals_in(problem: str) -> list[str]:
     """The conjuncts of the goal, as text. They are read from the brackets alone, so the problem may have errors."""
     top = read_groups(problem, Report(SourceText("problem", problem)))
-    goals = [group for group in top.walk() if group.head == ":goal"] if top else []
-    return list(dict.fromkeys(part for goal in goals for part in _parts(goal)))
-
-
-def _parts(group: Group) -> list[str]:
-    if group.head in (":goal", "and"):
-        return [part for inner in group.groups for part in _parts(inner)]
-    return [_written(group)]
+    parts = [group for group in top.walk() if group.head == ":goal"] if top else []
+    for part in parts:
+        parts += part.groups if part.head in (":goal", "and") else []
+    return list(dict.fromkeys(_written(part) for part in parts if part.head not in (":goal", "and")))
 
 
 def _written(group: Group) -> str:

@@ -7,7 +7,7 @@ from textwrap import dedent
 _OPENING = re.compile(r"\(\s*define(?:\s|;[^\n]*+)*+\(\s*(domain|problem)\b", re.IGNORECASE)
 _FENCE = re.compile(r"```+|~~~+")
 _SECTION = re.compile(r"\(\s*:")
-_TOKEN = re.compile(r";[^\n]*|[()]|[^\s();]+")
+_COMMENT = re.compile(r";[^\n]*")
 _COMMENT_LINE = re.compile(r"^[^\S\n]*;[^\n]*", re.MULTILINE)
 
 
@@ -20,9 +20,9 @@ class Definition:
     cut_off: bool = False
 
     @property
-    def tokens(self) -> tuple[str, ...]:
+    def tokens(self) -> str:
         """What is left without comments, layout and case. Two versions of a file differ in these."""
-        return tuple(token.lower() for token in _TOKEN.findall(self.text) if not token.startswith(";"))
+        return " ".join(re.findall(r"[()]|[^\s()]+", _COMMENT.sub("", self.text).lower()))
 
 
 def definitions_in(reply: str) -> list[Definition]:
@@ -51,24 +51,16 @@ def _end_of_brackets(text: str) -> int | None:
 
     One bracket too many closes it early. It goes on if PDDL follows, so that the parser can point at that bracket.
     """
-    depth, end = 0, 0
-    for token in _TOKEN.finditer(text):
-        if token[0].startswith(";"):
-            continue
-        goes_on = token[0][0] in "):" or _SECTION.match(text, token.start())
-        if end and depth <= 0 and not goes_on:
-            if token[0] != "(" or not _is_followed_by_pddl(text, token.start()):
-                return end
-            # The keyword or the surplus bracket ahead shows that the rest belongs here.
-            return text.rfind(")") + 1
-        depth = max(0, depth + (token[0] == "(") - (token[0] == ")"))
-        end = token.end()
-    return end if depth == 0 else None
-
-
-def _is_followed_by_pddl(text: str, start: int) -> bool:
-    """Tells "(on a b)))" from a remark in brackets, such as "(I left out the costs.)"."""
-    return text.count(")", start) > text.count("(", start)
+    depth, code = 0, _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+    for bracket in re.finditer("[()]", code):
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            rest = code[bracket.end() :].lstrip()
+            # The surplus bracket tells "(on a b)))" from a remark such as "(I left out the costs.)".
+            has_surplus = rest.startswith(("(", ")")) and rest.count(")") > rest.count("(")
+            goes_on = has_surplus or rest.startswith(":") or _SECTION.match(rest)
+            return code.rfind(")") + 1 if goes_on else bracket.end()
+    return None
 
 
 def _dedented(reply: str, start: int, end: int) -> str:

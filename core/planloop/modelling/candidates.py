@@ -6,12 +6,13 @@ of an earlier step on a fact that the condition reads. So only those patches are
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, islice, product
+from itertools import combinations, islice, product, starmap
 from operator import contains
 from typing import TypeAlias, cast
 
-from planloop.modelling.evidence import Discrepancy
+from planloop.modelling.evidence import Discrepancy, Evidence
 from planloop.modelling.initial import invariant_repairs
+from planloop.modelling.numbers import numeric_patches
 from planloop.modelling.patches import (
     CONDITION_PARTS,
     CONSTANTS,
@@ -25,13 +26,13 @@ from planloop.modelling.patches import (
     Patch,
     PatchKind,
     PatchSite,
-    Rewrite,
     atom_of,
     condition_leaves,
     condition_sites,
     conditions_of,
     effect_sites,
 )
+from planloop.modelling.variants import MAX_TUPLES, calls_at, terms_for, variants
 from planloop.planning import (
     EQUALS,
     Action,
@@ -42,7 +43,6 @@ from planloop.planning import (
     Formula,
     Not,
     Parameter,
-    Step,
     Task,
     When,
     World,
@@ -52,7 +52,7 @@ from planloop.planning import (
     literals,
     supertypes,
 )
-from planloop.structure import schema_of, structure_of
+from planloop.structure import schema_of, structure_of, unify
 from planloop.validation import WrongType
 
 Want: TypeAlias = tuple[Atom, bool]
@@ -62,86 +62,78 @@ Uses: TypeAlias = Mapping[str, Sequence[Binding]]
 """For each action, the ways in which it was used. A variable that is left out may have any value."""
 
 _MAX_RENAMED = 60
-_MAX_TUPLES = 5000
-"""The choices of arguments that are tried for one predicate at one site."""
 
 
-def candidates(task: Task, found: Discrepancy) -> Iterator[Change]:
-    """Every change of a literal or a type that might remove the discrepancy."""
-    if found.step and isinstance(fault := found.fault, WrongType):
-        parameter = task.domain.actions[found.step.action].parameters[fault.position - 1]
-        yield from type_patches(task, found.step.action, parameter, fault.name)
+def candidates(task: Task, evidence: Evidence, found: Discrepancy) -> Iterator[Change]:
+    """Every change of a literal, a number or a type that might remove the discrepancy."""
+    action = task.domain.actions[found.step.action] if found.step else None
+    if action and isinstance(fault := found.fault, WrongType):
+        yield from singly(type_patches(task, action.name, action.parameters[fault.position - 1], fault.name))
         return
-    uses, wants = uses_of(task, found.earlier), wants_of(task, found.condition, found.wanted)
-    binding = task.domain.actions[found.step.action].bind(found.step.args) if found.step else {}
-    yield from condition_patches(task, found.step.action if found.step else GOAL, wants, binding)
-    if found.step and not found.wanted:
-        yield from _further_conditions(task, task.domain.actions[found.step.action], binding, found.world(task))
+    uses: dict[str, list[Binding]] = {}
+    for step in dict.fromkeys(found.earlier):
+        uses.setdefault(step.action, []).append(task.domain.actions[step.action].bind(step.args))
+    wants = _wants(task, found.condition, found.wanted)
+    binding = action.bind(found.step.args) if action and found.step else {}
+    yield from singly(numeric_patches(task, evidence, found))
+    for site, leaf in conditions_of(task, action.name if action else GOAL):
+        if any(_touches(leaf, fact, [binding]) for fact, _ in wants):
+            yield from singly(variants(task, site, leaf))
+    if action and not found.wanted:
+        yield from singly(_further_conditions(task, action, binding, found.world(task)))
     for want in wants:
-        yield from effect_patches(task, want, uses)
+        yield from singly(effect_patches(task, want, uses))
     for want in wants:
-        yield from initial_patches(task, want)
+        yield from initial_changes(task, want)
     yield from invariant_repairs(task)
-    for name in dict.fromkeys([*uses, found.step.action] if found.step else uses):
+    for name in dict.fromkeys([*uses, action.name] if action else uses):
         yield from rewrites(task, task.domain.actions[name])
 
 
-def uses_of(task: Task, steps: Iterable[Step]) -> Uses:
-    uses: dict[str, list[Binding]] = {}
-    for step in dict.fromkeys(steps):
-        uses.setdefault(step.action, []).append(task.domain.actions[step.action].bind(step.args))
-    return uses
+def singly(patches: Iterable[Patch]) -> Iterator[Change]:
+    return ((patch,) for patch in patches)
 
 
-def wants_of(task: Task, condition: Formula, wanted: bool) -> list[Want]:
+def _wants(task: Task, condition: Formula, wanted: bool) -> list[Want]:
     """The facts on which the condition depends, through rules and conditional effects too."""
     wants = list(dict.fromkeys(literals(condition, wanted)))
-    followed: set[tuple[str, bool]] = set()
     for atom, value in wants:
-        if (atom.predicate, value) not in followed:
-            followed.add((atom.predicate, value))
-            wants += [want for want in dict.fromkeys(_conditions_for(task, atom.predicate, value)) if want not in wants]
+        rules = (rule for rule in task.domain.axioms if rule.predicate == atom.predicate)
+        behind = [want for rule in rules for want in literals(rule.body, value)]
+        for adds in (True, False):
+            for schema, _ in structure_of(task).achievers(atom, adds):
+                # What is left without the action's own conditions is that of the `when` around the effect.
+                own = set(literals(schema.action.all_conditions, adds == value))
+                behind += (want for want in literals(schema.condition, adds == value) if want not in own)
+        wants += [want for want in dict.fromkeys(behind) if want not in wants]
     return wants
 
 
-def _conditions_for(task: Task, predicate: str, value: bool) -> Iterator[Want]:
-    """The literals by which a rule or a conditional effect gives the predicate this value."""
-    for axiom in task.domain.axioms:
-        if axiom.predicate == predicate:
-            yield from literals(axiom.body, value)
-    for adds in (True, False):
-        pattern = Atom(predicate, ("?",) * len(task.domain.predicates.get(predicate, ())))
-        for schema, _ in structure_of(task).achievers(pattern, adds):
-            # These are the conditions of the `when` around the effect.
-            own = set(literals(schema.action.all_conditions, adds == value))
-            yield from (want for want in literals(schema.condition, adds == value) if want not in own)
-
-
-def initial_patches(task: Task, want: Want) -> Iterator[Change]:
-    """Adds the fact, removes it, or makes it out of one that is nearly the same."""
-    fact, value = want
+def initial_changes(task: Task, want: Want) -> Iterator[Change]:
+    """Adds the fact to :init, removes it, or makes it out of one that is nearly the same."""
+    (fact, value), structure, site = want, structure_of(task), PatchSite(INIT)
     if not _is_basic(task, fact.predicate):
         return
-    site, listed = PatchSite(INIT), structure_of(task).initial[fact.predicate]
+    listed = structure.initial[fact.predicate]
     if not value:
-        for each in listed:
-            if _may_be(each, fact):
-                yield Patch("superfluous", site, each, None)
-                yield from (patch for patch in variants(task, site, each) if patch.kind == "swapped-arguments")
+        for each in (each for each in listed if unify(each, fact) is not None):
+            yield from singly(patch for patch in variants(task, site, each) if patch.kind != "wrong-object")
         return
-    choices = [
-        [name for name in structure_of(task).objects_fitting(fact.predicate, place) if is_variable(arg) or name == arg]
-        for place, arg in enumerate(fact.args)
-    ]
-    for args in islice(product(*choices), _MAX_TUPLES // 10):
+    fitting = [structure.objects_fitting(fact.predicate, place) for place in range(len(fact.args))]
+    choices = [names if is_variable(arg) else {arg} & {*names} for arg, names in zip(fact.args, fitting, strict=True)]
+    for args in islice(product(*choices), MAX_TUPLES // 10):
         if (new := Atom(fact.predicate, args)) not in listed:
-            yield Patch("missing-initial-fact", site, None, new)
+            yield (Patch("missing-initial-fact", site, None, new),)
     if fact not in listed and all(choices) and not any(map(is_variable, fact.args)):
         for each in task.problem.init:
             if kind := _slip_between(each, fact):
-                yield Patch(kind, site, each, fact)
+                yield (Patch(kind, site, each, fact),)
     if not listed:
-        yield from _renamings(task, fact.predicate)
+        # All the facts of another predicate may have been meant for this one, as (connected a b) for (road a b).
+        for facts in structure.initial.values():
+            fits = (len(each.args) == len(fitting) and all(map(contains, fitting, each.args)) for each in facts)
+            if 1 < len(facts) <= _MAX_RENAMED and all(fits):
+                yield tuple(Patch("wrong-predicate", site, each, Atom(fact.predicate, each.args)) for each in facts)
 
 
 def _slip_between(written: Atom, meant: Atom) -> PatchKind | None:
@@ -152,18 +144,6 @@ def _slip_between(written: Atom, meant: Atom) -> PatchKind | None:
     if differing == 2 and sorted(written.args) == sorted(meant.args):
         return "swapped-arguments"
     return "wrong-object" if differing == 1 else None
-
-
-def _renamings(task: Task, predicate: str) -> Iterator[Rewrite]:
-    """For a predicate with no facts: all those of another become its own, as (connected a b) becomes (road a b)."""
-    choices = [
-        structure_of(task).objects_fitting(predicate, at) for at in range(len(task.domain.predicates[predicate]))
-    ]
-    for facts in structure_of(task).initial.values():
-        fits = (len(fact.args) == len(choices) and all(map(contains, choices, fact.args)) for fact in facts)
-        if 1 < len(facts) <= _MAX_RENAMED and all(fits):
-            patches = (Patch("wrong-predicate", PatchSite(INIT), fact, Atom(predicate, fact.args)) for fact in facts)
-            yield Rewrite("wrong-predicate", tuple(patches))
 
 
 def type_patches(task: Task, action: str, parameter: Parameter, name: str) -> list[Patch]:
@@ -188,35 +168,36 @@ def _can_widen(task: Task, action: Action, parameter: Parameter, wider: Paramete
     return parameter in action.parameters
 
 
-def rewrites(task: Task, action: Action) -> Iterator[Rewrite]:
+def rewrites(task: Task, action: Action) -> Iterator[Change]:
     """Two variables exchanged throughout the action's effect, and each literal moved to another of its times."""
-    sites = [(site, effects) for site, effects in effect_sites(action) if site.within is None]
-    for one, other in combinations(action.parameters, 2):
-        exchanged = {one.name: other.name, other.name: one.name}
-        patches = [
-            Patch("wrong-variable", site, effect, new)
-            for site, effects in sites
+    lists = [(site, effects) for site, effects in effect_sites(action) if site.within is None]
+    for pair in combinations(action.parameters, 2):
+        exchanged = {pair[0].name: pair[1].name, pair[1].name: pair[0].name}
+        patches = tuple(
+            Patch("exchanged-variables", replace(site, variables=pair), effect, new)
+            for site, effects in lists
             for effect in effects
             if (new := cast(Leaf, bound_effect(effect, exchanged))) not in effects
-        ]
-        if one.types == other.types and len(patches) > 1:
-            yield Rewrite("exchanged-variables", tuple(patches), (one.name, other.name))
+        )
+        if pair[0].types == pair[1].types and len(patches) > 1:
+            yield patches
     if action.durative:
-        leaves: list[tuple[PatchSite, Leaf]] = [(site, effect) for site, effects in sites for effect in effects]
+        leaves: list[tuple[PatchSite, Leaf]] = [(site, effect) for site, effects in lists for effect in effects]
         required = set[object](conjuncts(action.all_conditions))
         leaves += [each for each in conditions_of(task, action.name) if each[1] in required]
         for site, leaf in leaves:
             for part in EFFECT_PARTS if site.part in EFFECT_PARTS else CONDITION_PARTS:
                 if part != site.part:
-                    there = Patch("wrong-time", replace(site, part=part), None, leaf)
-                    yield Rewrite("wrong-time", (Patch("wrong-time", site, leaf, None), there))
+                    yield (
+                        Patch("wrong-time", site, leaf, None),
+                        Patch("wrong-time", replace(site, part=part), None, leaf),
+                    )
 
 
 def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:
     """Gives one of the steps an effect that helps, or takes away one that does harm."""
     fact, value = want
     helpful = Add if value else Delete
-
     if not _is_basic(task, fact.predicate):
         return
     for name, bindings in uses.items():
@@ -237,15 +218,9 @@ def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:
 
 
 def _touches(leaf: Leaf, fact: Atom, bindings: Sequence[Binding]) -> bool:
+    """Whether the leaf stands for the fact in one of these steps."""
     atom = atom_of(leaf)
-    return atom is not None and any(_may_be(atom.bound(binding), fact) for binding in bindings)
-
-
-def condition_patches(task: Task, owner: str, wants: Sequence[Want], binding: Binding) -> Iterator[Patch]:
-    """Changes a literal of an action's conditions, or of the goal, that stands for one of the facts."""
-    for site, leaf in conditions_of(task, owner):
-        if (atom := atom_of(leaf)) and any(_may_be(atom.bound(binding), fact) for fact, _ in wants):
-            yield from variants(task, site, leaf)
+    return atom is not None and any(unify(atom.bound(binding), fact) is not None for binding in bindings)
 
 
 def _further_conditions(task: Task, action: Action, binding: Binding, world: World) -> Iterator[Patch]:
@@ -255,57 +230,11 @@ def _further_conditions(task: Task, action: Action, binding: Binding, world: Wor
         if objects and binding[parameter.name] not in objects and supertypes(task.domain, [kind]) & {*parameter.types}:
             yield Patch("wrong-type", PatchSite(action.name, PARAMETERS), parameter, Parameter(parameter.name, (kind,)))
     for site in condition_sites(action)[:2]:
-        for predicate, slots in task.domain.predicates.items():
-            for args in islice(product(*(terms_for(task, site, slot) for slot in slots)), _MAX_TUPLES):
-                if len(set(args)) == len(args):
-                    atom = Atom(predicate, args)
-                    yield Patch("missing-precondition", site, None, Not(atom) if world.holds(atom, binding) else atom)
+        for atom in starmap(Atom, calls_at(task, site, task.domain.predicates)):
+            yield Patch("missing-precondition", site, None, Not(atom) if world.holds(atom, binding) else atom)
         for first, second in combinations(binding, 2):
             if binding[first] == binding[second]:
                 yield Patch("missing-precondition", site, None, Not(Atom(EQUALS, (first, second))))
-
-
-def variants(task: Task, site: PatchSite, leaf: Leaf) -> Iterator[Patch]:
-    """The literal with its sign turned, two arguments swapped or one replaced, and its removal."""
-    atom = atom_of(leaf)
-    if atom is None:
-        return
-    # To negate a goal would fit any plan that misses it.
-    if site.owner != INIT and (site.owner != GOAL or leaf is not atom):
-        opposites: dict[type, Leaf] = {Add: Delete(atom), Delete: Add(atom), Atom: Not(atom), Not: atom}
-        yield Patch("wrong-sign", site, leaf, opposites[type(leaf)])
-    slots = task.domain.predicates.get(atom.predicate, (Parameter("?a"), Parameter("?b")))
-    for kind, args in other_arguments(task, site, atom.args, slots):
-        other = Atom(atom.predicate, args)
-        yield Patch(kind, site, leaf, other if isinstance(leaf, Atom) else type(leaf)(other))  # type: ignore[arg-type, call-arg]
-    yield Patch("superfluous", site, leaf, None)
-
-
-def other_arguments(
-    task: Task, site: PatchSite, args: tuple[str, ...], slots: Sequence[Parameter]
-) -> Iterator[tuple[PatchKind, tuple[str, ...]]]:
-    """The arguments with two swapped or one replaced, wherever the types allow."""
-    fitting = [terms_for(task, site, slot) for slot in slots]
-    for first, second in combinations(range(len(args)), 2):
-        if args[first] != args[second] and args[first] in fitting[second] and args[second] in fitting[first]:
-            swapped = list(args)
-            swapped[first], swapped[second] = args[second], args[first]
-            yield "swapped-arguments", tuple(swapped)
-    for place, terms in enumerate(fitting):
-        for term in terms:
-            # An object in place of its variable would make a quantified goal say much less.
-            if term != args[place] and not (site.owner == GOAL and is_variable(args[place]) and not is_variable(term)):
-                kind: PatchKind = "wrong-variable" if is_variable(term) or is_variable(args[place]) else "wrong-object"
-                yield kind, (*args[:place], term, *args[place + 1 :])
-
-
-def terms_for(task: Task, site: PatchSite, slot: Parameter) -> list[str]:
-    """The variables and objects that may be written at the site as an argument of this type."""
-    variables = [each.name for each in site.variables if not supertypes(task.domain, each.types).isdisjoint(slot.types)]
-    objects = task.objects_of(slot.types)
-    return variables + [
-        name for name in (objects if site.owner in (INIT, GOAL) else task.domain.constants) if name in objects
-    ]
 
 
 def _liftings(task: Task, site: PatchSite, fact: Atom, binding: Binding) -> Iterator[Atom]:
@@ -318,20 +247,13 @@ def _liftings(task: Task, site: PatchSite, fact: Atom, binding: Binding) -> Iter
 
     slots = zip(fact.args, task.domain.predicates[fact.predicate], strict=True)
     choices = [[term for term in terms_for(task, site, slot) if may_stand_for(term, arg)] for arg, slot in slots]
-    return (Atom(fact.predicate, args) for args in islice(product(*choices), _MAX_TUPLES))
+    return (Atom(fact.predicate, args) for args in islice(product(*choices), MAX_TUPLES))
 
 
 def _uses_forall_variable(site: PatchSite, atom: Atom) -> bool:
     """Inside a `forall`, an effect that uses none of its variables would be better written outside."""
     variables = getattr(site.within, "variables", ())
     return not variables or any(variable.name in atom.args for variable in variables)
-
-
-def _may_be(atom: Atom, fact: Atom) -> bool:
-    """Whether the two can be one fact, if a variable in either stands for any object."""
-    return atom.predicate == fact.predicate and all(
-        one == other or is_variable(one) or is_variable(other) for one, other in zip(atom.args, fact.args, strict=True)
-    )
 
 
 def _is_basic(task: Task, predicate: str) -> bool:

@@ -2,234 +2,143 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Literal
 
-from planloop.modelling.patches import EFFECT_PARTS, GOAL, INIT, TIMES, Leaf, Patch, PatchSite
+from planloop.modelling.patches import EFFECT_PARTS, INIT, TIMES, Leaf, Patch, PatchSite
 from planloop.parsing.files import normalized
+from planloop.parsing.groups import Group, read_groups
+from planloop.parsing.report import Report
 from planloop.parsing.symbols import type_text
-from planloop.planning import Comparison, Location, Parameter, Task, TaskSource
+from planloop.planning import Comparison, Parameter, SourceText, Task
 
-_WIDTH = 80
 _WORD = re.compile(r"[^\s()]+")
-_TOKEN = re.compile(r"[()]|[^\s()]+")
-_COMMENT = re.compile(r";[^\n]*")
-_TIME_BEFORE = re.compile(r"\(\s*(at\s+start|at\s+end|over\s+all)\s*\Z", re.IGNORECASE)
-_TYPE_AFTER = re.compile(r"\s*-\s*(\([^()]*\)|[^\s()]+)")
-_REST_OF_LINE = re.compile(r"[ \t]*(?=\n)")
+_TOKEN = re.compile(r";[^\n]*|[()]|[^\s();]+")
+_REST_OF_LINE = re.compile(r"[ \t]*(;[^\n]*)?(?=\n)")
 
 
-@dataclass(frozen=True)
-class TextEdit:
-    """Puts `text` in the place of a slice of one of the two texts. The offsets are those of a `Location`."""
-
-    file: Literal["domain", "problem"]
-    start: int
-    end: int
-    text: str
-
-    def applied(self, source: TaskSource) -> TaskSource:
-        given = getattr(source, self.file)
-        before = normalized(given)
-        after = before[: self.start] + self.text + before[self.end :]
-        return replace(source, **{self.file: after.replace("\n", "\r\n") if "\r\n" in given else after})  # type: ignore[arg-type]
-
-    def line(self, source: TaskSource) -> int:
-        """The first line that differs, in the edited text."""
-        return normalized(getattr(source, self.file)).count("\n", 0, self.start) + 1 + self.text.startswith("\n")
-
-
-def edit_for(task: Task, patch: Patch) -> TextEdit | None:
-    """None if the place cannot be found in the task's source."""
-    site = patch.site
+def edited(task: Task, patch: Patch) -> str | None:
+    """The text of the file that the patch is in, with the patch made. None if its place cannot be found."""
+    site, owner = patch.site, task.locations.find(patch.site.owner)
+    if owner is None:
+        return None
+    given = getattr(task.source, owner.file)
+    editor = _Editor(task, site, normalized(given))
     if isinstance(patch.old, Parameter) and isinstance(patch.new, Parameter):
-        place = task.locations.find(site.owner, patch.old.name)
-        old, new = type_text(patch.old.types), type_text(patch.new.types)
-        return _text_at(task, place).retyping(place, old, new) if place else None
-    section = _section(task, site)
-    region = section or task.locations.find(site.owner)
-    if region is None:
-        return None
-    text = _text_at(task, region)
-    new = text.spelt(str(patch.new))
-    if patch.old is not None:
-        place = _place(task, site, patch.old, region, text)
-        if place is None:
-            return None
-        return text.replacing(place, new) if patch.new else text.removing(place)
-    assert patch.new is not None
-    durative = site.owner not in (INIT, GOAL) and task.domain.actions[site.owner].durative and site.within is None
-    if durative:
-        new = f"({TIMES[site.part]} {new})"
-    if section is None:
-        keyword = ":effect" if site.part in EFFECT_PARTS else ":condition" if durative else ":precondition"
-        return text.adding_section(region, keyword, new)
-    sibling = None if durative else _sibling(task, site, patch.new)
-    if sibling and (place := _place(task, site, sibling, region, text)):
-        return text.beside(place.start, place.end, new)
-    return None if site.within else text.appending(section.start, section.end, new)
-
-
-def retiming(task: Task, patch: Patch, part: str) -> TextEdit | None:
-    """Moves the patch's old leaf to another time, by rewriting its `at start` or the like. None if that is shared."""
-    region = _section(task, patch.site)
-    if region is None or patch.old is None:
-        return None
-    text = _text_at(task, region)
-    place = _place(task, patch.site, patch.old, region, text)
-    time = _TIME_BEFORE.search(text.plain, region.start, place.start) if place else None
-    return TextEdit(region.file, time.start(1), time.end(1), TIMES[part]) if time else None
-
-
-def _text_at(task: Task, place: Location) -> "_Text":
-    return _Text(place.file, normalized(getattr(task.source, place.file)))
-
-
-def _section(task: Task, site: PatchSite) -> Location | None:
-    if site.owner in (INIT, GOAL):
-        return task.locations.find(site.owner)
-    return task.locations.find(site.owner, site.within or (":effect" if site.part in EFFECT_PARTS else ":precondition"))
-
-
-def _place(task: Task, site: PatchSite, leaf: Leaf, region: Location, text: "_Text") -> Location | None:
-    """Where the leaf stands in the list itself, rather than in a conditional effect inside it or at another time."""
-    item = leaf.left if site.owner == INIT and isinstance(leaf, Comparison) else leaf
-    places = [each for each in task.locations.all(site.owner, item) if region.start <= each.start < region.end]
-    time = TIMES.get(site.part, "")
-
-    def distance(place: Location) -> tuple[bool, int]:
-        around = text.around(place.start, region.start)
-        return all(not text.plain[start + 1 :].lower().lstrip().startswith(time) for start in around), len(around)
-
-    place = min(places, key=distance, default=None)
-    if place and item is not leaf and text.head(place.start) != "=":
-        start = text.around(place.start, region.start)[-1]
-        return replace(place, start=start, end=text.closing(start))
-    return place
-
-
-def _sibling(task: Task, site: PatchSite, new: Leaf) -> Leaf | None:
-    """The item of the list after which the new one reads best: the last of those that are most like it."""
-    items: Iterable[Any]
-    if site.owner == INIT:
-        items = (*task.problem.init, *(Comparison("=", term, value) for term, value in task.problem.values.items()))
-    elif site.part in EFFECT_PARTS:
-        items = site.within.effects if site.within else getattr(task.domain.actions[site.owner], site.part)
+        text = editor.retype(patch.old, patch.new)
+    elif patch.old is None:
+        text = editor.insert(editor.spelt(patch.new))
+    elif path := editor.find(patch.old):
+        text = editor.replace(path[-1], editor.spelt(patch.new)) if patch.new else editor.remove(path)
     else:
         return None
-    wanted = _WORD.findall(str(new))
-
-    def likeness(item: Leaf) -> tuple[bool, ...]:
-        words = _WORD.findall(str(item)) if site.owner == INIT else []
-        return type(item) is type(new), words[:1] == wanted[:1], words[:2] == wanted[:2], words[:3] == wanted[:3]
-
-    return max(reversed(list(items)), key=likeness, default=None)
+    return text.replace("\n", "\r\n") if "\r\n" in given else text
 
 
-class _Text:
-    """One file. `plain` has its comments blanked, so that brackets can be counted."""
+class _Editor:
+    """Each edit gives the whole new text. A *path* is a bracketed group with those around it, the outermost first."""
 
-    def __init__(self, file: Literal["domain", "problem"], text: str) -> None:
-        self._file, self._text = file, text
-        self.plain = _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+    def __init__(self, task: Task, site: PatchSite, text: str) -> None:
+        self._task, self._site, self._text = task, site, text
+        self._top = read_groups(text, Report(SourceText("", text))) or Group(0)
+        self._keyword = ":effect" if site.part in EFFECT_PARTS else ":precondition" if site.part else None
+        self._section = task.locations.find(site.owner, site.within or self._keyword)
 
-    def spelt(self, pddl: str) -> str:
+    def spelt(self, pddl: object) -> str:
         """The PDDL with each name in the letter case that the file mostly uses for it."""
-        spellings = {word.lower(): word for word, _ in reversed(Counter(_WORD.findall(self.plain)).most_common())}
-        return _WORD.sub(lambda word: spellings.get(word[0], word[0]), pddl)
+        spellings = {word.lower(): word for word, _ in reversed(Counter(_TOKEN.findall(self._text)).most_common())}
+        return _WORD.sub(lambda word: spellings.get(word[0], word[0]), str(pddl))
 
-    def head(self, start: int) -> str:
-        word = _TOKEN.search(self.plain, start + 1)
-        return word[0].lower() if word else ""
+    def find(self, leaf: Leaf) -> list[Group]:
+        """The path to the leaf in the site's own list, rather than in a `when` inside it or at another time."""
+        owner, section, time = self._site.owner, self._section, TIMES.get(self._site.part)
+        places = self._task.locations.all(owner, leaf.left if owner == INIT and isinstance(leaf, Comparison) else leaf)
+        paths = (self._path(each.start) for each in places if section and section.start <= each.start < section.end)
+        return min(paths, key=lambda path: (all(group.time != time for group in path), len(path)), default=[])
 
-    def around(self, offset: int, since: int = 0) -> list[int]:
-        """Where each bracket that is open at the offset begins, the outermost first."""
-        opened = []
-        for bracket in re.compile("[()]").finditer(self.plain, since, offset):
-            if bracket[0] == "(":
-                opened.append(bracket.start())
-            elif opened:
-                opened.pop()
-        return opened
-
-    def closing(self, start: int) -> int:
-        """The offset just past the bracket that closes the one at `start`."""
-        depth = 0
-        for bracket in re.compile("[()]").finditer(self.plain, start):
-            depth += 1 if bracket[0] == "(" else -1
-            if not depth:
-                return bracket.end()
-        return len(self.plain)
-
-    def replacing(self, place: Location, new: str) -> TextEdit:
+    def replace(self, old: Group, new: str) -> str:
         """Replaces word by word if both have as many words, so that the spacing and comments between them stay."""
-        words, old = _TOKEN.findall(new), list(_TOKEN.finditer(self.plain, place.start, place.end))
-        if len(words) == len(old):
-            gaps = [self._text[one.end() : other.start()] for one, other in pairwise(old)]
-            kept = [was[0] if was[0].lower() == word.lower() else word for was, word in zip(old, words, strict=True)]
+        words, tokens = (
+            _TOKEN.findall(new),
+            [each for each in _TOKEN.finditer(self._text, *old.span) if each[0][0] != ";"],
+        )
+        if len(words) == len(tokens):
+            gaps = [self._text[one.end() : other.start()] for one, other in pairwise(tokens)]
+            kept = [was[0] if was[0].lower() == word.lower() else word for was, word in zip(tokens, words, strict=True)]
             new = "".join(word + gap for word, gap in zip(kept, [*gaps, ""], strict=True))
-        return TextEdit(self._file, place.start, place.end, new)
+        return self._with(*old.span, new)
 
-    def retyping(self, name: Location, old: str, new: str) -> TextEdit:
-        """Gives one name of a typed list a new type. Those before it on the list keep the old one."""
-        before = _TOKEN.findall(self.plain, self.around(name.start)[-1], name.start)
-        is_first = before[-1][0] in "():-" or before[-2] == "-"
-        own_type = _TYPE_AFTER.match(self.plain, name.end)
-        if is_first and own_type:
-            return TextEdit(self._file, *own_type.span(1), self.spelt(new))
-        text = f"{'' if is_first else f'- {self.spelt(old)} '}{name.text} - {self.spelt(new)}"
-        return TextEdit(self._file, name.start, own_type.end() if own_type else name.end, text)
+    def remove(self, path: list[Group]) -> str:
+        """Takes the item out of its list, and its line too if that is then empty."""
+        *_, outer, item = path[:-1] if path[-2].time else path
+        (start, end), text = item.span, self._text
+        if outer.head not in ("and", "or", INIT):
+            return self._with(start, end, "(and)")
+        before, after = text[:start].rstrip(" \t"), text[end:].lstrip(" \t")
+        if not before.endswith("\n"):
+            return before + text[end:]
+        return before + after[1:] if after.startswith("\n") else text[:start] + after
 
-    def removing(self, place: Location) -> TextEdit:
-        start, end = place.start, place.end
-        around = self.around(start)
-        if self.head(around[-1]) in ("at", "over"):
-            start, end = around[-1], self.closing(around.pop())
-        if self.head(around[-1]) not in ("and", "or", INIT):
-            return TextEdit(self._file, start, end, "(and)")
-        line = self._text.rfind("\n", 0, start) + 1
-        if self._text[line:start].strip():
-            return TextEdit(self._file, len(self._text[:start].rstrip(" \t")), end, "")
-        if rest := re.compile(r"[ \t]*\n").match(self._text, end):
-            return TextEdit(self._file, line, rest.end(), "")
-        return TextEdit(self._file, start, len(self._text) - len(self._text[end:].lstrip(" \t")), "")
+    def insert(self, new: str) -> str:
+        """Adds an item to the site's list, after the last of those that are most like it."""
+        site, action = self._site, self._task.domain.actions.get(self._site.owner)
+        path = self._path(self._section.start) if self._section else []
+        if site.within and path:
+            path.append(path[-1].groups[-1])
+        if action and action.durative and not any(group.time for group in path[:-1]):
+            new = f"({TIMES[site.part]} {new})"
+        if not path:
+            return self._add_section(new)
+        whole = path[-1]
+        if whole.head not in ("and", INIT):
+            old = f"{self._text[slice(*whole.span)]} " if whole.items else ""
+            return self._with(*whole.span, f"(and {old}{new})")
+        if not whole.groups:
+            return self._with(whole.words[0].span[1], whole.words[0].span[1], f" {new}")
+        wanted = _WORD.findall(new.lower())
 
-    def appending(self, start: int, end: int, new: str) -> TextEdit:
-        """Adds an item to the formula or list in the slice."""
-        if self.head(start) not in ("and", INIT, ")"):
-            return self.beside(start, end, new)
-        last = len(self.plain[: end - 1].rstrip())
-        if self.head(start) == ")":
-            return TextEdit(self._file, start, end, f"(and {new})")
-        if self.plain[last - 1] != ")":
-            return TextEdit(self._file, last, last, f" {new}")
-        return self.beside(self.around(last - 1, start)[-1], last, new)
+        def likeness(item: Group) -> list[bool]:
+            words = _WORD.findall(self._text[slice(*item.span)].lower())
+            return [(words[:1] == ["not"]) == (wanted[0] == "not"), *(words[:n] == wanted[:n] for n in (1, 2, 3))]
 
-    def beside(self, start: int, end: int, new: str) -> TextEdit:
-        """Adds an item after the one in the slice: on a line of its own, if that one has one."""
-        if self.head(self.around(start)[-1]) not in ("and", INIT):
-            return TextEdit(self._file, start, end, f"(and {self._text[start:end]} {new})")
+        return self._beside(max(reversed(whole.groups), key=likeness), new)
+
+    def retype(self, old: Parameter, new: Parameter) -> str:
+        """Gives one name of a typed list, such as "a b c - block", a new type. The others keep the old one."""
+        place = self._task.locations.find(self._site.owner, old.name)
+        assert place is not None
+        names = self._path(place.start)[-1]
+        index = [item.offset for item in names.items].index(place.start)
+        is_first = index == 0 or names.word(index - 1).startswith(":") or (index > 1 and names.word(index - 2) == "-")
+        closing = "" if is_first else f"- {self.spelt(type_text(old.types))} "
+        last = names.items[index + 2 if names.word(index + 1) == "-" else index]
+        return self._with(place.start, last.span[1], f"{closing}{place.text} - {self.spelt(type_text(new.types))}")
+
+    def _beside(self, item: Group, new: str) -> str:
+        """Adds an item after this one: on a line of its own, if this one has one."""
+        start, end = item.span
         indent = self._text[self._text.rfind("\n", 0, start) + 1 : start]
-        rest = _REST_OF_LINE.match(self.plain, end)
-        if indent.strip() and (not rest or len(indent) + end - start + len(new) < _WIDTH):
-            return TextEdit(self._file, end, end, f" {new}")
         if indent.strip():
-            # The line is full, so the item goes under the first of the list's items on it.
-            line = start - len(indent)
-            first = max(self.around(start)[-1] + 1, line)
-            indent = re.sub(r"\S", " ", self._text[line : self.plain.index("(", first)])
-        if rest:
-            return TextEdit(self._file, rest.end(), rest.end(), f"\n{indent}{new}")
+            return self._with(end, end, f" {new}")
+        if rest := _REST_OF_LINE.match(self._text, end):
+            return self._with(rest.end(), rest.end(), f"\n{indent}{new}")
         # Closing brackets follow, and perhaps a comment: going before the item leaves its line as it is.
-        return TextEdit(self._file, start, start, f"{new}\n{indent}")
+        return self._with(start, start, f"{new}\n{indent}")
 
-    def adding_section(self, action: Location, keyword: str, new: str) -> TextEdit:
+    def _add_section(self, new: str) -> str:
         """Gives an action the precondition or effect that it lacks."""
-        if effect := re.compile(":effect", re.IGNORECASE).search(self.plain, action.start, action.end):
-            indent = self._text[self._text.rfind("\n", 0, effect.start()) + 1 : effect.start()]
-            gap = " " if indent.strip() else "\n" + indent
-            return TextEdit(self._file, effect.start(), effect.start(), f"{keyword} (and {new}){gap}")
-        last = len(self.plain[: action.end - 1].rstrip())
-        return TextEdit(self._file, last, last, f" {keyword} (and {new})")
+        place = self._task.locations.find(self._site.owner)
+        assert place is not None
+        action = self._path(place.start)[-1]
+        keyword = ":condition" if action.head != ":action" and self._keyword != ":effect" else self._keyword
+        end = action.items[-1].span[1]
+        if action.word(-2) != ":effect":
+            return self._with(end, end, f" {keyword} (and {new})")
+        effect = action.items[-2].offset
+        gap = self._text[len(self._text[:effect].rstrip()) : effect]
+        return self._with(effect, effect, f"{keyword} (and {new}){gap}")
+
+    def _path(self, offset: int) -> list[Group]:
+        return [group for group in self._top.walk() if group.offset <= offset <= group.end]
+
+    def _with(self, start: int, end: int, new: str) -> str:
+        return self._text[:start] + new + self._text[end:]

@@ -1,6 +1,6 @@
 """What a person says should and should not be possible, and where a task first disagrees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from planloop.errors import InputError
@@ -33,9 +33,6 @@ class Evidence:
     def should_fail(cls, plan: Iterable[Step], number: int) -> "Evidence":
         """The steps before step `number` should run, and that one should not."""
         return cls(fails=(Plan(tuple(plan)[:number]),))
-
-    def __add__(self, other: "Evidence") -> "Evidence":
-        return Evidence(self.works + other.works, self.runs + other.runs, self.fails + other.fails, self.hoped)
 
     @property
     def plans(self) -> tuple[Plan, ...]:
@@ -84,7 +81,7 @@ class Discrepancy:
         if isinstance(fault := self.fault, WrongType):
             wanted, declared = (listed(task, types, "or") for types in (fault.expected, task.objects[fault.name]))
             return say(task, "should-fit", name=fault.name, type=wanted, declared=declared, **values)
-        return say(task, "should-work-needs" if getattr(fault, "unmet", ()) else "should-work", **values)
+        return say(task, "should-work-needs" if self.validation.unmet_preconditions else "should-work", **values)
 
     def world(self, task: Task) -> World:
         """The state in which the step is tried."""
@@ -94,28 +91,24 @@ class Discrepancy:
 
 def discrepancy(task: Task, evidence: Evidence) -> Discrepancy | None:
     """None if the task fits all the evidence."""
-    return next(_discrepancies(task, evidence), None)
-
-
-def _discrepancies(task: Task, evidence: Evidence) -> Iterator[Discrepancy]:
     for place, plan in enumerate(evidence.plans):
         validation = validate(task, plan)
         failed, should_fail = validation.failed_step, place >= len(evidence.works) + len(evidence.runs)
         if should_fail and failed == len(plan):
             continue
         if failed is not None:
-            step, fault = plan[failed - 1], validation.failures[0].fault
-            unmet = getattr(fault, "unmet", ())
+            step, fault, unmet = plan[failed - 1], validation.failures[0].fault, validation.unmet_preconditions
             condition = unmet[0].part if unmet else _conditions_of(task, step)
             earlier = plan.steps if task.temporal else plan.steps[: failed - 1]
             # A step's types are checked first, from left to right.
             lacking = 1000 - fault.position if isinstance(fault, WrongType) else len(unmet)
-            yield Discrepancy(step, condition, True, earlier, validation, (place, validation.ran, -lacking))
-        elif should_fail:
+            return Discrepancy(step, condition, True, earlier, validation, (place, validation.ran, -lacking))
+        if should_fail:
             condition = _conditions_of(task, plan[-1])
-            yield Discrepancy(plan[-1], condition, False, plan.steps[:-1], validation, (place, validation.ran, 0))
-        elif place < len(evidence.works) and (unmet := validation.unmet_goals):
-            yield Discrepancy(None, unmet[0].part, True, plan.steps, validation, (place, validation.ran, -len(unmet)))
+            return Discrepancy(plan[-1], condition, False, plan.steps[:-1], validation, (place, validation.ran, 0))
+        if place < len(evidence.works) and (unmet := validation.unmet_goals):
+            return Discrepancy(None, unmet[0].part, True, plan.steps, validation, (place, validation.ran, -len(unmet)))
+    return None
 
 
 def _conditions_of(task: Task, step: Step) -> Formula:

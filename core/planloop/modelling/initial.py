@@ -11,8 +11,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, Rewrite
-from planloop.modelling.sentences import say
+from planloop.modelling.patches import GOAL, INIT, Change, Patch, PatchSite
 from planloop.planning import Atom, Formula, Not, Task, conjuncts, literals
 from planloop.structure import Invariant, Key, Schema, Slot, conserved, structure_of
 
@@ -66,26 +65,26 @@ def _needs_two(task: Task, invariant: Invariant) -> bool:
     return any(invariant.key(one) == invariant.key(other) is not None for one, other in pairs)
 
 
-def crowded_groups(task: Task) -> list[tuple[Invariant, list[Atom]]]:
-    """The groups of which :init has several facts, such as two places for one truck."""
-    found = ((each, facts) for each in intended_invariants(task) for facts in facts_by_group(task, each).values())
-    return [(invariant, facts) for invariant, facts in found if len(facts) > 1]
-
-
 @lru_cache(maxsize=16)
-def empty_groups(task: Task) -> list[Group]:
-    """The groups that actions work on, but of which :init has no fact. No step can ever give them one."""
-    empty: list[Group] = []
+def groups_at_start(task: Task) -> dict[Group, list[Atom]]:
+    """Each group that should have exactly one fact, with those that :init has. No step can change their number."""
+    groups: dict[Group, list[Atom]] = {}
     for invariant in intended_invariants(task):
         filled = facts_by_group(task, invariant)
         keys: list[Key] = [()] if not invariant.parts[0].places else []
         if len(invariant.parts[0].places) == 1:
             keys = [(name,) for name in _objects_concerned(task, invariant, {key[0] for key in filled})]
-        gaps = [(invariant, key) for key in keys if key not in filled]
+        gaps = [key for key in keys if key not in filled]
         # What is only ever used up, such as a soil sample, may well be in just a few places.
         if structure_of(task).added.issuperset(invariant.predicates) or not 0 < len(filled) < len(gaps):
-            empty += gaps
-    return empty
+            filled |= {key: [] for key in gaps}
+        groups |= {(invariant, key): facts for key, facts in filled.items()}
+    return groups
+
+
+@lru_cache(maxsize=16)
+def empty_groups(task: Task) -> list[Group]:
+    return [group for group, facts in groups_at_start(task).items() if not facts]
 
 
 def _objects_concerned(task: Task, invariant: Invariant, placed: set[str]) -> list[str]:
@@ -123,17 +122,17 @@ def _groups_of(invariants: Iterable[Invariant], fact: Atom) -> set[Group]:
     return {(invariant, key) for invariant in invariants if (key := invariant.key(fact)) is not None}
 
 
-def _init_repairs(task: Task) -> Iterator[tuple[Patch, ...]]:
+def _init_repairs(task: Task) -> Iterator[Change]:
     """Ways to leave each group with one fact, the likeliest first.
 
     If a has no place and b is neither clear nor covered, then (on a b) mends both. It comes first where a and b are
     the only such pair, and otherwise (ontable a) and (clear b) do.
     """
-    if len(crowded_groups(task)) + len(empty_groups(task)) > _MOST_FAULTS:
+    if sum(len(facts) != 1 for facts in groups_at_start(task).values()) > _MOST_FAULTS:
         return
     invariants = intended_invariants(task)
-    clashes = [pair for _, facts in crowded_groups(task) for pair in combinations(facts, 2)]
-    crowded = {group for pair in clashes for group in _groups_of(invariants, pair[0]) & _groups_of(invariants, pair[1])}
+    crowded = {group for group, facts in groups_at_start(task).items() if len(facts) > 1}
+    clashes = [pair for facts in groups_at_start(task).values() for pair in combinations(facts, 2)]
     removed = _fewest_to_remove(clashes, lambda fact: len(_groups_of(invariants, fact) - crowded))
     gaps = dict.fromkeys(empty_groups(task))
     gaps |= {group: None for fact in removed for group in sorted(_groups_of(invariants, fact) - crowded, key=str)}
@@ -202,13 +201,12 @@ def clashing_goals(whole: Formula, task: Task) -> list[tuple[Formula, Formula]]:
     return list(dict.fromkeys(clashes))
 
 
-def invariant_repairs(task: Task) -> Iterator[Rewrite]:
+@lru_cache(maxsize=4)
+def invariant_repairs(task: Task) -> list[Change]:
     """Changes that leave :init with one fact in each group, and one that removes goals until none clash."""
     removed = _fewest_to_remove(clashing_goals(task.goal, task), lambda _: 0)
     goals = tuple(Patch("superfluous", PatchSite(GOAL), each, None) for each in removed if isinstance(each, Atom | Not))
-    for patches in dict.fromkeys([*_init_repairs(task), goals]):
-        if patches:
-            yield Rewrite("broken-invariant", patches)
+    return [change for change in dict.fromkeys([*_init_repairs(task), goals]) if change]
 
 
 def _fewest_to_remove(clashes: list[tuple[_Item, _Item]], harm: Callable[[_Item], int]) -> list[_Item]:
@@ -231,10 +229,6 @@ class Pattern(NamedTuple):
     matched: int
     total: int
     strength: float
-
-    def describe(self, task: Task) -> str:
-        values = {"matched": self.matched, "total": self.total, "predicate": self.beside.predicate}
-        return say(task, "implied", fact=self.beside, **values) if self.matched > 1 else ""
 
 
 def pattern_behind(task: Task, fact: Atom) -> Pattern | None:

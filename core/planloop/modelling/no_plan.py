@@ -1,31 +1,26 @@
 """Why a task has no plan: a chain back to what is missing, goals that exclude each other, or a number in the way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import combinations, islice, product
-from typing import Literal, TypeAlias
+from itertools import islice, product
 
-from planloop.diagnosis.impossibility import never_holds
 from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
-from planloop.modelling.chain import ChainLink, chain, link
-from planloop.modelling.fixes import quick_search
+from planloop.modelling.chain import ChainLink, describe_chain, link
 from planloop.modelling.numbers import guess_values
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, Patch, conditions_of
 from planloop.modelling.reach import Reach
-from planloop.modelling.sentences import joined, say
+from planloop.modelling.sentences import joined, listed, say
 from planloop.planning import TOTAL_COST, And, Comparison, Formula, FunctionTerm, Plan, Task, conjuncts
+from planloop.search import Reachability, TaskSearch
 from planloop.validation import NumericFault, validate
 
 SECONDS = 4
 """Of counted work, for each stage. So the reason does not depend on how busy the machine is."""
 
-_Kind: TypeAlias = Literal["chain", "goals", "numbers", "unexplained"]
-_MAX_LISTED = 6
-_MAX_SUBSETS = 500
 _MAX_SEARCHES = 12
 _MAX_TERMS = 2500
 
@@ -37,77 +32,69 @@ class NoPlan:
     Where numbers are in the way, `nearly` is a plan that is valid but for them.
     """
 
-    kind: _Kind
-    goals: tuple[Formula, ...]
-    links: tuple[ChainLink, ...]
-    summary: str
+    task: Task
+    goals: Sequence[Formula]
+    links: Sequence[ChainLink]
     nearly: Plan | None = None
 
+    @property
+    def summary(self) -> str:
+        return joined(self.task, (each.text for each in self.links))
 
-def _reason(
-    task: Task, kind: _Kind, goals: Sequence[Formula], links: Sequence[ChainLink], nearly: Plan | None = None
-) -> NoPlan:
-    return NoPlan(kind, tuple(goals), tuple(links), joined(task, (each.text for each in links)), nearly)
+
+def quick_search(task: Task, seconds: float = 1) -> Reachability:
+    """Whether the task has a plan, within so much nominal work."""
+    return TaskSearch(task).from_start(Budget.of_work(seconds), exact=False)
 
 
 @lru_cache(maxsize=16)
 def explain_no_plan(task: Task) -> NoPlan:
     """The shortest reason found, for a task that is known to have no plan."""
-    obstacles = obstacles_of(task)
-    if why := _missing_value(task) or (obstacles and explain_unreachable_goal(obstacles)):
+    if why := _missing_value(task) or explain_unreachable_goal(task):
         return why
-    goals = _conflicting_goals(task, obstacles)
+    goals = _conflicting_goals(task)
     if len(goals) > 1:
         return _conflict(task, goals)
     opening = link(task, say(task, "out-of-reach", goal=goals[0]), GOAL, goals[0])
-    for patch, plan in islice(_tight_comparisons(task), 1):
-        name = patch.site.owner
-        because = link(task, say(task, "tight", action=name, condition=patch.old), name, patch.old)
-        return _reason(task, "numbers", goals, (opening, because), plan)
-    return _reason(task, "unexplained", goals, (opening, ChainLink(say(task, "by-search"))))
+    leaves = (each for name in task.domain.actions for each in conditions_of(task, name))
+    for site, leaf in islice((each for each in leaves if isinstance(each[1], Comparison)), _MAX_SEARCHES):
+        if nearly := quick_search(Patch("superfluous", site, leaf, None).applied(task)).witness:
+            because = link(task, say(task, "tight", action=site.owner, condition=leaf), site.owner, leaf)
+            return NoPlan(task, goals, (opening, because), nearly)
+    return NoPlan(task, goals, (opening, ChainLink(say(task, "by-search"))))
 
 
 @lru_cache(maxsize=4)
-def obstacles_of(task: Task, seconds: float = SECONDS) -> Obstacles | None:
+def obstacles_of(task: Task, seconds: float) -> Obstacles | None:
     """None if the task is too large."""
     with suppress(OutOfTimeError, TooLargeError, InputError):
         return Obstacles(Reach(task, Budget.of_work(seconds)))
     return None
 
 
-def explain_unreachable_goal(obstacles: Obstacles) -> NoPlan | None:
+def explain_unreachable_goal(task: Task, seconds: float = SECONDS) -> NoPlan | None:
     """The reason, if a goal or a pair of goals never holds. That is itself a proof that there is no plan."""
-    task, blockers = obstacles.task, obstacles.best(None).blockers
-    if not all(attempt.blockers for attempt in obstacles.goal):
+    obstacles = obstacles_of(task, seconds)
+    if obstacles is None or not all(attempt.blockers for attempt in obstacles.goal):
         return None
-    need, goals = blockers[0].need, list(dict.fromkeys(conjuncts(task.goal)))
-    if need.beside and not obstacles.is_explained(need):
+    need, goals = obstacles.best(None).blockers[0].need, list(dict.fromkeys(conjuncts(task.goal)))
+    if need.beside and not obstacles.leads_on(need):
         return _conflict(task, [goal for goal in goals if goal in (need.fact, need.beside)])
     written = {blocker.written for attempt in obstacles.goal for blocker in attempt.blockers}
-    return _reason(task, "chain", [goal for goal in goals if goal in written] or goals, chain(obstacles))
+    return NoPlan(task, [goal for goal in goals if goal in written] or goals, describe_chain(obstacles))
 
 
 def _conflict(task: Task, goals: Sequence[Formula]) -> NoPlan:
-    *first, last = goals[:_MAX_LISTED]
-    links = [ChainLink(say(task, "two-goals" if len(goals) == 2 else "many-goals"))]
-    for goal in first:
-        links.append(link(task, str(goal) if goal == first[-1] else say(task, "a-goal", goal=goal), GOAL, goal))
-    more = len(goals) - _MAX_LISTED
-    links.append(link(task, say(task, "more-goals" if more > 0 else "last-goal", goal=last, count=more), GOAL, last))
-    return _reason(task, "goals", goals, links)
+    words = say(task, "two-goals" if len(goals) == 2 else "many-goals", goals=listed(task, goals))
+    return NoPlan(task, goals, [link(task, words, GOAL, goals[0])])
 
 
-def _conflicting_goals(task: Task, obstacles: Obstacles | None) -> tuple[Formula, ...]:
+def _conflicting_goals(task: Task) -> list[Formula]:
     """A small set of the goals that cannot all be met. Each is dropped in turn, if the rest still have no plan."""
-    goals = tuple(dict.fromkeys(conjuncts(task.goal)))
-    if obstacles and task.classical:
-        subsets = islice((parts for size in (1, 2, 3) for parts in combinations(goals, size)), _MAX_SUBSETS)
-        grounded, budget = obstacles.reach.grounded, Budget.of_work(SECONDS)
-        with suppress(OutOfTimeError, TooLargeError):
-            goals = next((parts for parts in subsets if never_holds(grounded, And(parts), budget)), goals)
+    goals = list(dict.fromkeys(conjuncts(task.goal)))
     for goal in goals[:_MAX_SEARCHES]:
-        fewer = tuple(each for each in goals if each != goal)
-        easier = replace(task, problem=replace(task.problem, goal=And(fewer)))
+        fewer = [each for each in goals if each != goal]
+        easier = replace(task, problem=replace(task.problem, goal=And(tuple(fewer))))
         if fewer and quick_search(easier, 0.5).reachable is False:
             goals = fewer
     return goals
@@ -131,14 +118,5 @@ def _missing_value(task: Task) -> NoPlan | None:
             if isinstance(failure.fault, NumericFault) and failure.fault.problem == "undefined-value":
                 opening = link(task, say(task, "plan-with", step=failure.step), failure.step.action)
                 ending = link(task, say(task, "no-value", term=failure.fault.amount), INIT)
-                return _reason(task, "numbers", list(conjuncts(task.goal)), (opening, ending), plan)
+                return NoPlan(task, list(conjuncts(task.goal)), (opening, ending), plan)
     return None
-
-
-def _tight_comparisons(task: Task) -> Iterator[tuple[Patch, Plan]]:
-    """The removal of each numeric precondition without which there is a plan, and that plan."""
-    leaves = (each for name in task.domain.actions for each in conditions_of(task, name))
-    removals = (Patch("superfluous", site, leaf, None) for site, leaf in leaves if isinstance(leaf, Comparison))
-    for patch in islice(removals, _MAX_SEARCHES):
-        if steps := quick_search(patch.applied(task)).witness:
-            yield patch, Plan(tuple(steps))

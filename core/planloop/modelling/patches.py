@@ -1,6 +1,6 @@
 """Patches: changes to one literal of a task, the places where they can be made, and the task that results."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
@@ -17,7 +17,6 @@ from planloop.planning import (
     ForEach,
     Formula,
     Imply,
-    IncreaseCost,
     Not,
     Or,
     Parameter,
@@ -60,7 +59,6 @@ PatchKind: TypeAlias = Literal[
     "wrong-type",
     "wrong-time",
     "exchanged-variables",
-    "broken-invariant",
     "superfluous",
 ]
 
@@ -89,63 +87,57 @@ class Patch:
     new: Leaf | None
 
     @property
-    def patches(self) -> tuple["Patch", ...]:
-        return (self,)
-
-    @property
     def drops_condition(self) -> bool:
-        return self.new is None and self.site.owner != INIT and not isinstance(self.old, Add | Delete | Update)
+        is_condition = self.site.owner != INIT and not isinstance(self.old, Add | Delete | Update)
+        return is_condition and self.kind == "superfluous"
 
     def applied(self, task: Task) -> Task:
         """The changed task. Its source is still that of the old one."""
-        if self.site.owner == GOAL:
-            return replace(task, problem=replace(task.problem, goal=self._in_formula(task.goal) or And()))
-        if self.site.owner == INIT:
-            return replace(task, problem=replace(task.problem, **self._in_init(task)))
-        if isinstance(self.new, Parameter) and self.site.owner in (OBJECTS, CONSTANTS):
-            retyped = {self.new.name: self.new.types}
-            if self.site.owner == OBJECTS:
-                return replace(task, problem=replace(task.problem, objects={**task.problem.objects, **retyped}))
-            return replace(task, domain=replace(task.domain, constants={**task.domain.constants, **retyped}))
-        action = self._in_action(task.domain.actions[self.site.owner])
-        return replace(task, domain=replace(task.domain, actions={**task.domain.actions, action.name: action}))
-
-    def _in_init(self, task: Task) -> Mapping[str, Any]:
-        if isinstance(self.new, Comparison):
-            return {"values": {**task.problem.values, self.new.left: self.new.right}}
-        kept = [fact for fact in task.problem.init if fact not in (self.old, self.new)]
-        return {"init": (*kept, self.new) if self.new else tuple(kept)}
-
-    def _in_action(self, action: Action) -> Action:
-        before = getattr(action, self.site.part)
-        if self.site.part == PARAMETERS:
-            after: Any = tuple(self.new if each == self.old else each for each in before)
-        elif self.site.part in EFFECT_PARTS:
-            after = self._in_effects(before, self.site.within is None)
-        elif self.old is None:
-            after = And((*(before.parts if isinstance(before, And) else (before,)), self.new))  # type: ignore[arg-type]
+        domain, problem, owner, new = task.domain, task.problem, self.site.owner, self.new
+        if owner == GOAL:
+            problem = replace(problem, goal=self._in_formula(task.goal) or And())
+        elif owner == INIT and isinstance(new, Comparison):
+            problem = replace(problem, values={**problem.values, new.left: new.right})  # type: ignore[dict-item]
+        elif owner == INIT:
+            problem = replace(problem, init=self._in_list(problem.init))
+        elif owner == OBJECTS and isinstance(new, Parameter):
+            problem = replace(problem, objects={**problem.objects, new.name: new.types})
+        elif owner == CONSTANTS and isinstance(new, Parameter):
+            domain = replace(domain, constants={**domain.constants, new.name: new.types})
         else:
-            after = self._in_formula(before) or And()
-        return replace(action, **{self.site.part: after})
+            changed = self._in_part(getattr(domain.actions[owner], self.site.part))
+            action = replace(domain.actions[owner], **{self.site.part: changed})
+            domain = replace(domain, actions={**domain.actions, owner: action})
+        return replace(task, domain=domain, problem=problem)
 
-    def _in_effects(self, effects: tuple[Effect, ...], here: bool) -> tuple[Effect, ...]:
-        changed: list[Any] = []
-        for effect in effects:
-            if not isinstance(effect, When | ForEach):
-                changed.append(self.new if here and effect == self.old else effect)
-                continue
-            inner = replace(effect, effects=self._in_effects(effect.effects, effect == self.site.within))
-            if isinstance(inner, When) and effect == self.site.within:
-                inner = replace(inner, condition=self._in_formula(inner.condition) or And())
-            changed.append(inner)
-        if here and self.old is None:
-            changed.append(self.new)
-        return tuple(filter(None, changed))
+    def _in_part(self, part: Any) -> Any:
+        """A condition of an action, its parameters, or a list of its effects."""
+        if self.site.part in CONDITION_PARTS:
+            if self.old is None:
+                return And(self._in_list(part.parts if isinstance(part, And) else (part,)))
+            return self._in_formula(part) or And()
+        return self._in_list(part) if self.site.within is None else tuple(map(self._in_effect, part))
+
+    def _in_list(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        if self.old is None:
+            return (*items, self.new)
+        return tuple(filter(None, (self.new if each == self.old else each for each in items)))
+
+    def _in_effect(self, effect: Effect) -> Effect:
+        """Looks for the `when` or `forall` that the site is within, and patches that."""
+        if not isinstance(effect, When | ForEach):
+            return effect
+        if effect != self.site.within:
+            return replace(effect, effects=tuple(map(self._in_effect, effect.effects)))
+        if isinstance(effect, When):
+            effect = replace(effect, condition=self._in_formula(effect.condition) or And())
+        return replace(effect, effects=self._in_list(effect.effects))
 
     def _in_formula(self, formula: Formula) -> Any:
-        if isinstance(formula.part if isinstance(formula, Not) else formula, Atom | Comparison):
-            return self.new if formula == self.old else formula
+        """None if the formula is the leaf that is removed."""
         match formula:
+            case Atom() | Comparison() | Not(Atom() | Comparison()):
+                return self.new if formula == self.old else formula
             case And(parts) | Or(parts):
                 return type(formula)(tuple(filter(None, map(self._in_formula, parts))))
             case Imply(premise, conclusion):
@@ -156,29 +148,14 @@ class Patch:
                 return Not(self._in_formula(part) or And())
 
 
-@dataclass(frozen=True)
-class Rewrite:
-    """Several patches that mend one slip, such as two `variables` exchanged throughout an effect."""
-
-    kind: PatchKind
-    patches: tuple[Patch, ...]
-    variables: tuple[str, ...] = ()
-
-    @property
-    def drops_condition(self) -> bool:
-        return self.site.owner == GOAL
-
-    @property
-    def site(self) -> PatchSite:
-        return self.patches[0].site
-
-    def applied(self, task: Task) -> Task:
-        for patch in self.patches:
-            task = patch.applied(task)
-        return task
+Change: TypeAlias = tuple[Patch, ...]
+"""The patches that mend one slip. Mostly there is one; to exchange two variables, there is one for each effect."""
 
 
-Change: TypeAlias = Patch | Rewrite
+def applied(change: Change, task: Task) -> Task:
+    for patch in change:
+        task = patch.applied(task)
+    return task
 
 
 def atom_of(leaf: Leaf | None) -> Atom | None:
@@ -219,13 +196,11 @@ def conditions_of(task: Task, owner: str) -> Iterator[tuple[PatchSite, Leaf]]:
 
 def effect_sites(action: Action) -> Iterator[tuple[PatchSite, list[Add | Delete | Update]]]:
     """Each list of effects in the action, with the simple ones that stand directly in it."""
-
-    def within(site: PatchSite, effects: tuple[Effect, ...]) -> Iterator[tuple[PatchSite, list[Add | Delete | Update]]]:
-        yield site, [effect for effect in effects if not isinstance(effect, When | ForEach | IncreaseCost)]
+    parts = EFFECT_PARTS if action.durative else EFFECT_PARTS[:1]
+    lists = [(PatchSite(action.name, part, None, action.parameters), getattr(action, part)) for part in parts]
+    for site, effects in lists:
+        yield site, [effect for effect in effects if isinstance(effect, Add | Delete | Update)]
         for effect in effects:
             if isinstance(effect, When | ForEach):
-                variables = site.variables + quantified_in([effect])
-                yield from within(replace(site, within=effect, variables=variables), effect.effects)
-
-    for part in EFFECT_PARTS if action.durative else EFFECT_PARTS[:1]:
-        yield from within(PatchSite(action.name, part, None, action.parameters), getattr(action, part))
+                inner = replace(site, within=effect, variables=site.variables + quantified_in([effect]))
+                lists.append((inner, effect.effects))

@@ -92,7 +92,10 @@ class Reach:
         self.task, self.relaxed, self._budget = task, classical_relaxation(task), budget
         self.grounded = Grounded(self.relaxed, budget)
         self._structure = structure_of(self.relaxed)
-        self._start, self._widened = World(self.relaxed), World(_with_subtypes(self.relaxed))
+        taken = {name for choices in task.argument_choices.values() for objects in choices for name in objects}
+        self.idle = task.objects.keys() - taken
+        """The objects that no action can take. One may be declared as `equipment` where `kiln` was meant."""
+        self._start, self._widened = World(self.relaxed), World(_with_subtypes(self.relaxed, self.idle))
         self._numbers = {atom: number for number, atom in enumerate(self.grounded.vocabulary.atoms)}
         whole, relaxation = self.grounded.whole, self.grounded.relaxation(budget)
         self._costs = relaxation.explore(relaxation.holding(whole.initial), relaxation.unit_costs, additive=False).of
@@ -150,7 +153,7 @@ class Reach:
         used = free_variables(schema.condition) | {parameter.name for parameter in schema.action.parameters}
         free = tuple(each for name, each in schema.variables.items() if name in used and name not in binding)
         for variable in free:
-            if not self._widened.task.objects_of(variable.types):
+            if not self.task.objects_of(variable.types):
                 lacking = Blocker(Need(Atom(OF_TYPE, (ANY, *variable.types))), variable)
                 yield Attempt(schema.name, Step(schema.name, ()), (lacking,))
                 return
@@ -219,12 +222,9 @@ class Reach:
         return [tuple(b._replace(optional=b.optional or len(each) > 1) for b in way) for way in ways[:_MAX_WAYS]]
 
 
-def _with_subtypes(task: Task) -> Task:
-    """The task with each object given every subtype of its type too, in case `equipment` was written for `kiln`."""
-    ancestors = {kind: supertypes(task.domain, [kind]) for kind in task.domain.types}
-    widened = {
-        types: (*types, *(kind for kind, above in ancestors.items() if not above.isdisjoint(types)))
-        for types in set(task.objects.values())
-    }
-    objects = {name: widened[types] for name, types in task.objects.items()}
+def _with_subtypes(task: Task, names: set[str]) -> Task:
+    """The task with each of these objects given every subtype of its type too."""
+    objects, ancestors = dict(task.objects), {kind: supertypes(task.domain, [kind]) for kind in task.domain.types}
+    for name in names:
+        objects[name] += tuple(kind for kind, above in ancestors.items() if not above.isdisjoint(task.objects[name]))
     return replace(task, problem=replace(task.problem, objects=objects))

@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 from planloop.errors import Diagnostic, InputError
 from planloop.modelling.evidence import Evidence
-from planloop.modelling.fixes import Fix, find_fixes, quick_search
-from planloop.modelling.no_plan import NoPlan, explain_no_plan, explain_unreachable_goal, obstacles_of
-from planloop.modelling.sentences import joined, say
+from planloop.modelling.fitting import find_fixes
+from planloop.modelling.fixes import Fix
+from planloop.modelling.no_plan import NoPlan, explain_no_plan, explain_unreachable_goal, quick_search
 from planloop.modelling.solvable import solvable_fixes
 from planloop.modelling.warnings import deep_warnings
 from planloop.parsing import parse_task
 from planloop.parsing.tasks import DEFAULT_NAMES
-from planloop.planning import Plan, Step, Task, TaskSource
+from planloop.planning import Plan, Task, TaskSource
 from planloop.search import solve
+
+_SECONDS = 5
+"""Of counted work, for the search for a plan."""
 
 
 @dataclass(frozen=True)
@@ -28,25 +31,15 @@ class Review:
     solvable: bool | None = None
     plan: Plan | None = None
     why: NoPlan | None = None
-    fixes: tuple[Fix, ...] = ()
 
-    def text(self, *, fixes: bool = True) -> str:
-        """All of it, a line for each thing. It never shows the plan."""
-        lines = [str(diagnostic) for diagnostic in self.diagnostics]
-        if self.task and self.why:
-            lines.append(joined(self.task, [say(self.task, "no-plan"), self.why.summary]))
-        elif self.task:
-            lines.append(say(self.task, "has-plan" if self.solvable else "plan-unknown"))
-        if self.task and self.fixes and fixes:
-            lines.append(say(self.task, "fixes", count=len(self.fixes)))
-            lines += [f"- {joined(self.task, [fix.summary, fix.reason])}" for fix in self.fixes]
-        return "\n".join(lines)
+    @property
+    def fixes(self) -> list[Fix]:
+        """The changes that would give the task a plan, if it has none. It takes a search to find them."""
+        return solvable_fixes(self.why.task) if self.why else []
 
 
-def review(
-    source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES, *, seconds: float = 5, with_fixes: bool = True
-) -> Review:
-    """Never raises for faults in the texts. The search for a plan gets so many `seconds` of counted work."""
+def review(source: TaskSource, names: tuple[str, str, str] = DEFAULT_NAMES) -> Review:
+    """Never raises for faults in the texts."""
     try:
         task = parse_task(source, names)
     except InputError as error:
@@ -54,28 +47,18 @@ def review(
             raise
         return Review(error.diagnostics)
     diagnostics = task.warnings + deep_warnings(task, names, reason=False)
-    found = None if is_plainly_unsolvable(task) else quick_search(task, seconds)
-    if found and found.reachable is not False:
-        return Review(diagnostics, task, found.reachable, found.witness)
-    fixes = solvable_fixes(task) if with_fixes else []
-    return Review(diagnostics, task, solvable=False, why=explain_no_plan(task), fixes=tuple(fixes))
+    if explain_unreachable_goal(task) or (found := quick_search(task, _SECONDS)).reachable is False:
+        return Review(diagnostics, task, solvable=False, why=explain_no_plan(task))
+    return Review(diagnostics, task, found.reachable, found.witness)
 
 
-def is_plainly_unsolvable(task: Task) -> bool:
-    """Whether a chain of reasons proves that there is no plan. With numbers or time, search may not prove it."""
-    obstacles = obstacles_of(task)
-    return obstacles is not None and explain_unreachable_goal(obstacles) is not None
-
-
-def diagnose(task: Task, works: Iterable[Iterable[Step]] = (), fails: Iterable[Iterable[Step]] = ()) -> list[Fix]:
+def diagnose(task: Task, works: Iterable[Plan] = (), fails: Iterable[Plan] = ()) -> list[Fix]:
     """Small changes to the task's texts, best first, each of which fits all the evidence.
 
     The plans in `works` should be valid. In each of `fails`, the last step should be impossible. With neither, the
     changes are those that give a plan to a task that is proved to have none.
     """
-    valid, invalid = (
-        tuple(plan if isinstance(plan, Plan) else Plan(tuple(plan)) for plan in plans) for plans in (works, fails)
-    )
-    if valid or invalid:
-        return find_fixes(task, Evidence(works=valid, fails=invalid))
-    return solvable_fixes(task) if is_plainly_unsolvable(task) or solve(task).solvable is False else []
+    evidence = Evidence(works=tuple(works), fails=tuple(fails))
+    if evidence.plans:
+        return find_fixes(task, evidence)
+    return solvable_fixes(task) if explain_unreachable_goal(task) or solve(task).solvable is False else []

@@ -12,14 +12,14 @@ from planloop.errors import Diagnostic, InputError
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.modelling.candidates import effect_patches
 from planloop.modelling.chain import describe_gap, describe_need
-from planloop.modelling.initial import clashing_goals, crowded_groups, empty_groups, holds_at_start, one_way_facts
+from planloop.modelling.initial import clashing_goals, empty_groups, groups_at_start, holds_at_start, one_way_facts
 from planloop.modelling.no_plan import explain_unreachable_goal, obstacles_of
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, atom_of
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt
 from planloop.modelling.sentences import describe_invariant, joined, listed, say
 from planloop.parsing.tasks import DEFAULT_NAMES
-from planloop.planning import Add, And, Atom, Delete, Location, Not, Plan, Step, Task, is_variable
+from planloop.planning import Add, And, Atom, Delete, Exists, Location, Not, Plan, Step, Task, World, is_variable
 from planloop.search import TaskSearch
 from planloop.structure import Invariant, Schema, conserved, structure_of
 from planloop.validation import validate
@@ -44,7 +44,7 @@ def deep_warnings(task: Task, names: tuple[str, ...] = DEFAULT_NAMES, *, reason:
     if obstacles:
         checks.append(_dead_actions(obstacles))
         said = any(each.cause.startswith("The goal can never") for each in task.warnings)
-        if reason and not said and (why := explain_unreachable_goal(obstacles)):
+        if reason and not said and (why := explain_unreachable_goal(task, SECONDS)):
             place = task.locations.find(GOAL, why.goals[0]) or task.locations.find(GOAL)
             found.append((place, joined(task, [say(task, "no-plan"), why.summary])))
     for check in checks:
@@ -61,15 +61,21 @@ def _odd_start(task: Task) -> Iterator[_Warning]:
     find = task.locations.find
     for _, groups in groupby(empty_groups(task), key=lambda group: group[0]):
         yield find(INIT), say(task, "empty", fault=describe_gap(task, list(groups)))
-    for invariant, facts in crowded_groups(task):
-        rule = describe_invariant(task, invariant)
-        yield find(INIT, facts[-1]), say(task, "crowded", facts=listed(task, facts), invariant=rule)
+    yield from crowded_starts(task)
     for fact in one_way_facts(task):
         back = Atom(fact.predicate, fact.args[::-1])
         yield find(INIT, fact), say(task, "one-way", fact=fact, predicate=fact.predicate, reverse=back)
     # The reason for no plan names the first pair.
     for one, other in clashing_goals(task.goal, task)[1:]:
         yield find(GOAL, other), say(task, "goals-clash", one=one, other=other)
+
+
+def crowded_starts(task: Task) -> Iterator[_Warning]:
+    """Warns of each group of which :init has several facts, such as two places for one truck."""
+    for (invariant, _), facts in groups_at_start(task).items():
+        if len(facts) > 1:
+            rule = describe_invariant(task, invariant)
+            yield task.locations.find(INIT, facts[-1]), say(task, "crowded", facts=listed(task, facts), invariant=rule)
 
 
 def _dead_actions(obstacles: Obstacles) -> Iterator[_Warning]:
@@ -163,20 +169,15 @@ def _predicates(atoms: Sequence[Atom]) -> Counter[str]:
 
 def _witness(task: Task, schema: Schema, missing: Atom, invariant: Invariant, budget: Budget) -> str | None:
     """A sentence about a short plan that ends with the action, and leaves a group with two facts or with none."""
-    # The search is for a copy of the action whose only effect is a goal of its own.
-    action, probed = schema.action, Atom("planloop-probed")
-    new = [Not(atom) for atom in schema.adds if invariant.key(atom) is not None]
-    probe = replace(
-        action, name="planloop-probe", precondition=And((action.precondition, *new)), effects=(Add(probed),)
-    )
-    domain = replace(task.domain, actions={**task.domain.actions, probe.name: probe})
-    domain = replace(domain, predicates={**domain.predicates, probed.predicate: ()})
-    asked = Task(domain, replace(task.problem, goal=probed, metric=None))
-    found = TaskSearch(asked).from_start(budget.share(0.5), exact=False)
-    if not found.witness:
+    action = schema.action
+    can_run = And((action.precondition, *(Not(atom) for atom in schema.adds if invariant.key(atom) is not None)))
+    asked = replace(task, problem=replace(task.problem, goal=Exists(action.parameters, can_run), metric=None))
+    way = TaskSearch(asked).from_start(budget.share(0.5), exact=False).witness
+    if way is None:
         return None
-    steps = (*found.witness.steps[:-1], Step(action.name, found.witness[-1].args))
-    validation, key = validate(task, Plan(steps)), invariant.key(missing.bound(action.bind(steps[-1].args)))
+    match = next(World(asked, validate(asked, way).states[-1]).matches(action.parameters, can_run))
+    steps = (*way, Step(action.name, tuple(match[each.name] for each in action.parameters)))
+    validation, key = validate(task, Plan(steps)), invariant.key(missing.bound(match))
     before, after = ([fact for fact in validation.states[at] if invariant.key(fact) == key] for at in (0, -1))
     if not validation.feasible or len(before) != 1 or len(after) == 1:
         return None

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import accumulate, takewhile
+from itertools import takewhile
 
 from planloop.errors import Diagnostic
 from planloop.modelling import Fix, NoPlan
@@ -12,13 +12,14 @@ from planloop.modelling import Fix, NoPlan
 _AROUND = 70
 """The characters of a long line that are shown on each side of a change."""
 
-_PIECES = re.compile(r"\s+|\(?[^\s()]+|[()]")
+_PIECES = re.compile(r"\(not \([^()]*\)\)|\([^()]*\)|[^\s()]+|.")
+"""A literal is one piece, so that a change marks all of it."""
 
 
 def fix_html(fix: Fix) -> str:
     summary = " ".join(f"<b>{with_code(each.summary)}</b> ({each.file}, line {each.line})." for each in fix.changes)
     texts = ((fix.original.domain, fix.domain_text), (fix.original.problem, fix.problem_text))
-    diffs = "".join(f'<div class="pl-diff">{"".join(_rows(old, new))}</div>' for old, new in texts if old != new)
+    diffs = "".join(f'<div class="pl-diff">{"".join(_changes(old, new))}</div>' for old, new in texts if old != new)
     return f'<div class="pl-fix"><p>{summary}</p><p class="pl-reason">{with_code(fix.reason)}</p>{diffs}</div>'
 
 
@@ -35,20 +36,12 @@ def chain_html(why: NoPlan, linked: bool) -> str:
 def listing_html(before: str, after: str, diagnostics: Sequence[Diagnostic]) -> str:
     """A whole file, with the lines that changed since `before`, and each diagnostic under its line."""
     old, new, rows = before.splitlines(), after.splitlines(), []
-    for tag, first, last, start, end in SequenceMatcher(None, old, new).get_opcodes():
-        rows += [_plain_row("", "-", line, "pl-out") for line in old[first:last] if tag != "equal"]
-        for number in range(start + 1, end + 1):
-            mark, kind = (" ", "") if tag == "equal" else ("+", "pl-in")
-            rows.append(_plain_row(str(number), mark, new[number - 1], kind))
-            remarks = (each for each in diagnostics if min(each.line, len(new)) == number)
-            rows += [
-                _plain_row("", "↑", f"{each.severity}: {each.cause}", f"pl-on-{each.severity}") for each in remarks
-            ]
+    for number, mark, line, _ in _lines(old, new, SequenceMatcher(None, old, new).get_opcodes()):
+        rows.append(_row("" if mark == "-" else number, mark, html.escape(line)))
+        for each in diagnostics:
+            if mark != "-" and min(each.line, len(new)) == number:
+                rows.append(_row("", "↑", html.escape(f"{each.severity}: {each.cause}"), f"pl-on-{each.severity}"))
     return f'<div class="pl-diff">{"".join(rows)}</div>' if rows else "<div></div>"
-
-
-def _plain_row(number: str, mark: str, line: str, kind: str) -> str:
-    return f'<div class="{kind}"><span>{number}</span><span>{mark}</span><span>{html.escape(line)}</span></div>'
 
 
 def with_code(sentence: str) -> str:
@@ -62,42 +55,42 @@ def with_code(sentence: str) -> str:
     return "".join(pieces)
 
 
-def _rows(before: str, after: str) -> Iterator[str]:
+def _changes(before: str, after: str) -> Iterator[str]:
     """The changed lines, with one more on each side, less the indentation that they share."""
     old, new = before.splitlines(), after.splitlines()
     for group in SequenceMatcher(None, old, new).get_grouped_opcodes(1):
-        shown = [line for line in old[group[0][1] : group[-1][2]] + new[group[0][3] : group[-1][4]] if line.strip()]
-        margin = min((len(line) - len(line.lstrip()) for line in shown), default=0)
-        for tag, first, last, start, end in group:
-            paired = last - first == end - start
-            if tag != "equal":
-                for index in range(first, last):
-                    yield _row(index, "-", old[index][margin:], new[index - first + start][margin:] if paired else "")
-            for index in range(start, end):
-                replaced = old[index - start + first][margin:] if paired else ""
-                yield _row(index, " " if tag == "equal" else "+", new[index][margin:], replaced)
+        lines = list(_lines(old, new, group))
+        margin = min((len(line) - len(line.lstrip()) for _, _, line, _ in lines if line.strip()), default=0)
+        yield from (_row(number, mark, _marked(line[margin:], other[margin:])) for number, mark, line, other in lines)
 
 
-def _row(index: int, mark: str, line: str, other: str) -> str:
-    """One line, in which the part that the other lacks is marked."""
+def _lines(
+    old: list[str], new: list[str], opcodes: Sequence[tuple[str, int, int, int, int]]
+) -> Iterator[tuple[int, str, str, str]]:
+    """Each line of a diff: its number, "-", "+" or " ", its text, and that of the line opposite it, if there is one."""
+    for tag, first, last, start, end in opcodes:
+        paired = last - first == end - start
+        if tag != "equal":
+            yield from ((at + 1, "-", old[at], new[at - first + start] if paired else "") for at in range(first, last))
+        mark = " " if tag == "equal" else "+"
+        yield from ((at + 1, mark, new[at], old[at - start + first] if paired else "") for at in range(start, end))
+
+
+def _row(number: object, mark: str, shown: str, kind: str = "") -> str:
+    kind = {"+": "pl-in", "-": "pl-out"}.get(mark, kind)
+    return f'<div class="{kind}"><span>{number}</span><span>{mark}</span><span>{shown}</span></div>'
+
+
+def _marked(line: str, other: str) -> str:
+    """The line, in which the part that the other lacks is marked. Far from that part, a long line is cut short."""
     pieces, others = _PIECES.findall(line), _PIECES.findall(other or line[: len(line) - len(line.lstrip())])
     first = _shared(pieces, others) if line != other else 0
     last = len(pieces) - _shared(pieces[first:][::-1], others[first:][::-1])
-    # In "(a) (b))" the new part may as well be ") (b" or "(b))": it is slid to where its brackets pair up.
-    while 0 < first < last and pieces[first - 1] == pieces[last - 1] and not _is_balanced(pieces[first:last]):
-        first, last = first - 1, last - 1
     start, middle, end = ("".join(part) for part in (pieces[:first], pieces[first:last], pieces[last:]))
     start = start if len(start) <= _AROUND else f"…{start[-_AROUND:]}"
     end = end if len(end) <= 2 * _AROUND else f"{end[:_AROUND]}…"
-    shown = html.escape(start) + (f"<mark>{html.escape(middle)}</mark>" if middle else "") + html.escape(end)
-    kind = {"+": "pl-in", "-": "pl-out"}.get(mark, "")
-    return f'<div class="{kind}"><span>{index + 1}</span><span>{mark}</span><span>{shown}</span></div>'
+    return html.escape(start) + (f"<mark>{html.escape(middle)}</mark>" if middle else "") + html.escape(end)
 
 
 def _shared(one: list[str], other: list[str]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
-
-
-def _is_balanced(pieces: list[str]) -> bool:
-    depths = list(accumulate(piece.count("(") - piece.count(")") for piece in pieces))
-    return min(depths) >= 0 and depths[-1] == 0

@@ -16,7 +16,7 @@ from planloop.teaching.lessons import LESSON_TASK
 from planloop.teaching.play import Play, play_from_text, play_to_text, run_of
 from planloop.teaching.views import SEARCHING_VIEWS, Data, view_data
 from planloop.ui.elements import component
-from planloop.ui.fixes import fixed_document, fixes_dialog, open_fixes
+from planloop.ui.fixes import fixed_document, open_fixes
 from planloop.ui.navigation import open_run, open_task
 from planloop.ui.service import Visitor
 from planloop.ui.session import forget_copy, search_turn, searched
@@ -92,7 +92,6 @@ def show_board(visitor: Visitor, board: Board) -> None:
     }
     with element:
         component("playground/board.js", "playground/board.css")(key=board.key, data=data, on_move_change=lambda: None)
-    fixes_dialog(visitor)
     if state.search_wanted and not state.notice:
         # Nobody asked for this search, so if the queue is full the play goes on without it.
         with waiting, suppress(PlanLoopError):
