@@ -146,6 +146,14 @@ def test_a_bad_setting_is_named(variables, cause):
         Hosting.of({f"PLANLOOP_{name}": value for name, value in variables.items()})
 
 
+def test_settings_are_read_by_their_kind_and_the_embedded_model_can_be_withheld():
+    given = {"PUBLIC": "Yes", "MAX_RUNS": " 7 ", "VISITOR_BUDGET": "0", "LOCAL_MODEL": "off", "MAX_TASKS": ""}
+    host = Hosting.of({f"PLANLOOP_{name}": value for name, value in given.items()})
+    assert host == Hosting(public=True, max_runs=7, visitor_budget=0, local_model="off")
+    with pytest.raises(NotAllowedError, match="only its own planners"):
+        host.check(Settings("local"))
+
+
 def test_replayed_answers_are_held_to_the_limit_on_texts():
     ann, _ = visitors(max_text=5000)
     choice = Choice.of_replay("answers.json", json.dumps([WRONG, "(pick-up b)\n" * 500]).encode())

@@ -162,6 +162,25 @@ def test_a_mistyped_model_is_corrected_in_the_same_run_but_rounds_never_change_h
     assert (run.origin.name, run.settings.seed, len(run.iterations)) == ("mock", 5, 1)
 
 
+def test_any_chat_takes_over_from_a_model_that_failed(visitor, finished):
+    with MockServer([WRONG, Refusal(401)]) as server:
+        run = finished(visitor, start(visitor, Choice("openai:mock", server.url)))
+    fork = finished(visitor, visitor.resume(run.id, Choice("manual")))
+    visitor.answer(fork.id, 2, RIGHT)
+    assert (finished(visitor, fork.id).solved, fork.settings.base_url, visitor.run(run.id)) == (True, None, run)
+
+
+def test_a_fault_of_our_own_ends_the_run_and_is_logged_but_not_shown(visitor, eventually, monkeypatch, caplog):
+    def broken(*_):
+        raise KeyError("sk-secret")
+
+    monkeypatch.setattr(visitor.site.access, "open", broken)
+    run_id = start(visitor, Choice("openai:mock"))
+    eventually(lambda: "Unexpected failure" in caplog.text)
+    run = visitor.run(run_id)
+    assert (run.outcome, "KeyError" in run.message, "sk-secret" in run.message) == ("error", True, False)
+
+
 def test_a_fork_keeps_the_runs_temperature_seed_and_history(visitor, finished):
     with MockServer([WRONG, RIGHT]) as server:
         choice = Choice("openai:mock", server.url)
