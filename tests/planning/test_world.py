@@ -42,6 +42,16 @@ def test_recursive_rules_do_not_keep_themselves_alive():
     assert fact("path a a") in world
 
 
+def test_a_derived_fact_follows_the_numbers_in_its_rule():
+    domain = """(define (domain d) (:predicates (full ?x) (all-full)) (:functions (level ?x))
+      (:derived (full ?x) (> (level ?x) 1)) (:derived (all-full) (forall (?x) (full ?x)))
+      (:action pour :parameters (?x ?y) :effect (and (decrease (level ?x) 1) (increase (level ?y) 1))))"""
+    problem = "(define (problem p) (:objects a b) (:init (= (level a) 3) (= (level b) 1)) (:goal (and)))"
+    world = World(task_of(domain, problem))
+    assert set(world.apply(Step("pour", ("a", "b"))).added) == {fact("full b"), fact("all-full")}
+    assert set(world.apply(Step("pour", ("a", "b"))).deleted) == {fact("full a"), fact("all-full")}
+
+
 def test_subtypes_and_constants_are_objects_of_a_type():
     task = task_of()
     assert list(task.objects_of(("room",))) == ["hall", "study", "vault"]

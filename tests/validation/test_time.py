@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.parsing import parse_task
-from planloop.planning import DURATION, Comparison, Happening, Plan, TaskSource
+from planloop.planning import DURATION, Comparison, Happening, Plan, Step, TaskSource
 from planloop.validation import (
     BrokenInvariant,
     CausalLink,
@@ -205,3 +205,13 @@ def test_classical_steps_with_one_time_stamp_run_in_order_with_a_warning():
 def test_the_empty_plan():
     result = validate(TASK, Plan())
     assert (result.feasible, result.valid, result.makespan, result.sequenced) == (True, False, 0, False)
+
+
+def test_a_when_that_holds_is_read_even_if_nothing_inside_it_happens():
+    domain = """(define (domain d) (:predicates (p) (q) (r))
+      (:durative-action wait :parameters () :duration (= ?duration 1) :effect (at end (r)))
+      (:action peek :effect (when (p) (forall (?x) (when (q) (r)))))
+      (:action drop :effect (not (p))))"""
+    task = task_of(domain, "(define (problem p) (:domain d) (:objects a) (:init (p)) (:goal (and)))")
+    (failure,) = validate(task, Plan((Step("peek", time=0), Step("drop", time=0)))).failures
+    assert failure.fault.subject == fact("p")

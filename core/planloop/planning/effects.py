@@ -115,9 +115,12 @@ def simple_effects(effects: Iterable[Effect], context: Context = ()) -> Iterator
 
 
 def by_context(effects: Sequence[Effect], context: Context = ()) -> Iterator[tuple[Context, list[SimpleEffect]]]:
-    """The innermost effects, grouped by what stands around them. The first group has the plain ones, if any."""
+    """The innermost effects, grouped by what stands around them.
+
+    The plain ones come first. They, and each `when`, make a group even if it is empty.
+    """
     simple = [effect for effect in effects if isinstance(effect, SimpleEffect)]
-    if simple or not context:
+    if simple or not context or isinstance(context[-1], When):
         yield context, simple
     for effect in effects:
         if isinstance(effect, When | ForEach):

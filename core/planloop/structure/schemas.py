@@ -122,7 +122,8 @@ class Schema:
 @lru_cache(maxsize=4096)
 def schema_of(action: Action) -> Schema:
     """Worked out once for each action, however many problems share its domain."""
-    plain, *conditional = (_part(action, *group) for group in by_context(action.all_effects))
+    groups = by_context(action.all_effects)
+    plain, *conditional = (_part(action, context, effects) for context, effects in groups if effects or not context)
     return replace(plain, conditional=tuple(conditional))
 
 

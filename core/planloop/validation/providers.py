@@ -105,6 +105,7 @@ def _may_move(world: World, effect: Update | IncreaseCost, binding: Binding, dir
             return (world.value(effect.amount, binding) - world.value(effect.target, binding)) * direction > 0
         except NumericError:
             return True
+    # An update that goes the other way helps only if its amount can be negative.
     sign = {"increase": 1, "decrease": -1}.get(effect.operator, 0)
     return sign * direction >= 0 or not _is_nonnegative(world, effect.amount)
 

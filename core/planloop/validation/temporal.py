@@ -63,9 +63,10 @@ class TimedExecution:
         self._world, self._task, self._plan, self._keep_going = world, world.task, plan, keep_going
         self.schedule = schedule = Schedule(world, plan)
         self.instants: list[tuple[Happening, ...]] = []
-        # For each step under way: its start with its ground `over all` condition, and any end effects in doubt.
+        # For each step under way, its start and its ground `over all` condition.
         self._invariants: dict[int, tuple[Event, Formula]] = {}
         self._watchers = Watchers[int]()
+        # For a step under way whose end effects depend on earlier states, those that may still happen.
         self._pending: dict[int, list[tuple[Effect, Formula]]] = {}
         while schedule.unfinished:
             self._run_instant(schedule.next_instant())
@@ -87,6 +88,7 @@ class TimedExecution:
         return metric_value(self._world, length, elapsed if self._task.domain.declares_time else length)
 
     def _matters_to_goal(self, happening: Happening) -> bool:
+        """A timed literal after the plan's end is left out of the trace, unless the goal may notice it."""
         written = footprint(self._world, self._event(happening)).accesses
         read = Subjects(self._task, (subject for subject, _ in written)).read_by(self._task.goal)
         return bool(self._task.domain.axioms) or any(read)
@@ -100,7 +102,7 @@ class TimedExecution:
         events = list(map(self._event, instant))
         # Conditional effects are decided by the state before the instant, whatever another happening does to it.
         outcomes = list(map(self._work_out, events))
-        all_clashes = clashes(self._task, list(map(self._footprint, events, outcomes))) if instant[1:] else [[]]
+        all_clashes = clashes(self._task, list(map(self._footprint, events, outcomes))) if len(events) > 1 else [[]]
         for index, (event, outcome) in enumerate(zip(events, outcomes, strict=True)):
             fault, change = self._fault(event, instant, index, all_clashes[index]), Change()
             if isinstance(outcome, NumericError):
@@ -114,6 +116,7 @@ class TimedExecution:
                 self._fail(event.happening, fault)
                 if self._stopped:
                     return
+            # Where steps are counted, a durative one counts once.
             counts = self._task.problem.minimizes_cost or event.happening.part in ("start", "instant")
             self.changes.append(change if counts else change._replace(cost=0))
         self._check_invariants(events, self.changes[-len(events) :])
