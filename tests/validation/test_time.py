@@ -80,7 +80,7 @@ def test_an_over_all_condition_names_the_step_that_broke_it():
         ("0: dim [21]", WrongDuration(21, Comparison("<=", DURATION, 20), 20)),
         ("0: dim", WrongDuration(None, Comparison(">=", DURATION, 1), 1)),
         ("0: expose owl [1]", NumericFault(term("exposure owl"), "undefined-value")),
-        ("0: wash [1]", UnknownAction("wash", None)),
+        ("0: wash [1]", UnknownAction("wash")),
         ("dim [1]", MissingTime()),
         ("-1: dim [1]", MissingTime()),
     ],

@@ -58,9 +58,9 @@ def test_the_false_part_of_a_compound_condition_is_blamed(goal, blamed):
 @pytest.mark.parametrize(
     ("step", "fault"),
     [
-        (Step("wallk", ("hall", "study")), UnknownAction("wallk", "walk")),
+        (Step("wallk", ("hall", "study")), UnknownAction("wallk")),
         (Step("walk", ("hall",)), WrongArity(2, 1)),
-        (Step("walk", ("hall", "studdy")), UnknownObject("studdy", "study")),
+        (Step("walk", ("hall", "studdy")), UnknownObject("studdy", ("room",))),
         (Step("walk", ("hall", "desk")), WrongType("desk", 2, ("room",))),
         (Step("", text="dance"), UnreadableStep("dance")),
         (Step("walk", ("hall", "vault")), NumericFault(FunctionTerm("length", ("hall", "vault")), "undefined-value")),

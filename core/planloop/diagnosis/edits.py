@@ -130,7 +130,7 @@ def _first_slip(task: Task, validation: Validation, first: Edit) -> Slip:
         # Timed steps overlap, so the step that starts last may well be needed in the middle.
         return "step-missing" if task.temporal else "stops-early"
     old = plan[first.step - 1]
-    if isinstance(check_form(task, old, suggest=False), UnreadableStep | UnknownAction | UnknownObject):
+    if isinstance(check_form(task, old), UnreadableStep | UnknownAction | UnknownObject):
         return "name-unknown"
     if first.kind == "replace" and first.new is not None:
         if (first.new.action, first.new.args) == (old.action, old.args):

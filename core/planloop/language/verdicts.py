@@ -1,6 +1,7 @@
 """The validator's verdicts and causes as sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
 
 from planloop.language.conditions import OPPOSITE_COMPARISONS
 from planloop.language.english import on_one_line
@@ -168,15 +169,16 @@ def fault_clause(
             return unmet_listing(wording, unmet, state, limit)
         case UnreadableStep():
             return say("feedback.unreadable-step")
-        case UnknownAction(name, nearest):
-            return say("feedback.unknown-action", name=on_one_line(name, _MAX_QUOTED)) + _perhaps(wording, nearest)
+        case UnknownAction(name):
+            hint = _suggestion(wording, name, wording.task.domain.actions, str)
+            return say("feedback.unknown-action", name=on_one_line(name, _MAX_QUOTED)) + hint
         case WrongArity(expected, given):
             clause = say("feedback.wrong-arity", action=step.action, count=expected, given=given)
             form = Step(step.action, tuple(each.name for each in wording.task.domain.actions[step.action].parameters))
             return clause if state is None else say("feedback.as-in", clause=clause, form=quoted_step(wording, form))
-        case UnknownObject(name, nearest):
-            nearest = nearest and wording.object(nearest)
-            return say("feedback.unknown-object", name=on_one_line(name, _MAX_QUOTED)) + _perhaps(wording, nearest)
+        case UnknownObject(name, expected):
+            hint = _suggestion(wording, name, wording.task.objects_of(expected), wording.object)
+            return say("feedback.unknown-object", name=on_one_line(name, _MAX_QUOTED)) + hint
         case WrongType(name, position, expected):
             noun = str if wording.style == "pddl" else wording.vocabulary.kinds.of_type
             wanted = language.with_article(language.listing(map(noun, expected), "or"))
@@ -330,5 +332,7 @@ def _subject(wording: Wording, subject: Atom | FunctionTerm) -> str:
     return wording.expression(subject) if isinstance(subject, FunctionTerm) else quoted(wording, subject)
 
 
-def _perhaps(wording: Wording, nearest: str | None) -> str:
-    return wording.say("feedback.nearest", name=nearest) if nearest else ""
+def _suggestion(wording: Wording, name: str, known: Iterable[str], worded: Callable[[str], str]) -> str:
+    """Names the known name that is nearest to a misspelt one, if any is near."""
+    nearest = get_close_matches(name, list(known), n=1, cutoff=0.75)
+    return wording.say("feedback.nearest", name=worded(nearest[0])) if nearest else ""

@@ -46,7 +46,7 @@ class Evidence:
                 if plan.kind != "steps" or (kind == "fail" and not plan.steps):
                     raise InputError(f"No steps were found in {which}.")
                 for number, step in enumerate(plan, start=1):
-                    if not isinstance(check_form(task, step, suggest=False), WrongType | None):
+                    if not isinstance(check_form(task, step), WrongType | None):
                         raise InputError(
                             f"Step {number} of {which}, {step}, is no action of this task with its objects. "
                             "Correct the step, or the declarations, first."

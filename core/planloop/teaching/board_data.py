@@ -86,7 +86,7 @@ def _metric(wording: Wording, validation: Validation) -> str | None:
 
 def _refused_detail(wording: Wording, state: BoardState) -> Data | None:
     refusal = state.refusal
-    if refusal is None or check_form(wording.task, refusal.step, suggest=False):
+    if refusal is None or check_form(wording.task, refusal.step):
         return None
     return _detail(wording, "Cannot run", refusal.step, state.play.world())
 

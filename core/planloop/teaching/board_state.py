@@ -87,7 +87,7 @@ class BoardState:
         play, refusal = self.play, self.refusal
         if refusal is None:
             return Evidence.should_fail(play.taken, play.at) if play.at else None
-        if check_form(play.task, refusal.step, suggest=False):
+        if check_form(play.task, refusal.step):
             return None
         return Evidence.should_work((*play.taken, Step(refusal.step.action, refusal.step.args)), play.at + 1)
 

@@ -4,7 +4,7 @@ import heapq
 from dataclasses import replace
 
 from planloop.planning import Happening, NumericError, Plan, Step, World, bound_amount, compare, tidy
-from planloop.validation.steps import MAX_SUGGESTIONS, check_form, fault_of, is_well_formed
+from planloop.validation.steps import check_form, fault_of, is_well_formed
 from planloop.validation.verdict import Fault, MissingTime, WrongDuration
 
 _TIMED_LITERAL, _END, _START, _END_WITHOUT_DURATION = range(4)
@@ -22,9 +22,7 @@ class Schedule:
         self._world, self._task = world, world.task
         self.sequenced = bool(plan) and not plan.timed
         self.steps = list(plan)
-        self.faults: list[Fault | None] = [
-            check_form(self._task, step, suggest=index < MAX_SUGGESTIONS) for index, step in enumerate(plan)
-        ]
+        self.faults: list[Fault | None] = [check_form(self._task, step) for step in plan]
         self.unfinished = len(plan)
         self.queue = sorted(
             (literal.time, _TIMED_LITERAL, index, Happening(literal.time, None, "timed", literal))

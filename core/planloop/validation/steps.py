@@ -1,7 +1,6 @@
 """For any kind of plan: whether a step can run, which part of a false condition is to blame, and the metric."""
 
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Iterator
 from itertools import islice
 from operator import contains
 
@@ -37,8 +36,6 @@ from planloop.validation.verdict import (
     WrongType,
 )
 
-MAX_SUGGESTIONS = 50
-"""Looking for a similar name is slow, so later failures of one plan go without."""
 MAX_WITNESSES = 8
 """A universal condition can fail for thousands of objects; a few make the point."""
 
@@ -70,27 +67,23 @@ def fault_of(error: NumericError) -> NumericFault:
     return NumericFault(error.amount, error.problem)
 
 
-def check_form(task: Task, step: Step, *, suggest: bool = True) -> MalformedStep | None:
-    """Why the step is no ground action of the task, or None if it is one. `suggest` looks for a similar name."""
-    if is_well_formed(task, step):
-        return None
-    if not step.action:
-        return UnreadableStep(step.text)
+def check_form(task: Task, step: Step) -> MalformedStep | None:
+    """Why the step is no ground action of the task, or None if it is one."""
     action = task.domain.actions.get(step.action)
     if action is None:
-        return UnknownAction(step.action, _nearest(step.action, task.domain.actions) if suggest else None)
+        return UnknownAction(step.action) if step.action else UnreadableStep(step.text)
     if len(step.args) != len(action.parameters):
         return WrongArity(len(action.parameters), len(step.args))
     for position, (name, parameter) in enumerate(zip(step.args, action.parameters, strict=True), start=1):
-        fitting = task.objects_of(parameter.types)
         if name not in task.objects:
-            return UnknownObject(name, _nearest(name, fitting) if suggest else None)
-        if name not in fitting:
+            return UnknownObject(name, parameter.types)
+        if name not in task.objects_of(parameter.types):
             return WrongType(name, position, parameter.types)
     return None
 
 
 def is_well_formed(task: Task, step: Step) -> bool:
+    """Whether `check_form` would find nothing, but quicker."""
     choices = task.argument_choices.get(step.action)
     return choices is not None and len(choices) == len(step.args) and all(map(contains, choices, step.args))
 
@@ -99,10 +92,6 @@ def precondition_of(task: Task, step: Step) -> Formula:
     """The ground precondition of a well-formed step."""
     action = task.domain.actions[step.action]
     return substitute(action.precondition, action.bind(step.args))
-
-
-def _nearest(name: str, known: Iterable[str]) -> str | None:
-    return next(iter(get_close_matches(name, list(known), n=1, cutoff=0.75)), None)
 
 
 def unmet_parts(world: World, condition: Formula) -> tuple[Unmet, ...]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from planloop.planning import Change, IncreaseCost, NumericError, Plan, Task, Trace, World, tidy
 from planloop.validation.interference import simultaneous_steps
 from planloop.validation.steps import (
-    MAX_SUGGESTIONS,
     check_form,
     condition_fault,
     fault_of,
@@ -48,7 +47,7 @@ def _run_in_sequence(world: World, plan: Plan, keep_going: bool) -> tuple[list[C
     for number, step in enumerate(plan, start=1):
         fault: Fault | None = None
         if not is_well_formed(task, step):
-            fault = check_form(task, step, suggest=len(failures) < MAX_SUGGESTIONS)
+            fault = check_form(task, step)
         elif not world.allows(step):
             action = task.domain.actions[step.action]
             fault = condition_fault(world, action.precondition, action.bind(step.args))

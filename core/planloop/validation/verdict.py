@@ -42,7 +42,6 @@ class UnreadableStep:
 @dataclass(frozen=True)
 class UnknownAction:
     name: str
-    suggestion: str | None
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class WrongArity:
 @dataclass(frozen=True)
 class UnknownObject:
     name: str
-    suggestion: str | None
+    expected: tuple[str, ...]
 
 
 @dataclass(frozen=True)
