@@ -46,7 +46,7 @@ class Arm:
         return "random" if (self.planner, own) == ("random", "guided") else f"{self.planner}/{own}"
 
     @property
-    def opening(self) -> str:
+    def first_question(self) -> str:
         """A name for the arm's first question. Arms with the same one share the model's first answer."""
         changes = [(name, value) for name, value in self.changes if name not in _AFTER_THE_FIRST_ANSWER]
         return f"first-{stable_id(changes)}" if changes else "first"

@@ -34,7 +34,7 @@ class PairedJob:
 
     def call(self, arm: Arm, number: int, sample: int = 0) -> str:
         """The journal's name for a call of that round."""
-        name = f"{self.id}/{arm.opening}" if number == 1 else f"{self.id}/{arm.key}/{number}"
+        name = f"{self.id}/{arm.first_question}" if number == 1 else f"{self.id}/{arm.key}/{number}"
         return f"{name}#{sample}" if sample else name
 
     def task(self, arm: Arm, problem: BenchmarkProblem | None = None) -> Task:

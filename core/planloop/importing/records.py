@@ -121,6 +121,7 @@ def _header(lines: list[str], name: str) -> tuple[str, list[str]]:
             return separator, cells
 
     def width(cells: list[str]) -> int:
+        """How many columns the line names. It names none if a cell cannot be a heading, as a plan cannot."""
         return sum(map(bool, cells)) if all(_HEADING.fullmatch(cell) for cell in cells) else 0
 
     separator, cells = max(tried[: _LINES_ABOVE_UNKNOWN_HEADER * len(_SEPARATORS)], key=lambda each: width(each[1]))

@@ -64,8 +64,8 @@ def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Upload
             skipped.append(f"{path} is no phrasebook.")
         elif files.setdefault(path, text) != text:
             raise InputError(f"Two different files are called {path}. Add their folders as one zip.")
-    if likely := [log for log in logs.values() if _is_likely(log)]:
-        skipped += [f"{log.name} holds no problems with answers." for log in logs.values() if not _is_likely(log)]
+    if likely := [log for log in logs.values() if _holds_answers(log)]:
+        skipped += [f"{log.name} holds no problems with answers." for log in logs.values() if not _holds_answers(log)]
     if not logs:
         raise InputError(
             "\n".join(["There is no log among these files: add a PlanBench result file, JSONL or CSV.", *skipped[:20]])
@@ -80,7 +80,7 @@ def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Upload
     return Uploads(tuple(likely or logs.values()), library, tuple(skipped), tuple(notes))
 
 
-def _is_likely(log: LogFile) -> bool:
+def _holds_answers(log: LogFile) -> bool:
     """Whether it has anything like answers, as a package's manifest or a table of totals has not."""
     return bool(log.whole.entries or log.columns.guess().keys() & ANSWER_FIELDS)
 

@@ -27,7 +27,7 @@ RUN_FACETS = {
     "strategy": "strategy",
     "style": "CASE origin WHEN 'recording' THEN '' ELSE style END",
     "seed": "coalesce(CAST(seed AS TEXT), '')",
-    "outcome": "present_outcome(outcome, worker)",
+    "outcome": "CASE outcome WHEN 'running' THEN present_outcome(outcome, worker) ELSE outcome END",
     "reading": "CASE WHEN doubtful THEN 'doubtful' ELSE '' END",
     "flag": "CASE WHEN flagged THEN 'flagged' ELSE '' END",
     "tag": "coalesce(tags, '')",
