@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations, combinations_with_replacement, count, permutations
+from itertools import combinations_with_replacement, count, permutations
 from operator import is_
 from typing import NamedTuple
 
@@ -81,7 +81,8 @@ class ActionEffects:
                     self._objects[term] &= {fact.args[place] for fact in facts}
         self.dead = not all(self._objects.values())
         """Some parameter has no object in this problem, so the action can never run."""
-        self._quantified: set[str] = set()
+        # A `forall` effect may happen twice in one step. The second time, its variables have these names.
+        self._primed: dict[str, str] = {}
         serials = count()
         halves = (False, action.precondition, action.effects), (True, action.end_condition, action.end_effects)
         for at_end, condition, effects in halves:
@@ -91,12 +92,12 @@ class ActionEffects:
                     found = self.adds if isinstance(effect, Add) else self.deletes
                     found.append(FactEffect(effect.atom, given, context, at_end))
                 for variable in quantified_in(context):
-                    self._objects[variable.name] = frozenset(task.objects_of(variable.types))
-                    self._quantified.add(variable.name)
+                    primed = self._primed[variable.name] = f"{variable.name}'"
+                    self._objects[variable.name] = self._objects[primed] = frozenset(task.objects_of(variable.types))
 
     def objects(self, term: str) -> frozenset[str]:
         """Those that the term may stand for."""
-        return self._objects[term.rstrip("'")] if is_variable(term) else frozenset([term])
+        return self._objects[term] if is_variable(term) else frozenset([term])
 
     def unbalanced(self, invariant: Invariant) -> Iterator[FactEffect]:
         """The adds for which no fact of the same group is sure to be deleted, so that the group may gain one."""
@@ -116,7 +117,8 @@ class ActionEffects:
         key = invariant.key(effect.atom) or ()
         if len(key) > _MAX_KEY:
             return
-        for atom in self._consumed(effect) if effect in self.adds else (add.atom for add in self.adds):
+        partners = self._consumed(effect) if effect in self.adds else (add.atom for add in self.adds)
+        for atom in partners:
             if invariant.key(atom) is None and len(atom.args) <= len(key) + 1:
                 for places in permutations(range(len(atom.args)), len(key)):
                     if tuple(atom.args[place] for place in places) == key:
@@ -125,11 +127,9 @@ class ActionEffects:
     def too_heavy(self, invariant: Invariant) -> Iterator[FactEffect]:
         """The adds that one step may make together with another of their group. Helmert calls that "too heavy"."""
         adds = [add for add in self.adds if invariant.key(add.atom) is not None]
-        # The second add may be the same effect for other objects of a `forall`, so its variables get a prime.
-        primed = {name: f"{name}'" for name in self._quantified}
         for one, other in combinations_with_replacement(adds, 2):
             self._allowance.spend(8)
-            twin = other.atom.bound(primed)
+            twin = other.atom.bound(self._primed)
             same = self._unified(invariant.key(one.atom) or (), invariant.key(twin) or (), {})
             if same is not None and self._may_differ(invariant, one, other._replace(atom=twin), same):
                 yield one
@@ -176,11 +176,12 @@ class ActionEffects:
         if not all(map(self._is_possible, given)):
             return False
         key = invariant.key(one.atom.bound(same))
-        members = dict.fromkeys(part for part in given if isinstance(part, Atom) and invariant.key(part) == key)
-        for first, second in combinations(members, 2):
-            more = self._unified(first.args, second.args, same) if first.predicate == second.predicate else None
-            return more is not None and self._may_differ(invariant, one, other, more)
-        return True
+        members = list(dict.fromkeys(part for part in given if isinstance(part, Atom) and invariant.key(part) == key))
+        if len(members) < 2:
+            return True
+        first, second = members[:2]
+        more = self._unified(first.args, second.args, same) if first.predicate == second.predicate else None
+        return more is not None and self._may_differ(invariant, one, other, more)
 
     def _is_possible(self, condition: Formula) -> bool:
         """False for `(not (= ?x ?x))`, and for `(road ?x ?x)` where no road is a loop."""
@@ -196,10 +197,11 @@ class ActionEffects:
     def _unified(self, ours: Key, theirs: Key, same: dict[str, str]) -> dict[str, str] | None:
         """`same` maps each term to one that stands for it. Extends that to make the keys equal, if they can be."""
         for pair in zip(ours, theirs, strict=True):
+            # An object stands for a variable, never the other way round.
             kept, dropped = sorted((same.get(term, term) for term in pair), key=is_variable)
             if not self.objects(kept) & self.objects(dropped):
                 return None
-            same = {term: kept if now == dropped else now for term, now in {**same, dropped: dropped}.items()}
+            same = {term: kept if now == dropped else now for term, now in same.items()} | {dropped: kept}
         return same
 
 

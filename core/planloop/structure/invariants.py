@@ -50,7 +50,10 @@ class Invariants:
         return one != other and any(other in group for group in self.groups_of(one))
 
     def excluding(self, fact: Atom, state: Iterable[Atom]) -> tuple[Atom, ...]:
-        """The state's facts that are mutex with this one, those about its first object first."""
+        """The state's facts that are mutex with this one, the most telling first.
+
+        For (on a b), those about a come before those about b, and (on a c) before (ontable a).
+        """
         groups = self.groups_of(fact)
         if not groups:
             return ()
@@ -124,10 +127,12 @@ def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance, conservin
     for schema in structure.parts:
         for atom in schema.adds + schema.deletes:
             changers.setdefault(atom.predicate, []).append(schema.name)
+    # A predicate that a timed literal changes is in no invariant.
     for literal in task.problem.timed:
         if isinstance(literal.effect, Add | Delete):
             changers.pop(literal.effect.atom.predicate, None)
     arities = {predicate: len(task.domain.predicates[predicate]) for predicate in seeds if predicate in changers}
+    # Each argument in turn is the one that varies, and with -1 none does.
     waiting = deque(
         Invariant((FactPattern(predicate, tuple(place for place in range(arity) if place != varying), arity),))
         for predicate, arity in arities.items()
@@ -145,6 +150,7 @@ def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance, conservin
         unbalanced = [(action, add) for action in actions for add in action.unbalanced(invariant)]
         falling = [(action, delete) for action in actions for delete in action.uncompensated(invariant)]
         to_balance = unbalanced or (falling if conserving else [])
+        # An invariant must balance every effect, so it is enough to extend it for the first one that allows that.
         extensions = (list(action.extensions(invariant, effect)) for action, effect in to_balance)
         for extended in next(filter(None, extensions), []):
             if extended not in seen and all(predicate in changers for predicate in extended.predicates):
