@@ -4,6 +4,7 @@ import pytest
 
 from planloop.experiments import Batch, build_report, describe_coverage, group_tables, load_experiment
 from planloop.paths import app_folder
+from planloop.search import Reachability
 from planloop.store import Store
 from tests.support.batches import config, experiment
 from tests.support.mock_server import MockServer, Reply
@@ -74,3 +75,11 @@ def test_doubtful_readings_are_counted_apart_and_costs_set_against_the_best_know
     assert (arm.answers, arm.solved_with_doubt) == ({"doubtful": 1, "valid": 2}, 1)
     assert (arm.best_known_plans, arm.best_known_ratio) == (1, 1.5)
     assert "Correct, but read with doubt: 1 in binary." in group_tables(report.groups[0])[0].note
+
+
+def test_after_an_upgrade_a_plan_from_search_still_counts_as_the_best_known(tmp_path, monkeypatch):
+    report_on(tmp_path, ["01-two-blocks"], DETOUR, strategies=["binary"])
+    Store().database.change("UPDATE rounds SET record = json_set(record, '$.analysis.version', 'earlier')")
+    monkeypatch.setattr("planloop.experiments.report._start_of", lambda *_: Reachability(True, 1, 2))
+    (arm,) = build_report(load_experiment(tmp_path / "config.toml"), Store()).groups[0].arms
+    assert (arm.rated_plans, arm.best_known_plans, arm.best_known_ratio) == (0, 0, 2)

@@ -136,7 +136,8 @@ class _Trial:
 
     `categories` say how the rounds ended, with "doubtful" for a plan that fails but was read with doubt. `cost` is that
     of the best valid plan, and `best_known` the best that its analysis found; they mean nothing unless it is solved.
-    `distance` is the goal's from the start, where that was proved. `calls` are the model's answers, without their text.
+    `distance` is the goal's from the start, where that was proved, and `upper` the best bound on it that search found.
+    `calls` are the model's answers, without their text.
     """
 
     categories: tuple[str, ...]
@@ -146,6 +147,7 @@ class _Trial:
     cost: float
     best_known: float
     distance: float | None
+    upper: float | None
     calls: tuple[Completion, ...]
     seconds: float
     timed_out: int
@@ -164,9 +166,10 @@ class _Problem:
         self.trials, every = trials, [trial for seeds in trials.values() for trial in seeds]
         self.distance = next((trial.distance for trial in every if trial.distance is not None), None)
         self.optimum, known = None, [trial.best_known for trial in every if trial.solved()]
-        if self.distance is not None and measures_metric(task):
-            self.optimum = initial_cost(task) + self.distance
-            known.append(self.optimum)
+        if measures_metric(task):
+            bounds = (self.distance, *(trial.upper for trial in every))
+            known += (initial_cost(task) + bound for bound in bounds if bound is not None)
+            self.optimum = None if self.distance is None else initial_cost(task) + self.distance
         maximizes = task.problem.metric is not None and task.problem.metric.direction == "maximize"
         self.best = max(known, default=0.0) if maximizes else min(known, default=0.0)
 
@@ -224,6 +227,7 @@ def _trial_of(run: Run, job: PairedJob, arm: Arm) -> _Trial:
         cost=best.verdict.cost,
         best_known=best.analysis.optimality.best if best.analysis.optimality else best.verdict.cost,
         distance=next((start.lower for start in starts if start.reachable and start.exact), job.problem.length),
+        upper=min((start.upper for start in starts if start.upper is not None), default=None),
         calls=tuple(replace(call, text="", reasoning="") for call in calls),
         seconds=sum(each.seconds for each in played),
         timed_out=sum(each.analysis.timed_out for each in played),
