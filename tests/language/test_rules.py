@@ -25,9 +25,9 @@ def results(effect):
 @pytest.mark.parametrize(
     ("effect", "words"),
     [
-        ("(forall (?x - lamp) (not (lit ?x))) (lit ?l)", "for every lamp X, X is not lit, unless another"),
-        ("(lit ?l) (lit desk) (forall (?x - lamp) (when (dim) (not (lit ?x))))", "X is not lit, unless another"),
-        ("(forall (?x - room) (not (in ?l ?x))) (in ?l ?r)", "the lamp is not in X, unless another"),
+        ("(forall (?x - lamp) (not (lit ?x))) (lit ?l)", "for every lamp X other than the lamp, X is not lit"),
+        ("(lit ?l) (lit desk) (forall (?x - lamp) (when (dim) (not (lit ?x))))", "X other than the lamp and desk, if"),
+        ("(forall (?x - room) (not (in ?l ?x))) (in ?l ?r)", "for every room X other than the room, the lamp is not"),
         ("(forall (?x - lamp ?y - room) (not (in ?x ?y))) (in ?l ?r)", "X is not in Y, unless another result says"),
         ("(forall (?x - lamp) (not (lit ?x))) (when (dim) (lit ?l))", "X is not lit, unless another result says"),
         ("(forall (?x - lamp) (lit ?x)) (not (lit ?l))", "the lamp is not lit, unless another result says"),
@@ -44,6 +44,8 @@ def test_a_delete_gives_way_to_an_add(effect, words):
         "(forall (?x - lamp) (not (lit ?x))) (in ?l ?r)",
         "(when (lit ?l) (not (lit ?l))) (when (not (lit ?l)) (lit ?l))",
         "(forall (?x - lamp) (not (in ?x ?r)))",
+        "(forall (?x - lamp) (and (when (lit ?x) (not (lit ?x))) (when (not (lit ?x)) (lit ?x))))",
+        "(lit ?l) (forall (?x - lamp) (when (not (= ?x ?l)) (and (not (lit ?x)) (in ?x ?r))))",
     ],
 )
 def test_effects_that_cannot_meet_need_no_exception(effect):

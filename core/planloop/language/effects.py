@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from planloop.language.conditions import amount, clause, literal, operand, premise_clause
 from planloop.language.scope import Scope
 from planloop.planning import (
+    EQUALS,
     Add,
     And,
     Atom,
@@ -16,6 +17,7 @@ from planloop.planning import (
     Update,
     When,
     conjuncts,
+    guards_in,
     negate,
     quantified_in,
     simple_effects,
@@ -57,15 +59,32 @@ def effect_clause(scope: Scope, effect: Effect) -> str:
 def _compound(scope: Scope, effect: When | ForEach, held: Collection[Formula], whole: Sequence[Effect]) -> str:
     language = scope.language
     if isinstance(effect, When):
-        inner, held = scope, [*held, *conjuncts(effect.condition)]
-    else:
-        inner, held = scope.with_letters(effect.variables), ()
-    texts = (text for _, text in effect_clauses(inner, effect.effects, held, whole))
-    body = language.clauses(texts) or language.say("words.no-change")
-    if isinstance(effect, When):
+        body = _joined(scope, effect.effects, [*held, *conjuncts(effect.condition)], whole)
         return language.say("words.if", premise=_premise(scope, effect), conclusion=body)
+    inner, spared = scope.with_letters(effect.variables), _spared(effect, whole)
     things = language.listing(inner.introduced(effect.variables))
+    if spared:
+        others = language.listing(scope.fill("{0}", [term]) for term in spared.values())
+        things = language.say("words.other-than", thing=things, others=others)
+    body = _joined(inner, effect.effects, (), [each for each in whole if each not in spared])
     return language.say("words.every", things=things, body=body) if things else body
+
+
+def _joined(scope: Scope, effects: Sequence[Effect], held: Collection[Formula], whole: Sequence[Effect]) -> str:
+    texts = (text for _, text in effect_clauses(scope, effects, held, whole))
+    return scope.language.clauses(texts) or scope.language.say("words.no-change")
+
+
+def _spared(effect: ForEach, whole: Sequence[Effect]) -> dict[Effect, str]:
+    """The adds that make an exception to a delete for all objects, each with its object.
+
+    With `(forall (?x) (not (lit ?x)))` and `(lit ?lamp)`, it is "every lamp other than ?lamp" that goes out.
+    """
+    match effect:
+        case ForEach((x,), (Delete(deleted),) | (When(_, (Delete(deleted),)),)) if x.name in deleted.args:
+            adds = (each for each in whole if isinstance(each, Add))
+            return {add: term for add in adds for term in add.atom.args if deleted.bound({x.name: term}) == add.atom}
+    return {}
 
 
 def _premise(scope: Scope, effect: When) -> str:
@@ -84,9 +103,13 @@ def _may_be_added(deleted: Atom, held: Collection[Formula], effects: Sequence[Ef
     quantified = {variable.name for _, context in simple for variable in quantified_in(context)}
     for effect, context in simple:
         if isinstance(effect, Add) and effect.atom.predicate == deleted.predicate:
-            fits = all(a == b or {a, b} & quantified for a, b in zip(deleted.args, effect.atom.args, strict=True))
-            # A toggle adds under the opposite of the condition under which it deletes.
-            is_toggle = not quantified and any(isinstance(c, When) and negate(c.condition) in held for c in context)
-            if fits and not is_toggle:
+            pairs = list(zip(deleted.args, effect.atom.args, strict=True))
+            fits = all(a == b or {a, b} & quantified for a, b in pairs)
+            differs = any(negate(Atom(EQUALS, each)) in held for pair in pairs for each in (pair, pair[::-1]))
+            # A toggle adds the fact under the opposite of the condition under which it deletes it.
+            is_same = effect.atom == deleted and all(each.name in deleted.args for each in quantified_in(context))
+            conditions = (part for guard in guards_in(context) for part in conjuncts(guard))
+            is_toggle = is_same and any(negate(part) in held for part in conditions)
+            if fits and not is_toggle and not (differs and not quantified_in(context)):
                 return True
     return False
