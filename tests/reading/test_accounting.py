@@ -142,10 +142,11 @@ def test_a_timed_step_is_not_repeated_at_one_time():
     assert plan.doubts
 
 
-def test_a_number_in_place_of_the_template_s_article_is_a_doubt_but_one_of_its_own_words_is_not():
+def test_a_number_in_place_of_the_template_s_article_is_a_count_but_one_of_its_own_words_is_not():
     task = replace(kitchen(), phrases=Phrasebook(actions={"rinse": "pour a jug over {0}", "rest": "yawn twice"}))
     plan = read_plan(task, "1. Pour 2 jugs over a\n2. yawn twice")
-    assert (str(plan), [line.word for line in plan.reading.lines]) == ("(rinse a)\n(rest)", ["2"])
+    assert (str(plan), plan.doubts) == ("(rinse a)\n(rinse a)\n(rest)", ())
+    assert read_plan(task, "1. Pour a jug over a for 2 days").doubts
 
 
 @pytest.mark.parametrize(

@@ -45,6 +45,7 @@ An equally good plan is:
 A longer solution also exists:
 The following would be rejected by the validator:
 Don't do it like this:
+I did not choose this one:
 错误示例：
 下面这个顺序是不行的：
 我们来检查一下有没有错误：

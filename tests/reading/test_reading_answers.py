@@ -60,6 +60,10 @@ LAYOUTS = {
     "bold lines": "**Rinse red**\n\n**Pick up red**\n\n**Stack red on blue**",
     "stages before a mistake": "**Step 1:** rinse red\n\n**Step 2:** pick up red\n\n**Step 3:** stack red on blue\n\n"
     f"A common mistake is:\n{OTHER}",
+    "spelt out": "1. rinse red\n2. Stack red on blue: pick up red, then stack it on blue",
+    "both notations": "1. rinse red → (rinse a)\n2. pick up red → (pick-up a)\n3. stack red on blue → (stack a b)",
+    "again on one line": f"{CODE}\n\nIn short: rinse(a) → pick-up(a) → stack(a, b)",
+    "reasoning first": f"Reasoning:\n1. pick up red\n2. stack red on blue\n\nPlan:\n{LIST}",
     "keywords": "rinse(dish=a)\npick_up(dish=a)\nstack(onto=b, d=a)",
 }
 

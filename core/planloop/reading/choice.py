@@ -12,7 +12,7 @@ from functools import cached_property
 from planloop.planning import Span, Standing
 from planloop.reading import cues
 from planloop.reading.document import Section
-from planloop.reading.introductions import Gap
+from planloop.reading.introductions import Gap, cue_of
 from planloop.reading.lexicon import WrittenStep
 from planloop.reading.listings import Answer, Entry
 from planloop.reading.outline import PLAN_HEADING
@@ -22,6 +22,8 @@ SCORES = {
     "marked": 30,  # It stands between the plan markers.
     "final": 3,
     "draft": -1,
+    "working": -1,  # It is called reasoning, an outline or the like.
+    "unannounced": -1,  # It follows another list, and is introduced as something other than a plan.
     "alternative": -2,
     "check": -3,
     "after-end": -4,
@@ -115,6 +117,8 @@ class Candidate:
             return is_later and is_announced  # Only the block counts, but a plan that follows it is worth a word.
         if is_later and (is_announced or not self.traits & {"prose", "unsound", "draft", "after-end"}):
             return "check" not in self.traits or not chosen.known >= self.known
+        if "working" in self.traits and "plan" in chosen.traits:
+            return False
         shares_block = "marked" in self.traits and self.section is chosen.section and "prose" not in self.traits
         return is_option or shares_block or self.score > chosen.score - _CLEAR_LEAD
 
@@ -184,8 +188,8 @@ def _traits(first: Entry, gap: Gap, before: Candidate | None) -> set[str]:
         traits = {"marked", *(traits & {"counterexample", "supposition"} if is_new_section else traits)}
     if before is None:
         return traits
-    if traits & {"check", "alternative"}:
-        is_revision = gap.rejects
+    if traits & {"check", "alternative", "working"}:
+        is_revision = gap.rejects or ("check" not in traits and cues.find("prose.revision", gap.words) is not None)
     else:
         is_announced = traits or gap.leads_to_list or cues.find("prose.revision", gap.words)
         is_revision = bool(is_announced) and not traits & ASIDES and gap.revises
@@ -193,6 +197,8 @@ def _traits(first: Entry, gap: Gap, before: Candidate | None) -> set[str]:
         traits.add("revision")
     elif is_new_section and before.section.closed_by == "end" and not traits & {"marked", "final"}:
         traits.add("after-end")
+    elif not traits and gap.announces_something:
+        traits.add("unannounced")
     return traits
 
 
@@ -202,7 +208,7 @@ def _extend(candidate: Candidate, listing: list[Entry], gap: Gap) -> bool:
     number, reached = first.number or 0, last.number or 0
     if first.section is not last.section or gap.cue in ("counterexample", "supposition", "options", "alternative"):
         return False
-    starts_again = len(listing) > 1 and [e.read.steps for e in listing[:2]] == [e.read.steps for e in entries[:2]]
+    starts_again = len(_opening(listing)) > 1 and _opening(listing) == _opening(entries)
     # Lines without a number of their own share that of their title.
     is_numbered_on = 0 < reached < number or (0 < reached == number and first.line.number is None)
     if is_numbered_on and (first.line.number == number or not starts_again):
@@ -223,6 +229,11 @@ def _extend(candidate: Candidate, listing: list[Entry], gap: Gap) -> bool:
     return True
 
 
+def _opening(entries: list[Entry]) -> list[WrittenStep]:
+    """The first two steps, which may be on one line."""
+    return [step for entry in entries[:2] for step in entry.read.steps[:2]][:2]
+
+
 def _is_next_part(last: Entry, listing: list[Entry], gap: Gap, starts_again: bool) -> bool:
     """Whether a listing that is not numbered on from the `last` entry is still a further part of the same plan."""
     first, is_marked = listing[0], last.section.opened_by == "start"
@@ -233,10 +244,11 @@ def _is_next_part(last: Entry, listing: list[Entry], gap: Gap, starts_again: boo
         return False
     touches = "\n\n" not in gap.text.replace(" ", "") and not gap.leads_to_list
     if first.line.kind == "plain" and len(listing) == 1:  # Steps that come one at a time may have checks between them.
-        return not (gap.rejects or cues.find("prose.revision", gap.words))
+        label = gap.text.rpartition("\n")[2]  # As in "Key insight: unstack C first".
+        return not (gap.rejects or cues.find("prose.revision", gap.words) or cue_of(label) == "check")
     if first.line.kind == "plain" and touches:
         return is_marked or not gap.revises
-    if gap.revises or gap.cue == "check":
+    if gap.revises or gap.cue in ("check", "working"):
         return False
     changes_actor = bool(last.actor and first.actor and last.actor != first.actor)
     return is_named_part or changes_actor or (gap.cue != "plan" and (first.number is None or gap.carries_on))

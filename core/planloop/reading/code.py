@@ -11,7 +11,7 @@ from planloop.reading.tokens import Clause, Tokens
 from planloop.reading.words import is_han, key_of, words_of
 
 _BRACKETED = re.compile(r"[(\[]\s*+(?::action\s++)?+([^\W\d][\w-]*+)((?:[\s,][^()\[\]]{0,2000}+)?+)[)\]]")
-_CALL = re.compile(r"([^\W\d][\w-]{0,200}+)[*`]*+\(([^()]{0,2000}+)\)")
+_CALL = re.compile(r"(?:([^\W\d][\w-]{0,200}+)\.)?+([^\W\d][\w-]{0,200}+)[*`]*+\(([^()]{0,2000}+)\)")
 _KEYWORD = re.compile(r"\s*+(?:\??([\w-]++)\s*+[=:])?\s*+(.*)", re.DOTALL)
 _DECORATION = " \t*`\"'“”‘"
 _NOT_ARGUMENTS = frozenset(cues.PREPOSITIONS) | cues.ARTICLES | cues.BREAKS | {"up", "down", "now"}
@@ -22,7 +22,7 @@ def code_at(line: Tokens, place: int) -> Clause | None:
     start, end = line.tokens[place].start, line.tokens[-1].end
     if line.word(place) in ("(", "["):
         step = _bracketed(line.lexicon, line.text, start, end)
-    elif line.word(place + 1) == "(" or is_han(line.word(place)):
+    elif line.is_call(place) or is_han(line.word(place)):
         step = _call(line.lexicon, line.text, start, end)
     else:
         return None
@@ -93,14 +93,18 @@ def _call(lexicon: Lexicon, text: str, start: int, end: int) -> WrittenStep | No
     found = _CALL.match(text, start, end)
     if found is None:
         return None
-    given = [each.groups("") for arg in split_arguments(lexicon, found[2]) if (each := _KEYWORD.match(arg))]
+    receiver, name, inside = found.groups("")
+    written = split_arguments(lexicon, inside)
+    if object_named(lexicon, receiver) in lexicon.objects:  # As in "van1.drive(mill, port)".
+        written.insert(0, receiver)
+    given = [each.groups("") for arg in written if (each := _KEYWORD.match(arg))]
     labels, args = [label for label, _ in given], [arg for _, arg in given]
-    form = lexicon.actions.get(action_named(lexicon, found[1]))
+    form = lexicon.actions.get(action_named(lexicon, name))
     if form and len(args) == form.arity and not are_variables(lexicon, form.name, labels):
         labels = [_parameter_for(form, label, own) for label, own in zip(labels, form.variables, strict=True)]
         if not are_variables(lexicon, form.name, labels):
             return None
-    step = code_step(lexicon, found[1], args, found.span(), labels)
+    step = code_step(lexicon, name, args, found.span(), labels)
     return step if _is_code(lexicon, step) else None
 
 

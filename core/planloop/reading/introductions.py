@@ -6,8 +6,9 @@ from functools import cached_property, lru_cache
 
 from planloop.planning import PlanKind
 from planloop.reading import cues
+from planloop.reading.words import words_of
 
-_KINDS = ("counterexample", "supposition", "options", "state", "check", "alternative", "final", "draft", "plan")
+_KINDS = words_of("counterexample supposition options state check alternative final draft plan working")
 """What a list may be called. The words for each are under [introductions] in the files of cues."""
 
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|\.(?=[A-Za-z\d]))++[.!?;]?+")
@@ -20,6 +21,7 @@ _NEAR = 2000
 
 _LONGEST_SENTENCE = 600
 _LONGEST_INTRODUCTION = 160
+_LONGEST_LEAD_IN = 4
 
 
 class Gap:
@@ -39,7 +41,7 @@ class Gap:
     def cue(self) -> str | None:
         """What the next list is called: by the last sentence, or else by those before it, or by a title above."""
         cue = cue_of(self._last)
-        if cue not in (None, "plan"):
+        if cue not in (None, "plan", "working"):
             return cue
         is_open = cue is None and not cues.find("prose.revision", self._lines[-1])
         for said in map(cue_of, reversed(self._earlier)):
@@ -47,7 +49,7 @@ class Gap:
                 return said
         for line in reversed(self._lines):
             if _TITLE.match(line) and (said := cue_of(line.replace("*", ""))):
-                return cue if said in ("state", "options") else said
+                return cue if said in ("state", "options") or (cue and said == "working") else said
             if cues.find("prose.revision", line):  # Second thoughts put the title above them out of date.
                 break
         return cue
@@ -73,6 +75,11 @@ class Gap:
     @property
     def leads_to_list(self) -> bool:
         return self.words.rstrip("* ").endswith(":")
+
+    @property
+    def announces_something(self) -> bool:
+        """The words lead to the list, and say more than "So:" or "We get:"."""
+        return self.leads_to_list and len(words_of(self.words)) > _LONGEST_LEAD_IN
 
     @property
     def carries_on(self) -> bool:
@@ -121,8 +128,8 @@ def claim_in(text: str) -> PlanKind | None:
     """ "impossible" if the text says that there is no plan, and "steps" if it says that the empty plan will do."""
     if claims_no_plan(text):
         return "impossible"
-    is_empty = any(not cues.find("claims.partly", each) for each in _asserted("claims.no-steps", text))
-    return "steps" if is_empty else None
+    said = (each for each in _sentences(text) if cues.find("claims.no-steps", each))
+    return "steps" if any("?" not in each and not cues.find("claims.partly", each) for each in said) else None
 
 
 def gives_up(text: str) -> bool:

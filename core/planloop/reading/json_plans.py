@@ -96,9 +96,8 @@ def _step_fields(lexicon: Lexicon, text: str, value: Value) -> list[Field]:
     There are none if the value is no single step: if it has a list for each actor, say, or a key for each step.
     """
     # In an array of a timed plan, the first two numbers are the start and the duration.
-    times = [each for each in value.members if lexicon.temporal and not each.key and re.fullmatch(NUMBER, each.text)][
-        :2
-    ]
+    numbers = [each for each in value.members if not each.key and re.fullmatch(NUMBER, each.text)]
+    times = numbers[:2] if lexicon.temporal else []
     if len(value.members) == len(times):
         return []
     first, *rest = (each for each in value.members if each not in times)

@@ -83,7 +83,7 @@ def _read(lexicon: Lexicon, text: str, given: tuple[Mention, ...]) -> Instructio
     # It is not plain which of several times goes with which step, or which of two starts is meant.
     if times[1:] and (read.steps[1:] or len(times) > len(timing) + text.lstrip()[0].isdigit()):
         read = read.doubting("guessed")
-    return _repeated(read, line, [each[0] for each in counts])
+    return _repeated(read, line, [each[0] for each in counts]) if counts else _uncounted(read, line)
 
 
 def _is_free(line: Tokens, span: Span) -> bool:
@@ -96,16 +96,33 @@ def _is_free(line: Tokens, span: Span) -> bool:
 
 
 def _repeated(read: Instruction, line: Tokens, counts: list[str]) -> Instruction:
-    """A count such as "x3" repeats its step if the line says nothing more. Any other talk of repeating is a doubt."""
-    rest = f"{line.text[: read.steps[0].span[0]]} {line.text[read.steps[-1].span[1] :]}"
-    if not counts:
-        return read.doubting("count") if cues.find("counts.repetition", rest) else read
-    numeral = re.sub(r"^[x×] ?| ?(?:times|[x×次遍])$", "", counts[0].lower())
-    number = int(numeral) if numeral.isdecimal() else cues.CARDINALS.get(numeral, 0)
-    is_plain = cues.COUNT_PADDING.issuperset(words_of(rest)) and len(counts) == len(read.steps) == 1
-    if is_plain and 0 < number <= _MOST_REPEATS and not line.lexicon.temporal:
+    """A count such as "x3" repeats its step if the line says nothing more. Otherwise it is a doubt."""
+    if len(counts) > 1 or not cues.COUNT_PADDING.issuperset(words_of(_around_steps(read, line))):
+        return read.doubting("count")
+    return _times(read, line, re.sub(r"^[x×] ?| ?(?:times|[x×次遍])$", "", counts[0].lower()))
+
+
+def _uncounted(read: Instruction, line: Tokens) -> Instruction:
+    """Talk of repeating is a doubt. But where the template is "buy a sack", "buy 2 sacks" is that step twice."""
+    if cues.find("counts.repetition", _around_steps(read, line)):
+        return read.doubting("count")
+    if read.doubts and (form := line.lexicon.actions.get(read.steps[0].action)):
+        for word, noun in pairwise(words_of(line.text[slice(*read.steps[0].span)])):
+            if read.doubts == (("unused", word),) and f" a {noun.removesuffix('s')} " in f"{form.template} ":
+                return _times(read._replace(doubts=()), line, word)
+    return read
+
+
+def _times(read: Instruction, line: Tokens, numeral: str) -> Instruction:
+    """The line's one step, that many times. Timed steps are not repeated, as each needs a start of its own."""
+    number = int(numeral) if numeral.isdecimal() and len(numeral) < 5 else cues.CARDINALS.get(numeral, 0)
+    if len(read.steps) == 1 and 0 < number <= _MOST_REPEATS and not line.lexicon.temporal:
         return read._replace(steps=read.steps * number)
     return read.doubting("count")
+
+
+def _around_steps(read: Instruction, line: Tokens) -> str:
+    return f"{line.text[: read.steps[0].span[0]]} {line.text[read.steps[-1].span[1] :]}"
 
 
 # Cutting a line into clauses
@@ -115,28 +132,31 @@ def _clauses(line: Tokens, given: tuple[Mention, ...]) -> Iterator[Clause]:
     place = 0
     joiners: list[str] = []
     it: Args = ()  # The objects of the last step, for which a pronoun may stand.
+    subject = ""
     while place < len(line):
         clause = (code_at(line, place) or template_at(line, place)) if line.may_begin_step(place) else None
         if not clause and (width := line.break_at(place)):
             joiners.append("".join(map(line.word, range(place, place + width))))
             place += width
             continue
-        clause = clause or _clause_in_words(line, place, given, it)
+        clause = clause or _clause_in_words(line, place, given, it, subject)
         yield clause._replace(joiners=tuple(joiners))
-        place, joiners, it = clause.end, [], clause.step.args if clause.step and clause.is_step else it
+        place, joiners = clause.end, []
+        if clause.step and clause.is_step:
+            it, subject = clause.step.args, clause.subject or subject
 
 
-def _clause_in_words(line: Tokens, start: int, given: tuple[Mention, ...], it: Args) -> Clause:
+def _clause_in_words(line: Tokens, start: int, given: tuple[Mention, ...], it: Args, subject: str) -> Clause:
     """A step with the words that open it ("Then, at the port, the van unloads…"); or else words up to the next step."""
     place, role, failed = start, "", None
     fronted: tuple[Mention, ...] = ()
     while place < min(len(line), start + _LONGEST_OPENING):
         word = line.word(place)
-        # In "van1 loads A and drives to B", the subject of the line is also that of its second verb.
-        subject = line.name_at(0) if it and word.endswith("s") else None
-        outside = [given + fronted, (Mention(subject.object, fronted=True), *fronted) if subject else given, given]
-        if found := _step_at(line, place, outside, it):
-            clause = found._replace(start=start, voice=_voice(line, start, place, it))
+        # In "van1 loads A and drives to B", the subject of the first verb is also that of the second.
+        carried = (Mention(subject, fronted=True),) if subject and word.endswith("s") else ()
+        if found := _step_at(line, place, [given + fronted, given + carried + fronted, given], it):
+            voice = _voice(line, start, place, it)
+            clause = found._replace(start=start, voice=voice, subject=fronted[-1].object if fronted else "")
             if clause.is_step:
                 return clause
             failed = failed or clause
@@ -193,33 +213,58 @@ def _instruction(line: Tokens, clauses: list[Clause]) -> Instruction:
         if opens_line or not mentions:
             unread = (WrittenStep("", (), line.span(0, len(line))),) if commands else ()
             return Instruction(unread, "order" if opens_line else "talk", mentioned=_steps(line, mentions))
-        orders, mentions = [clause._replace(voice="mention") for clause in mentions], []
-    first, last = orders[0], orders[-1]
+        orders, mentions, others = [clause._replace(voice="mention") for clause in mentions], [], []
+    voice = "talk" if orders[0].voice == "order" and _comes_late(line, orders[0]) else orders[0].voice
+    listed, doubts = _among_steps(line, clauses, orders, others)
+    explained = [each for each in mentions if each.voice == "order"]
+    if _spells_out(line, explained, orders):
+        orders, mentions = explained, [each for each in mentions if each.voice != "order"]
+    orders = sorted([*orders, *listed], key=lambda clause: clause.start)
+    doubts += [("unused", word) for word in _left_over(line, clauses, orders)]
+    if any(token.text in cues.HEDGES for token in line.tokens) or any(each.guessed for each in orders):
+        doubts.append(("guessed", ""))
+    # What a pronoun stands for in a comment is not sure enough to cast doubt on the plan.
+    mentions = [each for each in mentions if not line.has_pronoun(each.start, each.end)]
+    return Instruction(_steps(line, orders), voice, tuple(doubts), _steps(line, mentions))
+
+
+def _comes_late(line: Tokens, first: Clause) -> bool:
+    """Whether more than a short label, such as "Action:", stands before the first step."""
+    is_labelled = first.start <= _LONGEST_LABEL and not first.follows(cues.JOINERS)
+    return not is_labelled and any(token.text.isalpha() for token in line.tokens[1 : first.start - 1])
+
+
+def _among_steps(
+    line: Tokens, clauses: list[Clause], orders: list[Clause], others: list[Clause]
+) -> tuple[list[Clause], list[tuple[LineDoubt, str]]]:
+    """Those of the `others` that are listed with the steps but cannot be read, and the doubts about the rest."""
+    first, last, following = orders[0], orders[-1], dict(pairwise(clauses))
+    listed: list[Clause] = []
     doubts: list[tuple[LineDoubt, str]] = []
-    following = dict(pairwise(clauses))
-    for clause in others if first.voice != "mention" else []:
+    for clause in others:
+        if clause.start < last.start and following[clause].follows(_EXPLAINING):
+            continue  # It is the next step's label, as in "Fetch the crate: (load crate1 van1)".
         names = line.names_and_words(clause.start, clause.end)[0]
         link = following[clause] if clause.start < first.start else clause
         has_object = clause.step or names or line.has_pronoun(clause.start, clause.end)
-        if clause.start < last.start and following[clause].follows(_EXPLAINING):
-            continue  # It is the next step's label, as in "Fetch the crate: (load crate1 van1)".
         is_command = clause.step or line.is_command(clause.start, clause.end)
         if is_command and link.follows(_LISTING) and (has_object or clause.follows(["then"])):
-            orders.append(clause)  # It is listed with the steps, but cannot be read.
+            listed.append(clause)
         elif (is_command and names) or first.start < clause.start < last.start:
             doubts.append(("passed-over", ""))
-    steps = _steps(line, sorted(orders, key=lambda clause: clause.start))
-    doubts += [("unused", word) for word in _left_over(line, clauses, orders)]
-    is_hedged = any(token.text in cues.HEDGES for token in line.tokens)
-    if is_hedged or any(each.guessed for each in orders):
-        doubts.append(("guessed", ""))
-    # More than a short label, such as "Action:", before the first step makes it talk.
-    is_labelled = first.start <= _LONGEST_LABEL and not first.follows(cues.JOINERS)
-    is_late = not is_labelled and any(token.text.isalpha() for token in line.tokens[1 : first.start - 1])
-    voice = "talk" if is_late and first.voice == "order" else first.voice
-    # What a pronoun stands for in a comment is not sure enough to cast doubt on the plan.
-    mentions = [each for each in mentions if not line.has_pronoun(each.start, each.end)]
-    return Instruction(steps, voice, tuple(doubts), _steps(line, mentions))
+    return listed, doubts
+
+
+def _spells_out(line: Tokens, explanation: list[Clause], orders: list[Clause]) -> bool:
+    """Whether the real steps are in the explanation, as in "Stack A on B: pick up A, then stack it on B".
+
+    They are also there after a schema, as in "(stack ?x ?y): (stack a b)", and after an action that the task lacks.
+    """
+    steps, spelt = _steps(line, orders), _steps(line, explanation)
+    if len(spelt) > len(steps) and {*steps} <= {*spelt}:
+        return True
+    is_schema = all(each.in_code and each.guessed for each in orders)
+    return bool(spelt) and (is_schema or not any(step.action in line.lexicon.actions for step in steps))
 
 
 def _sorted(line: Tokens, clauses: list[Clause]) -> tuple[list[Clause], list[Clause], list[Clause]]:
@@ -252,7 +297,10 @@ def _sorted(line: Tokens, clauses: list[Clause]) -> tuple[list[Clause], list[Cla
             continue
         if clause.is_step:
             sentence_has_step |= clause.voice == "order" or not in_reason
-            (mentions if in_reason or explaining or clause.voice == "mention" else orders).append(clause)
+            if in_reason or clause.voice == "mention":
+                mentions.append(clause._replace(voice="mention"))
+            else:
+                (mentions if explaining else orders).append(clause)
         elif not (in_reason or explaining) and (clause.step or not line.describes(clause.start, clause.end)):
             others.append(clause)
     return orders, mentions, others
@@ -260,6 +308,8 @@ def _sorted(line: Tokens, clauses: list[Clause]) -> tuple[list[Clause], list[Cla
 
 def _explains(line: Tokens, step: Clause, clause: Clause) -> bool:
     """Whether the clause explains the step before it: after a colon, in brackets, or by saying it in another way."""
+    if clause.follows(["->", "→"]) and step.in_code != clause.in_code and step.step == clause.step:
+        return True  # As in "stack A on B → (stack a b)".
     if clause.follows(cues.JOINERS):
         return False
     if clause.follows(".") and _steps(line, [step]) == _steps(line, [clause]):

@@ -127,15 +127,18 @@ def _mentions_and_words(line: Tokens, start: int, end: int, it: str | None) -> t
 def _best_fit(lexicon: Lexicon, forms: list[ActionForm], mentions: list[Mention], words: list[str]) -> _Fit | None:
     """The one action that fits best, if there is one. The first of the `words` is the verb."""
     telling = {word for form in forms for word in form.verb if word in words[1:] and word not in cues.PREPOSITIONS}
-    fits = [fit for form in forms if (fit := _fit(lexicon, form, mentions, words, telling - form.words))]
+    fits = [fit for form in forms if (fit := _fit(lexicon, form, mentions, words, telling))]
     fits.sort(key=lambda fit: fit.rank)
     return None if not fits or (fits[1:] and fits[1].rank == fits[0].rank) else fits[0]
 
 
 def _fit(
-    lexicon: Lexicon, form: ActionForm, mentions: list[Mention], words: list[str], foreign: set[str]
+    lexicon: Lexicon, form: ActionForm, mentions: list[Mention], words: list[str], telling: set[str]
 ) -> _Fit | None:
-    """`foreign` are the words that point to another action, as "rock" points from "sample-soil" to "sample-rock"."""
+    """The `telling` words are part of some action's verb, as "rock" is of "sample-rock" and not of "sample-soil"."""
+    # A Chinese verb may pair two characters of one sense, as 叠放 does.
+    similar = {other for word in form.verb if is_han(word) for other in cues.SIMILAR_VERBS.get(word, ())}
+    foreign = telling - form.words - (similar if form.verb & telling else set())
     omitted, missing = form.arity - len(mentions), form.verb - {*words}
     unknown = {*words} - form.words - _FUNCTION_WORDS - {*words[:1]}
     is_opposite = any(cues.OPPOSITES.get(word) in {*words} - form.words for word in missing)

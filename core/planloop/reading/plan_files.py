@@ -38,7 +38,8 @@ def read_plan_file(task: Task, text: str, clean: str) -> Plan | None:
     if steps is None or (fences and not all(map(lexicon_of(task).is_sound, steps))):
         return None
     unknown = [step for step in steps if step.action not in task.domain.actions]
-    if any(cues.find("counts.count", clean[slice(*step.span)]) for step in unknown):  # As in "(fill east) (twice)".
+    # Brackets may also hold a count or an interval, as in "(fill east) (twice)" and "(fill east) (0-10)".
+    if any(step.action[0].isdigit() or cues.find("counts.count", clean[slice(*step.span)]) for step in unknown):
         return None
     if len(unknown) == len(steps) and (kind := claim_in(clean)):  # As in "(no plan exists)".
         return Plan(kind=kind)

@@ -30,7 +30,8 @@ class Name(NamedTuple):
 class Clause(NamedTuple):
     """The tokens from `start` to `end`. It has a `step` if it has a known verb, though that step may have no action.
 
-    The step is `guessed` if its words could also mean another. `joiners` are the marks and small words before it.
+    The step is `guessed` if its words could also mean another. `joiners` are the marks and small words before it, and
+    the `subject` is the last object that was named before a verb of the line.
     """
 
     start: int
@@ -40,6 +41,7 @@ class Clause(NamedTuple):
     in_code: bool = False
     voice: Voice = "order"
     joiners: tuple[str, ...] = ()
+    subject: str = ""
 
     @property
     def is_step(self) -> bool:
@@ -75,9 +77,13 @@ class Tokens:
     def may_begin_step(self, place: int) -> bool:
         """A quick test: a verb or a bracket stands here, or a template may begin with anything."""
         word, lexicon = self._words[place], self.lexicon
-        is_code = word in "([" or self._words[place + 1] == "("
+        is_code = word in "([" or self.is_call(place)
         is_verb = extend_key("", word) in lexicon.signs or word in lexicon.templates.following
         return is_code or is_verb or lexicon.has_free_order
+
+    def is_call(self, place: int) -> bool:
+        """Whether `drive(` or `van1.drive(` begins here."""
+        return self._words[place + 1] == "(" or (self._words[place + 1], self._words[place + 3]) == (".", "(")
 
     def name_at(self, place: int) -> Name | None:
         """The object with the longest name that begins here."""
