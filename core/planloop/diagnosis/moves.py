@@ -86,11 +86,11 @@ class MoveSearch:
 
     def _search(self, order: Sequence[int], moves: tuple[Edit, ...]) -> None:
         self._budget.check(100 + 20 * len(order))
-        steps = [self._plan[number - 1] for number in order[:-1]]
+        simulator = self._simulate([self._plan[number - 1] for number in order[:-1]], self._budget)
         if moves:
-            self._edit_in_place(steps, order, moves)
+            self._edit_in_place(simulator, order, moves)
         if len(moves) < self._most:
-            for each in self._worth_trying(self._simulate(steps, self._budget), self._most - len(moves)):
+            for each in self._worth_trying(simulator, self._most - len(moves)):
                 if len(moves) < self._most:
                     self._search(each.applied(order), (*moves, each.edit(order)))
 
@@ -104,11 +104,12 @@ class MoveSearch:
         self._complete = False
         return [each for each in found[:_PROMISING] if each.flaws < simulator.flaws(0, simulator.initial)]
 
-    def _edit_in_place(self, steps: Sequence[Step], order: Sequence[int], moves: tuple[Edit, ...]) -> None:
+    def _edit_in_place(self, simulator: Simulator, order: Sequence[int], moves: tuple[Edit, ...]) -> None:
         """Looks for the insertions, removals and replacements that make the reordered steps valid."""
         allowed = self._most - len(moves)
-        search = EditSearch(self._simulate(steps, self._budget), allowed)
+        search = EditSearch(simulator, allowed)
         finished = search.run(self._budget.share(0.4))
+        simulator.budget = self._budget
         self._complete &= finished and search.fewest >= (allowed + 1 if search.best is None else len(search.best))
         if search.best is None:
             return
@@ -116,7 +117,7 @@ class MoveSearch:
         edits = tuple(sorted([*moves, *renumbered], key=lambda edit: edit.start))
         # An edit names steps by their numbers in the given plan, which cannot describe a run that was reordered.
         within_plan = all(edit.changed.stop <= len(order) for edit in edits)
-        if within_plan and edited(self._plan, edits) == edited(steps, search.best):
+        if within_plan and edited(self._plan, edits) == edited(simulator.plan, search.best):
             self.best, self._most = edits, len(edits) - 1
         else:
             self._complete = False
