@@ -1,21 +1,21 @@
-"""Repairs of a timed plan: one or two edits, or new times for several steps."""
+"""Repairs of a timed plan: a search over edited plans, each of which the validator judges."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from heapq import heappop, heappush
 from typing import NamedTuple
 
 from planloop.diagnosis.edits import repair_by, replacement
 from planloop.diagnosis.records import Edit, Repair
-from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, likely_retimings, single_edits
+from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, single_edits
 from planloop.grounding.budget import Budget, OutOfTimeError
-from planloop.planning import Plan, Task
+from planloop.planning import Plan, Step, Task
 from planloop.validation import Validation, validate
 
 _DURATIONS_TRIED = 12
-_RETIMINGS_PER_STEP = 3
-_FIRST_EDITS, _LIKELY_SECOND_EDITS = 16, 80
+_FLAW, _EDIT = 60, 50
+"""A draft with one more flaw, or edit, than another gets its turn once that one has had so many edits tried."""
 
 
 class _Draft(NamedTuple):
@@ -23,6 +23,7 @@ class _Draft(NamedTuple):
 
     validation: Validation
     numbers: tuple[int, ...]
+    edits: int = 0
 
 
 def repair_schedule(task: Task, validation: Validation, budget: Budget) -> Repair | None:
@@ -30,19 +31,51 @@ def repair_schedule(task: Task, validation: Validation, budget: Budget) -> Repai
     if not validation.plan.steps:
         return None
     given = _as_given(task, validation)
-    mended = (
-        _by_one_edit(task, given, budget.share(0.6))
-        or _by_two_edits(task, given, budget.share(0.7))
-        or _by_retiming(task, given, budget)
-    )
-    return mended and _repair(given.validation.plan, mended)
+    promising = []
+    for trial in _trials(task, given, budget.share(0.6)):
+        if trial.validation.valid:
+            return _repair(given, trial)
+        if _gets_past(given, trial):
+            promising.append(trial)
+    mended = _with_more_edits(task, promising, budget)
+    return mended and _repair(given, mended)
 
 
 def schedule_mends(task: Task, validation: Validation, budget: Budget) -> Iterator[Repair]:
     """Plans that a single edit gets past the failure, and that have fewer flaws, the best first."""
     given = _as_given(task, validation)
-    drafts = _first_edits(task, given, budget.share(0.9))
-    return (_repair(given.validation.plan, draft) for draft in drafts if _flaws(task, draft) < _flaws(task, given))
+    drafts = [trial for trial in _trials(task, given, budget.share(0.4)) if _gets_past(given, trial)]
+    ranked = sorted((_flaws(task, draft, budget), place) for place, draft in enumerate(drafts))
+    before = _flaws(task, given, budget)
+    return (_repair(given, drafts[place]) for flaws, place in ranked if flaws < before)
+
+
+def _with_more_edits(task: Task, drafts: list[_Draft], budget: Budget) -> _Draft | None:
+    """Best-first search, which tries one more edit on the most promising draft at each turn.
+
+    So it can follow a delay down the plan, past one failure after another. It then goes on for fewer edits.
+    """
+    queue: list[tuple[int, int, _Draft, Iterator[_Draft]]] = []
+    seen: set[tuple[Step, ...]] = set()
+    best = None
+
+    def add(draft: _Draft) -> None:
+        if draft.validation.plan.steps not in seen and not budget.spent():
+            seen.add(draft.validation.plan.steps)
+            score = _FLAW * _flaws(task, draft, budget) + _EDIT * draft.edits
+            heappush(queue, (score, len(seen), draft, _trials(task, draft, budget)))
+
+    for draft in drafts:
+        add(draft)
+    while queue and not budget.spent():
+        score, arrival, draft, trials = heappop(queue)
+        if (best is None or draft.edits + 1 < best.edits) and (trial := next(trials, None)):
+            heappush(queue, (score + 1, arrival, draft, trials))
+            if trial.validation.valid:
+                best = trial
+            elif _gets_past(draft, trial):
+                add(trial)
+    return best
 
 
 def _as_given(task: Task, validation: Validation) -> _Draft:
@@ -53,9 +86,9 @@ def _as_given(task: Task, validation: Validation) -> _Draft:
     return _Draft(validation, tuple(range(1, len(validation.plan) + 1)))
 
 
-def _repair(given: Plan, draft: _Draft) -> Repair:
+def _repair(original: _Draft, draft: _Draft) -> Repair:
     """The edits that lead from the given plan to the draft."""
-    edits, last = [], 0
+    given, edits, last = original.validation.plan, [], 0
     for number, stated, run in zip(draft.numbers, draft.validation.plan, draft.validation.schedule, strict=True):
         last = number or last
         if number == 0:
@@ -67,50 +100,11 @@ def _repair(given: Plan, draft: _Draft) -> Repair:
     return replace(repair_by(given.steps, edits), steps=draft.validation.schedule.steps)
 
 
-def _by_one_edit(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
-    trials = _trials(task, draft, single_edits(task, draft.validation, budget), budget)
-    return next((trial for trial in trials if trial.validation.valid), None)
-
-
-def _by_two_edits(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
-    """Each promising first edit gets a few second ones, and only then do the best get all the others."""
-    firsts = _first_edits(task, draft, budget.share(0.3))
-    for first in firsts[:_FIRST_EDITS]:
-        seconds = islice(single_edits(task, first.validation, budget), _LIKELY_SECOND_EDITS)
-        if found := next((each for each in _trials(task, first, seconds, budget) if each.validation.valid), None):
-            return found
-    return next(filter(None, (_by_one_edit(task, first, budget.share(0.5)) for first in firsts[:_FIRST_EDITS])), None)
-
-
-def _first_edits(task: Task, draft: _Draft, budget: Budget) -> list[_Draft]:
-    """The draft after each edit that gets it past its failure, those with the fewest flaws first."""
-    trials = _trials(task, draft, single_edits(task, draft.validation, budget), budget.share(0.7))
-    passing = [trial for trial in trials if _gets_past(draft, trial)]
-    budget.charge(len(passing) * STEP_WORK * len(draft.numbers))
-    return sorted(passing, key=lambda trial: _flaws(task, trial))
-
-
-def _flaws(task: Task, draft: _Draft) -> int:
+def _flaws(task: Task, draft: _Draft, budget: Budget) -> int:
     """The failures and unmet goals, if every step takes effect all the same."""
+    budget.charge(STEP_WORK * len(draft.numbers))
     whole = validate(task, draft.validation.plan, keep_going=True)
     return len(whole.failures) + len(whole.unmet_goals)
-
-
-def _by_retiming(task: Task, draft: _Draft, budget: Budget) -> _Draft | None:
-    """Gets past one failure after another, as a delay passes down the plan. One edit of any kind may finish the job."""
-    seen = {draft.validation.plan.steps}
-    # The limit is for steps that would chase each other for ever, as they do past a deadline.
-    for _ in range(_RETIMINGS_PER_STEP * len(draft.numbers)):
-        trials = _trials(task, draft, likely_retimings(task, draft.validation), budget)
-        fresh = (trial for trial in trials if trial.validation.plan.steps not in seen)
-        better = next((trial for trial in fresh if _gets_past(draft, trial)), None)
-        if better is None:
-            break
-        draft = better
-        seen.add(draft.validation.plan.steps)
-    if draft.validation.valid:
-        return draft
-    return _by_one_edit(task, draft, budget) if len(seen) > 1 else None
 
 
 def _gets_past(draft: _Draft, trial: _Draft) -> bool:
@@ -127,10 +121,10 @@ def _gets_past(draft: _Draft, trial: _Draft) -> bool:
     return (lacks_less or not same) and (new.time or 0) >= (old.time or 0)
 
 
-def _trials(task: Task, draft: _Draft, edits: Iterable[Edit], budget: Budget) -> Iterator[_Draft]:
-    """The draft after each of the edits, for as long as the budget lasts."""
+def _trials(task: Task, draft: _Draft, budget: Budget) -> Iterator[_Draft]:
+    """The draft after each single edit, for as long as the budget lasts."""
     with suppress(OutOfTimeError):
-        for edit in edits:
+        for edit in single_edits(task, draft.validation, budget):
             yield from _with_durations(task, draft, edit, budget, _DURATIONS_TRIED)
 
 
@@ -146,7 +140,7 @@ def _with_durations(task: Task, draft: _Draft, edit: Edit, budget: Budget, retri
     else:
         steps[index] = edit.new
     trial = validate(task, Plan(tuple(steps)))
-    yield _Draft(trial, tuple(numbers))
+    yield _Draft(trial, tuple(numbers), draft.edits + 1)
     if edit.new is not None and retries:
         for duration in better_durations(task, edit, trial):
             resized = replace(edit, new=replace(edit.new, duration=duration))

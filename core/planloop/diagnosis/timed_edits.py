@@ -1,10 +1,9 @@
 """The edits that may mend a timed plan, the likeliest first. Whether one does is for the validator to say."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from heapq import merge
-from itertools import compress, islice
-from operator import not_
+from itertools import islice
 
 from planloop.diagnosis.records import Edit
 from planloop.grounding.budget import Budget
@@ -45,11 +44,6 @@ def single_edits(task: Task, validation: Validation, budget: Budget) -> Iterator
     yield from (edit for number in others for edit in _replacements(task, number, steps[number - 1]))
 
 
-def likely_retimings(task: Task, validation: Validation) -> Iterator[Edit]:
-    suspects = _suspects(task, validation)
-    return islice(_retimings(task, validation, suspects), _LIKELY_PER_SUSPECT * len(suspects))
-
-
 def better_durations(task: Task, edit: Edit, trial: Validation) -> list[float]:
     """Durations to try for the edited step, given how the plan failed with it."""
     step, fault = trial.schedule[edit.step - 1], trial.failures[0].fault if trial.failures else None
@@ -77,7 +71,7 @@ def _gap(task: Task) -> float:
     return _GAP_IN_TOLERANCES * task.tolerance
 
 
-def _retimings(task: Task, validation: Validation, suspects: Mapping[int, float]) -> Iterator[Edit]:
+def _retimings(task: Task, validation: Validation, suspects: Sequence[int]) -> Iterator[Edit]:
     for failure in validation.failures[:1]:
         step = validation.schedule[failure.number - 1]
         if isinstance(failure.fault, WrongDuration):
@@ -85,7 +79,7 @@ def _retimings(task: Task, validation: Validation, suspects: Mapping[int, float]
                 yield Edit("resize", failure.number, replace(step, duration=duration))
         elif isinstance(failure.fault, MissingTime):
             yield Edit("shift", failure.number, step)
-    yield from _in_turns(_new_times(task, validation, number, delay) for number, delay in suspects.items())
+    yield from _in_turns(_new_times(task, validation, number) for number in suspects)
 
 
 def _in_turns(streams: Iterable[Iterator[Edit]]) -> Iterator[Edit]:
@@ -93,36 +87,20 @@ def _in_turns(streams: Iterable[Iterator[Edit]]) -> Iterator[Edit]:
     return (edit for _, edit in merge(*map(enumerate, streams), key=lambda ranked: ranked[0]))
 
 
-def _suspects(task: Task, validation: Validation) -> dict[int, float]:
-    """The step that fails, and those that supply a condition too late, clash with it or destroy a condition.
-
-    Each comes with the least delay that would get it out of the way, which is negative if it must be earlier.
-    """
+def _suspects(task: Task, validation: Validation) -> list[int]:
+    """The step that fails, and those that supply a condition too late, clash with it or destroy a condition."""
     if not validation.failures:
-        return {}
-    failure = validation.failures[0]
-    now, fault = failure.time or 0, failure.fault
-    late = late_supplies(task, validation)
-    soonest = {each.condition: each.supply.time for each in reversed(late)}
-    delays = [(failure.number, max(soonest.values(), default=now) - now)]
-    delays += [(each.supply.step or 0, now - each.supply.time) for each in late[:_MAX_SUPPLIES]]
+        return []
+    fault = validation.failures[0].fault
+    suspects = [validation.failed_step, *(each.supply.step for each in late_supplies(task, validation)[:_MAX_SUPPLIES])]
     if isinstance(fault, Interference):
-        delays += [(fault.second.step or 0, 0), (fault.first.step or 0, 0)]
-    needed_until = fault.end if isinstance(fault, BrokenInvariant) else now
-    for cause in find_causes(task, validation):
-        if isinstance(cause, Destroyed) and cause.step:
-            began = validation.schedule[cause.step - 1].time or 0
-            ended = validation.happenings[validation.happenings_of(cause.step)[-1]].time
-            delays.append((cause.step, needed_until - (began if ended > now else ended)))
-    suspects: dict[int, float] = {}
-    for number, delay in delays:
-        if number:
-            suspects.setdefault(number, tidy(delay))
-    return suspects
+        suspects += [fault.second.step, fault.first.step]
+    suspects += [cause.step for cause in find_causes(task, validation) if isinstance(cause, Destroyed)]
+    return [number for number in dict.fromkeys(suspects) if number]
 
 
-def _new_times(task: Task, validation: Validation, number: int, delay: float = 0) -> Iterator[Edit]:
-    """New starts and durations, the least change first. Those of at least the `delay` take turns with the rest.
+def _new_times(task: Task, validation: Validation, number: int) -> Iterator[Edit]:
+    """New starts and durations, the least change first.
 
     Only the order of happenings matters, so it is enough to start or end at, just before or just after another.
     """
@@ -144,9 +122,7 @@ def _new_times(task: Task, validation: Validation, number: int, delay: float = 0
         changes += [(tidy(each - duration), Edit("resize", number, replace(step, duration=each))) for each in lengths]
     # A step that ends too soon is more likely too short than too early.
     changes.sort(key=lambda change: (abs(change[0]), change[1].kind == "shift"))
-    enough = [not delay or change / delay >= 1 for change, _ in changes]
-    edits = [edit for _, edit in changes]
-    yield from _in_turns([compress(edits, enough), compress(edits, map(not_, enough))])
+    yield from (edit for _, edit in changes)
 
 
 def _insertions(task: Task, validation: Validation, budget: Budget) -> Iterator[Edit]:
