@@ -45,11 +45,11 @@ class Claims(Measures):
     @property
     def edits(self):
         """Those of the smallest repair, in order."""
-        return [f"{each.kind} {each.step} {each.new or ''}".strip() for each in self._why.edits]
+        return [f"{each.kind} {each.step} {each.new or ''}".strip() for each in self._analysis.repair.edits]
 
     @property
     def slip(self):
-        return self._why.slip
+        return self._analysis.slip
 
     @property
     def fix(self):

@@ -6,15 +6,7 @@ from itertools import accumulate, islice
 from math import inf
 
 from planloop.diagnosis.orderings import goal_orderings
-from planloop.diagnosis.records import (
-    Detour,
-    Finding,
-    GoalLost,
-    GoalUndone,
-    OutOfOrder,
-    PointOfNoReturn,
-    Revisit,
-)
+from planloop.diagnosis.records import Detour, Finding, GoalLost, GoalUndone, OutOfOrder, PointOfNoReturn, Revisit
 from planloop.grounding.budget import Budget
 from planloop.planning import Change, Task, conjuncts, tidy
 from planloop.search import Reachability, measures_metric
@@ -31,20 +23,20 @@ def find_mistakes(
     """The findings about the steps that ran, the weightiest kind first. A timed plan has none, as its steps overlap."""
     if task.temporal:
         return []
-    ran = _steps_run(validation)
-    changes, distances = validation.states.changes[:ran], distances[: ran + 1]
-    found: list[Finding] = [*_point_of_no_return(distances)]
+    changes, lost = validation.states.changes, point_of_no_return(distances)
+    found: list[Finding] = [lost] if lost else []
     if task.classical and measures_metric(task):
         found += _detours(changes, distances)[:MAX_OF_A_KIND]
-    found += islice((Revisit(*pair) for pair in revisits(task, validation).items() if pair[0] <= ran), MAX_OF_A_KIND)
+    found += islice((Revisit(*pair) for pair in revisits(task, validation).items()), MAX_OF_A_KIND)
     history = _goal_history(task, validation, budget)
     found += islice((each for each in history if not _is_optimal(each.step, changes, distances)), MAX_OF_A_KIND)
     return found
 
 
-def _point_of_no_return(distances: Sequence[Reachability]) -> list[PointOfNoReturn]:
+def point_of_no_return(distances: Sequence[Reachability]) -> PointOfNoReturn | None:
+    """None if there is no dead end, or the initial state is one."""
     step = next((number for number, distance in enumerate(distances) if distance.reachable is False), 0)
-    return [PointOfNoReturn(step, certain=distances[step - 1].reachable is True)] if step else []
+    return PointOfNoReturn(step, certain=distances[step - 1].reachable is True) if step else None
 
 
 def _detours(changes: Sequence[Change], distances: Sequence[Reachability]) -> list[Detour]:
@@ -81,7 +73,7 @@ def _goal_history(task: Task, validation: Validation, budget: Budget) -> Iterato
 
     Past a failure the plan is followed as if each step had run, to see which goals it means to restore.
     """
-    ran = _steps_run(validation)
+    ran = validation.ran
     whole = validation if validation.feasible else validate(task, validation.plan, keep_going=True)
     parts = list(dict.fromkeys(conjuncts(task.goal)))
     flips = dict(zip(parts, truth_flips(task, whole.states, parts), strict=True))
@@ -109,7 +101,3 @@ def _goal_lost(flips: Sequence[Sequence[int]], ran: int) -> Iterator[GoalLost]:
     holds = [count == len(flips) for count in accumulate(gained[state] for state in range(ran + 1))]
     if True in holds and False in holds[(reached := holds.index(True)) :]:
         yield GoalLost(reached, holds.index(False, reached))
-
-
-def _steps_run(validation: Validation) -> int:
-    return len(validation.plan) if validation.failed_step is None else validation.failed_step - 1

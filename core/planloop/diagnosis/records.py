@@ -1,7 +1,4 @@
-"""What the analysis of a plan finds, as data. Steps are numbered from 1; state n is the one after step n.
-
-Runs store these, so a field's name is part of the stored format.
-"""
+"""What the analysis of a plan finds, as data. Steps are numbered from 1; state n is the one after step n."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeAlias
@@ -185,7 +182,7 @@ class Analysis:
     mend: Mend | None = None
     """Only where there is no small repair."""
     slip: Slip | None = None
-    """None for a valid plan, for an answer without steps, and where the stored analysis has none."""
+    """None for a valid plan, for an answer without steps, and for a doubtful reading."""
     effort: float = 1
     """The work that was allowed, as a multiple of what the feedback had."""
     timed_out: bool = False

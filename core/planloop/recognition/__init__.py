@@ -1,4 +1,4 @@
 """Goal recognition: which goal a plan is heading for."""
 
-from planloop.recognition.ranking import recognize
-from planloop.recognition.records import Candidate, GoalRanking
+from planloop.recognition.candidates import Candidate
+from planloop.recognition.ranking import GoalRanking, recognize

@@ -1,16 +1,25 @@
 """Candidate goals, which a plan might be pursuing in place of the task's own."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations, islice
+from typing import Literal
 
 from planloop.grounding.budget import Budget
 from planloop.planning import And, Atom, Formula, Task, Trace, World, conjuncts, literals, substitute
-from planloop.recognition.records import Candidate
 from planloop.search.grounded import Grounded
 
 MAX_PARTS = 2
 MAX_SWAPPED = 3
 _SWAPS_TRIED = 300
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A goal that the plan might pursue: the task's own, the user's, a part, a variant, or what the plan achieves."""
+
+    goal: Formula
+    origin: Literal["true", "given", "part", "swapped", "achieved"]
 
 
 def derive_candidates(grounded: Grounded, as_if: Trace, budget: Budget) -> list[Candidate]:

@@ -1,6 +1,6 @@
 """How much nearer some observed steps have brought each of several goals, by relaxed plans and by numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from math import inf
 from statistics import fmean
@@ -20,45 +20,41 @@ class Belief(NamedTuple):
     absent: int
 
 
-class Observed(NamedTuple):
-    """Two beliefs about the state after some steps.
+class GoalProgress:
+    """Follows steps towards several goals. `lengths` has each one's relaxed plan length at the start, or infinity.
 
-    In the `strict` one, what a step deleted is gone. In the `lenient` one, an unseen step may have brought it back.
+    It keeps two beliefs. In the strict one, what a step deleted is gone. In the lenient one, an unseen step may have
+    brought it back.
     """
 
-    strict: Belief
-    lenient: Belief
-
-
-class GoalProgress:
-    """Follows steps towards several goals. `lengths` has each one's relaxed plan length at the start, or infinity."""
-
-    def __init__(self, grounded: Grounded, goals: Sequence[Formula], budget: Budget) -> None:
+    def __init__(
+        self, grounded: Grounded, goals: Sequence[Formula], steps: Sequence[Step | None], budget: Budget
+    ) -> None:
+        """A step is well formed, or None."""
         self._grounded, self._task, self._budget = grounded, grounded.whole, budget
         self._relaxation = grounded.relaxation(budget)
         self._goals = [
             [self._relaxation.literals(term) for term in budget.paced(grounded.vocabulary.alternatives(goal, budget))]
             for goal in goals
         ]
-        self._start = Belief(self._task.initial, ~self._task.initial)
         self._known_lengths: dict[Belief, list[float]] = {}
-        self.lengths = self._lengths_from(self._start)
-
-    def follow(self, steps: Sequence[Step | None]) -> Iterator[Observed]:
-        """The beliefs before any step and after each. A step is well formed, or None."""
-        strict = lenient = self._start
-        yield Observed(strict, lenient)
-        for step in self._budget.paced(steps, 1, 10 * self._task.move_work):
+        strict = lenient = Belief(self._task.initial, ~self._task.initial)
+        self.lengths = self._lengths_from(strict)
+        self._beliefs = [(strict, lenient)]
+        for step in budget.paced(steps, 1, 10 * self._task.move_work):
             if step is not None:
                 strict, later = self._after(strict, step), self._after(lenient, step)
                 lenient = Belief(lenient.present | later.present, lenient.absent | later.absent)
-            yield Observed(strict, lenient)
+            self._beliefs.append((strict, lenient))
 
-    def gains(self, observed: Observed, seen: int) -> list[float]:
-        """The steps saved towards each goal, as a mean of both beliefs. To put it out of reach loses all `seen`."""
+    def gains(self, seen: int) -> list[float]:
+        """The steps saved towards each goal by the first `seen`, as a mean of both beliefs.
+
+        If they put the goal out of reach, all of them count as lost.
+        """
         return [
             fmean(length - left if left < inf else -seen for left in remaining)
-            for length, *remaining in zip(self.lengths, *map(self._lengths_from, observed), strict=True)
+            for length, *remaining in zip(self.lengths, *map(self._lengths_from, self._beliefs[seen]), strict=True)
         ]
 
     def _lengths_from(self, belief: Belief) -> list[float]:

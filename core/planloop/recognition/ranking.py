@@ -1,18 +1,18 @@
 """Probabilistic goal recognition: Bayes' rule, with progress towards a goal as the evidence for it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from math import exp, inf, lgamma, log
 
 from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
-from planloop.planning import And, Formula, Plan, Step, Task, Trace, World, comparisons, conjuncts
-from planloop.recognition.candidates import derive_candidates
+from planloop.planning import And, Formula, Plan, Step, Task, World, comparisons, conjuncts
+from planloop.recognition.candidates import Candidate, derive_candidates
 from planloop.recognition.progress import GoalProgress, numeric_progress
-from planloop.recognition.records import Candidate, GoalRanking
 from planloop.search import search_of
 from planloop.search.abstractions import classical_approximation
 from planloop.search.grounded import Grounded
-from planloop.validation import Validation, is_well_formed, validate
+from planloop.validation import Validation, is_well_formed, truth_flips, validate
 
 WEIGHT = 2.0
 """Each step of progress multiplies a goal's odds by e to this power."""
@@ -26,86 +26,61 @@ MAX_ROWS = 13
 """The points along a plan at which the chances are worked out."""
 
 
+@dataclass(frozen=True)
+class GoalRanking:
+    """`chances[i]` gives each candidate's probability once `seen[i]` steps are observed; the last is the whole plan.
+
+    `heading_for` indexes a candidate that beats the true goal by the stated margin, if there is one.
+    """
+
+    candidates: tuple[Candidate, ...]
+    seen: tuple[int, ...]
+    chances: tuple[tuple[float, ...], ...]
+    heading_for: int | None = None
+
+
 def recognize(task: Task, goals: Sequence[Formula], observations: Plan, seconds: float = 10) -> list[float]:
     """The probability of each goal, given steps that may have gaps or faults. The task's own goal plays no part."""
-    if not goals:
-        return []
     budget = Budget.of(seconds)
-    with suppress(OutOfTimeError, TooLargeError):
-        if grounded := search_of(classical_approximation(task)).grounded(budget):
-            return _normalized(_scores_with_gaps(task, grounded, goals, observations, budget))
-    # The task is too large to ground, so progress is the number of a goal's parts that the steps make true.
-    start, end = _ends(task, observations)
-    gains = (sum(end.holds(part) - start.holds(part) for part in conjuncts(goal)) for goal in goals)
-    return _normalized([WEIGHT * gain for gain in gains])
-
-
-def _scores_with_gaps(
-    task: Task, grounded: Grounded, goals: Sequence[Formula], observations: Plan, budget: Budget
-) -> list[float]:
     in_order = sorted(observations, key=lambda step: step.time or 0)
     steps = [Step(step.action, step.args) for step in in_order if is_well_formed(task, step)]
-    on_facts = [And(tuple(part for part in conjuncts(goal) if not any(comparisons(part)))) for goal in goals]
-    progress = GoalProgress(grounded, on_facts, budget)
-    *_, observed = progress.follow(steps)
-    gains = progress.gains(observed, len(steps))
-    if not task.classical:
-        start, end = _ends(task, observations)
-        gains = [gain + numeric_progress(goal, start, end) for gain, goal in zip(gains, goals, strict=True)]
-    return [_score(gain, length, len(steps), gaps=True) for gain, length in zip(gains, progress.lengths, strict=True)]
+    start, end = World(task), World(task, validate(task, observations, keep_going=True).states[-1])
+    with suppress(OutOfTimeError, TooLargeError):
+        if grounded := search_of(classical_approximation(task)).grounded(budget):
+            on_facts = [And(tuple(part for part in conjuncts(goal) if not any(comparisons(part)))) for goal in goals]
+            progress = GoalProgress(grounded, on_facts, steps, budget)
+            return _normalized(
+                _score(gain + numeric_progress(goal, start, end), length, len(steps), gaps=True)
+                for goal, gain, length in zip(goals, progress.gains(len(steps)), progress.lengths, strict=True)
+            )
+    # The task is too large to ground, so progress is the number of a goal's parts that the steps make true.
+    return _normalized(WEIGHT * sum(end.holds(part) - start.holds(part) for part in conjuncts(goal)) for goal in goals)
 
 
 def rank_goals(
     grounded: Grounded, validation: Validation, given: Sequence[Formula], budget: Budget
 ) -> GoalRanking | None:
     """The chances, along a plan, of the true goal and then its rivals. None if no step is well formed."""
-    task = grounded.task
+    task, true_parts = grounded.task, set(conjuncts(grounded.task.goal))
     steps = [step if is_well_formed(task, step) else None for step in validation.plan]
-    if all(step is None for step in steps):
+    if not any(steps):
         return None
     as_if = validation.states if validation.feasible else validate(task, validation.plan, keep_going=True).states
-    candidates = [Candidate(task.goal, "true"), *_rivals(grounded, given, as_if, budget)]
-    progress = GoalProgress(grounded, [candidate.goal for candidate in candidates], budget)
-    observed = list(progress.follow(steps))
+    candidates = [Candidate(task.goal, "true")]
+    candidates += (Candidate(goal, "given") for goal in dict.fromkeys(given) if set(conjuncts(goal)) != true_parts)
+    if not given:
+        with suppress(TooLargeError):
+            candidates += derive_candidates(grounded, as_if, budget)
+    progress = GoalProgress(grounded, [candidate.goal for candidate in candidates], steps, budget)
 
     def scores_after(seen: int) -> list[float]:
-        gains = progress.gains(observed[seen], seen)
         return [
             _score(gain, length, seen, gaps=False) + log(ACHIEVED_PRIOR if candidate.origin == "achieved" else 1)
-            for candidate, gain, length in zip(candidates, gains, progress.lengths, strict=True)
+            for candidate, gain, length in zip(candidates, progress.gains(seen), progress.lengths, strict=True)
         ]
 
     # The whole plan is scored first, in case time runs out.
-    rows = {len(steps): scores_after(len(steps))}
-    gains = progress.gains(observed[-1], len(steps))
-    heading_for = _heading_for(task, candidates, rows[len(steps)], gains, as_if, budget)
-    with suppress(OutOfTimeError):
-        for row in range(MAX_ROWS - 1):
-            seen = row * len(steps) // (MAX_ROWS - 1)
-            rows[seen] = scores_after(seen)
-    chances = tuple(tuple(_normalized(rows[seen])) for seen in sorted(rows))
-    return GoalRanking(tuple(candidates), tuple(sorted(rows)), chances, heading_for)
-
-
-def _ends(task: Task, steps: Plan) -> tuple[World, World]:
-    """The initial state, and the last one had every step run."""
-    return World(task), World(task, validate(task, steps, keep_going=True).states[-1])
-
-
-def _rivals(grounded: Grounded, given: Sequence[Formula], as_if: Trace, budget: Budget) -> list[Candidate]:
-    if given:
-        true_parts = set(conjuncts(grounded.task.goal))
-        return [Candidate(goal, "given") for goal in dict.fromkeys(given) if set(conjuncts(goal)) != true_parts]
-    with suppress(TooLargeError):
-        return derive_candidates(grounded, as_if, budget)
-    return []
-
-
-def _heading_for(
-    task: Task, candidates: list[Candidate], scores: list[float], gains: list[float], as_if: Trace, budget: Budget
-) -> int | None:
-    """The likeliest rival past both margins, unless it is part of the true goal, or the plan reaches that."""
-    true_parts = set(conjuncts(task.goal))
+    scores, gains = scores_after(len(steps)), progress.gains(len(steps))
     rivals = [
         place
         for place, candidate in enumerate(candidates)
@@ -113,18 +88,17 @@ def _heading_for(
         and gains[place] >= max(gains[0] + MARGIN_STEPS, 1)
         and scores[place] > scores[0] + log(MARGIN_ODDS)
     ]
-    if not rivals or _passes_goal(task, as_if, budget):
-        return None
-    return max(rivals, key=scores.__getitem__)
-
-
-def _passes_goal(task: Task, trace: Trace, budget: Budget) -> bool:
-    world = World(task, trace.initial)
-    for change in budget.paced(trace.changes, 8, 30):
-        world.redo(change)
-        if world.holds(task.goal):
-            return True
-    return False
+    # If the true goal holds at any point, the plan is heading for no other.
+    heading_for = None
+    if rivals and truth_flips(task, as_if, [task.goal]) == [[]]:
+        heading_for = max(rivals, key=scores.__getitem__)
+    rows = {len(steps): scores}
+    with suppress(OutOfTimeError):
+        for row in range(MAX_ROWS - 1):
+            seen = row * len(steps) // (MAX_ROWS - 1)
+            rows[seen] = scores_after(seen)
+    chances = tuple(tuple(_normalized(rows[seen])) for seen in sorted(rows))
+    return GoalRanking(tuple(candidates), tuple(sorted(rows)), chances, heading_for)
 
 
 def _score(gain: float, length: float, seen: int, *, gaps: bool) -> float:
@@ -142,7 +116,9 @@ def _score(gain: float, length: float, seen: int, *, gaps: bool) -> float:
     return WEIGHT * gain - log(length + 1) - choices
 
 
-def _normalized(scores: list[float]) -> list[float]:
-    best = max(scores)
-    weights = [exp(score - best) if best > -inf else 1.0 for score in scores]
+def _normalized(scores: Iterable[float]) -> list[float]:
+    """Log likelihoods as probabilities. If all are impossible, all are equal."""
+    logs = list(scores)
+    best = max(logs, default=0)
+    weights = [exp(score - best) if best > -inf else 1.0 for score in logs]
     return [weight / sum(weights) for weight in weights]

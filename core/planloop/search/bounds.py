@@ -55,10 +55,10 @@ class Bounds(dict[int, StateBounds]):
         self[state] = StateBounds(0, 0) if self._goal.holds(state) else StateBounds(self._cheapest, inf)
         return self[state]
 
-    def link(self, transition: Transition) -> None:
-        self._transitions_at[transition.source][transition] = None
-        self._transitions_at[transition.target][transition] = None
-        self._propagate(deque([transition]))
+    def link(self, *transitions: Transition) -> None:
+        for each in transitions:
+            self._transitions_at[each.source][each] = self._transitions_at[each.target][each] = None
+        self._propagate(deque(transitions))
 
     def raise_lower(self, state: int, lower: float) -> None:
         self[state].lower = max(self[state].lower, lower)

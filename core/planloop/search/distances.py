@@ -5,10 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
-from planloop.errors import InputError
 from planloop.grounding.budget import GRACE, Budget, OutOfTimeError
 from planloop.grounding.mutexes import Mutexes
-from planloop.planning import Plan, Step, Trace, World, tidy
+from planloop.planning import Plan, Step, Trace, tidy
 from planloop.search.bounds import EPSILON, Bounds, StateBounds, Transition
 from planloop.search.downward import FastDownward, SolverFailedError, find_program
 from planloop.search.greedy import own_search
@@ -59,8 +58,7 @@ class Distances:
 
     def adopt(self, steps: Iterable[Step]) -> None:
         """Takes a valid plan that was found elsewhere as a witness for the states on its way."""
-        for transition in reversed(self._run(self._task.initial, steps) or ()):
-            self.bounds.link(transition)
+        self.bounds.link(*reversed(self._run(self._task.initial, steps) or ()))
 
     def _search(self, states: list[int], budget: Budget, exact: bool) -> None:
         """Asks cheap questions first. Each answer also bounds the neighbours, and so may spare their questions."""
@@ -129,9 +127,8 @@ class Distances:
                 raise SolverFailedError("a plan does not reach the goal")
             if query in ("any-plan", "good-plan"):
                 path = self._without_needless_steps(path, budget.share(0.1))
-            if _cost(path) < self.bounds[state].upper and self._is_valid(state, path, budget):
-                for transition in reversed(path):
-                    self.bounds.link(transition)
+            if _cost(path) < self.bounds[state].upper:
+                self.bounds.link(*reversed(path))
         if lower > self.bounds[state].upper + EPSILON:
             raise SolverFailedError("a lower bound lies above the cost of a known plan")
         self.bounds.raise_lower(state, lower)
@@ -165,18 +162,6 @@ class Distances:
             else:
                 place += 1
         return path
-
-    def _is_valid(self, state: int, path: list[Transition], budget: Budget) -> bool:
-        """Checks a plan by the validator's own semantics. One that is past the validator's limits is not used."""
-        budget.charge(200 + 30 * len(path))
-        world = World(self._grounded.task, self._grounded.vocabulary.decode(state))
-        with suppress(InputError):
-            for transition in path:
-                if not world.allows(transition.step):
-                    return False
-                world.apply(transition.step)
-            return world.holds(world.task.goal)
-        return False
 
     def _simple_proof(self, state: int, budget: Budget) -> Proof | None:
         """A proof that the state is a dead end, of a kind that needs no search."""

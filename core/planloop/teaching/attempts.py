@@ -1,20 +1,19 @@
 """The steps that a player might try, and why one of them cannot run."""
 
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from planloop.errors import InputError, PlanLoopError
-from planloop.planning import Action, And, Plan, Step, Task, World, conjuncts, function_terms, literals
+from planloop.errors import InputError
+from planloop.grounding import Budget, OutOfTimeError
+from planloop.planning import Action, And, Plan, Step, Task, World, conjuncts, negate
 from planloop.reading import read_plan
 from planloop.teaching.play import Play
 from planloop.validation import Cause, Fault, UnmetPrecondition, find_causes, validate
 
 MAX_NEAR_MISSES = 120
 _NEAR_MISS_SECONDS = 0.25
-"""This is processor time, so that a busy machine offers the same steps."""
 
 
 @dataclass(frozen=True)
@@ -48,28 +47,22 @@ def near_misses(world: World) -> list[Step]:
     """Some steps that lack just one precondition, which is not static. Every action gets an equal share of them."""
     actions = world.task.domain.actions.values()
     share = max(2, MAX_NEAR_MISSES // max(1, len(actions)))
-    deadline = time.thread_time() + _NEAR_MISS_SECONDS
     steps: list[Step] = []
     for action in actions:
-        # Without one of its conditions, an action may have too many matches to try. It then offers none.
-        with suppress(PlanLoopError):
-            steps += sorted(islice(_near_misses(world, action, deadline), share), key=lambda step: step.args)
+        found: list[Step] = []
+        # Without one of its conditions, an action may have too many matches to try them all.
+        with suppress(OutOfTimeError, InputError):
+            found += islice(_near_misses(world, action, Budget.of_work(_NEAR_MISS_SECONDS / len(actions))), share)
+        steps += sorted(found, key=lambda step: step.args)
     return steps[:MAX_NEAR_MISSES]
 
 
-def _near_misses(world: World, action: Action, deadline: float) -> Iterator[Step]:
+def _near_misses(world: World, action: Action, budget: Budget) -> Iterator[Step]:
     parts = list(dict.fromkeys(conjuncts(action.precondition)))
-    changing = world.task.domain.predicates.keys() - world.task.static_predicates
-    for lacking in parts:
-        if time.thread_time() > deadline:
-            return
-        numeric = any(term.function in world.task.fluents for term in function_terms(lacking))
-        if not numeric and not any(atom.predicate in changing for atom, _ in literals(lacking)):
-            continue
-        world.renew_budget()
-        others = And(tuple(part for part in parts if part != lacking))
-        for match in islice(world.matches(action.parameters, others), 10 * MAX_NEAR_MISSES):
+    for lacking in filter(world.task.can_change, parts):
+        others = And((*(part for part in parts if part != lacking), negate(lacking)))
+        for match in world.matches(action.parameters, others, spend=budget.check):
             args = tuple(match[parameter.name] for parameter in action.parameters)
             # "Stack A on A" teaches nothing.
-            if len(set(args)) == len(args) and not world.holds(lacking, match):
+            if len(set(args)) == len(args):
                 yield Step(action.name, args)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, Literal, TypeAlias, get_args
 
-from planloop.diagnosis import Optimality, PointOfNoReturn, analyse
+from planloop.diagnosis import Optimality, PointOfNoReturn, point_of_no_return, rate
 from planloop.errors import InputError
+from planloop.grounding import Budget
 from planloop.modelling import Evidence
-from planloop.planning import Step, Trace
+from planloop.planning import Step
 from planloop.search import Reachability, search_of
 from planloop.teaching.attempts import Refusal, read_step, refusal_of
 from planloop.teaching.play import Play
@@ -50,20 +51,14 @@ class Lookahead:
 def look_ahead(play: Play, seconds: float) -> Lookahead:
     search = search_of(play.task)
     if play.validation.valid:
-        findings = analyse(search, play.validation, seconds=seconds).findings
-        optimality = next((each for each in findings if isinstance(each, Optimality)), None)
+        optimality = rate(play.task, play.validation, search.from_start(Budget.of(seconds)), Budget.of(seconds))
         return Lookahead(seconds, Reachability(True, 0, 0), optimality=optimality)
-    if play.world().applicable_steps():
-        (entry,) = search.reachability(Trace(play.state), seconds)
-    else:
-        entry = Reachability(False, inf, proof="search")
-    return Lookahead(seconds, entry, _point_of_no_return(play, seconds) if entry.reachable is False else None)
-
-
-def _point_of_no_return(play: Play, seconds: float) -> PointOfNoReturn | None:
-    earlier = search_of(play.task).reachability(play.validation.states, seconds)[:-1]
-    step = next((number for number, entry in enumerate(earlier) if entry.reachable is False), play.at)
-    return PointOfNoReturn(step, certain=bool(earlier[step - 1].reachable)) if step else None
+    stuck = not play.world().applicable_steps()
+    entry = Reachability(False, inf, proof="search") if stuck else search.from_state(play.state, Budget.of(seconds))
+    if entry.reachable is not False:
+        return Lookahead(seconds, entry)
+    earlier = search.reachability(play.validation.states, seconds)[:-1]
+    return Lookahead(seconds, entry, point_of_no_return([*earlier, entry]))
 
 
 @dataclass(frozen=True)

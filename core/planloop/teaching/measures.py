@@ -2,9 +2,8 @@
 
 from functools import cached_property, lru_cache
 
-from planloop.diagnosis import Analysis, PointOfNoReturn, analyse
+from planloop.diagnosis import Analysis, PointOfNoReturn, analyse, likely_edits
 from planloop.errors import PlanLoopError
-from planloop.language.feedback import Explanation
 from planloop.planning import Plan, Task
 from planloop.reading import read_plan
 from planloop.search import StateSpace, search_of
@@ -31,10 +30,6 @@ class Measures:
     @cached_property
     def _analysis(self) -> Analysis:
         return analyse(search_of(self._task), self._validation, seconds=SEARCH_SECONDS)
-
-    @cached_property
-    def _why(self) -> Explanation:
-        return Explanation(self._task, self._validation.plan)
 
     @cached_property
     def _shortfall(self) -> Shortfall:
@@ -91,11 +86,11 @@ class Measures:
 
     @property
     def edit_count(self) -> int:
-        return len(self._why.edits)
+        return len(likely_edits(self._analysis))
 
     @property
     def first_edit(self) -> int:
-        return self._why.edits[0].step
+        return likely_edits(self._analysis)[0].step
 
     @property
     def values(self) -> dict[str, float]:

@@ -98,13 +98,10 @@ def run_of(play: Play) -> Run:
     if not play.at:
         raise InputError("Take a step first: the plan is empty.")
     run = run_of_plan(play.task, Plan(play.taken))
-    return replace(run, title=f"Playground: {run.problem_name}", message=" ".join(filter(None, _help_had(play))))
-
-
-def _help_had(play: Play) -> list[str]:
-    borrowed = min(play.borrowed, play.at)
-    which = "Step 1 comes" if borrowed == 1 else f"Steps 1 to {borrowed} come"
-    return [
-        f"{which} from {play.lender}." if borrowed else "",
-        "The player was shown a next step by a hint." if play.hinted else "",
-    ]
+    helps = []
+    if borrowed := min(play.borrowed, play.at):
+        which = "Step 1 comes" if borrowed == 1 else f"Steps 1 to {borrowed} come"
+        helps.append(f"{which} from {play.lender}.")
+    if play.hinted:
+        helps.append("The player was shown a next step by a hint.")
+    return replace(run, title=f"Playground: {run.problem_name}", message=" ".join(helps))

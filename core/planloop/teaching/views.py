@@ -13,7 +13,7 @@ from planloop.language.findings import describe_heading
 from planloop.parsing.files import normalized
 from planloop.pictures import Frames, draw_goal, draw_landmarks, draw_state_space, draw_trace
 from planloop.planning import Comparison, Formula, NumericError, Plan, State, Step, Task, World
-from planloop.search import StateSpace, search_of
+from planloop.search import search_of
 from planloop.teaching.board_state import View
 from planloop.teaching.play import Play
 from planloop.validation import validate
@@ -91,25 +91,12 @@ def _source(task: Task, file: str, line: int) -> Data:
 
 
 def _space(play: Play) -> Data:
-    try:
-        space = _state_space(play.task)
-    except LookupError:
+    if (space := search_of(play.task).state_space(MAX_STATES, _SECONDS)) is None:
         why = f"this task has more than {MAX_STATES} states, or they could not be listed in {_SECONDS} s"
         return {"caption": f"The state space is too large to draw: {why}. You can still ask for hints."}
     counts = f"States: {len(space.states)}. Goal states: {len(space.goals)}. Dead ends: {len(space.dead_ends)}."
-    return {
-        "caption": counts,
-        "svg": draw_state_space(play.task, space, play.validation.states, least_width=_GRAPH_WIDTH),
-    }
-
-
-@lru_cache(maxsize=16)
-def _state_space(task: Task) -> StateSpace:
-    """All the states. Raises LookupError, which is not remembered, if there are too many or time was short."""
-    space = search_of(task).state_space(MAX_STATES, _SECONDS)
-    if space is None:
-        raise LookupError
-    return space
+    svg = draw_state_space(play.task, space, play.validation.states, least_width=_GRAPH_WIDTH)
+    return {"caption": counts, "svg": svg}
 
 
 def _analysis(play: Play, goals: tuple[Formula, ...]) -> Analysis:
