@@ -8,20 +8,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from planloop.errors import Diagnostic
-from planloop.formalizing.goals import goal_warnings
+from planloop.errors import Diagnostic, InputError
 from planloop.formalizing.records import Draft, Formalization, Status
 from planloop.formalizing.replies import Definition, definitions_in
 from planloop.language import language_of
 from planloop.loop import Reply
 from planloop.modelling import Review, review
-from planloop.modelling.sentences import joined, say
+from planloop.modelling.sentences import joined, listed, say
 from planloop.modelling.warnings import crowded_starts
 from planloop.models import completion_of
-from planloop.parsing import domain_text, parse_domain
+from planloop.parsing import domain_text, parse_domain, parse_goal
 from planloop.parsing.files import normalized
-from planloop.parsing.groups import NAME
-from planloop.planning import Plan, Task, bracketed
+from planloop.parsing.groups import NAME, Group, read_groups
+from planloop.parsing.report import Report
+from planloop.planning import Plan, SourceText, Task, bracketed
 from planloop.search import solve
 from planloop.validation import validate
 
@@ -81,7 +81,7 @@ def check_last(record: Formalization) -> Draft:
     if task:
         starts = (sentence for _, sentence in islice(crowded_starts(task), _MOST_DIAGNOSTICS))
         doubts = (*(joined(task, [record.say("impossible-start"), each]) for each in starts), *unmet)
-        draft = replace(draft, warnings=(*domain_notes, *goal_warnings(record, task), *doubts), doubts=doubts)
+        draft = replace(draft, warnings=(*domain_notes, *_goal_warnings(record, task), *doubts), doubts=doubts)
     if status in ("errors", "no-plan"):
         # Of the doubts, an impossible initial state is left out: it is among the diagnostics already.
         told = [*domain_notes, verdict, *_with_their_lines(record, diagnostics), *unmet, _declared_names(record)]
@@ -165,3 +165,38 @@ def _unmet_objections(record: Formalization, task: Task) -> Iterator[str]:
 
 def _lines(*lines: str) -> str:
     return "\n".join(filter(None, lines))
+
+
+def _goal_warnings(record: Formalization, task: Task) -> Iterator[str]:
+    """Warns if the goal holds at the start, or lacks a part that an earlier round had."""
+    if validate(task, Plan(())).valid:
+        yield record.say("goal-at-start")
+    now = _goals_in(record.iterations[-1].problem_text)
+    for past in record.iterations[:-1]:
+        before = _goals_in(past.problem_text)
+        # A goal that no longer parses was only misspelt or renamed, unless there are now fewer goals.
+        lost = [goal for goal in before if goal not in now and (len(now) < len(before) or _parses(task, goal))]
+        if lost:
+            yield record.say("goal-weakened", number=past.number, goals=listed(task, lost))
+            return
+
+
+def _goals_in(problem: str) -> list[str]:
+    """The conjuncts of the goal, as text. They are read from the brackets alone, so the problem may have errors."""
+    top = read_groups(problem, Report(SourceText("problem", problem)))
+    parts = [group for group in top.walk() if group.head == ":goal"] if top else []
+    for part in parts:
+        parts += part.groups if part.head in (":goal", "and") else []
+    return list(dict.fromkeys(_written(part) for part in parts if part.head not in (":goal", "and")))
+
+
+def _written(group: Group) -> str:
+    return f"({' '.join(_written(item) if isinstance(item, Group) else item.text for item in group.items)})"
+
+
+def _parses(task: Task, goal: str) -> bool:
+    try:
+        parse_goal(task, goal)
+    except InputError:
+        return False
+    return True

@@ -143,12 +143,11 @@ def describe_heading(wording: Wording, ranking: GoalRanking | None) -> str | Non
         return None
     pursued = list(conjuncts(ranking.candidates[ranking.heading_for].goal))
     wanted = list(conjuncts(wording.task.goal))
-    extra = _difference(pursued, wanted)
-    lacking = _difference(wanted, pursued)
+    shared = set(pursued) & set(wanted)
+    extra, lacking = ([part for part in parts if part not in shared] for parts in (pursued, wanted))
     key = "elsewhere" if not lacking else "instead" if extra else "part"
-    return wording.say(
-        f"feedback.heading-{key}", extra=_facts(wording, extra or pursued), lacking=_facts(wording, lacking)
-    )
+    facts = {"extra": _facts(wording, extra or pursued), "lacking": _facts(wording, lacking)}
+    return wording.say(f"feedback.heading-{key}", **facts)
 
 
 def describe_landmarks(wording: Wording, landmarks: Sequence[Landmark], ran: int) -> str | None:
@@ -161,11 +160,6 @@ def describe_landmarks(wording: Wording, landmarks: Sequence[Landmark], ran: int
 
 def moment(language: Language, state: int) -> str:
     return language.say("feedback.after-step" if state else "feedback.at-start", step=state)
-
-
-def _difference(parts: Sequence[Formula], others: Sequence[Formula]) -> list[Formula]:
-    excluded = set(others)
-    return [part for part in parts if part not in excluded]
 
 
 def _facts(wording: Wording, parts: Sequence[Formula]) -> str:
@@ -183,13 +177,11 @@ def _optimality(wording: Wording, rating: Optimality) -> str:
         cost, best = (say("words.steps", count=count) for count in (rating.cost, rating.best))
         sentence = say(f"feedback.{key}-steps", cost=cost, best=best)
     else:
-        sentence = say(
-            f"feedback.{key}-cost", metric=wording.expression(metric.amount), cost=rating.cost, best=rating.best
-        )
-    needless = say(
-        "feedback.needless", count=len(rating.needless), steps=wording.language.step_numbers(rating.needless)
-    )
-    return wording.language.paragraph([sentence, needless if rating.needless else ""])
+        measure = wording.expression(metric.amount)
+        sentence = say(f"feedback.{key}-cost", metric=measure, cost=rating.cost, best=rating.best)
+    steps = wording.language.step_numbers(rating.needless)
+    needless = say("feedback.needless", count=len(rating.needless), steps=steps) if rating.needless else ""
+    return wording.language.paragraph([sentence, needless])
 
 
 def _amount(value: float, unit: Unit) -> str:

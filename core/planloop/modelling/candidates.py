@@ -102,9 +102,7 @@ def _wants(task: Task, condition: Formula, wanted: bool) -> list[Want]:
         behind = [want for rule in rules for want in literals(rule.body, value)]
         for adds in (True, False):
             for schema, _ in structure_of(task).achievers(atom, adds):
-                # What is left without the action's own conditions is that of the `when` around the effect.
-                own = set(literals(schema.action.all_conditions, adds == value))
-                behind += (want for want in literals(schema.condition, adds == value) if want not in own)
+                behind += literals(schema.guard, adds == value)
         wants += [want for want in dict.fromkeys(behind) if want not in wants]
     return wants
 
@@ -188,10 +186,8 @@ def rewrites(task: Task, action: Action) -> Iterator[Change]:
         for site, leaf in leaves:
             for part in EFFECT_PARTS if site.part in EFFECT_PARTS else CONDITION_PARTS:
                 if part != site.part:
-                    yield (
-                        Patch("wrong-time", site, leaf, None),
-                        Patch("wrong-time", replace(site, part=part), None, leaf),
-                    )
+                    there = replace(site, part=part)
+                    yield Patch("wrong-time", site, leaf, None), Patch("wrong-time", there, None, leaf)
 
 
 def effect_patches(task: Task, want: Want, uses: Uses) -> Iterator[Patch]:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
-from planloop.modelling.initial import closes_circle, facts_by_group, holds_at_start, pattern_behind
+from planloop.modelling.initial import facts_by_group, holds_at_start, pattern_behind
 from planloop.modelling.sentences import describe_invariant, say
 from planloop.planning import (
     EQUALS,
@@ -52,6 +52,9 @@ def action_cues(task: Task, name: str) -> list[Cue]:
     returned = {atom for atom in schema.needs if Add(atom) in schema.action.end_effects}
     if returned.issuperset(roles["adds"]) and not roles["raises"]:
         cues.append(Cue("inert", 1 if roles["deletes"] or roles["lowers"] else 2, say(task, "inert", action=name)))
+    order = list(schema.variables)
+    if any(move.target in order and move.origin in order[order.index(move.target) :] for move in schema.moves):
+        cues.append(Cue("backwards"))
     if schema.action.durative:
         cues += _time_cues(task, schema)
     for cue, inverted, power in (("sibling", False, 1), ("inverse", True, 2)):
@@ -175,8 +178,6 @@ def fact_cues(task: Task, fact: Atom) -> Iterator[Cue]:
     if others and (pattern := pattern_behind(task, fact)):
         remark = say(task, "implied", **pattern._asdict(), predicate=pattern.beside.predicate)
         yield Cue("implied", pattern.strength, remark if pattern.matched > 1 else "")
-    elif closes_circle(task, fact):
-        yield Cue("implied", -1)
 
 
 def _similarity(one: Schema, other: Schema, inverted: bool) -> float:

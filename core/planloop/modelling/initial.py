@@ -5,9 +5,8 @@ these to hold for each block, and a block with two of them in :init, or with non
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, product
 from typing import NamedTuple, TypeAlias, TypeVar
 
@@ -40,15 +39,13 @@ def intended_invariants(task: Task) -> list[Invariant]:
 
     The others conserve a larger count, such as that of the free cells on a board.
     """
-    invariants, intended = conserved(task), []
-    for invariant in invariants:
+    intended = []
+    for invariant in conserved(task):
         groups = facts_by_group(task, invariant).values()
         crowded = [facts for facts in groups if len(facts) > 1]
-        others = [other for other in invariants if other != invariant]
-        # A lone group of two facts is a slip, unless each is the one fact of some other group.
-        lone_pair = [len(facts) for facts in crowded] == [2] and not all(_groups_of(others, f) for f in crowded[0])
-        mostly_one = 2 * len(crowded) <= len(groups) or (lone_pair and _are_traded(task, *crowded[0]))
-        if mostly_one and not (crowded and _needs_two(task, invariant)):
+        # Even the only group is a slip if it has two facts that actions trade, such as two places for one robot.
+        lone_pair = [len(facts) for facts in crowded] == [2] and _are_traded(task, *crowded[0])
+        if (2 * len(crowded) <= len(groups) or lone_pair) and not (crowded and _needs_two(task, invariant)):
             intended.append(invariant)
     return intended
 
@@ -118,44 +115,42 @@ def _slots(atoms: Iterable[Atom], terms: set[str]) -> set[Slot]:
     return {(atom.predicate, place) for atom in atoms for place, term in enumerate(atom.args) if term in terms}
 
 
-def _groups_of(invariants: Iterable[Invariant], fact: Atom) -> set[Group]:
-    return {(invariant, key) for invariant in invariants if (key := invariant.key(fact)) is not None}
+def _groups_of(task: Task, fact: Atom) -> list[Group]:
+    return [(invariant, key) for invariant in intended_invariants(task) if (key := invariant.key(fact)) is not None]
 
 
 def _init_repairs(task: Task) -> Iterator[Change]:
     """Ways to leave each group with one fact, the likeliest first.
 
-    If a has no place and b is neither clear nor covered, then (on a b) mends both. It comes first where a and b are
-    the only such pair, and otherwise (ontable a) and (clear b) do.
+    If a has no place and b is neither clear nor covered, then (on a b) fills both gaps. Such a *pairing* comes first
+    if it is the only one, and otherwise (ontable a) and (clear b) do.
     """
-    if sum(len(facts) != 1 for facts in groups_at_start(task).values()) > _MOST_FAULTS:
+    groups = groups_at_start(task)
+    if sum(len(facts) != 1 for facts in groups.values()) > _MOST_FAULTS:
         return
-    invariants = intended_invariants(task)
-    crowded = {group for group, facts in groups_at_start(task).items() if len(facts) > 1}
-    clashes = [pair for facts in groups_at_start(task).values() for pair in combinations(facts, 2)]
-    removed = _fewest_to_remove(clashes, lambda fact: len(_groups_of(invariants, fact) - crowded))
-    gaps = dict.fromkeys(empty_groups(task))
-    gaps |= {group: None for fact in removed for group in sorted(_groups_of(invariants, fact) - crowded, key=str)}
-    fillers = {
-        fact: _groups_of(invariants, fact) & gaps.keys()
-        for gap in gaps
-        for fact in _members(task, gap)
-        # A total such as the number of bare shelves may be one by chance, so it does not rule a fact out.
-        if all(group in gaps or not group[1] for group in _groups_of(invariants, fact)) and fact not in removed
-    }
-    pairings = [fact for fact, groups in fillers.items() if len({key for _, key in groups if key}) > 1]
-    alone = [one for one in pairings if sum(bool(fillers[one] & fillers[other]) for other in pairings) == 1]
-    singles = []
+    removed = _fewest_to_remove([pair for facts in groups.values() for pair in combinations(facts, 2)])
+    gaps = [group for group, facts in groups.items() if set(facts).issubset(removed)]
+    pairings: dict[Atom, None] = {}
+    singles: list[Atom] = []
     for gap in gaps:
-        facts = [fact for fact, groups in fillers.items() if gap in groups and fact not in pairings]
-        singles += _likeliest(task, [fact for fact in facts if _groups_of(invariants, fact) <= gaps.keys()] or facts)
-    for preferred in ([fact for fact in alone if fact not in conjuncts(task.goal)], [], pairings):
-        added: list[Atom] = []
-        for fact in preferred + singles:
-            if all(fillers[fact].isdisjoint(fillers[other]) for other in added):
-                added.append(fact)
-        removals = (Patch("superfluous", PatchSite(INIT), fact, None) for fact in removed)
-        yield *removals, *(Patch("missing-initial-fact", PatchSite(INIT), None, fact) for fact in added)
+        exact, loose = list[Atom](), list[Atom]()
+        for fact in _members(task, gap):
+            # A total, such as the number of bare shelves, may be one by chance. So it does not rule a fact out.
+            filled = [key for invariant, key in _groups_of(task, fact) if (invariant, key) not in gaps]
+            if fact in removed or any(filled):
+                continue
+            if len({key for _, key in _groups_of(task, fact) if key}) > 1:
+                pairings[fact] = None
+            else:
+                (loose if filled else exact).append(fact)
+        singles += _likeliest(task, exact or loose)
+    for facts in ([*pairings, *singles] if len(pairings) == 1 else singles, singles, [*pairings, *singles]):
+        patches, done = [Patch("superfluous", PatchSite(INIT), fact, None) for fact in removed], set[Group]()
+        for fact in facts:
+            if done.isdisjoint(_groups_of(task, fact)):
+                done.update(group for group in _groups_of(task, fact) if group in gaps)
+                patches.append(Patch("missing-initial-fact", PatchSite(INIT), None, fact))
+        yield tuple(patches)
 
 
 def _members(task: Task, group: Group) -> Iterator[Atom]:
@@ -204,17 +199,17 @@ def clashing_goals(whole: Formula, task: Task) -> list[tuple[Formula, Formula]]:
 @lru_cache(maxsize=4)
 def invariant_repairs(task: Task) -> list[Change]:
     """Changes that leave :init with one fact in each group, and one that removes goals until none clash."""
-    removed = _fewest_to_remove(clashing_goals(task.goal, task), lambda _: 0)
+    removed = _fewest_to_remove(clashing_goals(task.goal, task))
     goals = tuple(Patch("superfluous", PatchSite(GOAL), each, None) for each in removed if isinstance(each, Atom | Not))
     return [change for change in dict.fromkeys([*_init_repairs(task), goals]) if change]
 
 
-def _fewest_to_remove(clashes: list[tuple[_Item, _Item]], harm: Callable[[_Item], int]) -> list[_Item]:
-    """Removes items greedily until no pair is left: first that in most pairs, then the least harmful, the shortest."""
+def _fewest_to_remove(clashes: list[tuple[_Item, _Item]]) -> list[_Item]:
+    """Removes items greedily until no pair is left: first that in most pairs, then that with fewest words."""
     removed = []
     while clashes:
         counts = Counter(item for pair in clashes for item in reversed(pair))
-        removed.append(worst := min(counts, key=lambda item: (-counts[item], harm(item), str(item).count(" "))))
+        removed.append(worst := min(counts, key=lambda item: (-counts[item], str(item).count(" "))))
         clashes = [pair for pair in clashes if worst not in pair]
     return removed
 
@@ -256,23 +251,6 @@ def _facts_by_objects(task: Task) -> dict[tuple[str, ...], list[Atom]]:
     for fact in task.problem.init:
         facts.setdefault(tuple(sorted(fact.args)), []).append(fact)
     return facts
-
-
-def closes_circle(task: Task, fact: Atom) -> bool:
-    """Whether the fact would bend an order such as (next n0 n1) (next n1 n2) into a circle."""
-    rows = [each.args for each in structure_of(task).initial[fact.predicate] if each != fact]
-    return len(fact.args) == 2 and _has_cycle([*rows, fact.args]) and not _has_cycle(rows)
-
-
-def _has_cycle(pairs: Iterable[tuple[str, ...]]) -> bool:
-    order = TopologicalSorter[str]()
-    for pair in pairs:
-        order.add(*pair)
-    try:
-        order.prepare()
-    except CycleError:
-        return True
-    return False
 
 
 def one_way_facts(task: Task) -> Iterator[Atom]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 from planloop.planning import (
     Action,
@@ -23,6 +23,7 @@ from planloop.planning import (
     Task,
     Update,
     When,
+    children,
     quantified_in,
 )
 
@@ -68,7 +69,7 @@ class PatchSite:
     """Where a patch is made, such as the effects of `stack`. `owner` is an action's name or a section's keyword.
 
     `part` is a field of `Action`, and `within` the `when` or `forall` around the place, if any. `variables` are those
-    that may be used there.
+    that may be used there; or, in an exchange, the two that are exchanged.
     """
 
     owner: str
@@ -166,18 +167,13 @@ def atom_of(leaf: Leaf | None) -> Atom | None:
 
 def condition_leaves(site: PatchSite, formula: Formula) -> Iterator[tuple[PatchSite, Leaf]]:
     """Each leaf, at a site that has the variables of the quantifiers around it."""
-    match formula:
-        case Atom() | Comparison() | Not(Atom() | Comparison()):
-            yield site, formula
-        case Not(part):
-            yield from condition_leaves(site, part)
-        case And(parts) | Or(parts):
-            for part in parts:
-                yield from condition_leaves(site, part)
-        case Imply(premise, conclusion):
-            yield from condition_leaves(site, And((premise, conclusion)))
-        case Exists(variables, body) | Forall(variables, body):
-            yield from condition_leaves(replace(site, variables=site.variables + variables), body)
+    if isinstance(formula.part if isinstance(formula, Not) else formula, Atom | Comparison):
+        yield site, cast(Leaf, formula)
+        return
+    if isinstance(formula, Exists | Forall):
+        site = replace(site, variables=site.variables + formula.variables)
+    for child in children(formula):
+        yield from condition_leaves(site, child)
 
 
 def condition_sites(action: Action) -> list[PatchSite]:

@@ -23,6 +23,7 @@ WEIGHTS = {
     "pointless": -2.0,  # it repeats a literal or an argument, or adds a fact that it needs or deletes
     "inert": -3.0,  # it adds nothing, or changes nothing
     "untimely": -1.5,  # a durative action has a literal at an unusual time
+    "backwards": -0.25,  # it moves something from a later parameter to an earlier one, as from ?to to ?from
     "sibling": 4.0,  # it resembles another action
     "inverse": 3.0,  # it undoes another action
     # Numbers.
@@ -73,9 +74,8 @@ class Proposal:
         return self.dropped_conditions, -round(self.score, 6)
 
     def __add__(self, later: "Proposal") -> "Proposal":
-        return Proposal(
-            self.changes + later.changes, later.task, self.score + later.score, self.reasons + later.reasons
-        )
+        changes, reasons = self.changes + later.changes, self.reasons + later.reasons
+        return Proposal(changes, later.task, self.score + later.score, reasons)
 
 
 def best_first(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -97,9 +97,8 @@ def propose(task: Task, change: Change, patched: Task | None = None) -> Proposal
     for sign, cues in ((-1, before), (1, after)):
         for cue in cues:
             gains[cue.name] += sign * cue.size * WEIGHTS[cue.name]
-    telling = sorted(
-        (cue for cue in before + after if cue.remark and gains[cue.name] >= 0.75), key=lambda cue: -gains[cue.name]
-    )
+    remarkable = (cue for cue in before + after if cue.remark and gains[cue.name] >= 0.75)
+    telling = sorted(remarkable, key=lambda cue: -gains[cue.name])
     flaws = [cue.remark for cue in telling if WEIGHTS[cue.name] < 0 and cue not in after]
     merits = [cue.remark for cue in telling if WEIGHTS[cue.name] > 0 and cue not in before]
     score, reasons = round(sum(gains.values()), 6), flaws[:1] + merits
@@ -122,7 +121,10 @@ def _cues(task: Task, change: Change, patched: Task) -> tuple[list[Cue], list[Cu
         after += action_cues(patched, owner)
         for predicate in dict.fromkeys(atom.predicate for atom in old + new if atom.predicate != EQUALS):
             before += predicate_cues(task, predicate)
-            after += [*predicate_cues(patched, predicate), Cue("changing", _unfixed(task, patched, owner, predicate))]
+            after += [
+                *predicate_cues(patched, predicate),
+                Cue("changing", _made_changing(task, patched, owner, predicate)),
+            ]
     elif old or new:
         before += _group_cues(task, task, owner, old + new)
         after += _group_cues(task, patched, owner, old + new)
@@ -137,10 +139,12 @@ def _cues(task: Task, change: Change, patched: Task) -> tuple[list[Cue], list[Cu
         if owner == INIT and not restated:
             before += [cue for fact in old for cue in fact_cues(task, fact)]
             after += [cue for fact in new for cue in fact_cues(patched, fact)]
-    return before, [*after, Cue(kind)] if kind in WEIGHTS else after
+    if kind in WEIGHTS:
+        after.append(Cue(kind))
+    return before, after
 
 
-def _unfixed(task: Task, patched: Task, action: str, predicate: str) -> int:
+def _made_changing(task: Task, patched: Task, action: str, predicate: str) -> int:
     """1 if the action now changes a predicate that :init has and that was static, and -1 if it is the other way round.
 
     A new effect that completes an invariant does not count: unlock deletes (locked ?d), and so should add (open ?d).

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
-from planloop.grounding.ground_task import Term
+from planloop.grounding.ground_task import union
 from planloop.modelling.patches import GOAL
 from planloop.planning import (
     EQUALS,
@@ -90,44 +90,41 @@ class Reach:
     def __init__(self, task: Task, budget: Budget) -> None:
         """Raises `OutOfTimeError` or `TooLargeError`."""
         self.task, self.relaxed, self._budget = task, classical_relaxation(task), budget
-        self.grounded = Grounded(self.relaxed, budget)
         self._structure = structure_of(self.relaxed)
         taken = {name for choices in task.argument_choices.values() for objects in choices for name in objects}
         self.idle = task.objects.keys() - taken
         """The objects that no action can take. One may be declared as `equipment` where `kiln` was meant."""
         self._start, self._widened = World(self.relaxed), World(_with_subtypes(self.relaxed, self.idle))
-        self._numbers = {atom: number for number, atom in enumerate(self.grounded.vocabulary.atoms)}
-        whole, relaxation = self.grounded.whole, self.grounded.relaxation(budget)
-        self._costs = relaxation.explore(relaxation.holding(whole.initial), relaxation.unit_costs, additive=False).of
-        self.size = sum(cost < inf for cost in self._costs[: whole.size])
+        grounded = Grounded(self.relaxed, budget)
+        self._ground, self._vocabulary, relaxation = grounded.whole, grounded.vocabulary, grounded.relaxation(budget)
+        costs = relaxation.explore(relaxation.holding(self._ground.initial), relaxation.unit_costs, additive=False).of
+        reached = union(1 << literal for literal, cost in enumerate(costs) if cost < inf)
+        # The relaxation numbers the absence of each fact after all the facts.
+        self._may_hold = reached & self._ground.facts
+        self._may_lack = reached >> self._ground.size | self._ground.derived
+        self.size = self._may_hold.bit_count()
         """How many facts might hold."""
         self._mutexes = None
         with suppress(OutOfTimeError, TooLargeError):
-            self._mutexes = self.grounded.mutexes(budget.share(0.5))
+            self._mutexes = grounded.mutexes(budget.share(0.5))
         self.never_added = {EQUALS, OF_TYPE, *task.domain.predicates} - self._structure.added - task.derived_predicates
 
     def can_run(self, action: str) -> bool:
         """False proves that no step of the action can ever run."""
-        relaxation = self.grounded.relaxation(self._budget)
-        return any(
-            all(self._costs[literal] < inf for literal in relaxation.literals(Term(operator.needs, operator.forbids)))
-            and (self._mutexes is None or self._mutexes.allow(operator.needs))
-            for operator in self.grounded.whole.operators
-            if operator.step.action == action
-        )
+        return any(self._permits(op.needs, op.forbids) for op in self._ground.operators if op.step.action == action)
 
-    def allows(self, fact: Atom, value: bool) -> bool:
+    def _allows(self, fact: Atom, value: bool) -> bool:
         """False proves that the fact never has this truth value."""
         if self._start.holds(fact) == value or (fact.predicate in self.task.derived_predicates and not value):
             return True
-        if fact not in self._numbers:
-            return False
-        cost = self._costs[self._numbers[fact] + (0 if value else self.grounded.whole.size)]
-        return cost < inf and (not value or self._together(fact))
+        # A fact that grounding has no bit for never changes.
+        bit = self._vocabulary.set_of([fact])
+        return bool(bit) and (self._permits(bit, 0) if value else self._permits(0, bit))
 
-    def _together(self, *facts: Atom) -> bool:
-        numbers = {self._numbers[fact] for fact in facts if fact in self._numbers}
-        return self._mutexes is None or self._mutexes.allow(sum(1 << number for number in numbers))
+    def _permits(self, true: int, false: int) -> bool:
+        """False proves that no state has all the first set of facts and none of the second."""
+        is_reached = not true & ~self._may_hold and not false & ~self._may_lack
+        return is_reached and (self._mutexes is None or self._mutexes.allow(true))
 
     def goal_attempts(self) -> list[Attempt]:
         """The ways to meet the goal. If they all have blockers, that proves that there is no plan."""
@@ -190,10 +187,10 @@ class Reach:
 
     def _mutex_blockers(self, facts: Sequence[Atom]) -> tuple[Blocker, ...]:
         """A blocker for the first pair of these facts that never hold together; none if there is no such pair."""
-        if self._together(*facts):
+        if self._permits(self._vocabulary.set_of(facts), 0):
             return ()
         for one, other in self._budget.paced(combinations(facts, 2)):
-            if not self._together(one, other):
+            if not self._permits(self._vocabulary.set_of((one, other)), 0):
                 return (Blocker(Need(min(one, other), True, max(one, other)), ":precondition"),)
         return ()
 
@@ -202,7 +199,7 @@ class Reach:
         match condition:
             case (Atom() as atom) | Not(Atom() as atom):
                 need = Need(atom.bound(binding), condition is atom)
-                return [()] if self.allows(need.fact, need.value) else [(Blocker(need, condition),)]
+                return [()] if self._allows(need.fact, need.value) else [(Blocker(need, condition),)]
             case Not(part):
                 return self._ways(negate(part), binding)
             case Imply(premise, conclusion):

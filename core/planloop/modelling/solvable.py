@@ -10,12 +10,11 @@ from itertools import chain, islice, product, takewhile
 
 from planloop.grounding import Budget
 from planloop.modelling.candidates import Uses, effect_patches, initial_changes, rewrites, singly, type_patches
-from planloop.modelling.chain import mistyped
 from planloop.modelling.evidence import Evidence
 from planloop.modelling.fitting import find_fixes
 from planloop.modelling.fixes import Fix, written
 from planloop.modelling.initial import clashing_goals, empty_groups, invariant_repairs
-from planloop.modelling.no_plan import SECONDS, explain_no_plan, obstacles_of, quick_search
+from planloop.modelling.no_plan import SECONDS, explain_no_plan, mistyped, obstacles_of, quick_search
 from planloop.modelling.obstacles import POSSIBLE, Obstacles
 from planloop.modelling.patches import GOAL, INIT, PARAMETERS, Change, Patch, PatchSite, conditions_of
 from planloop.modelling.ranking import Proposal, best_first, propose
@@ -108,11 +107,9 @@ def _regular(task: Task, obstacles: Obstacles | None, budget: Budget) -> Iterato
 def _suspects(task: Task, obstacles: Obstacles | None, anywhere: Uses) -> Iterator[Change]:
     """The changes that bear on what is missing, and then all the others to the actions."""
     yield from invariant_repairs(task)
-    for goal in dict.fromkeys(chain(*clashing_goals(task.goal, task))):
-        if isinstance(goal, Atom):
-            yield from singly(
-                each for each in variants(task, PatchSite(GOAL), goal) if each.kind == "swapped-arguments"
-            )
+    for goal in dict.fromkeys(each for each in chain(*clashing_goals(task.goal, task)) if isinstance(each, Atom)):
+        swaps = (each for each in variants(task, PatchSite(GOAL), goal) if each.kind == "swapped-arguments")
+        yield from singly(swaps)
     for invariant, key in empty_groups(task):
         for part in invariant.parts:
             yield from initial_changes(task, (part.atom(key, ANY), True))
@@ -150,6 +147,7 @@ def _supplies(obstacles: Obstacles) -> Iterator[list[Patch]]:
 
     There are none if it is one choice among many, such as (road ? c), or is itself a goal.
     """
+    # The list of attempts grows as the needs behind them are followed.
     task, attempts, seen = obstacles.task, [obstacles.best(None)], set()
     for attempt, (need, written_as, _) in ((each, blocker) for each in attempts for blocker in each.blockers):
         ending = obstacles.ending(need)

@@ -11,9 +11,8 @@ from typing import TypeAlias
 from planloop.errors import Diagnostic, InputError
 from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.modelling.candidates import effect_patches
-from planloop.modelling.chain import describe_gap, describe_need
 from planloop.modelling.initial import clashing_goals, empty_groups, groups_at_start, holds_at_start, one_way_facts
-from planloop.modelling.no_plan import explain_unreachable_goal, obstacles_of
+from planloop.modelling.no_plan import describe_gap, describe_need, explain_unreachable_goal, obstacles_of
 from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, atom_of
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt
