@@ -19,7 +19,7 @@ export function sourceLink(session, place, words) {
 }
 
 /** Lines and columns count from 1, and columns count code points. */
-function sourceLine(text, number, { line, column, endLine, endColumn }) {
+function sourceLine(text, number, { line, column, end_line: endLine, end_column: endColumn }) {
   if (number < line || number > endLine) return el("li", { "data-line": number }, text);
   const letters = [...text];
   const [from, to] = [number === line ? column - 1 : 0, number === endLine ? endColumn - 1 : letters.length];

@@ -71,7 +71,7 @@ def test_a_place_is_where_the_condition_stands_in_the_users_text(form):
     (only,) = view["rounds"]
     place = only["places"][only["happenings"][4]["needs"][0][1]]
     line = view["sources"][place["file"]].splitlines()[place["line"] - 1]
-    assert line[place["column"] - 1 : place["endColumn"] - 1] == "(CLEAR ?x)"
+    assert line[place["column"] - 1 : place["end_column"] - 1] == "(CLEAR ?x)"
 
 
 def test_a_value_is_given_where_it_changes():

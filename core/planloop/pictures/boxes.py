@@ -3,12 +3,12 @@
 Where there is room, the tokens that carry cargo are drawn as vehicles.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from planloop.pictures import marks, svg
 from planloop.pictures.captions import LINE_HEIGHT, chip
-from planloop.pictures.cells import Cell
+from planloop.pictures.cells import Cell, from_corner
 from planloop.pictures.contents import GENERAL, Contents, Frame
 from planloop.pictures.figures import Figure, overflow, packed, padded, space
 from planloop.pictures.graphs import Edge, Flow, Pen, draw_graph
@@ -39,20 +39,22 @@ def draw_boxes(task: Task, roles: Roles, history: History) -> Drawings:
     while best.overflow > 1 and (page := next(pages, None)):
         if page.overflow <= 0.9 * best.overflow or (page.overflow <= 1 and not best.contents.transport):
             best = page
+    if best.map.roads and best.overflow > _MAX_MAP_OVERFLOW:
+        best = _page(Contents(Selection(task, roles, history, "in play")), with_roads=False)
     return Drawings("vehicles" if best.contents.transport else "boxes", best.size, best.draw, best.contents.notes())
 
 
 def _state_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"]:
-    if roles.transport and set(roles.transport.placements) == set(roles.placements.values()):
+    positions = {each for each in roles.placements.values() if each.hosts}
+    # Vehicles are for tasks in which nothing else has a position.
+    if roles.transport and positions == {each for each in roles.transport.placements if each.hosts}:
         yield _page(Contents(Selection(task, roles, history, "state"), transport=roles.transport))
     tried = []
     for detail in DETAILS:
         selection = Selection(task, roles, history, detail)
         if (shown := (selection.kept, selection.places, detail == "everything")) not in tried:
             tried.append(shown)
-            yield (page := _page(Contents(selection)))
-    if page.map.roads and page.overflow > _MAX_MAP_OVERFLOW:
-        yield _page(page.contents, with_roads=False)
+            yield _page(Contents(selection))
 
 
 def _goal_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"]:
@@ -91,14 +93,14 @@ class _Page:
         self._face = cache(self.interiors.face)
         self._spots, self._draw = lru_cache(8)(self._find_spots), lru_cache(8)(self._draw_frame)
 
-    def _coordinate_grids(self) -> Iterable[dict[Node, Cell]]:
+    def _coordinate_grids(self) -> list[dict[Node, Cell]]:
         """A grid of the cells in use, for each kind of (x, y) coordinates."""
         levels = self.contents.roles.levels
         grids: dict[int, dict[Node, Cell]] = {}
         for box in sorted(box for box in self.contents.piles if box.kind == "cell"):
             column, columns = levels[box.name]
             grids.setdefault(columns, {})[box] = column, levels[box.part][0]
-        return grids.values()
+        return [from_corner(grid) for grid in grids.values()]
 
     def _arrange(self, flow: Flow) -> Figure:
         """The map first, then the other boxes that hold things, then the cards, with like next to like."""
@@ -109,12 +111,10 @@ class _Page:
 
         def likeness(box: Node) -> tuple[object, ...]:
             types = contents.task.objects.get(box.name, ()) if box.kind == "object" else ()
-            is_card = box not in contents.piles and box not in self._places
-            rank = self._places.index(box) if box in self._places else 0
-            return is_card, box == GENERAL, box.kind, types, rank, natural_key(box.name)
+            return box not in contents.piles, box == GENERAL, box.kind, types, natural_key(box.name), box.part
 
-        loose = [box for box in sizes if not any(box in part.spots for part in parts)]
-        parts += [space(sizes[box], box) for box in sorted(loose, key=likeness)]
+        order = [*self._places, *sorted(sizes.keys() - set(self._places), key=likeness)]
+        parts += [space(sizes[box], box) for box in order if not any(box in part.spots for part in parts)]
         return packed(parts, Size(self._view.width - 2 * MARGIN, self._view.height - 32), 7)
 
     def _maps(self, sizes: dict[Node, Size], flow: Flow) -> Iterator[Figure]:
@@ -133,28 +133,26 @@ class _Page:
             yield from (in_region(label_of(self.contents.task, name), own, frame) for name, own in regions.items())
 
     def draw(self, number: int) -> str:
-        frames = self.contents.frames
-        upcoming = frames[1] if number == 0 and frames[1:] else None
-        return self._draw(frames[number], frames[max(number - 1, 0)], upcoming)
+        return self._draw(self.contents.frames[number], self.contents.frames[max(number - 1, 0)])
 
-    def _draw_frame(self, frame: Frame, earlier: Frame, upcoming: Frame | None) -> str:
-        """What has moved since the `earlier` frame is marked. In the first frame, what will move next has the focus."""
+    def _draw_frame(self, frame: Frame, earlier: Frame) -> str:
+        """What has moved since the `earlier` frame is marked."""
         spots, before = self._spots(frame), self._spots(earlier)
-        boxes, ghosts, tokens = self._figure.markup, "", ""
+        boxes, between, tokens = self._figure.markup, "", ""
         for box, spot in spots.items():
             moved = earlier.host(box) != frame.host(box)
             content = self._draw_box(box, spot.size, frame, moved)
-            if upcoming and upcoming.host(box) != frame.host(box):
-                content = marks.focused(content)
             if moved and box in before:
-                ghosts += marks.ghost(before[box].centre, before[box].size, 6)
+                between += marks.ghost(before[box].centre, before[box].size, 6)
             group = svg.movable(":".join(filter(None, box)), spot.corner, content)
             if box in self.contents.tokens:
                 tokens += group
             else:
                 boxes += group
-        links = (Edge(link.origin, link.target, [_LINK_PENS.get(link.tone, Pen(svg.WARN, 3))]) for link in frame.links)
-        return boxes + ghosts + "".join(link.straight(spots, inset=6) for link in links) + tokens
+        for fact, tone in frame.links.items():
+            origin, target = (Node("object", name) for name in fact.args)
+            between += Edge(origin, target, [_LINK_PENS.get(tone, Pen(svg.WARN, 3))]).straight(spots, inset=6)
+        return boxes + between + tokens
 
     def _find_spots(self, frame: Frame) -> dict[Node, Rect]:
         """The spot of every box, and of each token in a box. A token comes after the box that it is in."""

@@ -38,9 +38,9 @@ def line(words: str, font: float = FONT, colour: str = svg.INK, *, bold: bool = 
 def paragraph(words: str, room: float, font: float, colour: str = svg.INK, most_lines: int = 3) -> Figure:
     """Centred lines. What does not fit into them is cut out, and left to a tooltip."""
     lines = svg.wrapped(words, room, font)
-    if len(lines) > most_lines:
-        lines[most_lines - 1 :] = [" ".join(lines[most_lines - 1 :])]
     fitted = [svg.shortened(each, room * 1.3, font) for each in lines]
+    if len(lines) > most_lines:
+        fitted[most_lines - 1 :] = [svg.shortened(" ".join(lines[most_lines - 1 :]), room, font)]
     size = Size(max(svg.text_width(each, font) for each in fitted), len(fitted) * (font + 3))
     texts = (svg.text(each, size.width / 2, (row + 0.5) * (font + 3), font, colour) for row, each in enumerate(fitted))
     return Figure(size, (svg.tooltip(words) if fitted != lines else "") + "".join(texts))

@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 from planloop.pictures.roles import Pairs
 from planloop.pictures.scene import require
 
 Cell: TypeAlias = tuple[int, int]
+_Place = TypeVar("_Place")
 
 _COMPASS = {"north|up": (0, -1), "south|down": (0, 1), "west|left": (-1, 0), "east|right": (1, 0)}
 _MAX_TRIES = 20_000
@@ -35,7 +36,7 @@ def cells_by_direction(links: Mapping[str, Pairs], first: str) -> dict[str, Cell
                 waiting.append(other)
             require(cells.setdefault(other, cell) == cell)
     require(len(set(cells.values())) == len(cells))
-    return _from_corner(dict(sorted(cells.items())))
+    return from_corner(dict(sorted(cells.items())))
 
 
 def _offsets(links: Mapping[str, Pairs]) -> dict[str, Cell]:
@@ -95,7 +96,7 @@ def _squares(neighbours: Mapping[str, set[str]]) -> dict[str, Cell]:
         return {}
     # Of the grid's eight turns and mirror images, take a flat one with its first places towards the top left.
     turns = [
-        _from_corner({place: (across * cells[place][axis], down * cells[place][1 - axis]) for place in neighbours})
+        from_corner({place: (across * cells[place][axis], down * cells[place][1 - axis]) for place in neighbours})
         for axis in (0, 1)
         for across in (1, -1)
         for down in (1, -1)
@@ -118,7 +119,7 @@ def _by_connection(neighbours: Mapping[str, set[str]], first: str) -> list[str]:
     return order
 
 
-def _from_corner(cells: Mapping[str, Cell]) -> dict[str, Cell]:
+def from_corner(cells: Mapping[_Place, Cell]) -> dict[_Place, Cell]:
     """The same cells, counted from the leftmost column and the top row."""
     left, top = (min(cell[axis] for cell in cells.values()) for axis in (0, 1))
     return {place: (x - left, y - top) for place, (x, y) in cells.items()}

@@ -1,11 +1,10 @@
 """What the picture of boxes shows: for each moment, which token is in which box, and which labels each one has."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from planloop.language import wording_of
 from planloop.pictures.captions import Label
@@ -14,7 +13,7 @@ from planloop.pictures.labels import label_of, natural_key, number_text, said_of
 from planloop.pictures.roles import Node, Placement, Transport
 from planloop.pictures.selection import Selection
 from planloop.planning import Atom, Subject, function_terms
-from planloop.structure import invariants_of
+from planloop.structure import invariants_of, structure_of
 
 Pile: TypeAlias = list[Node]
 """A token, followed by those that lie on it."""
@@ -29,24 +28,18 @@ _MAX_LABELS = 40
 _PREPOSITION = re.compile(r"^(?:at|in)(?:[-_]|$)|[-_](?:at|in|on)$")
 
 
-class Link(NamedTuple):
-    """A fact about the two ends of a road, which is drawn as an arrow along it."""
-
-    predicate: str
-    origin: Node
-    target: Node
-    tone: Tone
-
-
 @dataclass(eq=False)
 class Frame:
-    """One moment. A token is `inside` a box or `upon` another token. A box's labels are keyed by their fact."""
+    """One moment. A token is `inside` a box or `upon` another token. A box's labels are keyed by their fact.
+
+    `links` are facts about the two ends of a road, which are drawn as arrows along it.
+    """
 
     blamed: set[Node]
     inside: dict[Node, Node]
     upon: dict[Node, Node] = field(default_factory=dict)
     labels: dict[Node, dict[Hashable, Label]] = field(default_factory=dict)
-    links: list[Link] = field(default_factory=list)
+    links: dict[Atom, Tone] = field(default_factory=dict)
 
     @cached_property
     def piles(self) -> dict[Node, list[Pile]]:
@@ -72,18 +65,18 @@ class Frame:
 class Contents:
     """The frames of what a selection shows. For each box, `labels` and `piles` have its own in each frame.
 
-    The labels of the `bare` predicate give only its value: "n2" in place of "height n2". With a `transport`, the
-    holds of its nameless vehicle travel inside that.
+    The labels of the `bare` predicate give only its value: "n2" in place of "height n2". With a `transport`, its
+    `vehicles` are drawn as such, and `holds` maps each hold of a nameless one to that vehicle.
     """
 
     def __init__(self, shown: Selection, bare: str = "", transport: Transport | None = None) -> None:
         self.shown, self.task, self.roles, self.bare = shown, shown.task, shown.roles, bare
         self._is_goal = shown.history.partial
         self.transport = transport
-        self._vehicles = transport.vehicles if transport else frozenset()
-        self._holders = {hold: min(self._vehicles) for hold in transport.holds} if transport else {}
+        self.vehicles = transport.vehicles if transport else frozenset()
+        self.holds = {hold: min(self.vehicles) for hold in transport.holds} if transport else {}
         self._find_tokens_and_boxes()
-        self._static = [] if self._is_goal else [*self._features(), *self._ties(), *self._limits()]
+        self._static = [] if self._is_goal else list(self._static_labels())
         facts = sorted(each for each in shown.kept if isinstance(each, Atom))
         self._vacancies = [f for f in facts if f.predicate in self.roles.vacancies and f.args[0] in self._boxed]
         # Equal moments share a frame. There are many while a long plan works on objects that are not shown.
@@ -115,6 +108,8 @@ class Contents:
         """A nameless token is called after its predicate: "robot" for (at-robot ?x), and a dot for a bare (at ?x)."""
         if box.kind == "object":
             return label_of(self.task, box.name) + (":" if box.part == "card" else "")
+        if box in self.vehicles or box in self.holds:
+            return ""
         if box.kind == "nameless":
             return _PREPOSITION.sub("", box.name) or "●"
         if box.kind == "cell":
@@ -134,19 +129,15 @@ class Contents:
         return "" if self._is_goal or any(frame.upon for frame in self.frames) else "elsewhere"
 
     def _find_tokens_and_boxes(self) -> None:
-        """Which things move, by which placements, and which objects have enough to them to be worth a box."""
-        self._tokens = dict.fromkeys([*self._holders, *self._holders.values()])
+        """Which things move, and which objects have enough to them to be worth a box."""
+        self._tokens = dict.fromkeys([*self.holds, *self.holds.values()])
         self._boxed = set(self.shown.places)
-        self._placed_by: dict[Node, set[str]] = {}
         flags: dict[str, set[str]] = {}
         for subject in sorted(self.shown.kept):
             if placement := self.shown.placement(subject):
                 token, hosts = placement.token(subject), placement.spots(subject).values()
-                self._placed_by.setdefault(token, set()).add(placement.predicate)
                 self._tokens.update(dict.fromkeys([token, *hosts] if placement.kind == "on" else [token]))
                 self._boxed.update(host.name for host in hosts if host.kind == "object")
-            elif subject[0] in self.roles.trays:
-                self._tokens[Node("object", subject.args[0])] = None
             elif isinstance(subject, Atom) and len(subject.args) == 1:
                 flags.setdefault(subject.args[0], set()).add(subject.predicate)
             elif owner := self.shown.owner(subject):
@@ -157,50 +148,35 @@ class Contents:
         if len(flags.keys() - self._boxed) <= len(predicates):
             self._boxed.update(name for name in flags if len(flags[name]) > 1)
 
-    def _static_facts(self, arity: int) -> list[Atom]:
-        facts = dict.fromkeys(self.task.problem.init)
-        return [fact for fact in facts if fact.predicate in self.task.static_predicates and len(fact.args) == arity]
+    def _static_labels(self) -> Iterator[tuple[Subject, str]]:
+        """Unchanging facts and numbers that help to follow a plan, with their words.
 
-    def _features(self) -> Iterator[tuple[Subject, str]]:
-        """The static facts that set some places apart from the others, such as having a pump."""
-        places = set(self.shown.places)
-        facts = [fact for fact in self._static_facts(1) if fact.args[0] in places]
-        shares = Counter(fact.predicate for fact in facts)
+        They are the flags that set a few places apart, such as having a pump, and the limits that conditions put on a
+        changing value. At full detail they are all numbers in conditions, and the one thing that an object is tied to.
+        """
+        task, roles, places = self.task, self.roles, set(self.shown.places)
+        is_full = self.shown.detail == "everything"
+        regions = roles.transport.regions if roles.transport else {}
         most = len(places) - 1 if len(places) <= 6 else len(places) / 2
-        for fact in facts:
-            if shares[fact.predicate] <= most:
-                yield fact, self._words(fact, fact.args[0])
-
-    def _ties(self) -> Iterator[tuple[Subject, str]]:
-        """At full detail: the one thing that an object is tied to for good."""
-        if self.shown.detail != "everything":
-            return
-        facts = self._static_facts(2)
-        regions = self.roles.transport.regions if self.roles.transport else {}
-        counts = Counter((fact.predicate, fact.args[0]) for fact in facts)
-        skipped = {predicate for (predicate, _), count in counts.items() if count > 1}.union(self.roles.roads)
-        for fact in facts:
-            name, other = fact.args
-            if fact.predicate not in skipped and name not in self.roles.levels and regions.get(name) != other:
-                yield fact, self._words(fact, name)
-
-    def _limits(self) -> Iterator[tuple[Subject, str]]:
-        """The fixed numbers that conditions read. Beside a changing value, such as a load, they are always shown."""
-        task = self.task
+        for name, facts in structure_of(task).initial.items():
+            if name not in task.static_predicates or name in roles.roads:
+                continue
+            flags = [fact for fact in facts if len(fact.args) == 1 and fact.args[0] in places]
+            if len(flags) <= most:
+                yield from ((fact, self._words(fact, fact.args[0])) for fact in flags)
+            if is_full and len({fact.args[0] for fact in facts if len(fact.args) == 2}) == len(facts):
+                ties = (f for f in facts if f.args[0] not in roles.levels and regions.get(f.args[0]) != f.args[1])
+                yield from ((fact, self._words(fact, fact.args[0])) for fact in ties)
         valued = {each.args for each in self.shown.kept if not isinstance(each, Atom)}
         conditions = (task.goal, *(action.all_conditions for action in task.domain.actions.values()))
         read = {term.function for each in conditions for term in function_terms(each)} - task.fluents
         for term, value in task.problem.values.items():
-            if (
-                term.function in read
-                and len(term.args) == 1
-                and (term.args in valued or self.shown.detail == "everything")
-            ):
+            if term.function in read and len(term.args) == 1 and (is_full or term.args in valued):
                 yield term, f"{term.function} {number_text(value)}"
 
     def _frame(self, moment: Moment) -> Frame:
         nameless = (Node("nameless", predicate) for predicate, _ in moment.unmet)
-        frame = Frame({*(Node("object", name) for name in moment.blamed), *nameless}, inside=dict(self._holders))
+        frame = Frame({*(Node("object", name) for name in moment.blamed), *nameless}, inside=dict(self.holds))
         self._label_facts(frame, moment, placed=self._place_tokens(frame, moment))
         for value in moment.values:
             owner = Node("object", value.term.args[0]) if value.term.args else GENERAL
@@ -218,75 +194,49 @@ class Contents:
 
     def _place_tokens(self, frame: Frame, moment: Moment) -> set[Atom]:
         """Returns the facts that the positions show. One that contradicts them, in a faulty state, is left out."""
-        placed, covered = set[Atom](), set[Node]()
         placing = [(placement, fact) for fact in moment.facts if (placement := self.shown.placement(fact))]
-        placing.sort(key=lambda pair: (self._closeness(*pair), pair[1]))
-        for placement, fact in placing:
-            spots = placement.spots(fact)
-            if any(frame.host(token) or token in frame.surroundings(host) for token, host in spots.items()):
-                continue
-            if placement.kind != "on":
-                frame.inside.update(spots)
-                placed.add(fact)
-            elif covered.isdisjoint(spots.values()):
-                frame.upon.update(spots)
-                covered.update(spots.values())
+        placed = set()
+        for placement, fact in sorted(placing, key=lambda pair: (self._closeness(*pair), pair[1])):
+            spots, is_pile = placement.spots(fact), placement.kind == "on"
+            is_free = not any(frame.host(token) or token in frame.surroundings(host) for token, host in spots.items())
+            if is_free and not (is_pile and any(host in frame.upon.values() for host in spots.values())):
+                (frame.upon if is_pile else frame.inside).update(spots)
                 placed.add(fact)
         # A crate on a pile is also at the pile's place.
         for placement, fact in placing:
             spots = placement.spots(fact)
             if placement.kind != "on" and all(spots[each] in frame.surroundings(frame.host(each)) for each in spots):
                 placed.add(fact)
-        for fact in sorted(moment.facts):
-            if (token := self._tray_token(fact)) and not frame.host(token):
-                frame.inside[token] = Node("tray", fact.predicate)
-                placed.add(fact)
         for token in self._tokens:
-            if not frame.host(token) and (token.kind == "object" or token in self._vehicles):
+            if not frame.host(token) and (token.kind == "object" or token in self.vehicles):
                 frame.inside[token] = NOWHERE
         return placed
 
     def _closeness(self, placement: Placement, fact: Atom) -> int:
-        """A rank: "on the crate" is drawn before "in the truck", and that before a place."""
-        if placement.kind == "on":
-            return 0
-        return 1 if placement.spots(fact)[placement.token(fact)] in self._tokens else 2
-
-    def _tray_token(self, fact: Atom) -> Node | None:
-        """The token that a flag such as (holding key) puts in a tray, if the flag rules out its other places."""
-        if fact.predicate not in self.roles.trays:
-            return None
-        token = Node("object", fact.args[0])
-        suits = self.roles.trays[fact.predicate].issuperset(self._placed_by.get(token, ()))
-        return token if suits and token in self._tokens else None
+        """A rank: "on the crate" is drawn before "in the truck", that before a place, and that before a tray."""
+        in_token = placement.spots(fact)[placement.token(fact)] in self._tokens
+        return 0 if placement.kind == "on" else 1 if in_token else 2 if placement.hosts else 3
 
     def _label_facts(self, frame: Frame, moment: Moment, placed: set[Atom]) -> None:
         """Labels the facts that positions do not show, those that have just gone, and those that are needed."""
-        gone = {
-            old
-            for old in moment.deleted - moment.unmet
-            if not (self.shown.placement(old) or self._tray_token(old))
-            and not any(self._replaces(new, old) for new in moment.added)
-        }
+        deleted = (old for old in moment.deleted - moment.unmet if not self.shown.placement(old))
+        gone = {old for old in deleted if not any(self._replaces(new, old) for new in moment.added)}
         vacant = self._vacant(placed)
-        evident = {fact for fact in placed if self._says_only_where(fact)}
+        # A position cannot show the hand in (carry ?robot ?ball ?hand), so that fact keeps its label.
+        evident = {fact for fact in placed if len(fact.args) <= len(self.roles.placements[fact.predicate].hosts) + 1}
         if not self._is_goal:
             evident |= {fact for fact in self._vacancies if (fact in vacant) == (fact in moment.facts)} - moment.unmet
         for fact in sorted((moment.facts | gone) - evident, key=_in_natural_order):
             self._add_label(frame, fact, moment.tone(fact))
         for needed in sorted(moment.unmet & self.shown.kept - moment.facts):
-            has_ring_only = self.shown.placement(needed) or Node("object", "".join(needed.args)) in self._holders
+            placement = self.shown.placement(needed)
+            has_ring_only = (placement and placement.hosts) or Node("object", "".join(needed.args)) in self.holds
             if isinstance(needed, Atom) and not has_ring_only:
                 self._add_label(frame, needed, "unmet", "needed: ")
         # A faulty domain can lose a fact that an empty box would seem to show.
         if not (self._is_goal or self.task.temporal):
             for fact in sorted(vacant - moment.facts - moment.unmet - gone):
                 self._add_label(frame, fact, "plain", "not: ")
-
-    def _says_only_where(self, fact: Atom) -> bool:
-        """Whether a position shows all of the fact. It cannot show the hand in (carry ?robot ?ball ?hand)."""
-        placement = self.shown.placement(fact)
-        return placement is None or len(fact.args) <= len(placement.hosts) + 1
 
     def _vacant(self, placed: set[Atom]) -> set[Atom]:
         """The facts, such as (clear x), that follow from nothing being drawn in or on their object."""
@@ -306,9 +256,9 @@ class Contents:
 
     def _add_label(self, frame: Frame, fact: Atom, tone: Tone, prefix: str = "") -> None:
         """On the box of the object that the fact is about; in a list under its flag; or as an arrow along a road."""
-        places = [Node("object", name) for name in fact.args if name in self.shown.places]
-        if len(places) == 2 and not prefix and any(fact.args in pairs for pairs in self.roles.roads.values()):
-            frame.links.append(Link(fact.predicate, places[0], places[1], tone))
+        is_road = any(fact.args in pairs for pairs in self.roles.roads.values())
+        if is_road and not prefix and all(name in self.shown.places for name in fact.args):
+            frame.links[fact] = tone
             return
         name = self.shown.owner(fact)
         if len(fact.args) == 1 and fact.args[0] in self._boxed and fact.args[0] not in self.roles.levels:

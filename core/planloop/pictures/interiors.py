@@ -29,53 +29,45 @@ _LEAST_HOLD = 54
 class Interiors:
     """`of(box)` is a box's figure, with a spot for each of its labels and for the bottom token of each of its piles.
 
-    A token carries its labels, unless they are wide or the layout is `tight`. They would swell every place that the
-    token visits, so they go on a card: a box of its own beside the map. `owners` has whose labels each box shows.
+    A token's labels swell every place that it visits. So if they are wide, or the layout is `tight`, they go on a card:
+    a box of its own beside the map. A vehicle always keeps its labels. `owners` has whose labels each box shows.
     The boxes in one of the `grids` share the view's width.
     """
 
     def __init__(self, contents: Contents, grids: Iterable[Mapping[Node, Cell]], *, tight: bool) -> None:
         self._contents, self._task, self._view = contents, contents.task, contents.shown.history.view
-        self._transport, self._tight = contents.transport, tight
-        self._vehicles = contents.transport.vehicles & contents.tokens if contents.transport else frozenset()
-        self._holds = contents.transport.holds if contents.transport else ()
+        self._tight, transport = tight, contents.roles.transport
+        self._carriers = {*contents.vehicles, *contents.holds}
         # What grippers carry is drawn as balls, even in a picture with no robot.
-        transport = contents.roles.transport
         self._are_balls = transport is not None and transport.has_grippers
-        self._cargo = transport.cargo if transport and (self._transport or self._are_balls) else frozenset()
-        self._rooms = {
-            box: self._view.width / len({x for x, _ in grid.values()}) - 22 for grid in grids for box in grid
-        }
+        self._cargo = transport.cargo if transport and (contents.transport or self._are_balls) else frozenset()
+        self._columns = {box: len({x for x, _ in grid.values()}) for grid in grids for box in grid}
         # Squares of a grid, cargo and holds lose the words that they all share, as room is short.
-        self._short = short_labels(self._task, (box.name for box in self._rooms if box.kind == "object"))
-        self._short |= short_labels(self._task, self._cargo) | short_labels(self._task, (h.name for h in self._holds))
+        self._short: dict[str, str] = {}
+        for kin in (self._columns, [Node("object", name) for name in self._cargo], contents.holds):
+            self._short |= short_labels(self._task, (box.name for box in kin if box.kind == "object"))
         self.owners = {self._box_for_labels(owner): owner for owner in contents.labels}
         self.of = cache(self._lay_out)
 
     def _box_for_labels(self, owner: Node) -> Node:
-        if self._transport:
-            needs_card = owner in self._holds
-        else:
-            width = max(sum(chip(label).size.width for label in own.values()) for own in self._contents.labels[owner])
-            needs_card = owner in self._contents.tokens and (self._tight or width > _CARRIED_LABELS)
-        return owner._replace(part="card") if needs_card else owner
+        contents = self._contents
+        width = max(sum(chip(label).size.width for label in own.values()) for own in contents.labels[owner])
+        is_burden = owner in contents.tokens and not contents.transport and (self._tight or width > _CARRIED_LABELS)
+        return owner._replace(part="card") if is_burden or owner in contents.holds else owner
 
     def radius(self, box: Node) -> float:
         return 13 if self._are_balls and box.name in self._cargo else 6
 
     def face(self, box: Node, size: Size) -> str:
         """The box at its final size, which on a grid or in a region is more than it needs."""
-        if box == GENERAL or box in self._vehicles or box in self._holds:
-            return self.of(box).markup
-        (fill, _, border), dashes = self._colours(box), "4 3" if box.kind == "tray" else None
-        body = svg.rect(
-            0, 0, *size, self.radius(box), fill=fill, stroke=border, stroke_width=1.3, stroke_dasharray=dashes
-        )
+        fill, _, border = self._colours(box)
+        dashes, radius = "4 3" if box.kind == "tray" else None, self.radius(box)
+        body = svg.rect(0, 0, *size, radius, fill=fill, stroke=border, stroke_width=1.3, stroke_dasharray=dashes)
         return body + self.of(box).markup
 
     def _colours(self, box: Node) -> tuple[str, str, str]:
         """The fill, the ink of the title, and the border."""
-        if box in self._vehicles or box in self._holds:
+        if box in self._carriers or box == GENERAL:
             return "none", "#ffffff", "none"
         if box.kind == "nameless":
             return svg.INK, svg.PAPER, svg.INK
@@ -90,8 +82,6 @@ class Interiors:
     def _title(self, box: Node) -> list[Figure]:
         """One figure, or none. A title that is not the object's whole name has that as its tooltip."""
         whole = self._contents.title(box)
-        if box.kind != "object" and (box in self._vehicles or box in self._holds):
-            return []
         short = self._short.get(box.name, whole) if box.kind == "object" and box.part != "card" else whole
         short = svg.shortened(short, _MAX_TITLE, FONT, bold=True)
         title = line(short, FONT, self._colours(box)[1], bold=True)
@@ -105,16 +95,19 @@ class Interiors:
 
     def _lay_out(self, box: Node) -> Figure:
         contents, title = self._contents, self._title(box)
-        label_lineups = contents.labels.get(self.owners.get(box, box), ()) if box in self.owners else ()
+        label_lineups = contents.labels[self.owners[box]] if box in self.owners else ()
         labels = _slots([{key: chip(label).size for key, label in own.items()} for own in label_lineups])
         lineups = [{pile[0]: self._pile_size(pile) for pile in own} for own in contents.piles.get(box, ())]
-        if self._transport and not self._tight and box.name in contents.shown.places:
+        if contents.transport and not self._tight and box.name in contents.shown.places and box not in contents.tokens:
             # Room for a vehicle and a parcel everywhere makes the places alike, and keeps them still as a trace grows.
-            lineups += [{Node("tray", ""): _CARGO}, *({each: self.of(each).size} for each in self._vehicles)]
+            lineups += [
+                {Node("tray", ""): _CARGO},
+                *({each: self.of(each).size} for each in contents.vehicles & contents.tokens),
+            ]
         # Vehicles have slots of their own, so that a parcel's stays small.
-        parked = _slots([{key: size for key, size in own.items() if key in self._vehicles} for own in lineups])
-        piles = _slots([{key: size for key, size in own.items() if key not in self._vehicles} for own in lineups])
-        if box in self._vehicles or box in self._holds:
+        parked = _slots([{key: size for key, size in own.items() if key in contents.vehicles} for own in lineups])
+        piles = _slots([{key: size for key, size in own.items() if key not in contents.vehicles} for own in lineups])
+        if box in self._carriers:
             return self._lay_out_hold(box, title, labels, piles)
         room = self._room(box, [*title, *labels, *piles])
         if parked:
@@ -127,13 +120,17 @@ class Interiors:
         else:
             sections = [in_rows(title + labels + piles, room, _GAP)]
         inside = in_rows([section for section in sections if section.size.height], 0, _GAP)
-        figure = padded(inside, _PAD, 1 if box in contents.tokens and not piles else _PAD - 1)
+        figure = padded(
+            inside,
+            2 * _PAD if parked and not self._tight else _PAD,
+            1 if box in contents.tokens and not piles else _PAD - 1,
+        )
         return at_least(figure, _CARGO) if box.name in self._cargo else figure
 
     def _room(self, box: Node, parts: Iterable[Figure]) -> float:
         """The width at which lines break. A box is about four times as wide as it is tall, and a mere card nine."""
-        if box in self._rooms:
-            return self._rooms[box]
+        if box in self._columns:
+            return self._view.width / self._columns[box] - 22
         area = sum((part.size.width + _GAP) * (part.size.height + _GAP) for part in parts)
         if box in self._contents.tokens:
             room = max((area * 4.5) ** 0.5, 120)
@@ -146,18 +143,20 @@ class Interiors:
     def _lay_out_hold(self, box: Node, title: list[Figure], labels: list[Figure], piles: list[Figure]) -> Figure:
         """A vehicle, or one of its holds: the cargo in a row, the title on the band under it, and labels below."""
         cargo, name = in_rows(piles, math.inf, _GAP), in_rows(title, math.inf, 0)
-        has_holds = box in self._vehicles and bool(self._holds)
-        least = _LEAST_HOLD if box in self._vehicles else _CARGO.width + 2 * _PAD
-        width = max(cargo.size.width + (0 if has_holds else 2 * _PAD), name.size.width + _PAD, least)
+        transport, is_vehicle = self._contents.transport, box in self._contents.vehicles
+        margin = 0 if is_vehicle and self._contents.holds else 2 * _PAD
+        width = max(
+            cargo.size.width + margin, name.size.width + _PAD, _LEAST_HOLD if is_vehicle else _CARGO.width + margin
+        )
         band = vehicles.BAND_TOP - 3
         parts = [
             (Point((width - cargo.size.width) / 2, max(band - cargo.size.height, 0)), cargo),
             (Point((width - name.size.width) / 2, band), name),
         ]
         hold = assembled(Size(width, vehicles.BAND_TOP + LINE_HEIGHT - 2), parts)
-        if not self._transport or box in self._holds:
+        if not (transport and is_vehicle):
             return hold
-        vehicle = vehicles.draw_vehicle(self._task, self._transport, box, hold)
+        vehicle = vehicles.draw_vehicle(self._task, transport, box, hold)
         return in_rows([vehicle, *labels], vehicle.size.width, 1)
 
 

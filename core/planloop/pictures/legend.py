@@ -46,8 +46,8 @@ def _meanings(contents: Contents, road_names: Sequence[str]) -> list[str]:
 
     for name, placement in roles.placements.items():
         mover = "x" if placement.mover is not None else contents.title(Node("nameless", name))
-        # Neither a truck on a road nor a token that is called by its predicate needs explaining.
-        if name in used and mover != name and not contents.transport:
+        # A truck on a road needs no explaining. Nor does a tray or a token that is called by its predicate.
+        if name in used and placement.hosts and mover != name and not contents.transport:
             hosts: dict[int | None, str] = dict(zip(placement.hosts, "yzw", strict=False))
             mark = "x on top of y" if placement.kind == "on" else f"{mover} in box {' '.join(hosts.values())}"
             explain(mark, name, {placement.mover: "x", **hosts})

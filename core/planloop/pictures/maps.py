@@ -27,20 +27,22 @@ class Map:
         self.roads: list[Edge] = []
         self.names: list[str] = []
         links: list[tuple[str, str]] = []
+        # Graphviz ranks places along their roads. The few of a map with vehicles read best in the problem's own order.
+        order = places if paved else sorted(places)
         for name, everywhere in roles.roads.items():
             pairs = {pair for pair in everywhere if pair[0] in places and pair[1] in places}
             lengths = _lengths(task, pairs)
-            ends = len({place for pair in everywhere for place in pair})
+            ends = {place for pair in everywhere for place in pair}
             # Roads from every place to every other say nothing, and only a few leave room to read their lengths.
-            most = 4 if lengths else 2 if ends == len(roles.places) else 3
-            is_clutter = ends > most and len(everywhere) == ends * (ends - 1)
+            most = 4 if lengths else 2 if paved and ends == roles.places else 3
+            is_clutter = len(ends) > most and len(everywhere) == len(ends) * (len(ends) - 1)
             if not pairs or is_clutter or len(self.names) == len(ROAD_STYLES):
                 continue
             pens = [Pen(svg.MUTED, 2.2, list(ROAD_STYLES.values())[len(self.names)])]
             for origin, target in sorted(pairs):
                 length = lengths.get((origin, target))
                 two_way = (target, origin) in pairs and length == lengths.get((target, origin))
-                if not two_way or places.index(origin) < places.index(target):
+                if not two_way or order.index(origin) < order.index(target):
                     own_pens = _PAVED if paved and two_way and not self.names else pens
                     label = line(length, bold=paved) if length else None
                     links.append((origin, target))
@@ -64,15 +66,11 @@ def on_grid(cells: Mapping[Node, Cell], sizes: Mapping[Node, Size], roads: Seque
     """Each column is as wide, and each row as tall, as its largest place. A wall is a gap with no road across."""
     gap: float = 16 if any(road.arrow or road.pens is _PAVED for road in roads) else 9
     gap = max([gap, *(road.label.size.width + 16 for road in roads if road.label)])
-    columns, rows = zip(*cells.values(), strict=True)
-    widths, heights = (dict.fromkeys(range(min(own), max(own) + 1), 12.0) for own in (columns, rows))
+    widths, heights = ([12.0] * (max(axis) + 1) for axis in zip(*cells.values(), strict=True))
     for box, (x, y) in cells.items():
         widths[x], heights[y] = max(widths[x], sizes[box].width), max(heights[y], sizes[box].height)
-    lefts, tops = (list(accumulate((each + gap for each in own.values()), initial=0.0)) for own in (widths, heights))
-    parts = [
-        (Point(lefts[x - min(columns)], tops[y - min(rows)]), space(Size(widths[x], heights[y]), box))
-        for box, (x, y) in cells.items()
-    ]
+    lefts, tops = (list(accumulate((each + gap for each in own), initial=0.0)) for own in (widths, heights))
+    parts = [(Point(lefts[x], tops[y]), space(Size(widths[x], heights[y]), box)) for box, (x, y) in cells.items()]
     grid = assembled(Size(lefts[-1] - gap, tops[-1] - gap), parts)
     return Figure(grid.size, "".join(road.straight(grid.spots) for road in roads), grid.spots)
 

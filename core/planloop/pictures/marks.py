@@ -35,11 +35,6 @@ def halo(size: Size, *, moved: bool = False, blamed: bool = False, radius: float
     return ""
 
 
-def focused(content: str) -> str:
-    """Where a viewer that must zoom should look, in a frame in which nothing has changed yet."""
-    return svg.element("g", content, data_focus="")
-
-
 def ghost(at: Point, size: Size, radius: float = 7) -> str:
     """The outline of where a thing was before the last step."""
     outline = svg.box(size, radius, fill="none", stroke=svg.MUTED, stroke_width=1.5, stroke_dasharray="2 5")

@@ -6,12 +6,12 @@ picture when a slip in it has broken one.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 from typing import NamedTuple
 
 from planloop.pictures.roles import Node, Pairs, Piling, Placement, Pushing, Transport
 from planloop.planning import EQUALS, Atom, is_variable
-from planloop.structure import Move, Schema, Structure
+from planloop.structure import Schema, Structure
 
 
 def find_piling(structure: Structure) -> Piling | None:
@@ -53,37 +53,61 @@ def _table_flag(structure: Structure, piling: Piling, source: str, index: int) -
     return ""
 
 
+class _Trip(NamedTuple):
+    """An action moves one thing between two places, by a fact such as (at ?truck ?place) or (at-robot ?place).
+
+    `mover`, `origin` and `target` are the action's terms. `movers` are the objects that the mover can be, if it has a
+    name. `limits` are the static relations that say where the trip may go.
+    """
+
+    schema: Schema
+    at: Placement
+    mover: str
+    origin: str
+    target: str
+    movers: frozenset[str]
+    limits: list[Atom]
+
+
+def _trips(structure: Structure, schema: Schema) -> Iterator[_Trip]:
+    for move in schema.moves:
+        if len(move.added.args) <= 2:
+            mover = _other(move.added, move.target)
+            movers = frozenset(structure.objects_for(schema, mover) if mover else ())
+            limits = [atom for atom in structure.static_needs(schema) if move.target in atom.args and atom.args[1:]]
+            yield _Trip(
+                schema, _placement(move.added, mover, move.target), mover, move.origin, move.target, movers, limits
+            )
+
+
 def find_pushing(structure: Structure) -> Pushing | None:
     """In one action, a thing moves to where another was, and that one moves on."""
     pushes = [
-        (schema, player, crate)
+        (player, crate)
         for schema in structure.schemas.values()
-        for player, crate in permutations(_plain_moves(schema), 2)
+        for player, crate in permutations(_trips(structure, schema), 2)
         if player.target == crate.origin and player.origin != crate.target
     ]
     if not pushes:
         return None
     links: dict[str, Pairs] = {}
     targets: set[str] = set()
-    for schema, _, crate in pushes:
-        static = structure.static_needs(schema)
-        for atom in static:
-            if {crate.origin, crate.target} <= set(atom.args) and is_variable(crate.origin):
+    for _, crate in pushes:
+        for atom in crate.limits:
+            if crate.origin in atom.args and is_variable(crate.origin):
                 # The direction is a further argument, as in (next ?from ?to ?way), or else the predicate itself.
                 ends = atom.args.index(crate.origin), atom.args.index(crate.target)
                 for fact in structure.initial[atom.predicate]:
                     way = " ".join(arg for index, arg in enumerate(fact.args) if index not in ends) or atom.predicate
                     links[way] = links.get(way, frozenset()) | {(fact.args[ends[0]], fact.args[ends[1]])}
-        if _predicate_on(schema.adds, _mover(crate)) and _predicate_on(static, crate.target):
-            targets.update(structure.objects_for(schema, crate.target))
-    schema, player, crate = pushes[0]
-    players = _movers(structure, schema, player)
-    if _placement_of_move(player) == _placement_of_move(crate) and not players.isdisjoint(
-        _movers(structure, schema, crate)
-    ):
+        is_special = _predicate_on(structure.static_needs(crate.schema), crate.target)
+        if is_special and _predicate_on(crate.schema.adds, crate.mover):
+            targets.update(structure.objects_for(crate.schema, crate.target))
+    player, crate = pushes[0]
+    if player.at == crate.at and player.movers & crate.movers:
         return None
-    clear = _predicate_on((atom for atom in schema.needs if atom not in structure.static_needs(schema)), crate.target)
-    return Pushing(_placement_of_move(player), _placement_of_move(crate), clear, players, links, frozenset(targets))
+    changing = (atom for atom in crate.schema.needs if atom.predicate not in structure.task.static_predicates)
+    return Pushing(player.at, crate.at, _predicate_on(changing, crate.target), player.movers, links, frozenset(targets))
 
 
 class _Loading(NamedTuple):
@@ -91,7 +115,7 @@ class _Loading(NamedTuple):
 
     vehicle_at: Placement
     cargo_at: Placement
-    aboard: Placement | None
+    aboard: Placement
     cargo: list[str]
     carriers: list[Node]
 
@@ -99,93 +123,72 @@ class _Loading(NamedTuple):
 def find_transport(structure: Structure) -> Transport | None:
     """One action takes cargo from the place where a vehicle is, and another moves that vehicle."""
     schemas = structure.schemas.values()
-    moves = [(schema, move) for schema in schemas for move in _plain_moves(schema)]
-    movable = {_placement_of_move(move) for _, move in moves}
-    movable = {at for at in movable if at.mover is not None or len(structure.initial[at.predicate]) <= 1}
+    moves = [trip for schema in schemas for trip in _trips(structure, schema)]
+    movable = {trip.at for trip in moves if trip.mover or len(structure.initial[trip.at.predicate]) <= 1}
     loadings = [each for schema in schemas for each in _loadings(structure, schema) if each.vehicle_at in movable]
     if not loadings:
         return None
     vehicle_at, cargo_at, *_ = loadings[0]
     loadings = [each for each in loadings if (each.vehicle_at, each.cargo_at) == (vehicle_at, cargo_at)]
     cargo = frozenset(name for each in loadings for name in each.cargo)
+    cargo &= structure.objects_at(cargo_at.predicate, cargo_at.mover or 0)
     carriers = tuple(dict.fromkeys(node for each in loadings for node in each.carriers))
     carrying = {node.name for node in carriers if node.kind == "object"}
-    trips = [(schema, move) for schema, move in moves if _placement_of_move(move) == vehicle_at]
-    places = frozenset[str]().union(*(structure.objects_at(at.predicate, at.hosts[0]) for at in (vehicle_at, cargo_at)))
-    places -= cargo | carrying
+    hosts = {at: structure.objects_at(at.predicate, at.hosts[0]) for at in (cargo_at, *(trip.at for trip in moves))}
+    places = frozenset(hosts[vehicle_at] | hosts[cargo_at]) - cargo - carrying
     # Some domains use the same objects as floors and as numbers of passengers. Those are no places.
-    counted = (move for _, move in moves if move.added.predicate not in (vehicle_at.predicate, cargo_at.predicate))
-    are_numbers = any(places & structure.objects_at(move.added.predicate, move.place) for move in counted)
+    are_numbers = any(
+        places & hosts[at] for at in hosts if at.predicate not in (vehicle_at.predicate, cargo_at.predicate)
+    )
     if not places or cargo & carrying or are_numbers:
         return None
     is_named = vehicle_at.mover is not None
-    unbound = [_movers(structure, *trip) for trip in trips if not _map_conditions(structure, *trip)]
+    trips = [trip for trip in moves if trip.at == vehicle_at]
+    flying = frozenset(name for trip in trips if not trip.limits for name in trip.movers)
     regions = _regions(structure, trips)
     return Transport(
-        placements=(vehicle_at, cargo_at, *(each.aboard for each in loadings if each.aboard)),
+        placements=(vehicle_at, cargo_at, *(each.aboard for each in loadings)),
         places=places,
         cargo=cargo,
         vehicles=frozenset(carriers if is_named else [Node("nameless", vehicle_at.predicate)]),
         holds=() if is_named else carriers,
-        flying=frozenset[str]().union(*unbound) if len(unbound) < len(trips) else frozenset(),
+        flying=flying if any(trip.limits for trip in trips) else frozenset(),
         regions=regions if places <= regions.keys() else {},
     )
 
 
 def _loadings(structure: Structure, schema: Schema) -> Iterator[_Loading]:
-    """The action deletes (at ?cargo ?place), needs and keeps (at ?vehicle ?place), and adds (in ?cargo ?vehicle)."""
-    for lying, cargo, place in _both_ways(schema.deletes):
-        for parked in schema.needs:
-            is_at_place = is_variable(place) and parked.args.count(place) == 1 and len(parked.args) <= 2
-            if not is_at_place or cargo in parked.args or parked in schema.deletes:
-                continue
-            vehicle = _other(parked, place)
-            for aboard in schema.adds:
-                if aboard.args.count(cargo) != 1 or len(aboard.args) > 2 or aboard.predicate == lying.predicate:
-                    continue
-                carrier = _other(aboard, cargo)
-                if carrier == vehicle or (not vehicle and carrier != place):
-                    named = [Node("object", name) for name in structure.objects_for(schema, carrier)]
-                    yield _Loading(
-                        _placement(parked, vehicle, place),
-                        _placement(lying, cargo, place),
-                        _placement(aboard, cargo, carrier) if carrier else None,
-                        structure.objects_for(schema, cargo),
-                        named if carrier else [Node("tray", aboard.predicate)],
-                    )
+    """The action deletes (at ?cargo ?place), needs and keeps (at ?vehicle ?place), and adds (in ?cargo ?vehicle).
+
+    A nameless vehicle's cargo is in a hold, as in (carry ?cargo ?gripper), or just (loaded ?cargo).
+    """
+    for (lying, cargo, place), parked, aboard in product(_both_ways(schema.deletes), schema.needs, schema.adds):
+        is_at_place = is_variable(place) and parked.args.count(place) == 1 and len(parked.args) <= 2
+        is_parked = is_at_place and cargo not in parked.args and parked not in schema.deletes
+        if not is_parked or aboard.args.count(cargo) != 1 or aboard.predicate == lying.predicate:
+            continue
+        vehicle = _other(parked, place)
+        carrier = vehicle or _other(aboard, cargo)
+        if not carrier:
+            inside, carriers = Placement(aboard.predicate, 0, (), "tray"), [Node("tray", aboard.predicate)]
+        elif carrier in aboard.args and place not in aboard.args:
+            inside = _placement(aboard, cargo, carrier)
+            carriers = [Node("object", name) for name in structure.objects_for(schema, carrier)]
+        else:
+            continue
+        vehicle_at, cargo_at = _placement(parked, vehicle, place), _placement(lying, cargo, place)
+        yield _Loading(vehicle_at, cargo_at, inside, structure.objects_for(schema, cargo), carriers)
 
 
-def _map_conditions(structure: Structure, schema: Schema, move: Move) -> list[Atom]:
-    """The static relations that limit where the move may go."""
-    return [atom for atom in structure.static_needs(schema) if len(atom.args) > 1 and move.target in atom.args]
-
-
-def _regions(structure: Structure, trips: list[tuple[Schema, Move]]) -> dict[str, str]:
+def _regions(structure: Structure, trips: list[_Trip]) -> dict[str, str]:
     """A trip that needs (in-city ?from ?city) and (in-city ?to ?city) divides the map into cities."""
-    for schema, move in trips:
-        for atom in _map_conditions(structure, schema, move):
-            if len(atom.args) == 2 and atom.bound({move.target: move.origin}) in schema.needs:
-                pairs = _placement(atom, move.target, _other(atom, move.target)).pairs(structure.task.problem.init)
+    for trip in trips:
+        for atom in trip.limits:
+            if len(atom.args) == 2 and atom.bound({trip.target: trip.origin}) in trip.schema.needs:
+                pairs = _placement(atom, trip.target, _other(atom, trip.target)).pairs(structure.task.problem.init)
                 if len(dict(pairs)) == len(pairs):
                     return dict(pairs)
     return {}
-
-
-def _plain_moves(schema: Schema) -> list[Move]:
-    """The moves of one thing between two places, as in (at ?truck ?place) or (at-robot ?place)."""
-    return [move for move in schema.moves if len(move.added.args) <= 2]
-
-
-def _mover(move: Move) -> str:
-    return _other(move.added, move.target)
-
-
-def _movers(structure: Structure, schema: Schema, move: Move) -> frozenset[str]:
-    return frozenset(structure.objects_for(schema, _mover(move)) if _mover(move) else ())
-
-
-def _placement_of_move(move: Move) -> Placement:
-    return Placement(move.added.predicate, 1 - move.place if len(move.added.args) == 2 else None, (move.place,))
 
 
 def _placement(atom: Atom, mover: str, host: str) -> Placement:

@@ -40,11 +40,7 @@ def roads_and_levels(
                 levels = {level: (rank, len(chain)) for rank, level in enumerate(chain)} | levels
         elif name in variables.guards and {origin for origin, _ in pairs} & {target for _, target in pairs}:
             roads[name] = pairs
-    # A relation that includes the one that moves follow, as a rover's sight does its paths, would clutter the map.
-    for name, pairs in reversed(list(roads.items())):
-        includes = any(roads[other] <= pairs for other in roads if other != name and other in variables.guards)
-        if includes or any(origin in levels for origin, _ in pairs):
-            del roads[name]
+    roads = {name: pairs for name, pairs in roads.items() if not any(origin in levels for origin, _ in pairs)}
     # Up and down are the two directions of one road.
     for name, other in combinations(roads, 2):
         if roads[other] == {pair[::-1] for pair in roads[name]}:

@@ -31,13 +31,14 @@ class Placement:
     """A predicate that says where a thing is. `mover` and `hosts` are indices of its arguments.
 
     (at ?truck ?place) has the mover 0 and the hosts (1,). (at-robot ?place) has no mover, as its robot is nameless.
-    The mover is "in" its hosts, lies "on" one, or has them as its "coordinates".
+    The mover is "in" its hosts, lies "on" one, or has them as its "coordinates". A flag has no hosts, and puts its
+    mover in the flag's "tray".
     """
 
     predicate: str
     mover: int | None
     hosts: tuple[int, ...]
-    kind: Literal["in", "on", "coordinates"] = "in"
+    kind: Literal["in", "on", "coordinates", "tray"] = "in"
 
     def token(self, fact: Subject) -> Node:
         return Node("nameless", self.predicate) if self.mover is None else Node("object", fact.args[self.mover])
@@ -45,6 +46,8 @@ class Placement:
     def spots(self, fact: Subject) -> dict[Node, Node]:
         """The token that the fact places, with its host. A thing that covers several places has a token in each."""
         token, hosts = self.token(fact), [fact.args[index] for index in self.hosts]
+        if self.kind == "tray":
+            return {token: Node("tray", self.predicate)}
         if self.kind == "coordinates":
             return {token: Node("cell", *hosts)}
         return {token._replace(part=str(number or "")): Node("object", host) for number, host in enumerate(hosts)}
@@ -124,8 +127,6 @@ class Roles:
     """For each object that stands for a number, such as `fuel3`: its rank from 0, and the number of such ranks."""
     variables: Mapping[str, int]
     """For a predicate such as (fuel ?truck ?level), the argument that has one value at a time."""
-    trays: Mapping[str, frozenset[str]]
-    """For a flag such as (holding ?key), the placements that it rules out."""
     vacancies: Mapping[str, frozenset[str]]
     """For a flag such as (free ?gripper), which holds while its object is empty, the placements that can fill that."""
     defaults: Mapping[str, str]

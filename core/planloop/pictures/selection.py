@@ -91,7 +91,7 @@ class Selection:
             return True
         if name in self.task.derived_predicates and len(subject.args) > 1:
             return False
-        return subject in self._notable or name in roles.trays or not self.history.changes
+        return subject in self._notable or not self.history.changes
 
 
 def confirmed_roles(roles: Roles, history: History) -> Roles:
@@ -100,7 +100,8 @@ def confirmed_roles(roles: Roles, history: History) -> Roles:
     for name, args in Trace(history.start, history.changes)[len(history.changes) // 2].facts:
         if placement := roles.placements.get(name):
             claims[name, "position", "" if placement.mover is None else args[placement.mover]] += 1
-            claims[name, "top", args[placement.hosts[0]]] += placement.kind == "on"
+            if placement.kind == "on":
+                claims[name, "top", args[placement.hosts[0]]] += 1
         elif (value := roles.variables.get(name)) is not None:
             claims[name, *args[:value], *args[value + 1 :]] += 1
     wrong = {claim[0] for claim, count in claims.items() if count > 1}

@@ -10,11 +10,10 @@ from planloop.pictures import marks, svg
 from planloop.pictures.captions import LEAST_WIDTH, graph_document
 from planloop.pictures.figures import Figure
 from planloop.pictures.graphs import Edge, Pen, draw_graph
-from planloop.pictures.history import Moment, history_of
+from planloop.pictures.history import history_of
 from planloop.pictures.inference import roles_of
-from planloop.pictures.labels import in_task_order, short_labels
-from planloop.pictures.piles import arrange, piece
-from planloop.pictures.scene import MisfitError, require
+from planloop.pictures.piles import draw_thumbnails
+from planloop.pictures.scene import MisfitError
 from planloop.pictures.svg import Point, Size
 from planloop.planning import State, Task, amount_text
 from planloop.search import StateSpace
@@ -77,7 +76,7 @@ def _faces(task: Task, space: StateSpace, shown: list[int]) -> tuple[Size, list[
     """A thumbnail of each state where they are few and can be drawn; else its distance to the goal."""
     if len(shown) <= _MAX_THUMBNAILS:
         with suppress(MisfitError):
-            return _thumbnails(task, list(history_of(task, [space.states[number] for number in shown]).moments()))
+            return draw_thumbnails(task, roles_of(task).piling, history_of(task, [space.states[n] for n in shown]))
     distances = ["∞" if math.isinf(space.distances[n]) else amount_text(space.distances[n]) for n in shown]
     return _DOT, [svg.text(words, 0, 0, min(19, 54 / len(words)), bold=True) for words in distances]
 
@@ -95,43 +94,3 @@ def _node(task: Task, space: StateSpace, number: int, size: Size, on_path: bool,
         + (marks.cross(corner, 9) if dead else marks.tick(corner) if goal else "")
         + (svg.placed(Point(0, size.height / 2 + 4), _START) if number == 0 else "")
     )
-
-
-_TILE = Size(24, 19)
-_PITCH = Size(28, 20)
-
-
-def _thumbnails(task: Task, moments: Sequence[Moment]) -> tuple[Size, list[str]]:
-    """One size, and a drawing around the origin for each moment. Only towers and pegs with short labels fit."""
-    piling = roles_of(task).piling
-    if piling is None or not (piling.on_table or piling.fits):
-        raise MisfitError
-    require(all(fact.predicate in piling.predicates for moment in moments for fact in moment.facts))
-    on_pegs = not piling.on_table
-    states = []
-    for now in (arrange(piling, moment) for moment in moments):
-        by_bottom = {pile[0]: pile[1:] if on_pegs else pile for pile in now.piles}
-        states.append(([by_bottom[bottom] for bottom in in_task_order(task, by_bottom)], now.held))
-    things = in_task_order(task, (name for piles, held in states for pile in (*piles, held) for name in pile))
-    labels = short_labels(task, things)
-    if any(len(label) > 2 for label in labels.values()):
-        labels = {name: label[:1].upper() for name, label in labels.items()}
-    require(things and len(set(labels.values())) == len(labels))
-    columns = max(len(piles) for piles, _ in states)
-    size = Size(max(columns, 2) * _PITCH.width + 12, len(things) * _PITCH.height + 26)
-    floor = size.height / 2 - 8
-    tiles = {name: piece(task, name, label, _TILE, 14, 3).face for name, label in labels.items()}
-
-    def thumbnail(piles: list[list[str]], held: list[str]) -> str:
-        top = -size.height / 2
-        parts = [svg.stroke(f"M{8 - size.width / 2:.0f} {floor + 1:.0f}h{size.width - 16:.0f}", svg.MUTED, 2)]
-        for column, pile in enumerate(piles):
-            x = (column - (len(piles) - 1) / 2) * _PITCH.width
-            if on_pegs:
-                parts.append(svg.stroke(f"M{x:.0f} {floor:.0f}V{top + 12:.0f}", svg.LINE, 3))
-            for level, name in enumerate(pile):
-                parts.append(svg.placed(Point(x, floor - (level + 0.5) * _PITCH.height), tiles[name]))
-        hand = svg.stroke(f"M-15 {top + 16:.0f}v-12h30v12", svg.MUTED, 2.5)
-        return "".join([*parts, *(hand + svg.placed(Point(0, top + 16), tiles[name]) for name in held)])
-
-    return size, [thumbnail(piles, held) for piles, held in states]

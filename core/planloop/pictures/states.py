@@ -3,22 +3,20 @@
 import heapq
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cache, lru_cache
 
-from planloop.language import wording_of
+from planloop.language import Wording, wording_of
 from planloop.pictures import svg
 from planloop.pictures.boxes import draw_boxes
-from planloop.pictures.captions import Label, chip
+from planloop.pictures.captions import FONT, Label, chip, paragraph
 from planloop.pictures.figures import Figure, at_least, in_column, in_rows, overflow, padded
 from planloop.pictures.grid import draw_grid
 from planloop.pictures.history import History, Note, Value, goal_history, history_of
 from planloop.pictures.inference import roles_of
-from planloop.pictures.pegs import draw_pegs
+from planloop.pictures.piles import draw_pegs, draw_towers
 from planloop.pictures.scene import Drawings, MisfitError
 from planloop.pictures.svg import Size
-from planloop.pictures.towers import draw_towers
-from planloop.planning import Atom, Formula, State, Task, World
+from planloop.planning import Formula, State, Task, World
 
 _SCENES = (draw_towers, draw_pegs, draw_grid)
 """The first of these that fits every state is used. If none does, boxes can show anything."""
@@ -26,7 +24,7 @@ _SCENES = (draw_towers, draw_pegs, draw_grid)
 # A page stretches a picture to its column, so a tiny one is padded to keep its parts at a usual size.
 _SMALLEST_FRAME = Size(400, 180)
 _SMALLEST_GOAL = Size(200, 170)
-_MAX_SPOKEN_FACTS = 8
+_MAX_LISTED = 8
 _MAX_NOTES = 18
 _MAX_NOTES_HEIGHT = 90
 _NOTE_FONT = 17
@@ -40,12 +38,11 @@ class Frames:
 
     def __init__(self, task: Task, history: History, drawn: Drawings) -> None:
         self.kind, self._history, self._drawn, self._wording = drawn.kind, history, drawn, wording_of(task)
-        smallest = _SMALLEST_GOAL if history.partial else _SMALLEST_FRAME
         self._note_room = history.view.width * max(overflow(drawn.size, history.view), 1) - 16
         write = cache(self._write_notes)
         self._notes = [write(tuple(notes[:_MAX_NOTES]), len(notes)) for notes in drawn.notes]
         self._below = Size(*(max(notes.size[axis] for notes in self._notes) for axis in (0, 1)))
-        self._stage = Size(smallest.width, smallest.height - self._below.height)
+        self._stage = Size(_SMALLEST_FRAME.width, _SMALLEST_FRAME.height - self._below.height)
 
     def __len__(self) -> int:
         return len(self._notes)
@@ -77,21 +74,20 @@ class Frames:
 
     def _spoken(self, number: int) -> str:
         """What a screen reader says of a frame."""
-        history = self._history
         if number == 0:
-            facts = self._listed(history.start.facts) or "no changing fact is true"
-            return f"{'The goal' if history.partial else 'State'}: {facts}"
-        change = history.changes[number - 1]
-        news = [self._wording.value(each.term, each.after) for each in change.updated[:_MAX_SPOKEN_FACTS]]
+            return f"State: {_listed(self._wording, self._history.start.facts) or 'no changing fact is true'}"
+        change = self._history.changes[number - 1]
+        news = [self._wording.value(each.term, each.after) for each in change.updated[:_MAX_LISTED]]
         if change.added:
-            news.insert(0, self._listed(change.added))
+            news.insert(0, _listed(self._wording, change.added))
         return f"After step {number}: {'; '.join(news) or 'nothing new is true'}"
 
-    def _listed(self, facts: Collection[Atom]) -> str:
-        said = [self._wording.fact(fact) for fact in heapq.nsmallest(_MAX_SPOKEN_FACTS, facts)]
-        if len(facts) > len(said):
-            said.append(f"and {len(facts) - len(said)} more")
-        return "; ".join(said)
+
+def _listed(wording: Wording, conditions: Collection[Formula]) -> str:
+    said = [wording.formula(each) for each in heapq.nsmallest(_MAX_LISTED, conditions, key=str)]
+    if len(conditions) > len(said):
+        said.append(f"and {len(conditions) - len(said)} more")
+    return "; ".join(said)
 
 
 def draw_trace(task: Task, states: Sequence[State], *, unmet: Sequence[Formula] = (), failed: bool = False) -> Frames:
@@ -116,7 +112,13 @@ def draw_goal(task: Task) -> str | None:
     start = history_of(task, [World(task).state()])
     # A goal is drawn as a scene only if the states are, so that the two can be compared.
     drawn = (_as_scene(task, start) and _as_scene(task, goal)) or draw_boxes(task, roles_of(task), goal)
-    return Frames(task, goal, replace(drawn, notes=[[*map(Note, others), *drawn.notes[0]]]))[0]
+    whole, wording = Figure(drawn.size, drawn.draw(0)), wording_of(task)
+    if others := [*others, *(about for about, _ in drawn.notes[0] if not isinstance(about, Value))]:
+        scale = max(overflow(drawn.size, goal.view), 1)
+        words = paragraph(f"Also: {_listed(wording, others)}", scale * goal.view.width - 16, scale * FONT, most_lines=4)
+        whole = in_column([whole, padded(words, 8, 5)])
+    whole = at_least(whole, _SMALLEST_GOAL)
+    return svg.document(whole.size, f"The goal: {_listed(wording, goal.start.facts)}", whole.markup)
 
 
 def _as_scene(task: Task, history: History) -> Drawings | None:

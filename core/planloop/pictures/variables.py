@@ -17,10 +17,8 @@ class StateVariables:
         self.structure, self.objects_at = structure, structure.objects_at
         self.arity = {name: len(parameters) for name, parameters in task.domain.predicates.items()}
         self.changing = [name for name in self.arity if name not in task.static_predicates | task.derived_predicates]
-        self.schemas = [schema.merged for schema in structure.schemas.values()]
-        self.deleted = {atom.predicate for schema in self.schemas for atom in schema.deletes}
         self.invariants = list(dict.fromkeys(group.invariant for group in invariants_of(task).groups))
-        moves = [(schema, move) for schema in self.schemas for move in schema.moves]
+        moves = [(schema, move) for schema in structure.schemas.values() for move in schema.merged.moves]
         self.moved = {(move.added.predicate, move.place) for _, move in moves}
         # A flag that moves is one thing's position only if it holds of one object. `clear` moves too.
         self.varying = {slot for slot in self.moved if self.arity[slot[0]] > 1 or len(structure.initial[slot[0]]) == 1}
@@ -50,7 +48,8 @@ class StateVariables:
         slots: set[Slot] = set()
         for invariant in self.invariants:
             for part in invariant.parts:
-                changes = part.predicate in self.deleted or (len(invariant.parts) > 1 and part.places == (0,))
+                ends_journey = len(invariant.parts) > 1 and part.places == (0,)
+                changes = ends_journey or part.predicate in self.structure.deleted
                 if changes and (part.arity > 1 or (part.predicate, 0) in self.moved):
                     slots.update((part.predicate, index) for index in range(part.arity) if index not in part.places)
         return slots
@@ -61,7 +60,7 @@ class StateVariables:
         There must be fewer depots than goods, or the goods could as well be the depots' value.
         """
         slots = set()
-        for name in self.deleted:
+        for name in self.structure.deleted:
             facts = self.structure.initial[name]
             if self.arity[name] == 2 and self.objects_at(name, 0).isdisjoint(self.objects_at(name, 1)):
                 things, others = ({fact.args[index] for fact in facts} for index in (0, 1))

@@ -1,7 +1,6 @@
 """Vehicles in side view, each around a hold for its cargo."""
 
 import re
-from collections.abc import Callable, Mapping
 
 from planloop.language import wording_of
 from planloop.pictures import svg
@@ -20,27 +19,20 @@ BAND_TOP = 42 * _SCALE
 
 _BAND = "#44546c"
 _GLASS = "#cfe6ff"
-_SHAPE_WORDS = {
-    "plane": r"plane|aircraft|\bfly|\bjet",
-    "boat": r"ferry|boat|\bship|\bsail",
-    "bicycle": r"bike|cycle|courier",
-    "robot": r"robot|robby",
-    "lift": r"\blift|elevator",
-}
 
 
 def draw_vehicle(task: Task, transport: Transport, vehicle: Node, hold: Figure) -> Figure:
     """Its role picks the shape where it can. Words only choose among otherwise equal vehicles."""
     if vehicle.name in transport.flying:
-        shape = "plane"
+        shape = _plane
     elif transport.has_grippers:
-        shape = "robot"
+        shape = _robot
     else:
         is_named = vehicle.kind == "object"
         about = task.objects[vehicle.name] if is_named else [wording_of(task).predicate_phrase(vehicle.name)]
         words = " ".join([vehicle.name, *about]).lower()
-        shape = next((shape for shape, pattern in _SHAPE_WORDS.items() if re.search(pattern, words)), "truck")
-    body = _SHAPES[shape](round(hold.size.width / _SCALE))
+        shape = next((shape for shape, pattern in _SHAPE_WORDS.items() if re.search(pattern, words)), _truck)
+    body = shape(round(hold.size.width / _SCALE))
     body = svg.element("g", body, transform=f"translate({svg.number(_TAIL)} 0) scale({_SCALE})")
     return assembled(Size(_TAIL + hold.size.width + _NOSE, _HEIGHT), [(Point(_TAIL, 0), hold)], body)
 
@@ -91,11 +83,10 @@ def _robot(width: int) -> str:
     return _solid(f"M0 42H{width + 30}v20H0z") + head + face + _wheel(12) + _wheel(width + 16)
 
 
-_SHAPES: Mapping[str, Callable[[int], str]] = {
-    "truck": _truck,
-    "plane": _plane,
-    "boat": _boat,
-    "bicycle": _bicycle,
-    "robot": _robot,
-    "lift": _hold,
+_SHAPE_WORDS = {
+    _plane: r"plane|aircraft|\bfly|\bjet",
+    _boat: r"ferry|boat|\bship|\bsail",
+    _bicycle: r"bike|cycle|courier",
+    _robot: r"robot|robby",
+    _hold: r"\blift|elevator",
 }

@@ -1,7 +1,7 @@
 """The stepper's data is JSON, with names as JavaScript spells them. What repeats in it is kept once, and numbered."""
 
 from collections.abc import Hashable
-from typing import Any, Generic, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar
 
 Data: TypeAlias = dict[str, Any]
 
@@ -11,14 +11,8 @@ Tone: TypeAlias = Literal["good", "bad", "warn", "neutral"]
 _Entry = TypeVar("_Entry", bound=Hashable)
 
 
-class Numbering(Generic[_Entry]):
-    """Numbers its entries from 0, in the order in which they are first seen."""
+class Numbering(dict[_Entry, int]):
+    """Numbers its keys from 0, in the order in which they are first looked up."""
 
-    def __init__(self) -> None:
-        self._numbers: dict[_Entry, int] = {}
-
-    def number(self, entry: _Entry) -> int:
-        return self._numbers.setdefault(entry, len(self._numbers))
-
-    def entries(self) -> list[_Entry]:
-        return list(self._numbers)
+    def __missing__(self, entry: _Entry) -> int:
+        return self.setdefault(entry, len(self))

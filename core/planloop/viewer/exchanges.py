@@ -1,7 +1,7 @@
 """What passed between the loop and the planner: the raw answer, the feedback on it, and the facts of the call."""
 
 import json
-from collections import defaultdict
+from bisect import bisect_left
 from itertools import pairwise
 
 from planloop.language import CUSTOM, describe_reveals
@@ -44,30 +44,21 @@ def view_answer(iteration: Iteration) -> Data:
 
 def _pieces(text: str, plan: Plan) -> list[Data]:
     """The whole text, in order. Where spans overlap, a step's wins over an ignored one."""
-    candidates = plan.reading.candidates
-    spans = [step.span for step in plan if step.span] + [each.span for each in plan.ignored]
-    spans += [each.span for each in candidates]
-    starts = sorted({0, len(text), *(min(max(cut, 0), len(text)) for span in spans for cut in span)})
-    places = {start: place for place, start in enumerate(starts)}
-    roles: dict[int, Data] = defaultdict(dict)
-
-    def covered(span: Span) -> list[int]:
-        return starts[places.get(span[0], len(starts)) : places.get(span[1], len(starts))]
-
-    for ignored in plan.ignored:
-        for start in covered(ignored.span):
-            roles[start]["ignored"] = _IGNORED[ignored.reason]
-    for number, candidate in enumerate(candidates):
+    roles: list[tuple[Span, Data]] = [(each.span, {"ignored": _IGNORED[each.reason]}) for each in plan.ignored]
+    for number, candidate in enumerate(plan.reading.candidates):
         passed_over = {} if candidate.standing == "chosen" else {"ignored": STANDINGS[candidate.standing]}
-        for start in covered(candidate.span):
-            roles[start] |= {"candidate": number, **passed_over}
-    for number, step in enumerate(plan, start=1):
-        if not step.span:
-            continue
-        for start in covered(step.span):
-            roles[start].pop("ignored", None)
-            roles[start].setdefault("steps", []).append(number)
-    return [{"text": text[start:end], **roles[start]} for start, end in pairwise(starts)]
+        roles.append((candidate.span, {"candidate": number, **passed_over}))
+    roles += [(step.span, {"step": number}) for number, step in enumerate(plan, start=1) if step.span]
+    cuts = sorted({0, len(text), *(cut for span, _ in roles for cut in span if 0 < cut < len(text))})
+    pieces: list[Data] = [{"text": text[start:end]} for start, end in pairwise(cuts)]
+    for (start, end), role in roles:
+        for piece in pieces[bisect_left(cuts, start) : bisect_left(cuts, end)]:
+            if "step" in role:
+                piece.pop("ignored", None)
+                piece.setdefault("steps", []).append(role["step"])
+            else:
+                piece.update(role)
+    return pieces
 
 
 def _notes(iteration: Iteration) -> list[str]:
@@ -87,34 +78,17 @@ def _notes(iteration: Iteration) -> list[str]:
 def view_feedback(run: Run, iteration: Iteration) -> Data:
     """The first passage is the one on show. `reveals` is None where the words are not the strategy's."""
     strategy = run.settings.feedback
-    declared = {"strategy": strategy, "text": describe_reveals(strategy)}
+    # A valid plan ends the run, unless a cheaper one is asked for.
+    ends_run = iteration.settles_task and (run.settings.until == "valid" or iteration.feedback is None)
+    is_own = not (ends_run or iteration.feedback_edited or _is_inherited(run, iteration) or _received(run, iteration))
     return {
-        "passages": _passages(run, iteration),
-        "reveals": declared if _follows_strategy(run, iteration) and not _ends_run(run, iteration) else None,
+        "passages": _passages(run, iteration, ends_run),
+        "reveals": {"strategy": strategy, "text": describe_reveals(strategy)} if is_own else None,
         "cutShort": _CUT_SHORT if iteration.analysis.timed_out else None,
     }
 
 
-def _ends_run(run: Run, iteration: Iteration) -> bool:
-    """Whether the round settles the task, and no cheaper plan is asked for."""
-    return iteration.settles_task and (run.settings.until == "valid" or iteration.feedback is None)
-
-
-def _follows_strategy(run: Run, iteration: Iteration) -> bool:
-    return not (iteration.feedback_edited or _inherited(run, iteration) or _received(run, iteration))
-
-
-def _predates_pick(run: Run, iteration: Iteration) -> bool:
-    """Whether a person picked another plan from the answer, while the feedback is still that on the first.
-
-    Picking rewrites the feedback, unless it was already sent, was edited, or came from the caller's own strategy.
-    """
-    sent = iteration.number < len(run.iterations) and not _is_logged(run, iteration)
-    kept = sent or iteration.feedback_edited or run.settings.feedback.startswith(CUSTOM)
-    return kept and iteration.plan.reading.reason == "picked"
-
-
-def _inherited(run: Run, iteration: Iteration) -> bool:
+def _is_inherited(run: Run, iteration: Iteration) -> bool:
     return run.fork is not None and iteration.number < run.fork.rounds
 
 
@@ -128,14 +102,17 @@ def _received(run: Run, iteration: Iteration) -> str | None:
     return iteration.logged.feedback if iteration.logged and _is_logged(run, iteration) else None
 
 
-def _passages(run: Run, iteration: Iteration) -> list[Data]:
+def _passages(run: Run, iteration: Iteration, ends_run: bool) -> list[Data]:
     who = "model" if run.origin.kind in ("live", "recording", "written") else "planner"
     text, number = iteration.feedback, iteration.number
     if received := _received(run, iteration):
         ours = [_passage(f"PlanLoop would have said ({run.settings.feedback})", text)] if text else []
         return [_passage("The model was told", received, "From the log."), *ours]
-    reread = bool(text) and _predates_pick(run, iteration)
-    if _ends_run(run, iteration) and not reread:
+    was_sent = number < len(run.iterations) and not _is_logged(run, iteration)
+    # Picking another plan from the answer rewrites the feedback, unless it was sent, edited or the caller's own.
+    was_kept = was_sent or iteration.feedback_edited or run.settings.feedback.startswith(CUSTOM)
+    predates_pick = bool(text) and was_kept and iteration.plan.reading.reason == "picked"
+    if ends_run and not predates_pick:
         earlier = run.iterations[number - 2] if number > 1 else None
         before = earlier and (_received(run, earlier) if _is_logged(run, earlier) else earlier.feedback)
         return [_passage("Told before this answer", before) | {"past": True}] if before else []
@@ -147,11 +124,11 @@ def _passages(run: Run, iteration: Iteration) -> list[Data]:
     if _is_logged(run, iteration):
         return [_passage("PlanLoop would have said", text, "The log has no feedback of its own.")]
     note = "A person edited this." if iteration.feedback_edited else ""
-    if run.fork and _inherited(run, iteration):
+    if run.fork and _is_inherited(run, iteration):
         note = note or f"As in run {run.fork.run_id}."
-    if reread:
+    if predates_pick:
         note += " It is about the plan that was read first, not one that a person picked later."
-    if number < len(run.iterations):
+    if was_sent:
         return [_passage(f"The {who} was told", text, note)]
     if run.outcome in ("running", "waiting"):
         return [_passage(f"The {who} is told", text, f"{note} Round {number + 1} has no answer yet.")]

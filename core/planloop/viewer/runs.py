@@ -13,8 +13,6 @@ from planloop.viewer.analyses import view_analysis
 from planloop.viewer.comparisons import compare
 from planloop.viewer.data import Data, Numbering, Tone
 from planloop.viewer.exchanges import view_answer, view_call, view_feedback
-from planloop.viewer.repairs import view_repair
-from planloop.viewer.timeline import view_timeline
 from planloop.viewer.traces import view_trace
 from planloop.viewer.verdicts import view_reasons, view_verdict
 
@@ -78,7 +76,7 @@ def view_run(run: Run) -> Data:
         "unchanging": _unchanging_facts(task),
         "start": _view_start(task),
         "rounds": rounds,
-        "texts": texts.entries(),
+        "texts": list(texts),
     }
 
 
@@ -111,7 +109,7 @@ def _view_record(run: Run, iteration: Iteration, texts: Numbering[str]) -> Data:
         "aids": aids,
         "answer": view_answer(iteration),
         "feedback": view_feedback(run, iteration),
-        "messages": [{"role": turn.role, "text": texts.number(turn.content)} for turn in iteration.messages],
+        "messages": [{"role": turn.role, "text": texts[turn.content]} for turn in iteration.messages],
         "call": view_call(run, iteration),
     }
 
@@ -138,6 +136,4 @@ def _view_plan(task: Task, plan: Plan, _text: str, analysis: Analysis) -> tuple[
     """The costly part of a round. The plan's text is in the cache's key, as unread steps all compare equal."""
     wording, validation = wording_of(task, "words"), validate(task, plan)
     data = view_trace(wording, validation, [cause for cause in analysis.causes if isinstance(cause, Shortfall)])
-    data |= view_analysis(wording, analysis) | view_reasons(wording, validation, analysis)
-    data |= {"timeline": view_timeline(wording, validation), "repair": view_repair(wording, validation, analysis)}
-    return data, validation
+    return data | view_analysis(wording, validation, analysis) | view_reasons(wording, validation, analysis), validation

@@ -16,13 +16,13 @@ def view_timeline(wording: Wording, validation: Validation) -> Data | None:
     if not task.temporal or not schedule.steps:
         return None
     objects: Numbering[str] = Numbering()
-    uses = [[objects.number(name) for name in step.args if name in task.objects] for step in schedule]
+    uses = [[objects[name] for name in step.args if name in task.objects] for step in schedule]
     ends = max(max(step.time or 0, 0) + max(step.duration or 0, 0) for step in schedule)
     broken = _broken(wording, validation, validation.failures[0], ends) if validation.failures else None
     return {
         "span": max(ends, (broken and broken["comes"]) or 0),
         "uses": uses,
-        "objects": [{"text": wording.object(name), "type": task.objects[name][0]} for name in objects.entries()],
+        "objects": [{"text": wording.object(name), "type": task.objects[name][0]} for name in objects],
         "untimed": validation.sequenced,
         "note": f"The plan ends at {number(ends)}.",
         "broken": broken,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from planloop.language import Wording
 from planloop.pictures import draw_causal_links, draw_goal, draw_trace
@@ -25,6 +25,7 @@ from planloop.planning import (
 )
 from planloop.validation import BrokenInvariant, Shortfall, Validation, WrongDuration, check_form, truth_flips
 from planloop.viewer.data import Data, Numbering
+from planloop.viewer.timeline import view_timeline
 
 _GROUP_BOUNDARY = re.compile(r"(?=<g[ >])|(?<=</g>)")
 
@@ -36,7 +37,7 @@ def view_trace(wording: Wording, validation: Validation, shortfalls: Iterable[Sh
     """
     task, states = wording.task, validation.states
     index = _Index(task)
-    initial = [index.facts.number(fact) for fact in states.initial if fact.predicate not in task.static_predicates]
+    initial = [index.facts[fact] for fact in states.initial if fact.predicate not in task.static_predicates]
     happenings = _happenings(wording, validation, index)
     goal = list(dict.fromkeys(conjuncts(task.goal)))
     return {
@@ -53,8 +54,9 @@ def view_trace(wording: Wording, validation: Validation, shortfalls: Iterable[Sh
             for part, flips in zip(goal, truth_flips(task, states, goal), strict=True)
         ],
         "values": _values(wording, states, index.terms, shortfalls),
-        "facts": [[wording.formula(fact), str(fact), isinstance(fact, Atom)] for fact in index.facts.entries()],
-        "places": [_place(location) for location in index.places.entries()],
+        "facts": [[wording.formula(fact), str(fact), isinstance(fact, Atom)] for fact in index.facts],
+        "places": [asdict(location) for location in index.places],
+        "timeline": view_timeline(wording, validation),
         "pictures": _pictures(task, validation),
         "links": draw_causal_links(task, validation) if validation.plan.steps and not task.temporal else None,
         "planFile": "".join(f"{_plan_line(step)}\n" for step in validation.schedule),
@@ -71,10 +73,10 @@ class _Index:
         self.places: Numbering[Location] = Numbering()
 
     def place(self, location: Location | None) -> int | None:
-        return None if location is None else self.places.number(location)
+        return None if location is None else self.places[location]
 
     def conditions(self, step: Step, conditions: Iterable[Formula]) -> list[list[int | None]]:
-        return [[self.facts.number(each), self.place(locate_condition(self._task, step, each))] for each in conditions]
+        return [[self.facts[each], self.place(locate_condition(self._task, step, each))] for each in conditions]
 
     def effects(self, step: Step | None, change: Change) -> Data:
         def place(subject: Atom | FunctionTerm, added: bool = True) -> int | None:
@@ -83,11 +85,9 @@ class _Index:
             return self.place(locate_effect(self._task, step, subject, added))
 
         return {
-            "added": [[self.facts.number(fact), place(fact)] for fact in change.added],
-            "deleted": [[self.facts.number(fact), place(fact, False)] for fact in change.deleted],
-            "updated": [
-                [self.terms.number(each.term), each.before, each.after, place(each.term)] for each in change.updated
-            ],
+            "added": [[self.facts[fact], place(fact)] for fact in change.added],
+            "deleted": [[self.facts[fact], place(fact, False)] for fact in change.deleted],
+            "updated": [[self.terms[each.term], each.before, each.after, place(each.term)] for each in change.updated],
         }
 
 
@@ -125,7 +125,7 @@ def _happenings(wording: Wording, validation: Validation, index: _Index) -> list
         elif step is not None:
             unmet = _unmet(validation) if failed else []
             data["needs"] = index.conditions(step, dict.fromkeys([*unmet, *_needs(task, step, part)]))
-            data["unmet"] = list(map(index.facts.number, unmet))
+            data["unmet"] = [index.facts[each] for each in unmet]
             if part == "start":
                 data["holds"] = index.conditions(step, _needs(task, step, "during"))
         return data | index.effects(step, change)
@@ -154,16 +154,14 @@ def _needs(task: Task, step: Step, part: str) -> list[Formula]:
     """The conditions of this part of the step, static ones last. Those such as (not (= a b)) are left out."""
     action = task.domain.actions[step.action]
     condition = {"end": action.end_condition, "during": action.invariant}.get(part, action.precondition)
-    binding = action.bind(step.args)
-    atoms = {each: _atom_of(each) for each in conjuncts(substitute(condition, binding))}
-    fixed = {each: atom.predicate in task.static_predicates for each, atom in atoms.items() if atom}
-    worth_saying = [each for each, atom in atoms.items() if atom is None or atom.predicate != EQUALS]
-    return sorted(worth_saying, key=lambda each: fixed.get(each, False))
+    conditions = dict.fromkeys(conjuncts(substitute(condition, action.bind(step.args))))
+    worth_saying = (each for each in conditions if _predicate_of(each) != EQUALS)
+    return sorted(worth_saying, key=lambda each: _predicate_of(each) in task.static_predicates)
 
 
-def _atom_of(condition: Formula) -> Atom | None:
+def _predicate_of(condition: Formula) -> str | None:
     atom = condition.part if isinstance(condition, Not) else condition
-    return atom if isinstance(atom, Atom) else None
+    return atom.predicate if isinstance(atom, Atom) else None
 
 
 def _values(
@@ -171,9 +169,7 @@ def _values(
 ) -> list[Data]:
     """Each value that actions can change, as the states at which it does, with any threshold that it missed."""
     missed = {each.term: each.needed for each in reversed(list(shortfalls)) if each.needed is not None}
-    for term in (*missed, *trace.initial.values):
-        terms.number(term)
-    points = {term: [[0, trace.initial.values.get(term)]] for term in terms.entries()}
+    points = {term: [[0, trace.initial.values.get(term)]] for term in (*terms, *missed, *trace.initial.values)}
     for state, change in enumerate(trace.changes, start=1):
         for update in change.updated:
             points[update.term].append([state, update.after])
@@ -183,23 +179,13 @@ def _values(
     ]
 
 
-def _place(location: Location) -> Data:
-    return {
-        "file": location.file,
-        "line": location.line,
-        "column": location.column,
-        "endLine": location.end_line,
-        "endColumn": location.end_column,
-    }
-
-
 def _pictures(task: Task, validation: Validation) -> Data:
     """A frame for each state, and one more for a failure. Each is a list of indexes into the markup's `pieces`."""
     unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
     drawn = draw_trace(task, validation.states, unmet=[each.part for each in unmet], failed=bool(validation.failures))
     pieces: Numbering[str] = Numbering()
-    frames = [[pieces.number(piece) for piece in _GROUP_BOUNDARY.split(frame) if piece] for frame in drawn]
-    return {"frames": frames, "pieces": pieces.entries(), "goal": draw_goal(task)}
+    frames = [[pieces[piece] for piece in _GROUP_BOUNDARY.split(frame) if piece] for frame in drawn]
+    return {"frames": frames, "pieces": list(pieces), "goal": draw_goal(task)}
 
 
 def _plan_line(step: Step) -> str:

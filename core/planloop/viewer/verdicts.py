@@ -143,16 +143,14 @@ def view_reasons(wording: Wording, validation: Validation, analysis: Analysis) -
 def _marks(reasons: list[_Reason]) -> dict[str, list[Data]]:
     marks = defaultdict(list)
     for reason in dict.fromkeys(reasons):
-        long_detour = reason.mark == "detour" and len(reason.steps) > _MAX_MARKED_STEPS
-        marked_steps = reason.steps[:1] if long_detour else reason.steps
-        for step in marked_steps:
+        for step in reason.steps:
             marks[str(step)].append({"kind": reason.mark, "label": reason.label, "text": reason.text})
     return dict(marks)
 
 
 def _cause(wording: Wording, cause: Blame, blamed: frozenset[int]) -> _Reason:
     step = cause.step if isinstance(cause, Destroyed) else cause.supply.step if isinstance(cause, TooLate) else None
-    steps = range(step, step + 1) if step and step in blamed else range(0)
+    steps = (step,) if step and step in blamed else ()
     return _Reason(describe_cause(wording, cause), "cause", "cause", steps)
 
 
@@ -160,18 +158,17 @@ def _finding(wording: Wording, finding: Finding, blamed: frozenset[int]) -> _Rea
     text = describe_finding(wording, finding, blamed)
     match finding:
         case PointOfNoReturn(step):
-            return _Reason(text, "dead-end", "no return", range(step, step + 1))
+            return _Reason(text, "dead-end", "no return", (step,))
         case Detour(first, last):
-            return _Reason(text, "detour", "detour", range(first, last + 1))
+            is_long = last - first >= _MAX_MARKED_STEPS
+            return _Reason(text, "detour", "detour", (first,) if is_long else range(first, last + 1))
         case Revisit(step):
-            return _Reason(text, "revisit", "loop", range(step, step + 1))
+            return _Reason(text, "revisit", "loop", (step,))
         case OutOfOrder(step=step):
-            return _Reason(text, "swap", "too early", range(step, step + 1))
-        case Optimality():
+            return _Reason(text, "swap", "too early", (step,))
+        case GoalUndone(step=step) | GoalLost(step=step) if step in blamed or isinstance(finding, GoalLost):
+            return _Reason(text, "revisit", "undoes", (step,))
+        case GoalUndone() | Optimality():
             return _Reason(text)
-        case GoalUndone(step=step) if step not in blamed:
-            return _Reason(text)
-        case GoalUndone(step=step) | GoalLost(step=step):
-            return _Reason(text, "revisit", "undoes", range(step, step + 1))
         case _:
             return _Reason(text, "dead-end")
