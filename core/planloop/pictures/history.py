@@ -91,7 +91,7 @@ class History:
     """
 
     start: State
-    changes: Sequence[Change] = ()
+    changes: tuple[Change, ...] = ()
     unmet: frozenset[Subject] = frozenset()
     partial: bool = False
 
@@ -116,9 +116,9 @@ class History:
 
 def history_of(task: Task, states: Sequence[State], unmet: Sequence[Formula] = (), failed: bool = False) -> History:
     """A `Trace` brings its own changes, and other states are compared. A failed step changes nothing."""
-    changes = list(states.changes if isinstance(states, Trace) else starmap(_difference, pairwise(states)))
+    changes = states.changes if isinstance(states, Trace) else tuple(starmap(_difference, pairwise(states)))
     if failed:
-        changes.append(Change())
+        changes += (Change(),)
     first = states[0]
     start = State(frozenset(fact for fact in first.facts if fact.predicate not in task.static_predicates), first.values)
     return History(start, changes, frozenset(_to_blame(unmet, states[-1]) if unmet else ()))

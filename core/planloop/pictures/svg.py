@@ -139,9 +139,10 @@ def movable(key: str, at: Point, content: str) -> str:
 
 
 def document(size: Size, label: str, content: str) -> str:
+    """The paper comes first and then one group with all the rest, by which a viewer can crop the picture."""
     return element(
         "svg",
-        element("g", rect(0, 0, *size, fill=PAPER) + content),
+        rect(0, 0, *size, fill=PAPER) + element("g", content),
         xmlns="http://www.w3.org/2000/svg",
         viewBox=f"0 0 {number(size.width)} {number(size.height)}",
         role="img",
