@@ -36,6 +36,8 @@ class Finished:
 
 @dataclass
 class LimitError(Exception):
+    """A child reached this limit before it ended."""
+
     limit: Limit
 
 
@@ -181,14 +183,15 @@ class _Keeper:
 
 
 def _keep() -> None:
-    # A psutil.Process remembers when its process began, so a reused id is never killed by mistake.
-    children: list[psutil.Process] = []
+    """The keeper's main function. Each line lists the children's ids; when the input ends, the last list is killed."""
+    children: dict[str, psutil.Process] = {}
     for line in sys.stdin:
-        children.clear()
+        known, children = children, {}
         for pid in line.split():
+            # Each is looked up only once. It then knows when its process began, and never kills another with that id.
             with suppress(psutil.Error):
-                children.append(psutil.Process(int(pid)))
-    for child in children:
+                children[pid] = known.get(pid) or psutil.Process(int(pid))
+    for child in children.values():
         with suppress(psutil.Error):
             _kill_tree(child)
 

@@ -8,6 +8,7 @@ import threading
 import psutil
 import pytest
 
+from planloop import processes
 from planloop.processes import Finished, run_child
 from tests.models.children import has_ended
 
@@ -89,3 +90,12 @@ def test_a_new_keeper_takes_over_the_children_of_one_that_died(parent):
     parent.kill()
     assert has_ended(first)
     assert has_ended(second)
+
+
+def test_the_keeper_spares_a_stranger_that_has_taken_over_the_id_of_a_child(monkeypatch):
+    holders, killed = iter(["our child", "a stranger"]), []
+    monkeypatch.setattr(psutil, "Process", lambda _: next(holders))
+    monkeypatch.setattr(processes, "_kill_tree", killed.append)
+    monkeypatch.setattr(sys, "stdin", ["7\n", "7\n"])
+    processes._keep()
+    assert killed == ["our child"]
