@@ -1,5 +1,6 @@
 """However a stream is divided, the same answer comes out."""
 
+import json
 import random
 
 import pytest
@@ -52,3 +53,15 @@ def test_cut_sees_each_line_once_and_no_reasoning():
         answer = assemble("<think>stop\n</think>\na\n\nstop\nb\nc\n", seed, cut)
         assert seen == ["a\n", "a\n\n", "a\n\nstop\n"]
         assert (answer.text, answer.reasoning, answer.finish) == ("a\n\nstop\n", "stop", "cut")
+
+
+def test_no_part_of_an_opening_tag_shows_in_the_live_text():
+    answer = PartialAnswer(Request(()))
+    body = [*(event({"content": letter}) for letter in " <think>x</think>ab"), event({}, "stop")]
+    assert {answer.text for _ in answer.read(body)} == {"", "a", "ab"}
+
+
+def test_an_unstreamed_reply_is_not_cut_inside_reasoning_that_has_only_a_closing_tag():
+    answer = PartialAnswer(Request((), cut=lambda text: "stop" in text))
+    list(answer.read([json.dumps({"choices": [{"message": {"content": "stop\n</think>a\nstop\nb"}}]}).encode()]))
+    assert (answer.text, answer.reasoning, answer.finish) == ("a\nstop\n", "stop", "cut")

@@ -54,6 +54,14 @@ def test_a_grammar_goes_to_llama_cpp_and_its_text_is_not_recorded():
     assert completion.sent["grammar"] is True
 
 
+def test_a_server_that_refused_a_grammar_is_no_longer_said_to_take_one():
+    with MockServer([Refusal(400, "Unknown parameter: grammar"), Reply("x")]) as server:
+        model = ServerModel("mock", server.url, None, is_llama_cpp=True)
+        assert model.takes_grammar
+        model.complete(Request(TURNS, grammar='root ::= "x"'))
+    assert not model.takes_grammar
+
+
 def test_an_empty_answer_without_usage_is_a_completion():
     with MockServer([Reply("", usage=False)]) as server:
         completion = ask(server)

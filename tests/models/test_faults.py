@@ -1,6 +1,8 @@
 """Servers that refuse, stall, drip, hang up or talk nonsense."""
 
+import email.utils
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -104,6 +106,12 @@ def test_pauses_grow():
     assert FailedTry("rate").pause_after(1) < FailedTry("rate").pause_after(2) < FailedTry("rate").pause_after(3)
 
 
-@pytest.mark.parametrize("stated", ["soon", "nan", "-5", "Wed, 21 Oct 2015 07:28:00 GMT"])
-def test_a_pause_that_is_no_number_of_seconds_gives_way_to_our_own(stated):
+def test_a_pause_may_be_given_as_a_date():
+    date = email.utils.formatdate(time.time() + 100, usegmt=True)
+    assert 50 < FailedTry.reported(429, "", date).retry_after <= 100
+    assert FailedTry.reported(429, "", "Wed, 21 Oct 2015 07:28:00 GMT").retry_after == 0
+
+
+@pytest.mark.parametrize("stated", ["soon", "nan", "-5", "Wed, 21 Oct 99999999999 07:28:00 GMT"])
+def test_a_pause_that_cannot_be_read_gives_way_to_our_own(stated):
     assert 1 <= FailedTry.reported(429, "", stated).pause_after(1) <= 1.5

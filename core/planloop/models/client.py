@@ -25,9 +25,12 @@ class ServerModel:
         self._connection = Connection(url, key)
         self._label = label or self._connection.url
         self._preset = preset_for(url)
-        self.takes_grammar = is_llama_cpp or self._preset == LLAMA_CPP
         length_parameter = "max_completion_tokens" if self._preset == OPENAI else "max_tokens"
-        self._dialect = Dialect(length_parameter=length_parameter, is_llama_cpp=self.takes_grammar)
+        self._dialect = Dialect(length_parameter, is_llama_cpp or self._preset == LLAMA_CPP)
+
+    @property
+    def takes_grammar(self) -> bool:
+        return self._dialect.is_llama_cpp and "grammar" not in self._dialect.unsupported
 
     def complete(self, request: Request) -> Completion:
         """The request is never sent again once its answer has begun, since that answer is paid for."""
@@ -74,6 +77,7 @@ class ServerModel:
         try:
             with closing(self._connection.chat(body, request.silence_seconds, request.cancel)) as reply:
                 for _ in answer.read(reply):
+                    raise_if_cancelled(request.cancel)
                     if request.on_text is not None and answer.text:
                         request.on_text(self._clean(answer.text))
         except FailedTry as failure:

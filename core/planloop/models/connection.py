@@ -31,6 +31,7 @@ from planloop.models.presets import ANTHROPIC, owns_openai_variables, preset_for
 _CONNECT_SECONDS = 10
 _LISTING_SECONDS = 10
 _POLL_SECONDS = 0.1
+_MOST_UNREAD_CHUNKS = 500
 _SHORTEST_SECRET = 8
 # The last of these is the package's note to itself that the reply is to be read raw.
 _PLAIN_HEADERS = ("host", "content-length", "x-stainless-raw-response")
@@ -127,6 +128,9 @@ class Connection:
         async with completions.create(model=body["model"], messages=[], extra_body=body) as response:
             async for chunk in response.iter_bytes():
                 chunks.put(chunk)
+                # A runaway server must not fill our memory faster than the reader can find it out.
+                while chunks.qsize() > _MOST_UNREAD_CHUNKS:
+                    await asyncio.sleep(_POLL_SECONDS)
 
     @contextmanager
     def _running(self, call: Coroutine[Any, Any, _Result]) -> Iterator[Future[_Result]]:

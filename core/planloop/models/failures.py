@@ -4,8 +4,10 @@ import json
 import math
 import random
 import re
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 from planloop.errors import ModelError
@@ -96,7 +98,7 @@ class FailedTry(Exception):  # noqa: N818 - data, which becomes a ModelError onc
 
     @classmethod
     def reported(cls, status: int | None, error: object, retry_after: str = "") -> "FailedTry":
-        """The failure that a server reported, with an HTTP status or inside a reply that began well."""
+        """The failure that a server reported, with an HTTP status or (if None) inside a reply that began well."""
         fields = _innermost(error)
         detail = str(fields.get("message") or fields.get("detail") or "")
         if status is None:
@@ -105,10 +107,7 @@ class FailedTry(Exception):  # noqa: N818 - data, which becomes a ModelError onc
         words = words[:_MOST_WORD_CHARACTERS].lower()
         if not detail or detail.lstrip().startswith("<"):
             detail = f"status {status}"
-        # Retry-After may also give a date. Model servers do not, and the usual pauses then apply.
-        pause = float(retry_after) if re.fullmatch(r"\d+(\.\d+)?", retry_after) else None
-        if pause is None and (stated := _STATED_PAUSE.search(words)):
-            pause = float(stated[1]) / (1000 if stated[2] == "ms" else 1)
+        pause = _stated_pause(retry_after, words)
         return cls(_kind(status, words), detail, str(fields.get("param") or ""), pause)
 
     def pause_after(self, tries: int) -> float | None:
@@ -152,6 +151,17 @@ def _innermost(error: object) -> dict[str, Any]:
             except (ValueError, RecursionError):
                 return fields | {"message": error}
     return fields
+
+
+def _stated_pause(retry_after: str, words: str) -> float | None:
+    """The seconds that a server asks us to wait: in its Retry-After header, as a number or a date, or in words."""
+    if re.fullmatch(r"\d+(\.\d+)?", retry_after):
+        return float(retry_after)
+    try:
+        return max(parsedate_to_datetime(retry_after).timestamp() - time.time(), 0.0)
+    except (ValueError, OverflowError):
+        stated = _STATED_PAUSE.search(words)
+        return float(stated[1]) / (1000 if stated[2] == "ms" else 1) if stated else None
 
 
 def _kind(status: int, words: str) -> Kind:

@@ -97,10 +97,12 @@ class Model(Protocol):
     """Messages in, completion out. One model serves many threads at once."""
 
     name: str
-    takes_grammar: bool
-    """Whether `Request.grammar` constrains the answer."""
     context_tokens: int | None
     """How many tokens the prompt and the answer may have together; None when unknown."""
+
+    @property
+    def takes_grammar(self) -> bool:
+        """Whether `Request.grammar` constrains the answer. It turns False once the server has refused a grammar."""
 
     def complete(self, request: Request) -> Completion:
         """Raises ModelError, or CancelledError within a second of a cancel."""

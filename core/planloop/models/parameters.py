@@ -1,6 +1,7 @@
 """The parameters of a call, fitted to what the server has shown that it accepts."""
 
 import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from planloop.models.failures import FailedTry
@@ -25,14 +26,14 @@ _NO_SUCH_FIELD = re.compile(r"extra.(inputs|fields|forbidden)", re.I)
 _ABOUT_THE_VALUE = re.compile(r"\bvalues?\b|one of|range|too (large|high|big)|at most|maximum", re.I)
 
 
+@dataclass
 class Dialect:
     """The parameters that one server takes. It remembers what was refused, so that later calls leave that out."""
 
-    def __init__(self, *, length_parameter: str, is_llama_cpp: bool) -> None:
-        self._length_parameter = length_parameter
-        self._is_llama_cpp = is_llama_cpp
-        self._unsupported: set[str] = set()
-        self._refused_values: list[tuple[str, object]] = []
+    length_parameter: str
+    is_llama_cpp: bool
+    unsupported: set[str] = field(default_factory=set)
+    refused_values: list[tuple[str, object]] = field(default_factory=list)
 
     def parameters(self, request: Request) -> Parameters:
         """What to send for this request, apart from the model's name and the messages."""
@@ -42,14 +43,14 @@ class Dialect:
             "stream_options": {"include_usage": True},
             "temperature": request.temperature,
             "seed": request.seed,
-            self._length_parameter: request.max_tokens,
+            self.length_parameter: request.max_tokens,
             "response_format": schema and {"type": "json_schema", "json_schema": schema},
-            **(_for_llama_cpp(request) if self._is_llama_cpp else {"reasoning_effort": request.reasoning_effort}),
+            **(_for_llama_cpp(request) if self.is_llama_cpp else {"reasoning_effort": request.reasoning_effort}),
             **request.extra,
         }
         parameters = {name: value for name, value in wanted.items() if value is not None}
         for name, value in list(parameters.items()):
-            if name in self._unsupported or (name, value) in self._refused_values:
+            if name in self.unsupported or (name, value) in self.refused_values:
                 parameters.pop(name, None)
                 # A limit on the length is never dropped, but sent under its other name.
                 if name in _OTHER_NAME:
@@ -60,15 +61,18 @@ class Dialect:
 
     def learn(self, sent: Parameters, refusal: FailedTry) -> None:
         """Remembers the parameter that a refusal names, if calls can do without it."""
-        for words in (refusal.parameter, refusal.detail):
-            for name in _ADJUSTABLE:
-                if name in sent and re.search(rf"\b{name}\b", words):
-                    is_lacking = _lacks_parameter(refusal.detail, sent[name])
-                    if is_lacking and name not in _REFUSED_BY_VALUE:
-                        self._unsupported.add(name)
-                    elif is_lacking or name not in _ESSENTIAL:
-                        self._refused_values.append((name, sent[name]))
-                    return
+        name = _parameter_in(refusal.parameter, sent) or _parameter_in(refusal.detail, sent)
+        if name is None:
+            return
+        is_lacking = _lacks_parameter(refusal.detail, sent[name])
+        if is_lacking and name not in _REFUSED_BY_VALUE:
+            self.unsupported.add(name)
+        elif is_lacking or name not in _ESSENTIAL:
+            self.refused_values.append((name, sent[name]))
+
+
+def _parameter_in(words: str, sent: Parameters) -> str | None:
+    return next((name for name in _ADJUSTABLE if name in sent and re.search(rf"\b{name}\b", words)), None)
 
 
 def _lacks_parameter(refusal: str, value: object) -> bool:

@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from planloop.models.failures import FailedTry
@@ -42,6 +42,9 @@ class PartialAnswer:
 
     @property
     def text(self) -> str:
+        """The answer proper. It is empty during inline reasoning, and while "<thi" may yet become an opening tag."""
+        if not self.finish and any(tag.startswith(self._content.lstrip()) for tag in ("<think>", "<thought>")):
+            return ""
         return _without_thought(self._content, self._may_think)[0]
 
     @property
@@ -82,18 +85,25 @@ class PartialAnswer:
         self._reasoning += _text(delta.get("reasoning_content") or delta.get("reasoning") or _thinking(delta))
         self.finish = finish or self.finish
         self.calls_tools |= bool(delta.get("tool_calls") or delta.get("function_call") or _CALLED_TOOLS.search(finish))
-        usage, timings = _table(event.get("usage")), _table(event.get("timings"))
+        self._count_tokens(_table(event.get("usage")), _table(event.get("timings")))
+        self._content += text
+        if self._request.cut and "\n" in text:
+            self._offer_cuts(self._request.cut, len(text))
+
+    def _count_tokens(self, usage: dict[str, Any], timings: dict[str, Any]) -> None:
         # llama.cpp's running counts are the only ones that an answer gets when it is cut.
         if (read := _count(timings.get("prompt_n"))) is not None:
             self.prompt_tokens = read + (_count(timings.get("cache_n")) or 0)
         self.prompt_tokens = _count(usage.get("prompt_tokens"), self.prompt_tokens)
         written = usage.get("completion_tokens", timings.get("predicted_n"))
         self.completion_tokens = _count(written, self.completion_tokens)
-        cut = self._request.cut
-        for line in text.splitlines(keepends=True) if cut else [text]:
-            self._content += line
-            if cut and line.endswith("\n") and self.text and cut(self.text):
-                self.finish = "cut"
+
+    def _offer_cuts(self, cut: Callable[[str], bool], added: int) -> None:
+        """Asks `cut` at each line break among the answer's last `added` characters, and ends it at the first yes."""
+        text = self.text
+        for line_break in re.compile("\n").finditer(text, max(len(text) - added, 0)):
+            if cut(text[: line_break.end()]):
+                self._content, self.finish = self._content.removesuffix(text[line_break.end() :]), "cut"
                 return
 
 
@@ -142,7 +152,7 @@ def _events(body: Iterable[bytes]) -> Iterator[bytes]:
 
 def _unless_overloaded(body: Iterable[bytes]) -> Iterator[bytes]:
     """The body's chunks. An overloaded server sends only keep-alives, and then closes or breaks the connection."""
-    only_keep_alives: bool | None = None
+    only_keep_alives: bool | None = None  # None until a chunk has come
     try:
         for chunk in body:
             only_keep_alives = only_keep_alives is not False and _KEEP_ALIVES.fullmatch(chunk) is not None
