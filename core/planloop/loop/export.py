@@ -45,6 +45,10 @@ from planloop.validation import Cause
 FORMAT = "planloop-run"
 VERSION = 3
 MAX_EXPORT_BYTES = 200 * 2**20
+_JUDGING_PACKAGES = (
+    "planning", "structure", "parsing", "validation", "grounding", "search",
+    "recognition", "diagnosis", "language", "reading", "modelling", "loop",
+)  # fmt: skip
 
 
 def _record_steps_to_keep(data: dict[str, Any]) -> dict[str, Any]:
@@ -69,8 +73,9 @@ _Record = TypeVar("_Record")
 
 @cache
 def analysis_version() -> str:
-    """A digest of PlanLoop's code, any of which may change an analysis. Nobody has to remember to raise it."""
-    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    """A digest of the code that reads, judges and explains a plan or a task. Nobody has to remember to raise it."""
+    package = Path(__file__).parents[1]
+    files = sorted(file for name in _JUDGING_PACKAGES for file in (package / name).rglob("*.py"))
     return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()[:16]
 
 
