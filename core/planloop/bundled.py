@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from planloop.errors import InputError
 from planloop.paths import app_folder
 from planloop.planning import TaskSource
 
@@ -59,8 +58,6 @@ def bundled_examples() -> Mapping[str, BundledProblem]:
 
 
 def bundled_source(problem_id: str) -> TaskSource:
-    if problem_id not in bundled_problems():
-        raise InputError(f"There is no bundled problem called {problem_id!r}.")
     return bundled_problems()[problem_id].source
 
 

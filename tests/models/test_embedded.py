@@ -23,6 +23,8 @@ ENDLESS = 'root ::= "(wait)\\n" root'
 
 @pytest.fixture(scope="module")
 def model():
+    # A server that another test has used holds part of the prompt in its cache, which can change an answer.
+    open_model(tiny_model_spec()).stop()
     model = open_model(tiny_model_spec())
     yield model
     model.stop()

@@ -11,10 +11,6 @@ _EXIT_STATUSES = (
     "Exit status: 0 valid, solved or done; 1 invalid or unsolved; 2 bad or unsupported input; "
     "3 the model or its server failed."
 )
-# The name, the placeholder and the help of arguments that several commands take.
-_PHRASES = "--phrases", "FILE", "a phrasebook: the words for objects, facts and actions"
-_PLAN = "plan", "PLAN", "a plan file or a model's answer; - for standard input"
-_GOAL = "--goal", "FORMULA", "a candidate goal for the recognizer, as a PDDL formula; may be repeated"
 
 
 def _port(text: str) -> int:
@@ -48,10 +44,20 @@ class _Command(argparse.ArgumentParser):
     def add_task(self, *, tolerance: bool = False, problem_optional: bool = False) -> None:
         self.add("domain", "DOMAIN", "the PDDL domain file")
         self.add("problem", "PROBLEM", "the PDDL problem file", nargs="?" if problem_optional else None)
-        self.add(*_PHRASES)
+        self.add_phrases()
         if tolerance:
             summary = f"the least gap between dependent happenings of a timed plan (default: {TOLERANCE})"
             self.add("--tolerance", "T", summary, type=float, default=TOLERANCE)
+
+    def add_phrases(self) -> None:
+        self.add("--phrases", "FILE", "a phrasebook: the words for objects, facts and actions")
+
+    def add_plan(self) -> None:
+        self.add("plan", "PLAN", "a plan file or a model's answer; - for standard input")
+
+    def add_goals(self) -> None:
+        summary = "a candidate goal for the recognizer, as a PDDL formula; may be repeated"
+        self.add("--goal", "FORMULA", summary, dest="goals", action="append")
 
     def add_seconds(self, default: float) -> None:
         self.add("--seconds", "S", f"time for the search (default: {default:g})", type=_seconds, default=default)
@@ -102,12 +108,12 @@ def build_parser() -> argparse.ArgumentParser:
 
     validate = command("validate", "Say whether a plan is valid")
     validate.add_task(tolerance=True)
-    validate.add(*_PLAN)
+    validate.add_plan()
 
     explain = command("explain", "Say where a plan went wrong, and what it was heading for")
     explain.add_task(tolerance=True)
-    explain.add(*_PLAN)
-    explain.add(*_GOAL, dest="goals", action="append")
+    explain.add_plan()
+    explain.add_goals()
     explain.add_seconds(2.0)
 
     diagnose = command("diagnose", "Find the changes to the PDDL that make it fit plans, or give it a plan")
@@ -137,7 +143,7 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_sampling()
     run.add_switch("--structured", "ask the server for JSON that fits the task", default=None)
     run.add("--samples", "N", "answers a round, of which the validator picks one (default: 1)", type=int)
-    run.add(*_GOAL, dest="goals", action="append")
+    run.add_goals()
     summary = "let the embedded model write freely, not only well-formed steps"
     run.add_argument("--no-constrain", dest="constrain", action="store_false", help=summary)
     run.add_switch("--even-if-unsolvable", "ask even if the task is proved to have no plan")
@@ -145,7 +151,7 @@ def build_parser() -> argparse.ArgumentParser:
     formalize = command("formalize", "Have a model write PDDL for a description, and revise it until it has a plan")
     formalize.add("description", "DESCRIPTION", "a text file, in English or Chinese; - for standard input")
     formalize.add("--domain", "FILE", "a fixed domain, so that the model writes only the problem")
-    formalize.add(*_PHRASES)
+    formalize.add_phrases()
     formalize.add("--reference", ("DOMAIN", "PROBLEM"), "a task to compare with, unknown to the model", nargs=2)
     formalize.add("--model", "M", "a planner that writes text, such as openai:NAME, local, manual or replay:FILE")
     formalize.add_server()
@@ -164,7 +170,7 @@ def build_parser() -> argparse.ArgumentParser:
     log.add("log", "LOG", "a PlanBench result file, JSONL, CSV or exported runs")
     log.add("--domain", "FILE", "the PDDL domain, where the log holds none")
     log.add("--problems", "FOLDER", "the PDDL problems, where the log holds none")
-    log.add(*_PHRASES)
+    log.add_phrases()
     summary = "the column that holds a field, such as answer=result.response"
     log.add_repeated("--field", "NAME=COLUMN", summary, dest="fields")
     summary = "put this log in the place of an imported collection, whose tags and notes are kept"

@@ -37,7 +37,9 @@ def main(options: Namespace) -> Status:
             remark(f"{why}\nFor changes that would give it a plan, run `planloop diagnose` on the same files.")
     if options.output and lines is not None:
         write_file(Path(options.output), (f"{line}\n".encode() for line in lines))
-    return Status.DONE if found.solvable else Status.INTERRUPTED if found.stopped else Status.UNSOLVED
+    if found.solvable:
+        return Status.DONE
+    return Status.INTERRUPTED if found.stopped else Status.UNSOLVED
 
 
 def _show_progress(best: Solution) -> None:
@@ -47,6 +49,7 @@ def _show_progress(best: Solution) -> None:
 
 @contextmanager
 def _stopped_by_interrupt() -> Iterator[threading.Event]:
+    """An event that Ctrl+C sets, in place of raising KeyboardInterrupt. Only the main thread can arrange that."""
     cancel = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield cancel

@@ -57,11 +57,13 @@ class FollowerPlanner(Planner):
         assert isinstance(turn, PlanningTurn)
         rounds, strategy, rng = turn.run.iterations, turn.run.settings.feedback, _seeded(turn)
         if rounds and rounds[-1].valid:
+            # A cheaper plan is wanted. It drops the steps that it was told are needless, or else starts afresh.
             rating = rounds[-1].analysis.optimality
             needless = rating.needless if rating and tells_needless_steps(strategy) else ()
             shorter = tuple(step for number, step in enumerate(rounds[-1].plan, 1) if number not in needless)
             steps = shorter if needless and shorter else _walk(turn, rng)
         elif rounds and strategy == "guided":
+            # The loop puts the kept steps before the answer, so only the new ones are written.
             kept = guide(turn.task, rounds).kept
             steps = _walk(turn, rng, kept)[len(kept) :]
         elif rounds and rounds[-1].verdict.category in ("precondition", "goal", "bad-step"):
@@ -90,8 +92,9 @@ def _follow(turn: PlanningTurn, rng: random.Random, last: Iteration) -> tuple[St
             return _edited(turn, rng, plan, each)
     for each in evidence:
         if isinstance(each, ToldDistances) and len(each.by_state) > 1:
-            alive = {state: entry.upper for state, entry in each.by_state.items() if entry.upper is not None}
-            return _walk(turn, rng, plan[: min(alive, key=alive.__getitem__)])
+            distances = {state: entry.upper for state, entry in each.by_state.items() if entry.upper is not None}
+            nearest = min(distances, key=distances.__getitem__)
+            return _walk(turn, rng, plan[:nearest])
     return _walk(turn, rng, plan[: min(_steps_to_keep(evidence), default=len(plan))])
 
 
@@ -130,7 +133,7 @@ def _walk(
     for _ in range(length):
         legal = legal_steps(turn.task, validate(turn.task, Plan(steps)).states[-1])
         rng.shuffle(legal)
-        legal.sort(key=tried.__contains__)
+        legal = [step for step in legal if step not in tried] + [step for step in legal if step in tried]
         step = next((step for step in legal if validate(turn.task, Plan((*steps, step))).feasible), None)
         if step is None:
             break

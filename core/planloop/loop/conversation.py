@@ -19,7 +19,7 @@ _TOKENS_FOR_ANSWER = 1024
 
 @dataclass(frozen=True)
 class Conversation:
-    """`system` states the task, and is never dropped. `request` asks for an answer. `rounds` are those so far."""
+    """All that has been said so far. `system` states the task and is never dropped; `request` asks for an answer."""
 
     system: str
     request: str

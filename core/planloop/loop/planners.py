@@ -82,11 +82,11 @@ def request_of(settings: Settings, number: int, sample: int = 0, *, is_model: bo
 
 
 def ask(planner: Planner, turn: Turn) -> Reply:
-    """Whenever the server finds the conversation too long, asks again without its oldest round."""
+    """The planner's reply. Whenever a server finds the conversation too long, asks again without its oldest round."""
     conversation, forgotten = turn.conversation, 0
     if conversation.rounds and planner.origin.kind == "live":
         # A conversation only grows, so what the last round had to leave out would not fit now.
-        attempts = len(conversation.messages(planner.context_tokens)) // 2 - 1
+        attempts = sum(message.role == "assistant" for message in conversation.messages(planner.context_tokens))
         forgotten = min(conversation.rounds[-1].completion.forgotten, max(0, attempts - 1))
     while True:
         messages = conversation.messages(planner.context_tokens, forgotten)

@@ -144,7 +144,7 @@ class Iteration:
 
     @property
     def disputed(self) -> bool:
-        """The log that the round came from judges its answer otherwise than we do."""
+        """Whether the round was imported from a log whose own verdict differs from ours."""
         return self.logged is not None and self.logged.valid not in (None, self.settles_task)
 
 

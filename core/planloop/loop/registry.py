@@ -21,7 +21,7 @@ from planloop.planning import Task
 
 @dataclass(frozen=True)
 class PlannerKind:
-    """`usage` is how a command names one, and `preset` holds the settings that suit it.
+    """One kind of planner. `usage` is how a command names it, and `preset` holds the settings that suit it.
 
     `make` is given the name after the colon, if any. A language model has no `make`: it is opened with its key.
     A control cannot plan, and writes nothing but steps.

@@ -17,7 +17,10 @@ from planloop.planning import Task
 
 @dataclass
 class ReplayPlanner(Planner):
-    """`recorded` is the run that the answers were given in, if any. `constrained` says how they were made there."""
+    """Gives stored answers in order. `recorded` is the run that they come from, if any.
+
+    `constrained` says that a grammar was in force when they were written, so that the replay names the same aids.
+    """
 
     answers: Sequence[Completion]
     origin: Origin

@@ -121,6 +121,5 @@ def check_choice(name: str, value: object, allowed: Collection[str]) -> None:
 def _check_number(name: str, value: object, *, least: int, whole: bool = False) -> None:
     if value is None:
         return
-    fits = isinstance(value, int) or (isinstance(value, float) and not whole and math.isfinite(value))
-    if not fits or not isinstance(value, int | float) or value < least:
+    if not isinstance(value, int | float) or not least <= value < math.inf or (whole and not isinstance(value, int)):
         raise InputError(f"{name} must be a {'whole ' if whole else ''}number of at least {least}; {value!r} is not.")

@@ -44,6 +44,7 @@ class ServerModel:
                 break
             has_begun = bool(answer.text or answer.reasoning)
             if failure.kind == "refused" and not has_begun:
+                # If we can do without what was refused, we ask again at once, and that is not counted as a try.
                 self._dialect.learn(parameters, failure)
                 if self._dialect.parameters(request) != parameters:
                     continue

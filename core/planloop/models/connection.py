@@ -50,6 +50,7 @@ class Connection:
         parts = urlsplit(url)
         query = dict(parse_qsl(parts.query))
         password = unquote(parts.password or "")
+        # A key is sent if there is one, and otherwise any name and password in the URL.
         login = base64.b64encode(f"{unquote(parts.username)}:{password}".encode()).decode() if parts.username else ""
         self._authorization = f"Bearer {key}" if key else login and f"Basic {login}"
         self._secrets = [secret for secret in (key, password, login, *query.values()) if secret]

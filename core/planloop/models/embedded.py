@@ -1,4 +1,4 @@
-"""The embedded model: one llama.cpp server for each GGUF file, shared by the whole process."""
+"""The embedded model: llama.cpp's server in a child process, which all runs that name the model share."""
 
 import os
 import secrets
@@ -71,6 +71,7 @@ class EmbeddedModel:
             self._helper.close()
 
     def _is_running(self, after_seconds: float = 0) -> bool:
+        """Whether the process has started, and is still there after that long: one that is dying takes a moment."""
         if self._helper is None or self._client is None:
             return False
         with suppress(subprocess.TimeoutExpired):

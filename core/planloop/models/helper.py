@@ -49,15 +49,15 @@ class Helper:
         with suppress(LimitError):
             for line in output_lines(self.child, seconds, cancel):
                 logged, _, reported = line.decode(errors="replace").strip().partition(_MARK)
-                match json.loads(reported or "null"):
-                    case {"result": result}:
-                        return result
-                    case {"error": message}:
-                        raise ModelError(message)
-                    case dict(progress):
-                        on_progress(Progress(**progress))
-                    case None if logged:
-                        last_words = f" ({logged[:200]})"
+                message = json.loads(reported) if reported else {}
+                if "result" in message:
+                    return message["result"]
+                if "error" in message:
+                    raise ModelError(message["error"])
+                if message:
+                    on_progress(Progress(**message))
+                elif logged:
+                    last_words = f" ({logged[:200]})"
         raise_if_cancelled(cancel)
         raise ModelError(f"{self._fault}{last_words}: {self._advice}.")
 

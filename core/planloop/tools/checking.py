@@ -39,13 +39,15 @@ def check_pddl(domain: str, problem: str = "") -> Checked:
     else:
         message = "The task loads. Search neither found a plan nor ruled one out."
     fixes = [f"{fix.summary} {fix.reason}".strip() for fix in found.fixes[:_MOST_FIXES]]
-    return _checked(found.diagnostics, message) | {"has_plan": found.solvable, "fixes": fixes}
+    return _checked(found.diagnostics, message, found.solvable, fixes)
 
 
-def _checked(diagnostics: Iterable[Diagnostic], message: str) -> Checked:
+def _checked(
+    diagnostics: Iterable[Diagnostic], message: str, has_plan: bool | None = None, fixes: Iterable[str] = ()
+) -> Checked:
     errors_first = sorted(diagnostics, key=lambda each: each.severity != "error")
     listed = capped([str(each) for each in errors_first], _MOST_DIAGNOSTICS)
-    return {"diagnostics": listed, "has_plan": None, "message": message, "fixes": []}
+    return {"diagnostics": listed, "has_plan": has_plan, "message": message, "fixes": list(fixes)}
 
 
 def capped(items: list[str], most: int) -> list[str]:
