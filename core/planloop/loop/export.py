@@ -1,6 +1,6 @@
 """The stored format: a run as JSON, for export and for the store.
 
-A record is stored by its fields' names, and a member of a union also by its `TAG`, so a class can be renamed freely.
+A record is stored by its fields' names. A cause or a finding also has its class's name, as its `kind`.
 A round's analysis is stored with a digest of the code that made it. Other code drops it, so its form is free to change.
 """
 
@@ -11,7 +11,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -211,7 +210,7 @@ def _make_converter() -> Converter:
     converter.register_unstructure_hook(Reachability, make_dict_unstructure_fn(Reachability, converter, lower=lower))
     converter.register_structure_hook(Reachability, make_dict_structure_fn(Reachability, converter, lower=lower))
     for union in (Cause, Finding):
-        configure_tagged_union(union, converter, tag_name="kind", tag_generator=attrgetter("TAG"))
+        configure_tagged_union(union, converter, tag_name="kind")
     write, read = make_dict_unstructure_fn(Analysis, converter), make_dict_structure_fn(Analysis, converter)
 
     def read_analysis(data: Any, kind: type[Analysis]) -> Analysis:
