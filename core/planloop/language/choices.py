@@ -1,7 +1,7 @@
 """The ways to put a task to a model, and the strategies for telling it what went wrong."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from planloop.errors import InputError
 from planloop.planning import Task
@@ -34,27 +34,25 @@ DISCLOSURES: Mapping[Disclosure, str] = {
 """What feedback can give away, from the least to the most."""
 
 
-class FeedbackPart(NamedTuple):
-    reveals: Disclosure
-    searches: bool
-
-
-PARTS: Mapping[str, FeedbackPart] = {
-    "verdict": FeedbackPart("verdict", False),  # That the plan is invalid.
-    "failure": FeedbackPart("failure", False),  # The first step that fails and what it lacks, or the unmet goals.
-    "instead": FeedbackPart("state", False),  # The failure, with what holds in place of each condition.
-    "rules": FeedbackPart("failure", False),  # A rule that several steps break, as if each step had run.
-    "later-failures": FeedbackPart("failure", False),  # Later failures, as if each step had run.
-    "dead-end": FeedbackPart("distance", True),  # The point of no return.
-    "goal-order": FeedbackPart("cause", True),  # Goals that are reached too soon, or undone and never restored.
-    "blame": FeedbackPart("cause", True),  # Why each condition is unmet, where a small repair bears that out.
-    "first-edit": FeedbackPart("solution", True),  # Where a small repair's first edit lies, and its kind.
-    "distance": FeedbackPart("distance", True),  # The distance to the goal after each step.
-    "detours": FeedbackPart("distance", True),  # Detours that the smallest repair removes, and a state met twice.
-    "heading": FeedbackPart("cause", True),  # Another goal that the plan seems to pursue.
-    "landmarks": FeedbackPart("distance", True),  # Facts that any way on must make true.
+_PLAIN_PARTS: Mapping[str, Disclosure] = {
+    "verdict": "verdict",  # That the plan is invalid.
+    "failure": "failure",  # The first step that fails and what it lacks, or the unmet goals.
+    "instead": "state",  # The failure, with what holds in place of each condition.
+    "rules": "failure",  # A rule that several steps break, as if each step had run.
+    "later-failures": "failure",  # Later failures, as if each step had run.
 }
-"""What feedback is made of, in the order in which it is told. Any part that searches tells if there is no plan."""
+_SEARCHED_PARTS: Mapping[str, Disclosure] = {
+    "dead-end": "distance",  # The point of no return.
+    "goal-order": "cause",  # Goals that are reached too soon, or undone and never restored.
+    "blame": "cause",  # Why each condition is unmet, where a small repair bears that out.
+    "first-edit": "solution",  # Where a small repair's first edit lies, and its kind.
+    "distance": "distance",  # The distance to the goal after each step.
+    "detours": "distance",  # Detours that the smallest repair removes, and a state met twice.
+    "heading": "cause",  # Another goal that the plan seems to pursue.
+    "landmarks": "distance",  # Facts that any way on must make true.
+}
+PARTS = {**_PLAIN_PARTS, **_SEARCHED_PARTS}
+"""The parts of feedback in the order of telling, and what each reveals. Any searched part tells if there is no plan."""
 
 _STATE = ("verdict", "failure", "instead", "rules")
 _CAUSE = (*_STATE, "goal-order", "blame")
@@ -106,7 +104,7 @@ def reveals(strategy: Strategy) -> Disclosure:
         return "solution"
     if not all(name in _NAMED or name in PARTS for name in strategy.split("+")):
         return "unknown"
-    return max((PARTS[part].reveals for part in parts_of(strategy)), key=list(DISCLOSURES).index, default="nothing")
+    return max((PARTS[part] for part in parts_of(strategy)), key=list(DISCLOSURES).index, default="nothing")
 
 
 def describe_reveals(strategy: Strategy) -> str:
@@ -116,7 +114,7 @@ def describe_reveals(strategy: Strategy) -> str:
 
 def uses_search(strategy: Strategy) -> bool:
     """Whether search is, or may be, behind its words. A gain then counts only over the goal-blind follower's."""
-    return reveals(strategy) in ("solution", "unknown") or any(PARTS[part].searches for part in parts_of(strategy))
+    return reveals(strategy) in ("solution", "unknown") or any(part in _SEARCHED_PARTS for part in parts_of(strategy))
 
 
 def unsuited(task: Task, strategy: Strategy) -> str | None:

@@ -61,16 +61,12 @@ def initial_sentences(scope: Scope, *, beside_pddl: bool = False) -> tuple[Passa
 
     for fact in dict.fromkeys(task.problem.init):
         if fact.predicate not in scope.vocabulary.kinds.of_predicates:
-            add(
-                "fixed-facts" if fact.predicate in task.static_predicates else "changing-facts",
-                fact,
-                clause(scope, fact),
-            )
+            is_static = fact.predicate in task.static_predicates
+            add("fixed-facts" if is_static else "changing-facts", fact, clause(scope, fact))
     for term, value in task.problem.values.items():
         if term != FunctionTerm(TOTAL_COST) or value or task.numeric:
-            key = (
-                "changing-numbers" if term.function in task.fluents or term.function == TOTAL_COST else "fixed-numbers"
-            )
+            changes = term.function in task.fluents or term.function == TOTAL_COST
+            key = "changing-numbers" if changes else "fixed-numbers"
             add(key, term, say("words.value", term=amount(scope, term), value=amount_text(value)))
     for event in sorted(task.problem.timed, key=lambda event: event.time):
         key = "prompt.timed-number" if isinstance(event.effect, Update) else "prompt.timed-fact"
@@ -80,9 +76,8 @@ def initial_sentences(scope: Scope, *, beside_pddl: bool = False) -> tuple[Passa
     lines = [say("prompt.fixed-in-pddl")] if long else []
     for key, group in groups.items():
         # Clauses keep their case, so that each object reads the same wherever it stands.
-        lines.append(
-            language.sentence(say(f"prompt.{key}", clauses=say("prompt.separator").join(c.text for c in group)))
-        )
+        clauses = say("prompt.separator").join(passage.text for passage in group)
+        lines.append(language.sentence(say(f"prompt.{key}", clauses=clauses)))
     rest = say("prompt.rest-false-or-derived" if task.derived_predicates else "prompt.rest-false")
     lines.append(language.paragraph([rest, say("prompt.rest-undefined") if task.numeric else ""]))
     return passages_of("\n".join(lines), chain(*groups.values()), task.locations.find(":init"))

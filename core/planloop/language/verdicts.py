@@ -104,10 +104,10 @@ def describe_fault(wording: Wording, step: Step, fault: Fault, state: State | No
 
 def describe_simultaneous(wording: Wording, validation: Validation) -> list[str]:
     """Warnings of steps that share a time stamp and interfere, in a task without time."""
+    say = wording.say
     return [
-        wording.say("feedback.simultaneous", first=each.first.step, second=each.second.step, subject=subject)
+        say("feedback.simultaneous", first=each.first.step, second=each.second.step, subject=_subject(wording, each))
         for each in validation.simultaneous[:MAX_CONDITIONS]
-        if (subject := _subject(wording, each.subject))
     ]
 
 
@@ -163,6 +163,7 @@ def unmet_listing(
 def fault_clause(
     wording: Wording, step: Step, fault: Fault, state: State | None = None, limit: int = MAX_CONDITIONS
 ) -> str:
+    """What is wrong with the step, to follow "cannot run:"."""
     language, say = wording.language, wording.say
     match fault:
         case UnmetPrecondition(unmet):
@@ -183,15 +184,34 @@ def fault_clause(
             noun = str if wording.style == "pddl" else wording.vocabulary.kinds.of_type
             wanted = language.with_article(language.listing(map(noun, expected), "or"))
             actual = language.listing(language.with_article(noun(kind)) for kind in wording.task.objects[name])
-            return say(
-                "feedback.wrong-type", position=position, wanted=wanted, name=wording.object(name), actual=actual
-            )
+            called = wording.object(name)
+            return say("feedback.wrong-type", position=position, wanted=wanted, name=called, actual=actual)
         case NumericFault(amount, problem):
             # The only numbers of a classical task are its costs.
             key = "undefined-cost" if wording.task.classical else problem
             return say(f"feedback.{key}", amount=wording.expression(amount))
         case _:
             return _timing_clause(wording, fault, state, limit)
+
+
+def _timing_clause(wording: Wording, fault: TimingFault, state: State | None, limit: int) -> str:
+    language, say = wording.language, wording.say
+    match fault:
+        case BrokenInvariant(unmet, by, start, end):
+            needed = language.listing(language.capped([quoted(wording, each.part) for each in unmet], limit))
+            key = "feedback.invariant-broken" if by else "feedback.invariant-unmet"
+            by_what, now = by and describe_happening(wording, by), unmet_listing(wording, unmet, state, limit)
+            return say(key, needed=needed, start=start, end=end, by=by_what, unmet=now)
+        case WrongDuration(given, constraint, bound):
+            if given is None or constraint is None or bound is None:
+                return say("feedback.no-duration" if given is None else "feedback.bad-duration", given=given)
+            wanted = _wanted(wording, constraint.operator, bound, constraint.right)
+            return say("feedback.wrong-duration", wanted=wanted, given=given)
+        case Interference(first, second):
+            one, other = describe_happening(wording, first), describe_happening(wording, second)
+            return say("feedback.interference", first=one, second=other, subject=_subject(wording, fault))
+        case MissingTime():
+            return say("feedback.missing-time")
 
 
 def quoted(wording: Wording, formula: Formula) -> str:
@@ -224,26 +244,6 @@ def _shortfall(wording: Wording, cause: Shortfall) -> str:
     if cause.providers:
         sentences.append(wording.say("feedback.way-out", ways=_ways(wording, cause.providers)))
     return language.paragraph(sentences)
-
-
-def _timing_clause(wording: Wording, fault: TimingFault, state: State | None, limit: int) -> str:
-    language, say = wording.language, wording.say
-    match fault:
-        case BrokenInvariant(unmet, by, start, end):
-            needed = language.listing(language.capped([quoted(wording, each.part) for each in unmet], limit))
-            key = "feedback.invariant-broken" if by else "feedback.invariant-unmet"
-            by_what, now = by and describe_happening(wording, by), unmet_listing(wording, unmet, state, limit)
-            return say(key, needed=needed, start=start, end=end, by=by_what, unmet=now)
-        case WrongDuration(given, constraint, bound):
-            if given is None or constraint is None or bound is None:
-                return say("feedback.no-duration" if given is None else "feedback.bad-duration", given=given)
-            wanted = _wanted(wording, constraint.operator, bound, constraint.right)
-            return say("feedback.wrong-duration", wanted=wanted, given=given)
-        case Interference(first, second, subject):
-            one, other = describe_happening(wording, first), describe_happening(wording, second)
-            return say("feedback.interference", first=one, second=other, subject=_subject(wording, subject))
-        case MissingTime():
-            return say("feedback.missing-time")
 
 
 def _success(wording: Wording, validation: Validation) -> str:
@@ -328,7 +328,8 @@ def describe_happening(wording: Wording, happening: Happening) -> str:
     return wording.say(f"feedback.happening-{happening.part}", step=happening.step)
 
 
-def _subject(wording: Wording, subject: Atom | FunctionTerm) -> str:
+def _subject(wording: Wording, clash: Interference) -> str:
+    subject = clash.subject
     return wording.expression(subject) if isinstance(subject, FunctionTerm) else quoted(wording, subject)
 
 

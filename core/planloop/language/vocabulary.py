@@ -79,6 +79,7 @@ class Vocabulary:
         return frozenset(self.predicates.values())
 
     def _action_phrases(self, name: str, given: str) -> Iterator[str]:
+        """The templates to choose from, best first: the `given` one, a fluent one, and neutral ones."""
         action, say = self.task.domain.actions[name], self.language.say
         arguments = self.kinds.arguments(action.parameters, action)
         labels = [each.labelled for each in arguments if each.position not in slots_in(given)]

@@ -69,11 +69,9 @@ def _between(text: str, before: Entry, entry: Entry) -> Iterator[Doubted]:
     """The doubts that arise from one entry following another."""
     earlier, later = before.read, entry.read
     # "Rinse A and pick it up" may only look ahead to the next item, "pick up A".
-    if (
-        later.matched
-        and earlier.steps[-1:] == later.steps[:1]
-        and (earlier.steps[1:] or earlier.voice != later.voice == "order")
-    ):
+    is_restated = later.matched and earlier.steps[-1:] == later.steps[:1]
+    may_look_ahead = len(earlier.steps) > 1 or (later.orders and not earlier.orders)
+    if is_restated and may_look_ahead:
         yield Doubted(before.line.span, "guessed")
     # Where the numbers skip one, any words after the last step may be the step that is missing.
     rest = (earlier.steps[-1].span[1] if earlier.steps else before.line.body, entry.line.start)
@@ -138,7 +136,7 @@ def _judge(answer: Answer, line: AnswerLine, near: list[Entry], in_plan: set[Wri
 
 
 def _asks_to_repeat(text: str) -> bool:
-    """ "Do this 3 times" does, but "no block is moved twice" does not."""
+    """Whether the words ask for a repetition: "do this 3 times" does, but "no block is moved twice" does not."""
     speaks_of_it = cues.find("counts.count", text) or cues.find("counts.repetition", text)
     return bool(speaks_of_it) and not re.search(r"\b(is|are|was|no|not|never)\b", text, re.IGNORECASE)
 

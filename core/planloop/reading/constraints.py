@@ -5,7 +5,7 @@ from typing import Any
 
 from planloop.errors import InputError
 from planloop.language.choices import Style
-from planloop.language.english import SLOT
+from planloop.language.english import SLOT, slot
 from planloop.language.wording import PLAN_END, PLAN_START, Wording, wording_of
 from planloop.planning import Step, Task, bracketed
 from planloop.reading.lexicon import ActionForm, lexicon_of
@@ -26,7 +26,7 @@ def step_grammar(task: Task, style: Style, *, first_steps: Sequence[Step] | None
         raise InputError("A plan must be allowed at least one step.")
     wording = wording_of(task, style)
     choices: dict[tuple[str, ...], str] = {}
-    actions = [_action(wording, phrase, choices) for phrase in _applicable(task)]
+    actions = [_action(wording, form, choices) for form in _applicable(task)]
     first = _one_of(wording.step(step) for step in first_steps) if first_steps else "step"
     rules = {"root": f'"{PLAN_START}\\n" line-1', "first": first, "step": " | ".join(actions)}
     for number in range(1, max_steps + 1):
@@ -42,23 +42,23 @@ def step_grammar(task: Task, style: Style, *, first_steps: Sequence[Step] | None
 
 def plan_schema(task: Task) -> dict[str, Any]:
     """A JSON schema for an answer, in the subset that servers take as strict. It knows nothing of the state."""
-    phrases = _applicable(task)
-    groups = dict.fromkeys(tuple(allowed) for phrase in phrases for allowed in phrase.allowed)
-    is_small = sum(map(len, groups)) + len(phrases) <= _MOST_ENUM_VALUES
+    forms = _applicable(task)
+    groups = dict.fromkeys(tuple(allowed) for form in forms for allowed in form.allowed)
+    is_small = sum(map(len, groups)) + len(forms) <= _MOST_ENUM_VALUES
     named = {names: f"objects{number}" for number, names in enumerate(groups, start=1) if is_small}
 
-    def step(phrase: ActionForm) -> dict[str, Any]:
+    def step(form: ActionForm) -> dict[str, Any]:
         arguments = {
             variable[1:]: {"$ref": f"#/$defs/{named[tuple(allowed)]}"} if is_small else {"type": "string"}
-            for variable, allowed in zip(phrase.variables, phrase.allowed, strict=True)
+            for variable, allowed in zip(form.variables, form.allowed, strict=True)
         }
-        fields = {"action": {"type": "string", "enum": [phrase.name]}, "arguments": _record(arguments)}
-        duration = {"duration": {"type": "number"}} if task.domain.actions[phrase.name].durative else {}
+        fields = {"action": {"type": "string", "enum": [form.name]}, "arguments": _record(arguments)}
+        duration = {"duration": {"type": "number"}} if task.domain.actions[form.name].durative else {}
         return _record({"start": {"type": "number"}, **fields, **duration} if task.temporal else fields)
 
     answer = {
         "possible": {"type": "boolean", "description": "False if no plan exists; the plan is then empty."},
-        "plan": {"type": "array", "items": {"anyOf": [step(phrase) for phrase in phrases]}},
+        "plan": {"type": "array", "items": {"anyOf": [step(form) for form in forms]}},
     }
     definitions = {name: {"type": "string", "enum": [*names]} for names, name in named.items()}
     return _record(answer) | ({"$defs": definitions} if definitions else {})
@@ -69,21 +69,21 @@ def _record(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _applicable(task: Task) -> list[ActionForm]:
-    phrases = [phrase for phrase in lexicon_of(task).actions.values() if all(phrase.allowed)]
-    if not phrases:
+    forms = [form for form in lexicon_of(task).actions.values() if all(form.allowed)]
+    if not forms:
         raise InputError("No action of this domain can be applied to the problem's objects.")
-    return phrases
+    return forms
 
 
-def _action(wording: Wording, phrase: ActionForm, choices: dict[tuple[str, ...], str]) -> str:
+def _action(wording: Wording, form: ActionForm, choices: dict[tuple[str, ...], str]) -> str:
     if wording.style == "words":
-        pieces = SLOT.split(wording.action_phrase(phrase.name))
+        pieces = SLOT.split(wording.action_phrase(form.name))
     else:
-        pieces = SLOT.split(bracketed(phrase.name, *(f"{{{slot}}}" for slot in range(phrase.arity))))
+        pieces = SLOT.split(bracketed(form.name, *map(slot, range(form.arity))))
     parts = []
     for place, piece in enumerate(pieces):
-        if place % 2 and int(piece) < phrase.arity:
-            parts.append(choices.setdefault(tuple(phrase.allowed[int(piece)]), f"objects-{len(choices) + 1}"))
+        if place % 2 and int(piece) < form.arity:
+            parts.append(choices.setdefault(tuple(form.allowed[int(piece)]), f"objects-{len(choices) + 1}"))
         elif piece:
             parts.append(_literal(f"{{{piece}}}" if place % 2 else piece))
     return " ".join(parts)

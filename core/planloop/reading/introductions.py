@@ -125,7 +125,7 @@ def _fault_in(clause: str) -> str | None:
 
 
 def claim_in(text: str) -> PlanKind | None:
-    """ "impossible" if the text says that there is no plan, and "steps" if it says that the empty plan will do."""
+    """Gives "impossible" if the text says that there is no plan, and "steps" if it says that no step is needed."""
     if claims_no_plan(text):
         return "impossible"
     said = (each for each in _sentences(text) if cues.find("claims.no-steps", each))

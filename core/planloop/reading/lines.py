@@ -13,23 +13,20 @@ from typing import NamedTuple
 
 from planloop.planning import LineDoubt, Span
 from planloop.reading import cues
+from planloop.reading.clauses import clauses_of
 from planloop.reading.code import code_at
-from planloop.reading.lexicon import Args, Lexicon, WrittenStep
-from planloop.reading.phrases import Mention, phrase_at
+from planloop.reading.lexicon import Lexicon, WrittenStep
+from planloop.reading.phrases import Mention
 from planloop.reading.templates import template_at
 from planloop.reading.times import timed, times_in
 from planloop.reading.tokens import Clause, Tokens, Voice
-from planloop.reading.words import cue_at, is_han, words_of
+from planloop.reading.words import words_of
 
 _DURATION = re.compile(r"\[\d++\.\d++\]\s*+$")
 _MOST_REPEATS = 200
-_LONGEST_OPENING = 16
 _LONGEST_LABEL = 8
 _EXPLAINING = frozenset([":", "-", "–", "—", "(", "[", "=", "=>"])
 _LISTING = cues.JOINERS - {"->", "→"} | {";", "|"}
-_OPENING_WORDS = frozenset().union(
-    cues.LEAD_INS, cues.AGENTS, cues.PADDING, cues.AUXILIARIES, cues.PREPOSITIONS, ",:-–—→])", ["->"]
-)
 
 
 class Instruction(NamedTuple):
@@ -75,13 +72,14 @@ def _read(lexicon: Lexicon, text: str, given: tuple[Mention, ...]) -> Instructio
     cut = [*times, *(each.span() for each in (*counts, *_DURATION.finditer(text)))]
     blanked = {place for span in cut for place in range(*span)}
     line = Tokens(lexicon, "".join(" " if i in blanked else each for i, each in enumerate(text))) if cut else whole
-    read = _instruction(line, list(_clauses(line, given)))
+    read = _instruction(line, list(clauses_of(line, given)))
     if not read.matched:
         span = (len(text) - len(text.lstrip()), len(text.rstrip()))
         return read._replace(steps=tuple(step.at(span) for step in read.steps))
     read = read._replace(steps=timed(read.steps, timing))
     # It is not plain which of several times goes with which step, or which of two starts is meant.
-    if times[1:] and (read.steps[1:] or len(times) > len(timing) + text.lstrip()[0].isdigit()):
+    is_numbered = text.lstrip()[0].isdigit()  # The item's number looks like one start more.
+    if len(times) > 1 and (len(read.steps) > 1 or len(times) > len(timing) + is_numbered):
         read = read.doubting("guessed")
     return _repeated(read, line, [each[0] for each in counts]) if counts else _uncounted(read, line)
 
@@ -99,7 +97,7 @@ def _repeated(read: Instruction, line: Tokens, counts: list[str]) -> Instruction
     """A count such as "x3" repeats its step if the line says nothing more. Otherwise it is a doubt."""
     if len(counts) > 1 or not cues.COUNT_PADDING.issuperset(words_of(_around_steps(read, line))):
         return read.doubting("count")
-    return _times(read, line, re.sub(r"^[x×] ?| ?(?:times|[x×次遍])$", "", counts[0].lower()))
+    return _multiplied(read, line, re.sub(r"^[x×] ?| ?(?:times|[x×次遍])$", "", counts[0].lower()))
 
 
 def _uncounted(read: Instruction, line: Tokens) -> Instruction:
@@ -109,11 +107,11 @@ def _uncounted(read: Instruction, line: Tokens) -> Instruction:
     if read.doubts and (form := line.lexicon.actions.get(read.steps[0].action)):
         for word, noun in pairwise(words_of(line.text[slice(*read.steps[0].span)])):
             if read.doubts == (("unused", word),) and f" a {noun.removesuffix('s')} " in f"{form.template} ":
-                return _times(read._replace(doubts=()), line, word)
+                return _multiplied(read._replace(doubts=()), line, word)
     return read
 
 
-def _times(read: Instruction, line: Tokens, numeral: str) -> Instruction:
+def _multiplied(read: Instruction, line: Tokens, numeral: str) -> Instruction:
     """The line's one step, that many times. Timed steps are not repeated, as each needs a start of its own."""
     number = int(numeral) if numeral.isdecimal() and len(numeral) < 5 else cues.CARDINALS.get(numeral, 0)
     if len(read.steps) == 1 and 0 < number <= _MOST_REPEATS and not line.lexicon.temporal:
@@ -123,86 +121,6 @@ def _times(read: Instruction, line: Tokens, numeral: str) -> Instruction:
 
 def _around_steps(read: Instruction, line: Tokens) -> str:
     return f"{line.text[: read.steps[0].span[0]]} {line.text[read.steps[-1].span[1] :]}"
-
-
-# Cutting a line into clauses
-
-
-def _clauses(line: Tokens, given: tuple[Mention, ...]) -> Iterator[Clause]:
-    place = 0
-    joiners: list[str] = []
-    it: Args = ()  # The objects of the last step, for which a pronoun may stand.
-    subject = ""
-    while place < len(line):
-        clause = (code_at(line, place) or template_at(line, place)) if line.may_begin_step(place) else None
-        if not clause and (width := line.break_at(place)):
-            joiners.append("".join(map(line.word, range(place, place + width))))
-            place += width
-            continue
-        clause = clause or _clause_in_words(line, place, given, it, subject)
-        yield clause._replace(joiners=tuple(joiners))
-        place, joiners = clause.end, []
-        if clause.step and clause.is_step:
-            it, subject = clause.step.args, clause.subject or subject
-
-
-def _clause_in_words(line: Tokens, start: int, given: tuple[Mention, ...], it: Args, subject: str) -> Clause:
-    """A step with the words that open it ("Then, at the port, the van unloads…"); or else words up to the next step."""
-    place, role, failed = start, "", None
-    fronted: tuple[Mention, ...] = ()
-    while place < min(len(line), start + _LONGEST_OPENING):
-        word = line.word(place)
-        # In "van1 loads A and drives to B", the subject of the first verb is also that of the second.
-        carried = (Mention(subject, fronted=True),) if subject and word.endswith("s") else ()
-        if found := _step_at(line, place, [given + fronted, given + carried + fronted, given], it):
-            voice = _voice(line, start, place, it)
-            clause = found._replace(start=start, voice=voice, subject=fronted[-1].object if fronted else "")
-            if clause.is_step:
-                return clause
-            failed = failed or clause
-        if name := line.name_at(place):
-            fronted += (Mention(name.object, frozenset([role] if role else []), fronted=True),)
-            place, role = name.end, ""
-        elif width := cue_at(_OPENING_WORDS, line.tokens, place) or word in line.lexicon.nouns:
-            place, role = place + width, cues.PREPOSITIONS.get(word, role) if word.isalpha() else ""
-        else:
-            break
-    if failed and failed.voice != "mention":
-        return failed
-    end = line.clause_end(start)
-    if line.states_something(end):
-        end = line.clause_end(end + 1)
-    for place in range(start + 1, end):
-        found = None if is_han(line.word(place)) else _step_at(line, place, [given], it)
-        if found and found.step and line.lexicon.is_sound(found.step):
-            return Clause(start, place)
-    return Clause(start, end)
-
-
-def _step_at(line: Tokens, place: int, outside: list[tuple[Mention, ...]], it: Args) -> Clause | None:
-    """The step whose verb is here. Each of `outside` is tried in turn, as the objects that come before the verb."""
-    is_noun = line.word(place - 1) == "the" and line.word(place + 1) != "action"  # As in "the stack".
-    if is_noun or not line.may_begin_step(place):
-        return None
-    if found := code_at(line, place) or template_at(line, place):
-        return found
-    for mentions in dict.fromkeys(outside):
-        found = phrase_at(line, place, mentions, it)
-        if found is None or found.is_step:
-            break
-    return found
-
-
-def _voice(line: Tokens, start: int, verb: int, it: Args) -> Voice:
-    word, opening = line.word(verb), set(map(line.word, range(start, verb)))
-    if word not in line.lexicon.inflections or word in line.lexicon.verbs:
-        return "order" if opening.isdisjoint(cues.NARRATORS) else "talk"
-    if word.endswith("s") and (opening or it):  # As in "the robot picks up A".
-        return "order"
-    return "talk" if "by" in opening and len(opening) > 1 else "mention"  # As in "start by picking up A".
-
-
-# Telling what each clause is
 
 
 def _instruction(line: Tokens, clauses: list[Clause]) -> Instruction:

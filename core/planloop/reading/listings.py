@@ -90,7 +90,7 @@ class Answer:
             if is_empty or any(step.action in self.lexicon.actions for _, each in read for step in each.steps):
                 self._add_lines(start, value.span[0], section)
                 start, declared = value.span[1], plan.bracket == "[" or plan is not value
-                entries = [Entry(AnswerLine(a, a, b), r, value.span, section, None, declared) for (a, b), r in read]
+                entries = [Entry(_line_at(span), each, value.span, section, None, declared) for span, each in read]
                 self.listings.append([_empty(value.span, section, declared=True)] if is_empty else entries)
         self._add_lines(start, section.end, section)
 
@@ -188,6 +188,10 @@ class Answer:
         return own if title.start is None else own._replace(steps=timed(own.steps, {"start": title.start}))
 
 
+def _line_at(span: Span) -> AnswerLine:
+    return AnswerLine(start=span[0], body=span[0], end=span[1])
+
+
 def _empty(span: Span, section: Section, *, declared: bool) -> Entry:
     """What stands for empty markers, or for an empty plan in JSON."""
-    return Entry(AnswerLine(span[0], span[0], span[1]), Instruction(), span, section, declared=declared)
+    return Entry(_line_at(span), Instruction(), span, section, declared=declared)

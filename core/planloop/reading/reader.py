@@ -82,15 +82,10 @@ def _read_answer(task: Task, text: str, document: Document, pick: Span | None) -
         return Plan((), claim_in(answer.text) or "missing", tuple(document.ignored))
     best = max(reversed(candidates), key=lambda each: each.score)
     claim = _claim(answer, best, candidates)
-    chosen, doubts = None if claim else best, tuple(_doubts(answer, best, claim, candidates))
-    for each in candidates:
-        if pick and each is not chosen and each.steps and _mostly_agree(document.original(each.span), pick):
-            chosen, claim, doubts = each, None, ()
-            reason: Reason | None = "picked"
-            break
-    else:
-        reason = None
-    reading = replace(_choice(document, candidates, chosen, reason), doubts=doubts)
+    picked = _picked(document, candidates, pick, None if claim else best) if pick else None
+    chosen = picked or (None if claim else best)
+    doubts = () if picked else tuple(_doubts(answer, best, claim, candidates))
+    reading = replace(_choice(document, candidates, chosen, "picked" if picked else None), doubts=doubts)
     if chosen is None:
         return Plan((), claim or "missing", tuple(document.ignored), reading)
     written, doubted = audit(answer, chosen, candidates)
@@ -101,16 +96,22 @@ def _read_answer(task: Task, text: str, document: Document, pick: Span | None) -
         for span, kind, word in sorted(set(doubted))
     )
     reordered = tuple(number for number, step in enumerate(written, start=1) if step.reordered)
+    reading = replace(reading, reordered=reordered, lines=tuple(lines))
     ignored = (replace(each, span=document.original(each.span)) for each in _ignored(document, candidates, chosen))
-    return Plan(
-        steps, "steps", (*document.ignored, *ignored), replace(reading, reordered=reordered, lines=tuple(lines))
-    )
+    return Plan(steps, "steps", (*document.ignored, *ignored), reading)
 
 
-def _mostly_agree(span: Span, pick: Span) -> bool:
-    """A pick that an earlier release stored may begin or end a little elsewhere."""
-    shared = min(span[1], pick[1]) - max(span[0], pick[0])
-    return 2 * shared > max(span[1] - span[0], pick[1] - pick[0])
+def _picked(document: Document, candidates: list[Candidate], pick: Span, own: Candidate | None) -> Candidate | None:
+    """The list that a person picked in place of the reader's `own` choice.
+
+    A pick that an earlier release stored may begin or end a little elsewhere, so half of it must match.
+    """
+    for each in candidates:
+        start, end = document.original(each.span)
+        shared = min(end, pick[1]) - max(start, pick[0])
+        if each is not own and each.steps and 2 * shared > max(end - start, pick[1] - pick[0]):
+            return each
+    return None
 
 
 def _claim(answer: Answer, best: Candidate, candidates: list[Candidate]) -> PlanKind | None:
@@ -170,8 +171,8 @@ def _choice(
         return Reading()
     lists = sorted([*others, chosen] if chosen else others, key=lambda each: each.span)
     if chosen and not reason:
-        reasons: list[Reason] = ["marked", "final", "last" if chosen is lists[-1] else "kept"]
-        reason = next((each for each in reasons if each in chosen.traits), reasons[-1])
+        by_place: Reason = "last" if chosen is lists[-1] else "kept"
+        reason = "marked" if "marked" in chosen.traits else "final" if "final" in chosen.traits else by_place
     shown = (CandidatePlan(document.original(c.span), c.gap.words, len(c.steps), c.standing(chosen)) for c in lists)
     return Reading(tuple(shown), reason or "only")
 

@@ -65,11 +65,9 @@ def with_fields(lexicon: Lexicon, text: str, own: Instruction, lines: list[Answe
     matches = [_FIELD.fullmatch(text, *line.span) for line in lines]
     fields = [Field(each[1] or "", each[2]) for each in matches if each]
     if own.matched:
-        timing = {
-            kind: time
-            for each in fields[bool(matches[0]) :]
-            for kind, time in column_timing(each.label, each.value).items()
-        }
+        timing: Timing = {}
+        for field in fields[1:] if matches[0] else fields:
+            timing |= column_timing(field.label, field.value)
         return own._replace(steps=timed(own.steps, timing))
     is_record = all(matches) and fields[0].label and fields[0].value
     record = read_record(lexicon, fields, (lines[0].body, lines[-1].end)) if is_record else own

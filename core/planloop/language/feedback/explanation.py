@@ -105,10 +105,8 @@ class Explanation:
     def feedback(self, strategy: Strategy = "cause") -> str:
         """What a model would be told about the plan under the strategy."""
         check_strategy(strategy)
-        analysis = self._analysis
-        searches = uses_search(strategy) or self.plan.kind == "impossible"
-        if analysis is None and searches and not self.validation.valid:
-            analysis = analyse(search_of(self.task), self.validation)
+        needs_search = not self.validation.valid and (uses_search(strategy) or self.plan.kind == "impossible")
+        analysis = self.analysis if needs_search else self._analysis
         return write_feedback(self.task, strategy, self.style, self.validation, analysis)
 
     def __str__(self) -> str:

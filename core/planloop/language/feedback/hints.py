@@ -61,6 +61,7 @@ def _dead_end(wording: Wording, validation: Validation, analysis: Analysis) -> I
 
 
 def _goal_order(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
+    """When the whole goal held, if it ever did. Otherwise the goals that were reached too soon, or were undone."""
     if wording.task.temporal:
         return
     lost = [each for each in analysis.findings if isinstance(each, GoalLost)]
@@ -116,12 +117,9 @@ def _distance(wording: Wording, validation: Validation, analysis: Analysis) -> I
 
 def _detours(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:
     blamed = blamed_steps(analysis)
-    found: list[Detour | Revisit] = [
-        each
-        for each in analysis.findings
-        if isinstance(each, Detour) and blamed.issuperset(range(each.first, each.last + 1))
-    ]
-    found = found or [each for each in analysis.findings if isinstance(each, Revisit)]
+    detours = [each for each in analysis.findings if isinstance(each, Detour)]
+    removed = [each for each in detours if blamed.issuperset(range(each.first, each.last + 1))]
+    found: list[Finding] = [*removed, *(each for each in analysis.findings if isinstance(each, Revisit))]
     yield from (Hint(describe_finding(wording, each), each) for each in found[:1])
 
 

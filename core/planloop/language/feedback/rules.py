@@ -4,11 +4,10 @@ from planloop.diagnosis import BrokenRule
 from planloop.language.conditions import clause
 from planloop.language.wording import Wording
 from planloop.planning import DURATION, Atom, Step, conjuncts
-from planloop.structure import structure_of
 
 
 def describe_rule(wording: Wording, rule: BrokenRule) -> str:
-    """Such as "I can pick up a block only if my hand is empty." """
+    """A sentence such as "I can pick up a block only if my hand is empty"."""
     action, say = wording.task.domain.actions[rule.action], wording.say
     names = tuple(parameter.name for parameter in action.parameters)
     swapped = list(rule.swapped or ())
@@ -16,9 +15,8 @@ def describe_rule(wording: Wording, rule: BrokenRule) -> str:
         step, condition = str(Step(action.name, names)), str(rule.condition)
     else:
         # A rule about a type uses letters, to avoid "only if the truck is a truck".
-        is_type = (
-            isinstance(rule.condition, Atom) and rule.condition.predicate in structure_of(wording.task).type_predicates
-        )
+        type_predicates = wording.vocabulary.kinds.structure.type_predicates
+        is_type = isinstance(rule.condition, Atom) and rule.condition.predicate in type_predicates
         scope = (wording.scope.with_letters if is_type else wording.scope.with_nouns)(action.parameters, action)
         scope = scope.calling(DURATION.function, say("prompt.its-duration"))
         step = scope.instruct(action.name, names, first=True)

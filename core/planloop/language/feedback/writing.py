@@ -94,6 +94,7 @@ def write_improvement(
 
 
 def tells_needless_steps(strategy: Strategy) -> bool:
+    """Whether the strategy names the steps that a valid plan can do without."""
     return not {"detours", "first-edit"}.isdisjoint(parts_of(strategy))
 
 
