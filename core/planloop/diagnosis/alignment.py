@@ -114,6 +114,7 @@ class EditSearch:
         arrival, missed = count(), _NO_REPAIR
 
         def admit(states: Iterable[int]) -> None:
+            """Queues each state that has flaws ahead of it. One without any completes a repair."""
             for state in states:
                 cost, trail, before = here[state]
                 if cost + _EDIT * least(state) >= self._cost:
@@ -140,14 +141,12 @@ class EditSearch:
                 _, trail, before = here[state]
                 undoing = _UNDOING if trail and after == before else 0
                 _keep_cheaper(self._layers[position + 1], after, cost + undoing, trail, state)
-            if width < 0 or (reach < steps_left and self._runs(position, state, int(reach) + 1)):
+            ahead = range(position, position + int(reach) + 1) if reach < steps_left else None
+            if width < 0 or (ahead and simulator.run(ahead, state) is not None):
                 missed = min(missed, bound)
             else:
                 admit(self._edit(position, state))
         return missed
-
-    def _runs(self, position: int, state: int, steps: int) -> bool:
-        return self._simulator.run(range(position, position + steps), state) is not None
 
     def _edit(self, position: int, state: int) -> list[int]:
         """Tries every edit. Insertions stay at this position, and the states that they lead to are returned."""

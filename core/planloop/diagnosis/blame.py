@@ -37,13 +37,16 @@ def blamed_steps(analysis: Analysis) -> frozenset[int]:
 
 
 def blamed_causes(task: Task, validation: Validation, analysis: Analysis) -> list[Blame]:
-    """The causes that the likely edits bear out. Others are true too, but would point the wrong way.
+    """The causes that the likely edits agree with. Others are true too, but would point the wrong way.
+
+    "Step 2 destroyed it" is reported only if the edits change step 2, and "nothing made it true" only if they put a
+    step in or bring one forward.
 
     The steps that would supply a condition are left out: often only one fits, and it is part of a solution.
     """
     blamed, failed_step = blamed_steps(analysis), validation.failed_step
-    supplies = (edit.kind in ("insert", "replace") or edit.start < edit.step for edit in likely_edits(analysis))
-    adds_a_step = failed_step not in blamed and any(supplies)
+    supplying = (edit.kind in ("insert", "replace") or edit.start < edit.step for edit in likely_edits(analysis))
+    adds_a_step = failed_step not in blamed and any(supplying)
     late = {each.condition: each for each in reversed(late_supplies(task, validation))}
     causes: list[Blame] = []
     for cause in analysis.causes:

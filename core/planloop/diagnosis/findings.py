@@ -71,7 +71,8 @@ def _is_optimal(step: int, changes: Sequence[Change], distances: Sequence[Reacha
 def _goal_history(task: Task, validation: Validation, budget: Budget) -> Iterator[GoalLost | OutOfOrder | GoalUndone]:
     """What the steps that ran did to the goal.
 
-    Past a failure the plan is followed as if each step had run, to see which goals it means to restore.
+    Past a failure the plan is followed as if each step had run, to see which goals it means to restore. A part's
+    `flips` are the states at which its truth changes, so after an odd number of them it holds.
     """
     ran = validation.ran
     whole = validation if validation.feasible else validate(task, validation.plan, keep_going=True)

@@ -25,11 +25,12 @@ STEP_WORK = 60
 """The work of validating one step of a timed plan."""
 _GAP_IN_TOLERANCES = 10
 _LIKELY_PER_SUSPECT = 16
+"""The new times that each suspect gets before any other kind of edit is tried."""
 _MAX_SUPPLIES = 4
 
 
 def single_edits(task: Task, validation: Validation, budget: Budget) -> Iterator[Edit]:
-    """The suspects are the steps that the failure points to. Their edits come first."""
+    """Edits of the *suspects*, the steps that the failure points to, come first, and then those of all other steps."""
     steps, suspects, failed = validation.schedule.steps, _suspects(task, validation), validation.failed_step
     others = [number for number in range(len(steps), 0, -1) if number not in suspects]
     retimings = _retimings(task, validation, suspects)
@@ -72,7 +73,8 @@ def _gap(task: Task) -> float:
 
 
 def _retimings(task: Task, validation: Validation, suspects: Sequence[int]) -> Iterator[Edit]:
-    for failure in validation.failures[:1]:
+    if validation.failures:
+        failure = validation.failures[0]
         step = validation.schedule[failure.number - 1]
         if isinstance(failure.fault, WrongDuration):
             for duration in _exact_and_rounded(task, failure.fault.bound):

@@ -39,10 +39,10 @@ _LARGEST_EXACT = 2**53
 
 
 def kairos_is_complete(task: Task) -> bool:
-    """Whether its search covers every valid plan: there is no time, and floating point gets every number right."""
+    """Whether Kairos's search covers every valid plan: there is no time, and floating point gets every number right."""
 
     def size(amount: Amount, of_fluent: float) -> float:
-        """How large the amount can be; infinite unless it is a whole number."""
+        """How large the amount can be if no fluent grows by more than `of_fluent`; infinite unless it is whole."""
         if isinstance(amount, Arithmetic):
             sizes = [max(size(operand, of_fluent), 1) for operand in amount.operands]
             return {"*": prod(sizes), "/": inf}.get(amount.operator, sum(sizes))
