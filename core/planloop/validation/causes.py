@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from typing import TypeAlias
 
 from planloop.planning import (
     DURATION,
@@ -34,7 +34,6 @@ from planloop.validation.verdict import BrokenInvariant, Validation
 class Destroyed:
     """The condition held until this step, or a timed literal as step 0, made it false."""
 
-    TAG: ClassVar[str] = "Destroyed"
     condition: Formula
     step: int
 
@@ -46,7 +45,6 @@ class NeverHeld:
     There is no provider where only a timed literal, or another duration, can make it true.
     """
 
-    TAG: ClassVar[str] = "NeverHeld"
     condition: Formula
     providers: tuple[Step, ...]
 
@@ -55,7 +53,6 @@ class NeverHeld:
 class NeverHolds:
     """No plan can make the condition true."""
 
-    TAG: ClassVar[str] = "NeverHolds"
     condition: Formula
 
 
@@ -74,7 +71,6 @@ class Shortfall:
     `uses` are the steps that moved it the wrong way since it was last assigned, and `providers` could move it back.
     """
 
-    TAG: ClassVar[str] = "Shortfall"
     condition: Formula
     term: FunctionTerm
     value: float
