@@ -49,7 +49,7 @@ def _state_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"
     # Vehicles are for tasks in which nothing else has a position.
     if roles.transport and positions == {each for each in roles.transport.placements if each.hosts}:
         yield _page(Contents(Selection(task, roles, history, "state"), transport=roles.transport))
-    tried = []
+    tried = []  # Two levels of detail often show the same.
     for detail in DETAILS:
         selection = Selection(task, roles, history, detail)
         if (shown := (selection.kept, selection.places, detail == "everything")) not in tried:

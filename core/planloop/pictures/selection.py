@@ -53,7 +53,7 @@ class Selection:
         return self.roles.placements.get(subject.predicate) if isinstance(subject, Atom) else None
 
     def owner(self, subject: Subject) -> str | None:
-        """The object that a fact or value is about, if any. A counter's level or the like is only its value."""
+        """The object that a fact or value is about: the truck in (fuel truck level3), and none in (fuel level3)."""
         if placement := self.placement(subject):
             return None if placement.mover is None else subject.args[placement.mover]
         value = self.roles.variables.get(subject[0])
@@ -65,6 +65,7 @@ class Selection:
         return set(sorted(in_task_order(self.task, names), key=lambda name: -self._interest[name])[:most])
 
     def _choose_objects(self, candidates: set[str]) -> set[str]:
+        """Below full detail, objects that neither change nor are in the goal are left out."""
         active = {name for name in candidates if self._interest[name]}
         return self._busiest(candidates if self._whole_state or not active else active, _MAX_OBJECTS)
 
@@ -120,6 +121,7 @@ def _interest(task: Task, history: History, changed: Sequence[Subject], goal: Se
         if subject[0] not in task.derived_predicates:
             for name in subject.args:
                 interest[name] += 2
+    # An object's own flags count for a little more than its part in relations.
     interest.update(name for subject in set(changed) if len(subject.args) == 1 for name in subject.args)
     most = max(interest.values(), default=0) + 1
     interest.update({name: most for subject in history.unmet for name in subject.args})
