@@ -48,7 +48,7 @@ def _mends(search: TaskSearch, validation: Validation, budget: Budget) -> Iterat
 def _keeps_intent(task: Task, validation: Validation, edits: Sequence[Edit]) -> bool:
     """Whether the new steps add all that those taken out were to add, as "unstack A from B" does for "pick up A".
 
-    The failing step may also go if its effects hold already.
+    The failing step may also be removed if its effects hold already.
     """
 
     def adds(step: Step | None) -> set[Atom]:
@@ -61,7 +61,8 @@ def _keeps_intent(task: Task, validation: Validation, edits: Sequence[Edit]) -> 
     for edit in edits:
         if edit.kind in ("remove", "replace"):
             intended = adds(validation.plan[edit.step - 1])
-            holding = validation.states[-1].facts if edit.step == validation.failed_step else frozenset()
+            removes_failure = edit.kind == "remove" and edit.step == validation.failed_step
+            holding = validation.states[-1].facts if removes_failure else frozenset()
             if not intended or intended - supplied - holding:
                 return False
     return True
