@@ -1,7 +1,7 @@
 """What the analysis of a plan finds, as data. Steps are numbered from 1; state n is the one after step n."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from planloop.planning import Formula, Plan, Step
 from planloop.recognition import GoalRanking
@@ -13,7 +13,6 @@ from planloop.validation import Cause
 class PointOfNoReturn:
     """The first step after which the goal is provably out of reach. Unless `certain`, it may have been lost earlier."""
 
-    TAG: ClassVar[str] = "PointOfNoReturn"
     step: int
     certain: bool
 
@@ -22,7 +21,6 @@ class PointOfNoReturn:
 class Detour:
     """Steps `first` to `last` provably add at least `wasted` to the cost of reaching the goal."""
 
-    TAG: ClassVar[str] = "Detour"
     first: int
     last: int
     wasted: float
@@ -32,7 +30,6 @@ class Detour:
 class Revisit:
     """After `step` the state is the same as state `earlier`."""
 
-    TAG: ClassVar[str] = "Revisit"
     step: int
     earlier: int
 
@@ -41,7 +38,6 @@ class Revisit:
 class GoalUndone:
     """`step` made a part of the goal false, which had held since state `since`."""
 
-    TAG: ClassVar[str] = "GoalUndone"
     step: int
     condition: Formula
     since: int
@@ -54,7 +50,6 @@ class OutOfOrder:
     Step 0 stands for the initial state.
     """
 
-    TAG: ClassVar[str] = "OutOfOrder"
     step: int
     condition: Formula
     first: Formula
@@ -64,7 +59,6 @@ class OutOfOrder:
 class GoalLost:
     """The whole goal held in state `reached`, and `step` made it false."""
 
-    TAG: ClassVar[str] = "GoalLost"
     reached: int
     step: int
 
@@ -77,7 +71,6 @@ class Optimality:
     not. The `needless` steps can be left out, all together.
     """
 
-    TAG: ClassVar[str] = "Optimality"
     cost: float
     bound: float | None
     best: float
@@ -94,7 +87,6 @@ class Optimality:
 class Unsolvable:
     """The task has no plan. `conflict` is a goal part that nothing achieves, two that exclude each other, or empty."""
 
-    TAG: ClassVar[str] = "Unsolvable"
     conflict: tuple[Formula, ...] = ()
 
 
