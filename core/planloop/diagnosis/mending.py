@@ -59,12 +59,15 @@ def _keeps_intent(task: Task, validation: Validation, edits: Sequence[Edit]) -> 
 
     supplied = {fact for edit in edits for fact in adds(edit.new)}
     for edit in edits:
-        if edit.kind in ("remove", "replace"):
-            intended = adds(validation.plan[edit.step - 1])
-            removes_failure = edit.kind == "remove" and edit.step == validation.failed_step
-            holding = validation.states[-1].facts if removes_failure else frozenset()
-            if not intended or intended - supplied - holding:
-                return False
+        if edit.kind == "replace":
+            kept = adds(edit.new)
+        elif edit.kind == "remove":
+            kept = supplied | validation.states[-1].facts if edit.step == validation.failed_step else supplied
+        else:
+            continue
+        intended = adds(validation.plan[edit.step - 1])
+        if not intended or not intended <= kept:
+            return False
     return True
 
 
