@@ -13,7 +13,7 @@ from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.planning import Plan, Step, Task
 from planloop.validation import Validation, validate
 
-_DURATIONS_TRIED = 12
+_DURATIONS_TRIED = 2
 _FLAW, _EDIT = 60, 50
 """A draft with one more flaw, or edit, than another gets its turn once that one has had so many edits tried."""
 

@@ -9,7 +9,6 @@ from planloop.diagnosis.records import Edit
 from planloop.grounding.budget import Budget
 from planloop.planning import Add, And, Atom, Step, Task, World, conjuncts, is_variable, simple_effects, tidy
 from planloop.validation import (
-    BrokenInvariant,
     Destroyed,
     Interference,
     MissingTime,
@@ -51,21 +50,10 @@ def better_durations(task: Task, edit: Edit, trial: Validation) -> list[float]:
     if isinstance(fault, WrongDuration) and trial.failed_step == edit.step:
         durations = [each for each in _exact_and_rounded(task, fault.bound) if each != fault.given]
         if fault.given is None:
-            # Another failure may hide how long the step is needed, so it also gets the rest of the plan's time.
+            # The plan has to choose, as for a fire that must burn while loaves bake. The rest of its time covers all.
             durations.append(tidy((trial.makespan or 0) - (step.time or 0)))
         return durations
-    if trial.failures and _is_flexible(task, step) and _ends_too_soon(task, trial, edit.step):
-        # A new fire must burn until the last loaf that needs it is done, so it grows by one dependent step at a time.
-        needy = trial.schedule[trial.failures[0].number - 1]
-        needed_for = (needy.time or 0) + (needy.duration or 0) - (step.time or 0)
-        return [tidy(needed_for if isinstance(fault, BrokenInvariant) else needed_for + _gap(task))]
     return _exact_and_rounded(task, step.duration)[1:] if edit.new and edit.new.duration is None else []
-
-
-def _ends_too_soon(task: Task, trial: Validation, number: int) -> bool:
-    """Whether the step's end made a condition of the failing step false."""
-    ended = trial.happenings_of(number)[-1] < trial.ran and trial.failed_step != number
-    return ended and any(isinstance(each, Destroyed) and each.step == number for each in find_causes(task, trial))
 
 
 def _gap(task: Task) -> float:
