@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.errors import InputError
+from planloop.paths import data_folder
 from planloop.planning import TaskSource
 from planloop.store import StoreError
 from planloop.ui.service import Choice, Hosting, NotAllowedError, Site, Visitor
@@ -68,7 +69,7 @@ def test_a_full_disk_is_told_and_the_reply_stays_in_memory(visitor, settled, mon
     waiting = settled(visitor)
     monkeypatch.setattr(visitor.store.formalizations, "save", fail)
     Describing(visitor).answer(waiting, fenced(DOMAIN, PROBLEM))
-    assert settled(visitor).outcome == "solvable" and "disk is full" in settled(visitor).message
+    assert settled(visitor).outcome == "solvable" and "disk is full" in visitor.site.fault("local")
 
 
 def test_the_limits_of_a_public_demo_hold(settled):
@@ -105,3 +106,17 @@ def test_any_chat_takes_over_from_the_example_and_erasing_its_task_erases_it(vis
     assert settled(visitor).outcome == "waiting"
     visitor.tasks.erase(visitor.tasks.set_deleted(document, True).document)
     assert settled(visitor) is None
+
+
+def test_a_task_is_described_with_a_damaged_store_and_saved_once_that_is_moved_away(settled):
+    store = data_folder() / "planloop.sqlite"
+    store.parent.mkdir(parents=True, exist_ok=True)
+    store.write_bytes(b"not a database" * 100)
+    visitor = Visitor(Site(Hosting()), "local")
+    Describing(visitor).start(DESCRIPTION, ANY_CHAT, 5, ID, TaskSource(DOMAIN))
+    Describing(visitor).answer(settled(visitor), fenced(PROBLEM))
+    assert settled(visitor).outcome == "solvable"
+    store.unlink()
+    assert visitor.site.fault("local") == ""
+    restarted = Visitor(Site(Hosting()), "local")
+    assert (settled(restarted).outcome, restarted.tasks.open(ID[:12]).texts["problem"]) == ("solvable", PROBLEM)

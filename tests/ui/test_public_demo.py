@@ -5,6 +5,7 @@ import pytest
 
 from planloop.errors import BusyError, InputError, PlanLoopError
 from planloop.loop import Origin, Settings, new_run, run_to_json
+from planloop.store import StoreError
 from planloop.ui.service import Choice, Hosting, NotAllowedError, Site, Visitor
 from tests.support.llama import tiny_model_spec
 from tests.support.mock_server import MockServer, Refusal, Reply
@@ -205,3 +206,31 @@ def test_what_a_visitor_stores_is_bounded_and_deleting_makes_room(limit, cause):
     for _ in range(2):
         ann.tasks.erase(ann.tasks.set_deleted(ann.tasks.latest(), True).document)
     assert ann.tasks.create({}, "Typed").saved
+
+
+def test_a_failed_store_refuses_more_work_and_drops_none(monkeypatch):
+    def full(*_):
+        raise StoreError("The disk is full.")
+
+    ann, bob = visitors()
+    with monkeypatch.context() as patch:
+        patch.setattr(ann.store, "save_draft", full)
+        ann.drafts.save("plan", "Ann's")
+        with pytest.raises(NotAllowedError, match="download your work"):
+            for number in range(5000):
+                bob.drafts.save(f"plan:{number}", "Bob's")
+        assert ann.drafts.get("plan") == "Ann's"
+    bob.drafts.save("plan", "Bob's")
+    assert (ann.store.draft("ann", "plan"), ann.store.draft("bob", "plan")) == ("Ann's", "Bob's")
+
+
+def test_a_change_of_model_stays_within_the_hosts_limits(finished):
+    with MockServer(WRONG) as server, MockServer(RIGHT) as other:
+        ann, _ = hosting(server, visitor_budget=1, local_model="off")
+        run = finished(ann, start(ann, HOSTED))
+        for choice in (Choice("openai:dearer"), Choice(HOSTED.model, other.url), Choice("local")):
+            with pytest.raises(NotAllowedError):
+                ann.resume(run.id, choice)
+        assert "used up" in finished(ann, ann.resume(run.id, HOSTED)).message
+        assert finished(ann, ann.resume(run.id, Choice("manual"))).outcome == "waiting"
+    assert (len(server.requests), other.requests) == (1, [])

@@ -23,10 +23,7 @@ class Describing:
         self._site = visitor.site
 
     def find(self, task_id: str) -> Formalization | None:
-        if unsaved := self._site.formalizations.of(self._visitor.owner).get(task_id):
-            message = f"Not saved, so this ends with the app: copy the files. {unsaved.reason}"
-            return replace(unsaved.item, message=message)
-        return self._site.store.formalizations.load(self._visitor.owner, task_id)
+        return self._site.formalizations.find(self._visitor.owner, task_id, self._site.store.formalizations.load)
 
     def start(
         self,

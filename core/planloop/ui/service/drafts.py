@@ -1,8 +1,5 @@
 """A visitor's small texts, such as a pasted plan or a form's entries. They are stored as they change."""
 
-from contextlib import suppress
-
-from planloop.store import StoreError
 from planloop.ui.service.site import Site
 
 
@@ -14,11 +11,7 @@ class Drafts:
         self._owner = owner
 
     def find(self, name: str) -> str | None:
-        if unsaved := self._site.drafts.of(self._owner).get(name):
-            return unsaved.item
-        with suppress(StoreError):
-            return self._site.store.draft(self._owner, name)
-        return None
+        return self._site.drafts.find(self._owner, name, self._site.store.draft)
 
     def get(self, name: str, default: str = "") -> str:
         text = self.find(name)

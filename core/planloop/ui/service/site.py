@@ -19,7 +19,7 @@ from planloop.ui.service.hosting import Hosting, NotAllowedError
 from planloop.ui.service.jobs import Jobs
 
 _Item = TypeVar("_Item")
-_MOST_UNSAVED = 500
+_MOST_UNSAVED = 1000
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Unsaved(Generic[_Item]):
 class Backlog(Generic[_Item]):
     """Keeps in memory what the store fails to take, so that work goes on with a full disk or a damaged store.
 
-    Items go by their owner and a key. Of each, the last few `versions` wait to be written.
+    Items go by their owner and a key, and none is ever dropped. Of each, the last few `versions` wait to be written.
     """
 
     def __init__(self, versions: int = 1) -> None:
@@ -45,20 +45,33 @@ class Backlog(Generic[_Item]):
     def of(self, owner: str) -> dict[str, Unsaved[_Item]]:
         return {key: unsaved for (whose, key), unsaved in list(self._unsaved.items()) if whose == owner}
 
+    def find(self, owner: str, key: str, load: Callable[[str, str], _Item | None]) -> _Item | None:
+        """The item that waits here, or else the one that `load` finds in the store. A store that fails has none."""
+        if unsaved := self._unsaved.get((owner, key)):
+            return unsaved.item
+        with suppress(StoreError):
+            return load(owner, key)
+        return None
+
     def save(self, owner: str, key: str, item: _Item, write: Callable[[], None]) -> None:
         """Calls `write`, which puts the item in the store, after any of its earlier writes that still wait."""
         with self._lock:
             waiting = self._unsaved[owner, key].writes if (owner, key) in self._unsaved else ()
             self._write(owner, key, item, deque([*waiting, write], self._versions))
 
-    def retry(self, owner: str) -> str:
-        """Tries again to write the owner's items. Returns the reason if that fails."""
-        for key in self.of(owner):
-            with self._lock:
-                unsaved = self._unsaved.get((owner, key))
-                if unsaved and (reason := self._write(owner, key, unsaved.item, unsaved.writes)):
-                    return reason
+    def retry(self, owner: str | None = None) -> str:
+        """Tries again to write the owner's items, or everyone's. Returns the reason if that fails."""
+        for whose, key in list(self._unsaved):
+            if owner in (None, whose):
+                with self._lock:
+                    unsaved = self._unsaved.get((whose, key))
+                    if unsaved and (reason := self._write(whose, key, unsaved.item, unsaved.writes)):
+                        return reason
         return ""
+
+    def is_full(self) -> bool:
+        """Whether a great many items wait, and the store still does not take them."""
+        return len(self._unsaved) >= _MOST_UNSAVED and bool(self.retry())
 
     def _write(self, owner: str, key: str, item: _Item, writes: deque[Callable[[], None]]) -> str:
         try:
@@ -67,8 +80,6 @@ class Backlog(Generic[_Item]):
                 writes.popleft()
         except PlanLoopError as error:
             self._unsaved[owner, key] = Unsaved(item, str(error), writes)
-            if len(self._unsaved) > _MOST_UNSAVED:
-                del self._unsaved[next(iter(self._unsaved))]
             return str(error)
         self._unsaved.pop((owner, key), None)
         return ""
@@ -102,14 +113,15 @@ class Site:
             self.store.recent(owner, 0)
         except PlanLoopError as error:
             return str(error)
-        return self.documents.retry(owner) or self.drafts.retry(owner)
+        return self.documents.retry(owner) or self.formalizations.retry(owner) or self.drafts.retry(owner)
 
     def check_room(self, owner: str, runs: int) -> None:
         """Raises NotAllowedError if a visitor of a public demo may not store that many more runs, or anything more."""
         hosting = self.hosting
         if not hosting.public:
             return
-        # What a broken store cannot take goes to the backlog, which has a limit of its own.
+        if any(backlog.is_full() for backlog in (self.runs, self.formalizations, self.documents, self.drafts)):
+            raise NotAllowedError("This demo's store has failed, and no more can be kept: download your work.")
         with suppress(StoreError):
             usage = self.store.usage(owner)
             if runs and usage.runs + runs > hosting.max_runs:

@@ -79,11 +79,7 @@ class Tasks:
 
     def find(self, task_id: str) -> TaskDocument | None:
         """One of the visitor's own, deleted or not."""
-        if unsaved := self._site.documents.of(self._owner).get(task_id):
-            return unsaved.item
-        with suppress(StoreError):
-            return self._stored.load(self._owner, task_id)
-        return None
+        return self._site.documents.find(self._owner, task_id, self._stored.load)
 
     def open(self, task_id: str) -> TaskDocument:
         """The task at an address: a bundled problem's id, "run/" and a run's, or that of one of the visitor's own."""

@@ -146,7 +146,9 @@ def _show_status(visitor: Visitor, document: TaskDocument, record: Formalization
     elif record.message or record.outcome in ("unsolvable", "unfinished"):
         text.notice("warning", record.message or "The rounds ran out before the task had a plan.")
     files = document.texts["domain"], document.texts["problem"]
-    if last and record.outcome != "running" and files != (last.domain_text, last.problem_text):
+    if record.task_id in visitor.site.formalizations.of(visitor.owner):
+        text.notice("warning", "These rounds are not saved, and end with the app: copy the files.")
+    elif last and record.outcome != "running" and files != (last.domain_text, last.problem_text):
         text.notice(
             "info",
             "You have edited the task. This view and the model go by the rounds, and a further round makes a new "
