@@ -170,15 +170,15 @@ def test_any_chat_takes_over_from_a_model_that_failed(visitor, finished):
     assert (finished(visitor, fork.id).solved, fork.settings.base_url, visitor.run(run.id)) == (True, None, run)
 
 
-def test_a_fault_of_our_own_ends_the_run_and_is_logged_but_not_shown(visitor, eventually, monkeypatch, caplog):
+def test_a_fault_of_our_own_ends_the_run_and_is_logged_but_not_shown(visitor, finished, monkeypatch, caplog):
     def broken(*_):
         raise KeyError("sk-secret")
 
     monkeypatch.setattr(visitor.site.access, "open", broken)
     run_id = start(visitor, Choice("openai:mock"))
-    eventually(lambda: "Unexpected failure" in caplog.text)
-    run = visitor.run(run_id)
+    run = finished(visitor, run_id)
     assert (run.outcome, "KeyError" in run.message, "sk-secret" in run.message) == ("error", True, False)
+    assert "Your work is kept" in run.message and caplog.text.count("Unexpected failure") == 1
 
 
 def test_a_fork_keeps_the_runs_temperature_seed_and_history(visitor, finished):

@@ -1,9 +1,11 @@
 """What a run that is not finished needs: its progress and Stop, or a person's answer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 
+from planloop.errors import PlanLoopError
 from planloop.formalizing import Formalization
 from planloop.loop import BY_TOOLS, Conversation, Run, conversation_of, task_of
 from planloop.ui import text
@@ -39,7 +41,10 @@ def follow_rounds(visitor: Visitor, shown: _Record, load: Callable[[], _Record |
     @st.fragment(run_every=REFRESH_SECONDS if visitor.job(shown.id) else _LOAD_SECONDS)
     def follow() -> None:
         job = visitor.job(shown.id)
-        latest = job.state if job else load()
+        latest = None
+        # If it has been deleted, or the store fails, the page says so when it is drawn again.
+        with suppress(PlanLoopError):
+            latest = job.state if job else load()
         if latest is None or _stage(latest) != _stage(shown):
             redraw_for_news()
         title = f"Round {_rounds_told(shown) + 1} of at most {shown.settings.max_iterations}"

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from planloop.errors import InputError
+from planloop.errors import InputError, PlanLoopError
 from planloop.loop import Driver, ManualPlanner, Planner, Playable, open_planner
-from planloop.ui.service.jobs import Job, JobKind
+from planloop.ui.service.jobs import Job, JobKind, explain
 from planloop.ui.service.site import Site
 
 RUN = JobKind[Any]("run", each=2)
@@ -43,6 +43,8 @@ def start_playing(
 class _JobDriver(Driver):
     """Shows what it is doing in its job, and waits its turn to search."""
 
+    recorded_errors = (Exception,)
+
     def __init__(self, site: Site, job: Job[Any], planner: Planner | None, save: Callable[[Any], None]) -> None:
         def opened() -> Planner:
             return planner or open_planner(job.state.settings, lambda: site.access.open(job.state.settings, job))
@@ -63,3 +65,9 @@ class _JobDriver(Driver):
         with self._job.turn(self._searches, admitted=True):
             self._job.on_status("Checking the answer")
             yield
+
+    def ended(self, record: _Record, error: BaseException) -> _Record:
+        """A fault of our own is logged, and worded as everywhere else in the app."""
+        if isinstance(error, Exception) and not isinstance(error, PlanLoopError):
+            error = PlanLoopError(explain(error))
+        return super().ended(record, error)
