@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from planloop.bundled import bundled_source
+from planloop.loop import example_run, run_to_json
 from planloop.store import Store
 from tests.support.browser import Tab, expect, running_app
 from tests.support.clicks import choose_server, click, enter, expect_outcome, file, go_to, open_view, pick, sheet
@@ -200,3 +201,34 @@ def test_a_timed_tasks_tolerance_is_a_version_and_reaches_its_checks(app, tab):
     expect_outcome(page, "solved")
     store = Store(app.home / "planloop.sqlite")
     assert store.load(store.recent()[0].id).task.tolerance == 0.5
+
+
+def test_an_edited_domain_takes_another_problem_and_a_replay_leads_to_its_task(app, tab):
+    page = tab.visit(f"{app.url}/workbench?view=ask&task=blocksworld/01-two-blocks")
+    sheet(page, "Domain").fill(f"{BLOCKS.domain}; mine")
+    expect(task_list(page)).to_have_value(re.compile("copy"))
+    click(page, "My tasks")
+    pick(page, "Take the problem of an example", "Sussman")
+    expect(sheet(page, "Problem")).to_have_value(BLOCKS.problem)
+    expect(sheet(page, "Domain")).to_have_value(f"{BLOCKS.domain}; mine")
+    open_view(page, "Replay")
+    export = file("run.json", run_to_json(example_run("example-sussman")))
+    page.locator(".st-key-replay-file input").set_input_files(export)
+    click(page, "Use that task")
+    expect(sheet(page, "Domain")).to_have_value(BLOCKS.domain)
+
+
+def test_a_servers_new_model_is_listed_on_request_and_on_coming_back(app, tab):
+    page = tab.visit(f"{app.url}/workbench?view=ask")
+    with MockServer(models=["old"]) as server:
+        choose_server(tab, server.url)
+        server.models = ["old", "new"]
+        page.get_by_role("combobox", name="Model name").fill("new")
+        page.get_by_role("option", name="new").click()
+        click(page, "Ask again")
+        expect(page.get_by_text("does not list")).to_have_count(0)
+        server.models = ["old", "new", "newest"]
+        open_view(page, "Picture")
+        expect(page.get_by_text("Initial state")).to_be_visible()
+        open_view(page, "Ask a model")
+        pick(page, "Model name", "newest")

@@ -24,7 +24,7 @@ from planloop.ui import text
 from planloop.ui.activity import size_text
 from planloop.ui.forms import Remembered
 from planloop.ui.service import Choice, Visitor
-from planloop.ui.session import close_dialog, open_dialog
+from planloop.ui.session import close_dialog, open_dialog, page_state
 
 _CONTROLS = {name: kind.label for name, kind in PLANNERS.items() if kind.is_control}
 KINDS = {name: kind.label for name, kind in PLANNERS.items() if not kind.is_control} | {"control": "Control"}
@@ -188,12 +188,13 @@ def _model_name(visitor: Visitor, url: str, usual: str) -> str:
     if chosen and chosen not in names:
         guess = "".join(f" Did you mean {each}?" for each in get_close_matches(chosen, names, 1))
         text.notice("warning", f"The server does not list {chosen}.{guess}")
+        st.button("Ask again", type="tertiary", on_click=_forget_models)
     return chosen.strip()
 
 
 def _models_of(visitor: Visitor, url: str) -> tuple[list[str], str]:
-    """The server's models, or else why it names none. A tab asks each server once."""
-    lists: dict[str, tuple[list[str], str]] = st.session_state.setdefault("model-lists", {})
+    """The server's models, or else why it names none. It is asked at each visit to the page, and for a new key."""
+    lists: dict[str, tuple[list[str], str]] = page_state().setdefault("model-lists", {})
     if url not in lists:
         try:
             with st.spinner("Asking the server for its models…"):
@@ -204,7 +205,7 @@ def _models_of(visitor: Visitor, url: str) -> tuple[list[str], str]:
 
 
 def _forget_models() -> None:
-    st.session_state.pop("model-lists", None)
+    page_state().pop("model-lists", None)
 
 
 def _with_request(visitor: Visitor, choice: Choice) -> Choice:

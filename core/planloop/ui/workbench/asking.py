@@ -17,6 +17,7 @@ from planloop.ui.planner_form import planner_form
 from planloop.ui.service import Choice, Visitor
 from planloop.ui.service.tasks import run_title
 from planloop.ui.session import creating_button
+from planloop.ui.task_picker import show_task
 
 
 def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> None:
@@ -24,6 +25,10 @@ def show_asking(visitor: Visitor, document: TaskDocument, task: Task | None) -> 
     choice = planner_form(visitor)
     if choice and choice.recorded and choice.recorded.task != document.source:
         text.notice("warning", f"These answers were given to another task: {choice.recorded.problem_name}.")
+        if st.button("Use that task"):
+            recorded = visitor.tasks.of_run(choice.recorded)
+            is_known = recorded.saved or recorded.id == recorded.example
+            show_task(recorded if is_known else visitor.tasks.duplicate(recorded))
     settings = _settings_form(visitor, document, task, choice or Choice("manual"))
     with st.container(key="start", gap="xsmall"), text.errors_shown():
         if task and (warning := build_prompt(task, settings.style, settings.template, settings.example).warning):

@@ -9,14 +9,15 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from planloop.bundled import bundled_domains, bundled_source
 from planloop.store import TaskDocument, Version
 from planloop.ui import text
-from planloop.ui.elements import current_key, download_button, renew_key
+from planloop.ui.elements import current_key, download_button, pick, renew_key
 from planloop.ui.service import Visitor
 from planloop.ui.service.tasks import milestones
 from planloop.ui.service.uploads import FILE_NAMES, PART_NOUNS, task_zip
 from planloop.ui.session import close_dialog, creating_button, open_dialog
-from planloop.ui.task_picker import address_task, follow_change, remember_change, show_task
+from planloop.ui.task_picker import address_task, change_task, follow_change, remember_change, show_task
 
 
 def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator) -> None:
@@ -43,6 +44,7 @@ def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator)
         )
         if st.button("Deleted tasks", icon=":material/restore_from_trash:", **item):
             open_dialog("Deleted tasks", partial(_deleted_form, visitor), "small")
+        problem = _other_problem(document)
     with notices, text.errors_shown():
         if new_id:
             show_task(tasks.create({}, "Began empty", task_id=new_id[:12]))
@@ -51,8 +53,20 @@ def task_menu(visitor: Visitor, document: TaskDocument, notices: DeltaGenerator)
         elif deleted:
             remember_change(tasks.set_deleted(document, True), beside=tasks.latest())
             show_task(tasks.latest())
+        elif problem:
+            close_menu()
+            change_task(visitor, document, "Took an example's problem", problem=bundled_source(problem).problem)
         elif name != document.name:
             show_task(tasks.rename(document, name))
+
+
+def _other_problem(document: TaskDocument) -> str | None:
+    """Lets an edited domain be tried on its example's other problems. Returns the id of one that was just picked."""
+    domain = bundled_domains().get(document.example.partition("/")[0])
+    if not (domain and document.saved):
+        return None
+    label, titles = "Take the problem of an example", {name: each.title for name, each in domain.problems.items()}
+    return pick(label, titles, None, label, width=280)
 
 
 def offer_return(visitor: Visitor, document: TaskDocument) -> None:
