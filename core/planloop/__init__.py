@@ -3,8 +3,6 @@
 The names in `__all__` are the public interface. Everything else in the package is private and may change.
 """
 
-# ruff: noqa: F403, F405
-
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -46,7 +44,26 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from planloop.api import *
+    from planloop.api import (
+        compare,
+        diagnose,
+        experiment,
+        explain,
+        feedback,
+        formalize,
+        in_words,
+        load_run,
+        load_task,
+        parse_task,
+        prompt,
+        reachability,
+        read_plan,
+        recognize,
+        refine,
+        runs,
+        solve,
+        validate,
+    )
     from planloop.diagnosis import Edit
     from planloop.errors import InputError, PlanLoopError
     from planloop.experiments import ExperimentResult
@@ -62,9 +79,12 @@ else:
 
     def __getattr__(name: str) -> object:
         """Loads the library on first use, so that a command imports only the packages that it needs."""
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("planloop.experiments" if name == "ExperimentResult" else "planloop.api"), name)
+        if name in __all__:
+            # `experiments` is slow to import, so it is tried last.
+            for source in ("planloop.api", "planloop.experiments"):
+                if hasattr(module := import_module(source), name):
+                    return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__

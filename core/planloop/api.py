@@ -15,7 +15,7 @@ from planloop.errors import PlanLoopError as PlanLoopError
 from planloop.formalizing import Formalization
 from planloop.language import STYLES, Style, build_prompt, wording_of
 from planloop.language.feedback import Explanation
-from planloop.loop import FunctionPlanner, Run, make_settings, play_new_run, run_of_plan, settings_among
+from planloop.loop import FunctionPlanner, Run, make_settings, play_new_run, run_of_plan
 from planloop.loop import Iteration as Iteration
 from planloop.loop.settings import check_choice
 from planloop.modelling import Fix, comparison
@@ -144,14 +144,22 @@ def formalize(
     """
     if not isinstance(description, str):
         raise InputError(f"formalize takes the description as a string, not a {type(description).__name__}.")
-    if isinstance(domain, PathLike):
-        domain = parsing.read_text(domain)
     given = None
-    if isinstance(domain, str):
+    if isinstance(domain, PathLike):
+        given = TaskSource(parsing.read_text(domain))
+    elif isinstance(domain, str):
         given = TaskSource(domain)
     elif domain is not None:
         given = _as_task(domain).source
-    settings = formalizing.settings_for(**settings_among(locals()))
+    settings = formalizing.settings_for(
+        model,
+        max_iterations,
+        base_url=base_url,
+        temperature=temperature,
+        seed=seed,
+        max_tokens=max_tokens,
+        reasoning_effort=reasoning_effort,
+    )
     store = Store()
     return formalizing.formalize(
         description,
@@ -196,7 +204,28 @@ def refine(
     as None takes the model's preset. A failure of a server in mid-run is the outcome "error". With `until="optimal"`
     the loop goes on while a cheaper plan is known; the run's `.best` is its cheapest valid round.
     """
-    settings = make_settings(task=_as_task(task), **settings_among(locals()))
+    settings = make_settings(
+        model,
+        _as_task(task),
+        feedback=feedback,
+        max_iterations=max_iterations,
+        base_url=base_url,
+        style=style,
+        history=history,
+        temperature=temperature,
+        seed=seed,
+        max_tokens=max_tokens,
+        goals=goals,
+        constrain=constrain,
+        reasoning_effort=reasoning_effort,
+        extra=extra,
+        silence_seconds=silence_seconds,
+        structured=structured,
+        samples=samples,
+        until=until,
+        template=template,
+        example=example,
+    )
     store = Store()
     if save:
         store.check()

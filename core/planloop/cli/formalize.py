@@ -5,10 +5,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from planloop.cli.output import Status, remark, say, say_json, write_file
-from planloop.cli.run import ProgressLines
+from planloop.cli.run import ProgressLines, chosen_settings
 from planloop.errors import InputError
 from planloop.formalizing import Formalization, formalize, settings_for
-from planloop.loop import settings_among, versioned
+from planloop.loop import versioned
 from planloop.parsing import decode, load_task, read_text
 from planloop.planning import TaskSource
 from planloop.store import LOCAL_OWNER, Store
@@ -43,7 +43,7 @@ def main(options: Namespace) -> Status:
 
     record = formalize(
         description,
-        settings_for(**settings_among(vars(options))),
+        settings_for(**chosen_settings(options)),
         report_and_save,
         given=TaskSource(read_text(options.domain), "", phrases) if options.domain else None,
         reference=load_task(*options.reference).source if options.reference else None,

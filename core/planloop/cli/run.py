@@ -1,11 +1,13 @@
 """`planloop run`."""
 
 from argparse import Namespace
+from dataclasses import fields
+from typing import Any
 
 from planloop.cli.output import Status, remark, remark_on, say
 from planloop.language import CUSTOM, build_prompt, describe_reveals
 from planloop.language.english import capped
-from planloop.loop import Run, load_function, make_settings, play_new_run, run_to_json, settings_among
+from planloop.loop import Run, Settings, load_function, make_settings, play_new_run, run_to_json
 from planloop.models import Progress, completion_notes
 from planloop.parsing import load_task
 from planloop.reading import reading_notes
@@ -17,7 +19,7 @@ _MOST_DOUBTS = 5
 def main(options: Namespace) -> Status:
     task = load_task(options.domain, options.problem, options.phrases, options.tolerance)
     remark_on(task.warnings)
-    choices = settings_among(vars(options))
+    choices = chosen_settings(options)
     strategy = None
     if ":" in (options.feedback or ""):
         strategy, choices["feedback"] = load_function(options.feedback), CUSTOM + options.feedback
@@ -52,6 +54,11 @@ def main(options: Namespace) -> Status:
     else:
         _summarise(run)
     return {"solved": Status.DONE, "error": Status.MODEL_FAILED}.get(run.outcome, Status.UNSOLVED)
+
+
+def chosen_settings(options: Namespace) -> dict[str, Any]:
+    """The options that are settings of a run, such as `seed`. One that was not given is None."""
+    return {field.name: vars(options).get(field.name) for field in fields(Settings)}
 
 
 class ProgressLines:

@@ -39,7 +39,7 @@ MAX_DESCRIPTION = 100_000
 _OUTCOMES: dict[str, Outcome] = {"has-plan": "solvable", "no-plan": "unsolvable", "unknown": "undecided"}
 
 
-def settings_for(model: str | None, max_iterations: int | None = None, **choices: Any) -> Settings:
+def settings_for(model: str | Callable[..., str] | None, max_iterations: int | None = None, **choices: Any) -> Settings:
     """Checked settings. Whatever a planner's preset says of plans, a revision needs the earlier rounds."""
     choices.update(max_iterations=ROUNDS if max_iterations is None else max_iterations, history="all")
     return make_settings(model, **choices)

@@ -43,4 +43,4 @@ from planloop.loop.registry import (
 from planloop.loop.replay import ReplayPlanner
 from planloop.loop.rounds import final_outcome
 from planloop.loop.runs import fork_run, new_run, play_new_run, run_of_plan
-from planloop.loop.settings import BY_TOOLS, HISTORIES, UNTILS, History, Settings, Until, settings_among
+from planloop.loop.settings import BY_TOOLS, HISTORIES, History, Settings, Until

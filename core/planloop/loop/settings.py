@@ -3,8 +3,8 @@
 import json
 import math
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, get_args
 
 from planloop.errors import InputError
@@ -14,7 +14,6 @@ from planloop.models import DEFAULT_SILENCE_SECONDS
 History: TypeAlias = Literal["none", "last", "all"]
 HISTORIES: tuple[History, ...] = get_args(History)
 Until: TypeAlias = Literal["valid", "optimal"]
-UNTILS: tuple[Until, ...] = get_args(Until)
 MAX_SAMPLES = 100
 BY_TOOLS = "manual:mcp"
 """The `model` of a run whose answers come through `planloop mcp`."""
@@ -66,17 +65,12 @@ class Settings:
         return self.model.partition(":")[0]
 
 
-def settings_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Of a function's arguments or a command's options, those that are settings. One that was not given is None."""
-    return {field.name: arguments.get(field.name) for field in fields(Settings)}
-
-
 def check_settings(settings: Settings) -> None:
     """Raises `InputError` for the first value that makes no sense."""
     check_strategy(settings.feedback)
     check_choice("style", settings.style, STYLES)
     check_choice("history", settings.history, HISTORIES)
-    check_choice("until", settings.until, UNTILS)
+    check_choice("until", settings.until, get_args(Until))
     _check_number("max_iterations", settings.max_iterations, least=1, whole=True)
     _check_number("max_tokens", settings.max_tokens, least=1, whole=True)
     _check_number("seed", settings.seed, least=0, whole=True)
