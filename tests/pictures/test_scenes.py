@@ -103,6 +103,21 @@ def test_a_gripper_that_is_not_free_is_marked_and_keeps_its_ball():
     assert at["object:left"][0] < at["object:ball1"][0] < at["object:right"][0]
 
 
+def test_cargo_keeps_its_size_when_its_fact_also_names_a_hand():
+    task = task_from(
+        """(define (domain d) (:requirements :typing) (:types t1 t2 t3 t4)
+             (:predicates (p ?r - t1 ?a - t2) (q ?b - t3 ?a - t2) (s ?r - t1 ?b - t3 ?h - t4))
+             (:action go :parameters (?r - t1 ?a ?z - t2) :precondition (p ?r ?a)
+               :effect (and (p ?r ?z) (not (p ?r ?a))))
+             (:action take :parameters (?r - t1 ?b - t3 ?a - t2 ?h - t4) :precondition (and (p ?r ?a) (q ?b ?a))
+               :effect (and (s ?r ?b ?h) (not (q ?b ?a)))))""",
+        "(define (problem p) (:objects r - t1 a z - t2 b - t3 h - t4) (:init (p r a) (q b a)) (:goal (p r z)))",
+    )
+    film = film_of(task, run(task, "take r b a h"))
+    groups = having(film[1], "data-key")
+    assert film.kind == "vehicles" and words(groups["object:b"]) == ["B"] and "s r h" in words(film[1])
+
+
 def test_roads_show_what_they_cost():
     task = bundled("courier", "01")
     assert {"2", "3", "10"} <= set(words(draw_state(task, World(task).state())))

@@ -30,8 +30,8 @@ class Interiors:
     """`of(box)` is a box's figure, with a spot for each of its labels and for the bottom token of each of its piles.
 
     A token's labels swell every place that it visits. So if they are wide, or the layout is `tight`, they go on a card:
-    a box of its own beside the map. A vehicle always keeps its labels. `owners` has whose labels each box shows.
-    The boxes in one of the `grids` share the view's width.
+    a box of its own beside the map. A vehicle has its labels under it, and its cargo and holds always have cards.
+    `owners` has whose labels each box shows. The boxes in one of the `grids` share the view's width.
     """
 
     def __init__(self, contents: Contents, grids: Iterable[Mapping[Node, Cell]], *, tight: bool) -> None:
@@ -52,8 +52,9 @@ class Interiors:
     def _box_for_labels(self, owner: Node) -> Node:
         contents = self._contents
         width = max(sum(chip(label).size.width for label in own.values()) for own in contents.labels[owner])
-        is_burden = owner in contents.tokens and not contents.transport and (self._tight or width > _CARRIED_LABELS)
-        return owner._replace(part="card") if is_burden or owner in contents.holds else owner
+        is_cramped = self._tight or contents.transport is not None or width > _CARRIED_LABELS
+        needs_card = is_cramped and owner in contents.tokens and owner not in contents.vehicles
+        return owner._replace(part="card") if needs_card else owner
 
     def radius(self, box: Node) -> float:
         return 13 if self._are_balls and box.name in self._cargo else 6
