@@ -48,6 +48,9 @@ def action_cues(task: Task, name: str) -> list[Cue]:
     schema, others = structure.schemas[name], [each for each in structure.schemas.values() if each.name != name]
     cues = [cue for part in schema.parts for cue in _flaws(task, part)] + list(_number_cues(task, schema.action))
     roles = _roles(schema)
+    typing = [atom for atom in structure.static_needs(schema) if len(atom.args) == 1]
+    uses = Counter(term for atoms in roles.values() for atom in atoms if atom not in typing for term in set(atom.args))
+    cues.append(Cue("loose", sum(uses[each.name] <= 1 for each in schema.action.parameters)))
     # A durative action that only returns at its end what it needed has added nothing.
     returned = {atom for atom in schema.needs if Add(atom) in schema.action.end_effects}
     if returned.issuperset(roles["adds"]) and not roles["raises"]:

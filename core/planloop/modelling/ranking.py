@@ -21,6 +21,7 @@ WEIGHTS = {
     # The patched action.
     "unguarded": -4.0,  # it deletes a fact, or lowers a value, that its precondition does not mention
     "pointless": -2.0,  # it repeats a literal or an argument, or adds a fact that it needs or deletes
+    "loose": -1.0,  # a parameter is used only once
     "inert": -3.0,  # it adds nothing, or changes nothing
     "untimely": -1.5,  # a durative action has a literal at an unusual time
     "backwards": -0.25,  # it moves something from a later parameter to an earlier one, as from ?to to ?from
