@@ -10,6 +10,7 @@ from planloop.planning import And, Atom, Plan, Step
 from planloop.recognition import Candidate, GoalRanking
 from planloop.search import Reachability
 from planloop.validation import find_causes, validate
+from tests.support.runs import bundled_task
 from tests.support.wording import first_problem, plan, sussman, task_of
 
 SOLUTION = "unstack c a, put-down c, pick-up b, stack b c, pick-up a, stack a b"
@@ -133,14 +134,15 @@ def test_findings(finding, words):
     ],
 )
 def test_reachability(entry, unit, sentence):
-    assert findings.describe_reachability(entry, unit) == sentence
+    task = sussman() if unit == "steps" else bundled_task("courier", "01-short-cut")
+    assert findings.describe_reachability(task, entry) == sentence
 
 
 def test_the_trend_never_calls_an_unknown_state_a_dead_end():
     distances = [Reachability(True, 6, 6), Reachability(True, 4, 7), Reachability(None, 3), Reachability(), DEAD, DEAD]
-    assert findings.describe_trend(distances).endswith(": 6, 4 to 7, at least 3, unknown, dead end.")
-    assert findings.describe_trend([Reachability()] * 3) == "The distance to the goal is unknown."
-    assert len(findings.describe_trend([Reachability(True, 5, 5)] * 2000)) < 150
+    assert findings.describe_trend(sussman(), distances).endswith(": 6, 4 to 7, at least 3, unknown, dead end.")
+    assert findings.describe_trend(sussman(), [Reachability()] * 3) == "The distance to the goal is unknown."
+    assert len(findings.describe_trend(sussman(), [Reachability(True, 5, 5)] * 2000)) < 150
 
 
 def test_a_claim_is_right_wrong_or_open():

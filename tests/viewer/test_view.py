@@ -269,3 +269,8 @@ def test_a_doubtful_reading_shows_its_doubts_and_no_advice(answer, chip):
     assert (shown["tone"], shown["chip"], shown["ending"]) == ("warn", chip, None)
     assert "juggle" in shown["reasons"][0]["text"] and "juggle" in shown["answer"]["notes"][0]
     assert (shown["repair"], shown["repairWanted"], shown["marks"], shown["whyFailed"]) == (None, False, {}, [])
+
+
+def test_the_trend_of_a_task_with_costs_is_told_as_a_cost():
+    (shown,) = view_run(replayed(["[]"], bundled_task("courier", "01-short-cut"), max_iterations=1))["rounds"]
+    assert shown["trend"].startswith("Cost of reaching the goal at the start: ")

@@ -19,7 +19,7 @@ from planloop.language.findings import (
 )
 from planloop.loop import to_data
 from planloop.parsing import parse_goal
-from planloop.search import distance_unit, search_of
+from planloop.search import search_of
 from planloop.validation import Validation
 
 _GOALS_SHOWN = _DOUBTS_SHOWN = 3
@@ -81,7 +81,7 @@ def _explain(wording: Wording, validation: Validation, analysis: Analysis) -> It
     yield from (describe_cause(wording, cause) for cause in blamed_causes(wording.task, validation, analysis))
     yield from (describe_finding(wording, finding, blamed_steps(analysis)) for finding in analysis.findings)
     if not wording.task.temporal:
-        yield describe_trend(analysis.distances, distance_unit(wording.task))
+        yield describe_trend(wording.task, analysis.distances)
         yield describe_method(analysis.method)
     if analysis.timed_out:
         yield "The clock stopped part of this analysis, so a less busy computer might find more."

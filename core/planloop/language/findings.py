@@ -4,7 +4,6 @@ Those that can reach a model come from the catalogue. The others are for the app
 """
 
 from collections.abc import Container, Sequence
-from typing import Literal, TypeAlias
 
 from planloop.diagnosis import (
     Detour,
@@ -21,11 +20,9 @@ from planloop.language.english import counted, number
 from planloop.language.languages import Language, language_of
 from planloop.language.verdicts import quoted
 from planloop.language.wording import Wording
-from planloop.planning import Formula, conjuncts
+from planloop.planning import Formula, Task, conjuncts
 from planloop.recognition import GoalRanking
 from planloop.search import Landmark, Method, Reachability, distance_unit
-
-Unit: TypeAlias = Literal["steps", "cost"]
 
 _TREND_HEAD, _TREND_TAIL = 4, 12
 _MAX_FACTS = 3
@@ -78,8 +75,9 @@ def describe_finding(wording: Wording, finding: Finding, blamed: Container[int] 
             return say(key, count=len(conflict), facts=_facts(wording, conflict))
 
 
-def describe_reachability(entry: Reachability, unit: Unit = "steps") -> str:
+def describe_reachability(task: Task, entry: Reachability) -> str:
     """Whether the goal can be reached from a state, and how far it is."""
+    unit = distance_unit(task)
     if entry.reachable is False:
         proof = f": {_PROOFS[entry.proof]}" if entry.proof else ""
         return f"The goal can no longer be reached{proof}."
@@ -93,13 +91,13 @@ def describe_reachability(entry: Reachability, unit: Unit = "steps") -> str:
     return f"The goal can be reached {'in' if unit == 'steps' else 'at a cost of'} {span}."
 
 
-def describe_trend(distances: Sequence[Reachability], unit: Unit = "steps") -> str:
+def describe_trend(task: Task, distances: Sequence[Reachability]) -> str:
     """The distance from each state of a trace; the middle of a long one is left out."""
     if not any(entry.reachable is not None or entry.lower for entry in distances):
         return "The distance to the goal is unknown."
     if distances[0].reachable is False:
         return "The goal is out of reach from the start."
-    return trend_sentence(language_of("en"), distances, trend_states(distances), unit)
+    return trend_sentence(language_of("en"), task, distances, trend_states(distances))
 
 
 def trend_states(distances: Sequence[Reachability]) -> list[int]:
@@ -111,12 +109,10 @@ def trend_states(distances: Sequence[Reachability]) -> list[int]:
     return states
 
 
-def trend_sentence(
-    language: Language, distances: Sequence[Reachability], states: Sequence[int], unit: Unit = "steps"
-) -> str:
+def trend_sentence(language: Language, task: Task, distances: Sequence[Reachability], states: Sequence[int]) -> str:
     """The distance from one state, or from a run of them that starts with the first and may have a gap."""
     marks = [_mark(language, distances[state]) for state in states]
-    prefix = "feedback.cost-" if unit == "cost" else "feedback."
+    prefix = "feedback.cost-" if distance_unit(task) == "cost" else "feedback."
     if len(marks) == 1:
         return language.say(f"{prefix}distance", moment=moment(language, states[0]), marks=marks[0])
     if states[-1] >= len(states):
@@ -184,7 +180,7 @@ def _optimality(wording: Wording, rating: Optimality) -> str:
     return wording.language.paragraph([sentence, needless])
 
 
-def _amount(value: float, unit: Unit) -> str:
+def _amount(value: float, unit: str) -> str:
     return counted(value, "step") if unit == "steps" else number(value)
 
 

@@ -183,13 +183,12 @@ def _dead_end(wording: Wording, lookahead: Lookahead) -> Banner:
 
 
 def _hint(wording: Wording, state: BoardState, lookahead: Lookahead) -> Banner:
-    unit = distance_unit(wording.task)
-    distance = describe_reachability(lookahead.entry, unit)
+    distance = describe_reachability(wording.task, lookahead.entry)
     if lookahead.next_step is None:
         searched = f"A search of {lookahead.seconds:g} s found neither a plan nor a proof that there is none."
         return Banner("hint", f"Unknown. {distance}", (searched,))
     if state.suggestion is None:
         return Banner("hint", distance, ("Ask again to be shown a next step.",))
-    best = "shortest" if unit == "steps" else "cheapest"
+    best = "shortest" if distance_unit(wording.task) == "steps" else "cheapest"
     merit = f"It begins a {best} way on." if lookahead.entry.exact else f"It leads on, perhaps not by the {best} way."
     return Banner("hint", f"Next, {wording.step(state.suggestion)}.", (merit, distance))

@@ -15,7 +15,7 @@ from planloop.language.findings import (
 from planloop.pictures import draw_landmarks
 from planloop.planning import Plan
 from planloop.recognition import GoalRanking
-from planloop.search import Reachability, distance_unit
+from planloop.search import Reachability
 from planloop.validation import Validation, validate
 from planloop.viewer.data import Data
 from planloop.viewer.traces import view_trace
@@ -37,7 +37,7 @@ def view_analysis(wording: Wording, validation: Validation, analysis: Analysis) 
     exact = all(entry.exact for entry in analysis.distances)
     return {
         "distances": [_distance(wording, entry) for entry in analysis.distances],
-        "trend": describe_trend(analysis.distances),
+        "trend": describe_trend(wording.task, analysis.distances),
         "method": {"exact": exact, "label": "exact" if exact else "bounds", "text": describe_method(analysis.method)},
         "deepened": analysis.effort > 1,
         "ranking": analysis.ranking and _ranking(wording, analysis.ranking),
@@ -53,7 +53,7 @@ def _distance(wording: Wording, entry: Reachability) -> Data:
         "reachable": entry.reachable,
         "lower": entry.lower if telling and entry.reachable is not False else None,
         "upper": entry.upper,
-        "text": describe_reachability(entry, distance_unit(wording.task)),
+        "text": describe_reachability(wording.task, entry),
     }
 
 

@@ -107,12 +107,12 @@ def _distance(wording: Wording, validation: Validation, analysis: Analysis) -> I
         inexact = [distances[state] for state in states if not distances[state].exact]
         if len(inexact) > _MAX_OF_A_PART or not all(map(_says_something, inexact)):
             states = states[-1:]
-        entry, unit = distances[states[0]], distance_unit(wording.task)
+        entry = distances[states[0]]
         # Where steps are free, a cost of 0 is far from saying that the goal holds.
-        all_free = unit == "cost" and not any(distances[state].upper for state in states)
+        all_free = distance_unit(wording.task) == "cost" and not any(distances[state].upper for state in states)
         if _says_something(entry) and entry.reachable and not all_free:
             told = ToldDistances({state: replace(distances[state], witness=None) for state in states})
-            yield Hint(trend_sentence(wording.language, distances, states, unit), told)
+            yield Hint(trend_sentence(wording.language, wording.task, distances, states), told)
 
 
 def _detours(wording: Wording, validation: Validation, analysis: Analysis) -> Iterator[Hint]:

@@ -15,7 +15,7 @@ from planloop.language.findings import describe_finding, describe_reachability
 from planloop.modelling import deep_warnings
 from planloop.pictures import draw_goal, draw_state
 from planloop.planning import Task, World
-from planloop.search import distance_unit, search_of
+from planloop.search import search_of
 from planloop.store import TaskDocument, texts_of
 from planloop.ui import text
 from planloop.ui.elements import component
@@ -96,7 +96,7 @@ def _solvability(task: Task) -> tuple[Literal["success", "warning", "info"], str
         return "warning", f"Unsolvable. {describe_finding(wording_of(task, 'words'), proof)} Solve says what to change."
     if start.reachable and not start.exact and start.witness is not None:
         return "success", f"Solvable. Search found a plan of {counted(len(start.witness), 'step')}."
-    distance = describe_reachability(start, distance_unit(task))
+    distance = describe_reachability(task, start)
     if start.reachable:
         return "success", f"Solvable. {distance}"
     return "info", f"Unknown after a search of {_SEARCH_SECONDS} s. {distance}"
