@@ -44,17 +44,24 @@ def recognize(task: Task, goals: Sequence[Formula], observations: Plan, seconds:
     budget = Budget.of(seconds)
     in_order = sorted(observations, key=lambda step: step.time or 0)
     steps = [Step(step.action, step.args) for step in in_order if is_well_formed(task, step)]
-    start, end = World(task), World(task, validate(task, observations, keep_going=True).states[-1])
     with suppress(OutOfTimeError, TooLargeError):
         if grounded := search_of(classical_approximation(task)).grounded(budget):
             on_facts = [And(tuple(part for part in conjuncts(goal) if not any(comparisons(part)))) for goal in goals]
             progress = GoalProgress(grounded, on_facts, steps, budget)
-            return _normalized(
-                _score(gain + numeric_progress(goal, start, end), length, len(steps), gaps=True)
-                for goal, gain, length in zip(goals, progress.gains(len(steps)), progress.lengths, strict=True)
-            )
+            gains = progress.gains(len(steps))
+            if not task.classical:
+                start, end = _ends(task, observations)
+                gains = [gain + numeric_progress(goal, start, end) for gain, goal in zip(gains, goals, strict=True)]
+            pairs = zip(gains, progress.lengths, strict=True)
+            return _normalized(_score(gain, length, len(steps), gaps=True) for gain, length in pairs)
     # The task is too large to ground, so progress is the number of a goal's parts that the steps make true.
+    start, end = _ends(task, observations)
     return _normalized(WEIGHT * sum(end.holds(part) - start.holds(part) for part in conjuncts(goal)) for goal in goals)
+
+
+def _ends(task: Task, steps: Plan) -> tuple[World, World]:
+    """The initial state, and the last one had every step run."""
+    return World(task), World(task, validate(task, steps, keep_going=True).states[-1])
 
 
 def rank_goals(

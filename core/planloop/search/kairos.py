@@ -57,13 +57,13 @@ def find_kairos() -> Path | None:
 
 
 def kairos_distances(task: Task, trace: Trace, budget: Budget) -> list[Reachability]:
-    """An entry for each state, as far as the budget lasts.
+    """An entry for each state, as far as the budget lasts. The initial state matters most, and is asked about first.
 
     A state in the middle of a timed plan has steps under way, which no problem file can express. It stays unknown.
     """
     states = [trace.initial] if task.temporal else list(trace)
     program, found, first_dead_end = find_kairos(), [Reachability()] * len(trace), len(trace)
-    for place in evenly(len(states)):
+    for place in dict.fromkeys([0, *evenly(len(states))]):
         if place < first_dead_end and not budget.spent():
             budget.charge(500 + 20 * (len(states[place]) + len(states[place].values)))
             from_there = task if task.temporal else _starting_in(task, states[place])
