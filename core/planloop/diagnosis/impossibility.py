@@ -42,7 +42,7 @@ def proved_causes(search: TaskSearch, validation: Validation, budget: Budget) ->
     # That the conclusion of an implication can never hold is no cause, as its premise may be made false instead.
     avoidable = {
         each.part
-        for each in (validation.unmet_goals if validation.feasible else validation.unmet_preconditions)
+        for each in validation.unmet
         if each.part != each.condition and any(isinstance(part, Imply) for part in subformulas(each.condition))
     }
     return tuple(cause for cause in causes if not (isinstance(cause, NeverHolds) and cause.condition in avoidable))

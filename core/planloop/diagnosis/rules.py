@@ -6,15 +6,7 @@ from itertools import combinations, takewhile
 
 from planloop.planning import EQUALS, Formula, Plan, Step, Task, conjuncts, substitute
 from planloop.structure import structure_of
-from planloop.validation import (
-    BrokenInvariant,
-    Failure,
-    UnmetPrecondition,
-    Validation,
-    WrongDuration,
-    is_well_formed,
-    validate,
-)
+from planloop.validation import Failure, Validation, is_well_formed, validate
 
 _MAX_PARAMETERS = 6
 """Of an action whose arguments are tried in another order."""
@@ -62,15 +54,15 @@ def _unmet_conditions(task: Task, plan: Plan, failures: Sequence[Failure]) -> li
     So a fact that was missed is excused until a step deletes it. Nothing is counted after a step that is no action of
     the task, as there is no telling what that was meant to do.
     """
-    by_step: dict[int, list[Failure]] = {}
+    lacking: dict[int, set[Formula]] = {}
     for failure in failures:
-        by_step.setdefault(failure.number, []).append(failure)
+        lacking.setdefault(failure.number, set()).update(failure.conditions)
     found: dict[tuple[str, Formula], list[int]] = {}
     excused: set[Formula] = set()
     for number, step in enumerate(takewhile(lambda step: is_well_formed(task, step), plan), start=1):
         schema = structure_of(task).schemas[step.action]
         action, binding = schema.action, schema.action.bind(step.args)
-        if unmet := {condition for failure in by_step.get(number, ()) for condition in _unmet(failure)} - excused:
+        if unmet := lacking.get(number, set()) - excused:
             for written in dict.fromkeys([*conjuncts(action.all_conditions), *(action.duration or ())]):
                 if substitute(written, binding) in unmet:
                     found.setdefault((step.action, written), []).append(number)
@@ -78,15 +70,6 @@ def _unmet_conditions(task: Task, plan: Plan, failures: Sequence[Failure]) -> li
             excused |= unmet & {atom.bound(binding) for atom in changing if atom.predicate != EQUALS}
         excused -= {atom.bound(binding) for atom in schema.merged.deletes}
     return [BrokenRule(action, condition, tuple(steps)) for (action, condition), steps in found.items()]
-
-
-def _unmet(failure: Failure) -> list[Formula]:
-    match failure.fault:
-        case UnmetPrecondition(unmet) | BrokenInvariant(unmet):
-            return [each.condition for each in unmet]
-        case WrongDuration(given, constraint) if given is not None and constraint is not None:
-            return [constraint]
-    return []
 
 
 def _swapped_arguments(task: Task, plan: Plan, failures: Sequence[Failure]) -> Iterator[BrokenRule]:

@@ -117,9 +117,8 @@ def _new_times(task: Task, validation: Validation, number: int) -> Iterator[Edit
 
 def _insertions(task: Task, validation: Validation, budget: Budget) -> Iterator[Edit]:
     """Steps that supply an unmet condition, started just after some instant or at it, the latest first."""
-    unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
     world, happenings = World(task, validation.states[-1]), validation.happenings
-    if not unmet or not (patterns := Providers(world).of(unmet[0].part)):
+    if not validation.unmet or not (patterns := Providers(world).of(validation.unmet[0].part)):
         return
     for ran in range(validation.ran, -1, -1):
         instant = happenings[ran - 1].time if ran else 0

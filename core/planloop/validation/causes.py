@@ -105,8 +105,7 @@ class Exhausted:
 
 def find_causes(task: Task, validation: Validation) -> tuple[Cause, ...]:
     """One cause for each unmet part of the first failing step's conditions, or of the goal if every step ran."""
-    unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
-    parts = list(dict.fromkeys(each.part for each in unmet))
+    parts = list(dict.fromkeys(each.part for each in validation.unmet))
     if not parts:
         return ()
     ran = validation.failures[0].state if validation.failures else validation.ran

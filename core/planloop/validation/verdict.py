@@ -132,6 +132,16 @@ class Failure:
     state: int
     time: float | None = None
 
+    @property
+    def conditions(self) -> list[Formula]:
+        """The step's conditions that are false, which may be one on its duration."""
+        match self.fault:
+            case UnmetPrecondition(unmet) | BrokenInvariant(unmet):
+                return list(dict.fromkeys(each.condition for each in unmet))
+            case WrongDuration(given, constraint) if given is not None and constraint is not None:
+                return [constraint]
+        return []
+
 
 @dataclass(frozen=True)
 class Validation:
@@ -201,3 +211,8 @@ class Validation:
         """The unmet conditions of the first failing step, be they at its start, over all or at its end."""
         fault = self.failures[0].fault if self.failures else None
         return fault.unmet if isinstance(fault, UnmetPrecondition | BrokenInvariant) else ()
+
+    @property
+    def unmet(self) -> tuple[Unmet, ...]:
+        """The unmet conditions of the first failing step, or of the goal if every step ran."""
+        return self.unmet_goals if self.feasible else self.unmet_preconditions

@@ -58,7 +58,7 @@ def _compare_failures(old: Validation, new: Validation) -> tuple[str, str]:
 
 
 def _unmet(validation: Validation) -> set[Formula]:
-    return {each.part for each in (validation.unmet_goals if validation.feasible else validation.unmet_preconditions)}
+    return {each.part for each in validation.unmet}
 
 
 def _place(validation: Validation) -> str:

@@ -23,7 +23,7 @@ from planloop.planning import (
     locate_effect,
     substitute,
 )
-from planloop.validation import BrokenInvariant, Shortfall, Validation, WrongDuration, check_form, truth_flips
+from planloop.validation import BrokenInvariant, Shortfall, Validation, check_form, truth_flips
 from planloop.viewer.data import Data, Numbering
 from planloop.viewer.timeline import view_timeline
 
@@ -123,7 +123,7 @@ def _happenings(wording: Wording, validation: Validation, index: _Index) -> list
         if step is not None and check_form(task, step):
             data["needs"] = None
         elif step is not None:
-            unmet = _unmet(validation) if failed else []
+            unmet = validation.failures[0].conditions if failed else []
             data["needs"] = index.conditions(step, dict.fromkeys([*unmet, *_needs(task, step, part)]))
             data["unmet"] = [index.facts[each] for each in unmet]
             if part == "start":
@@ -140,14 +140,6 @@ def _happenings(wording: Wording, validation: Validation, index: _Index) -> list
             failing = Happening(failure.time or 0, failure.number, "instant", None)
         views.append(view(failing, Change(), failed=True, during=during))
     return views + [view(happening, Change()) for happening in later]
-
-
-def _unmet(validation: Validation) -> list[Formula]:
-    """The conditions that the failing step lacks, which may be one on its duration."""
-    fault = validation.failures[0].fault
-    if isinstance(fault, WrongDuration) and fault.given is not None and fault.constraint is not None:
-        return [fault.constraint]
-    return list(dict.fromkeys(each.condition for each in validation.unmet_preconditions))
 
 
 def _needs(task: Task, step: Step, part: str) -> list[Formula]:
@@ -181,8 +173,8 @@ def _values(
 
 def _pictures(task: Task, validation: Validation) -> Data:
     """A frame for each state, and one more for a failure. Each is a list of indexes into the markup's `pieces`."""
-    unmet = validation.unmet_goals if validation.feasible else validation.unmet_preconditions
-    drawn = draw_trace(task, validation.states, unmet=[each.part for each in unmet], failed=bool(validation.failures))
+    unmet = [each.part for each in validation.unmet]
+    drawn = draw_trace(task, validation.states, unmet=unmet, failed=bool(validation.failures))
     pieces: Numbering[str] = Numbering()
     frames = [[pieces[piece] for piece in _GROUP_BOUNDARY.split(frame) if piece] for frame in drawn]
     return {"frames": frames, "pieces": list(pieces), "goal": draw_goal(task)}
