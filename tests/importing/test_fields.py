@@ -63,7 +63,7 @@ def test_a_conversation_that_ends_in_a_reference_is_a_rival_too():
     "other",
     [
         {"pred": SUSSMAN_BLOCKED},
-        {"gold_plan": SUSSMAN_BLOCKED},
+        {"target_model_output": SUSSMAN_BLOCKED},
         {"result": "1. Pick up the red block.\n2. Stack it on the blue block."},
         {"llm_text": "No plan exists."},
         {"resps": [[SUSSMAN_BLOCKED]]},
@@ -93,6 +93,13 @@ def test_prose_raises_the_question_only_beside_answers_that_could_be_references(
 def test_a_column_that_calls_itself_a_reference_is_never_guessed(reference):
     with pytest.raises(FieldError, match="none is known to hold the answer"):
         imported(jsonl([{"problem": "03-sussman"} | reference]))
+
+
+@pytest.mark.parametrize("answer", ["answer", "response", "model_output"])
+@pytest.mark.parametrize("reference", ["gold_plan", "Reference", "ground_truth_plan_pddl", "expected.plan"])
+def test_a_column_that_calls_itself_a_reference_raises_no_question(answer, reference):
+    report = imported(jsonl([{"problem": "03-sussman", reference: SUSSMAN_SOLUTION, answer: SUSSMAN_BLOCKED}]))
+    assert (report.failed, report.fields["answer"]) == (1, answer)
 
 
 def test_right_answers_beside_a_column_of_empty_ones_raise_the_question():

@@ -51,6 +51,11 @@ _OTHER_WORDS = re.compile(
     r"|^(?:ref|gt|true)(?:plan|answer|solution|output)"
 )
 """A column with such a word in its path, as `gold_plan` or `reference.plan`, is the answer only if a person says so."""
+_NEVER_THE_ANSWER = re.compile(
+    r"(?:reference|ref|gold|golden|groundtruth|gt|true|expected|target|optimal)"
+    r"(?:plan|answer|solution|output|response)?s?(?:pddl|text)?|.*prompt"
+)
+"""A column with just such a name is not even asked about. One called `target_model_output` is."""
 _WORDED = re.compile(r"[^\W\d]{2}\s+\w|\([^\W\d]|[\u3400-\u9fff]|[^\W\d][.!?]\s*$")
 _SENTENCE = re.compile(r"[^\W\d],? [^\W\d][\w',’]* [^\W\d]|[^\W\d][.!?](?!\w)|[\u3400-\u9fff]{4}")
 _BRACKETED = re.compile(r"\([^()]*\)")
@@ -105,13 +110,13 @@ class Columns:
         return next((each[column] for each in self._records if not is_missing(each.get(column))), None)
 
     def texts(self, besides: Iterable[str]) -> list[str]:
-        """The columns of words that are no prompts, and are not in or within those `besides`."""
+        """The columns that hold words and could be a model's answer, apart from those in or within `besides`."""
         outer = tuple(f"{column}." for column in besides)
         return [column for column in self._texts if not f"{column}.".startswith(outer)]
 
     @cached_property
     def _texts(self) -> list[str]:
-        others = (column for column in self.names if not _own_name(column).endswith("prompt"))
+        others = (column for column in self.names if not _is_never_the_answer(column))
         worded = [column for column in others if any(_is_worded(record.get(column)) for record in self._records)]
         return _without_outer(worded, [column for column in worded if isinstance(self.sample(column), str)])
 
@@ -165,6 +170,10 @@ class Columns:
                     field,
                 )
         return found
+
+
+def _is_never_the_answer(column: str) -> bool:
+    return any(_NEVER_THE_ANSWER.fullmatch(name) for name in (_plain(column), _own_name(column)))
 
 
 def _without_outer(columns: list[str], inner: list[str]) -> list[str]:
