@@ -223,3 +223,10 @@ def test_the_command_counts_and_reports(tmp_path, capsys):
     assert "answers.csv, row 9: There is no problem 'lost'" in output.err
     assert main(["import", str(log)]) == 2
     assert "--problems" in capsys.readouterr().err
+
+
+def test_a_stopped_import_says_that_its_name_was_another_files():
+    imported(jsonl(ROWS[:1]))
+    work = Import(Lab(Store()), read_log(jsonl(ROWS), "log.jsonl"), blocks_library())
+    next(work.steps())
+    assert "The collection 'log' is another file's" in work.report().warnings[-1]

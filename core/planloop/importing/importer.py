@@ -59,16 +59,16 @@ class Import:
                 yield done
         if self._changes:
             self._log.warnings.extend(clear_away(self._lab, self._log, self._destination, self._changes))
-            name, plain = self._destination.name, plain_name(self._log)
-            if name != plain and not self._destination.earlier and self._log.fields:
-                self._log.warnings.append(
-                    f"The collection {plain!r} is another file's, and was left as it is. "
-                    f"If this file is meant to replace it, {ADD_REPLACE}."
-                )
 
     def report(self) -> ImportReport:
         """On what has been done so far."""
-        return report_on(self._store, self._log, self._changes)
+        log, name = self._log.copy(), plain_name(self._log)
+        if self._changes and log.fields and self._destination.name != name and not self._destination.earlier:
+            log.warnings.append(
+                f"The collection {name!r} is another file's, and was left as it is. "
+                f"If this file is meant to replace it, {ADD_REPLACE}."
+            )
+        return report_on(self._store, log, self._changes)
 
     def _entries(self) -> list[Entry]:
         """The entries to be judged, each with its task and with the id that it will have in the store."""
