@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, InstanceOf, NonNegativeInt, PositiveInt, ValidationError, ValidationInfo, model_validator
 
@@ -25,6 +25,8 @@ VERSION = 1
 PLACEHOLDER = "openai:YOUR-MODEL"
 """What a bundled config has for a model's name, as those go out of date. It can be sized, but not started."""
 _MOST_JOBS = 200_000
+_LARGEST_SEED = 2**31 - 1
+"""A server is sent 31 bits, so a larger seed would only repeat a smaller one."""
 _PLAIN_URL = re.compile(r"https?://([^/?@:\[\]]+|\[[0-9a-f:.]+\])(:[0-9]*)?(/[^?]*)?", re.IGNORECASE)
 
 
@@ -101,7 +103,7 @@ class _Design(TomlSection):
     name: Text
     description: Text = ""
     styles: Distinct[Style] = ("both",)
-    seeds: Distinct[NonNegativeInt] = (1,)
+    seeds: Distinct[Annotated[int, Field(ge=0, le=_LARGEST_SEED)]] = (1,)
     rounds: int = Field(15, ge=1, le=1000)
     history: History = "all"
     analysis_seconds: Number = 2.0

@@ -2,7 +2,6 @@
 
 import difflib
 import json
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any, TypeVar
@@ -12,6 +11,19 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from planloop.errors import InputError
 
 _Item = TypeVar("_Item")
+_CAUSES = {
+    "missing": "is missing.",
+    "int_type": "must be a whole number.",
+    "bool_type": "must be true or false.",
+    "literal_error": "must be {expected}.",
+    "greater_than_equal": "must be at least {ge:,.0f}.",
+    "less_than_equal": "must be at most {le:,}.",
+    "value_error": "{error}",
+    **dict.fromkeys(("float_type", "finite_number"), "must be a number."),
+    **dict.fromkeys(("string_type", "string_too_short"), "must be some text in quotes."),
+    **dict.fromkeys(("tuple_type", "too_short"), "must be a list in square brackets, with at least one item."),
+}
+"""What is said of a key, by the type of pydantic's complaint."""
 
 
 def _distinct(items: tuple[object, ...]) -> tuple[object, ...]:
@@ -67,10 +79,9 @@ def first_fault(error: ValidationError, place: str) -> InputError:
     if key in tables and isinstance(number, int):
         place, key = f"{place}, [[{key}]] number {number + 1}", inner
     if key in tables and fault["type"] != "missing":
-        cause = f"must be one or more tables, each headed [[{key}]]"
-    elif fault["type"] in ("tuple_type", "too_short"):
-        cause = "must be a list in square brackets, with at least one item"
+        cause = f"must be one or more tables, each headed [[{key}]]."
+    elif fault["type"] in _CAUSES:
+        cause = _CAUSES[fault["type"]].format_map(fault.get("ctx", {}))
     else:
-        cause = re.sub("^(Input|String|Value error,) ", "", fault["msg"]).replace("Field required", "is missing")
-    sentence = f"{key} {cause}".strip()
-    return InputError(f"{place}: {sentence}" if sentence.endswith((".", "?")) else f"{place}: {sentence}.")
+        cause = f"{fault['msg'].replace('Input should', 'must')}."
+    return InputError(f"{place}: {key} {cause}" if key else f"{place}: {cause}")
