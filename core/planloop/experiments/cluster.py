@@ -59,13 +59,16 @@ class _ClusterWorkers(Workers):
         self._on_worker(_prepare, model)
 
     def ask(self, run: Run, model: ModelChoice, sample: int) -> Reply:
-        return self._on_worker(_ask_once, run, model, sample, f"planloop-{uuid.uuid4().hex}")
+        with _failures_explained():
+            permit = _dask().Event(f"planloop-{uuid.uuid4().hex}", self._client)
+            permit.set()
+        return self._on_worker(_ask_once, run, model, sample, permit.name)
 
     def compute(self, work: Work, task: Task, run: Run) -> Run:
         return self._on_worker(_compute, work, run)
 
     def _on_worker(self, work: Callable[..., _Result], *arguments: object) -> _Result:
-        try:
+        with _failures_explained():
             # Dask would take dataclasses among the arguments apart, in search of futures.
             future = self._client.submit(partial(work, *arguments), key=f"planloop-{uuid.uuid4().hex}")
             while not future.done():
@@ -74,27 +77,36 @@ class _ClusterWorkers(Workers):
                 with suppress(TimeoutError):
                     future.exception(timeout=_POLL_SECONDS)
             return cast("_Result", future.result())
-        except _dask().KilledWorker:
-            raise ModelError("Several workers died while they played this round. See their logs.") from None
-        except PlanLoopError:
-            raise
-        except Exception as error:
-            raise ClusterError(
-                f"The cluster failed ({type(error).__name__}: {error}). Check that its scheduler runs, and that "
-                "scheduler and workers have this version of PlanLoop. Then run the experiment again to resume it."
-            ) from error
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        yield
+    except _dask().KilledWorker:
+        raise ModelError("Several workers died while they played this round. See their logs.") from None
+    except PlanLoopError:
+        raise
+    except Exception as error:
+        raise ClusterError(
+            f"The cluster failed ({type(error).__name__}: {error}). Check that its scheduler runs, and that "
+            "scheduler and workers have this version of PlanLoop. Then run the experiment again to resume it."
+        ) from error
 
 
 def _prepare(model: ModelChoice) -> None:
     _IN_THIS_PROCESS.prepare(model)
 
 
-def _ask_once(run: Run, model: ModelChoice, sample: int, call: str) -> Reply:
-    """Asks the model, unless this is Dask's own retry of a dead worker's task, which the cap would not count."""
-    begun = _dask().Event(call, _dask().get_client())
-    if begun.is_set():
+def _ask_once(run: Run, model: ModelChoice, sample: int, permit_name: str) -> Reply:
+    """Asks the model, unless this is Dask's own retry of a dead worker's task, which the cap would not count.
+
+    The permit is an event that the first try clears. The scheduler then forgets it.
+    """
+    permit = _dask().Event(permit_name, _dask().get_client())
+    if not permit.is_set():
         raise LostCallError
-    begun.set()
+    permit.clear()
     return _IN_THIS_PROCESS.ask(run, model, sample)
 
 
