@@ -8,9 +8,10 @@ import streamlit as st
 from planloop.experiments import Batch, Experiment, Standing, Workers, describe_size
 from planloop.models import implied_url, public_url
 from planloop.ui import text
-from planloop.ui.activity import follow_job
+from planloop.ui.activity import REFRESH_SECONDS, progress_text
 from planloop.ui.experiments.configs import experiment_of
 from planloop.ui.service import Job, JobKind, NotAllowedError, Visitor
+from planloop.ui.session import redraw_for_news
 
 NOT_IN_PUBLIC = (
     "Visitors of this demo cannot run experiments: a batch names servers, files and keys, and makes many calls. "
@@ -36,9 +37,7 @@ def show_controls(visitor: Visitor) -> tuple[Experiment, Standing]:
     latest = visitor.site.jobs.find(_BATCH, visitor.owner)
     if latest and not latest.finished:
         _introduce(latest.state.experiment)
-        follow_job(latest, "Running")
-        # Any click draws the page again.
-        st.button("Update the report", type="tertiary")
+        _follow(latest)
         return latest.state.experiment, latest.state.standing
     experiment = experiment_of(visitor.drafts)
     batch = Batch(experiment, visitor.store)
@@ -89,3 +88,17 @@ def _play(batch: Batch, job: Job[_BatchState]) -> None:
         job.on_status(str(standing))
 
     batch.run(Workers(job.cancel, job.on_progress), on_standing)
+
+
+@st.fragment(run_every=REFRESH_SECONDS)
+def _follow(job: Job[_BatchState]) -> None:
+    """The usual row for a job has no bar, and would cut off the reason for a wait."""
+    if job.finished:
+        redraw_for_news()
+    standing = job.state.standing
+    words = progress_text(job.progress) if job.progress else str(standing)
+    st.progress(standing.finished / standing.jobs, "Stopping…" if job.cancel.is_set() else text.label(words))
+    with st.container(horizontal=True):
+        st.button("Stop", icon=":material/stop:", on_click=job.cancel.set)
+        if st.button("Update the report", type="tertiary"):
+            st.rerun()
