@@ -266,3 +266,10 @@ def test_the_library_takes_the_lab_s_filters(lab, run):
     assert list(planloop.runs(model="nobody").columns) == list(planloop.runs().columns)
     with pytest.raises(InputError, match="no filter 'modle'"):
         planloop.runs(modle="beta")
+
+
+def test_a_seed_too_large_for_a_table_is_left_out_of_it():
+    imported(jsonl([ROWS[0] | {"seed": 7}]))
+    (run,) = stored_runs()
+    Store().save(replace(run, id="huge", settings=replace(run.settings, seed=10**30)))
+    assert list(planloop.runs().seed.fillna(-1)) == [7, -1]
