@@ -22,9 +22,8 @@ class CallJournal:
         self._turn = threading.Lock()
 
     def calls(self) -> set[str]:
-        return {
-            call for (call,) in self._database.rows("SELECT call FROM calls WHERE experiment = ?", self._experiment)
-        }
+        query = "SELECT call FROM calls WHERE experiment = ?"
+        return {row["call"] for row in self._database.rows(query, self._experiment)}
 
     def find(self, call: str) -> Reply | None:
         row = self._database.row("SELECT record FROM calls WHERE experiment = ? AND call = ?", self._experiment, call)

@@ -129,9 +129,8 @@ class Documents:
     def listing(self, owner: str) -> list[DocumentSummary]:
         """The most recently changed first, deleted ones too."""
         query = "SELECT id, name, deleted FROM documents WHERE owner = ? ORDER BY changed DESC, rowid DESC"
-        return [
-            DocumentSummary(row["id"], row["name"], bool(row["deleted"])) for row in self._database.rows(query, owner)
-        ]
+        rows = self._database.rows(query, owner)
+        return [DocumentSummary(row["id"], row["name"], bool(row["deleted"])) for row in rows]
 
     def load(self, owner: str, document_id: str) -> TaskDocument | None:
         row = self._database.row("SELECT * FROM documents WHERE owner = ? AND id = ?", owner, document_id)
@@ -181,11 +180,10 @@ class Documents:
 
     def erase(self, owner: str, document_id: str) -> None:
         """Removes a deleted document for good, with its versions and its classes' tables."""
+        key = (owner, document_id)
         with self._database.writing():
-            if self._database.change(
-                "DELETE FROM documents WHERE owner = ? AND id = ? AND deleted", owner, document_id
-            ):
-                self._database.change("DELETE FROM classes WHERE owner = ? AND task = ?", owner, document_id)
+            if self._database.change("DELETE FROM documents WHERE owner = ? AND id = ? AND deleted", *key):
+                self._database.change("DELETE FROM classes WHERE owner = ? AND task = ?", *key)
 
 
 def _shared_length(one: str, other: str) -> int:

@@ -1,14 +1,13 @@
 """One owner's runs, as cases to filter, count, annotate and delete."""
 
 import json
+import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
-
-import cattrs
 
 from planloop.store.annotations import Annotation
 from planloop.store.cases import CaseCause
@@ -17,8 +16,8 @@ from planloop.store.store import LOCAL_OWNER, RunSummary, Store
 from planloop.store.texts import folded
 
 _CASES = "runs JOIN cases ON cases.run_id = runs.id"
-_HAS_TERM = """ AND (instr((SELECT searched FROM case_texts WHERE id = cases.id), ?)
-                     OR instr(coalesce(annotations.searched, ''), ?))"""
+_HAS_TERM = """ AND instr((SELECT searched FROM case_texts WHERE id = cases.id)
+                          || char(10) || coalesce(annotations.searched, ''), ?)"""
 
 
 class CaseKey(NamedTuple):
@@ -52,6 +51,21 @@ class CaseRow:
     doubtful: bool
     dearer: bool
 
+    @classmethod
+    def of_row(cls, row: sqlite3.Row) -> "CaseRow":
+        plain = ("arm", "number", "cause", "message", "action", "position", "length", "optimal", "edits")
+        return cls(
+            RunSummary.of_row(row),
+            Annotation(tuple((row["tags"] or "").splitlines()), row["note"] or ""),
+            model=row["planner"],
+            slip=row["any_slip"],
+            predicates=tuple(row["predicates"].splitlines()),
+            **{name: row[name] for name in plain},
+            flagged=bool(row["flagged"]),
+            doubtful=bool(row["doubtful"]),
+            dearer=bool(row["dearer"]),
+        )
+
 
 class Survey:
     """The cases that pass a filter, as `keys`, and how many there are of each sort.
@@ -60,7 +74,7 @@ class Survey:
     every facet, so each such group is tested and counted once.
     """
 
-    def __init__(self, wanted: CaseFilter, cases: Sequence[Sequence[Any]]) -> None:
+    def __init__(self, wanted: CaseFilter, cases: Sequence[tuple[str, str, int]]) -> None:
         self._sizes = Counter(group for group, _, _ in cases)
         self._values = {group: dict(zip(FACETS, json.loads(group), strict=True)) for group in self._sizes}
         passes = cache(wanted.passes)
@@ -121,20 +135,20 @@ class Lab:
                     FROM {_CASES} LEFT JOIN annotations ON annotations.run_id = runs.id
                     WHERE owner = ? AND {ANSWERS[wanted.answers]} {_HAS_TERM * len(terms)}
                     ORDER BY {order} created DESC, runs.rowid, number"""
-        return Survey(wanted, self._database.rows(query, self.owner, *(term for term in terms for _ in range(2))))
+        with self._database.reading() as connection:
+            cursor = connection.cursor()
+            # Plain tuples are quicker to fetch and to unpack than named rows.
+            cursor.row_factory = None
+            cases = cursor.execute(query, (self.owner, *terms)).fetchall()
+        return Survey(wanted, cases)
 
     def rows(self, keys: Iterable[CaseKey]) -> list[CaseRow]:
         """Leaves out the cases that are gone."""
-        query = f"""SELECT *, {FACETS["model"]} AS model_facet, {FACETS["slip"]} AS slip_facet
-                    FROM {_CASES} JOIN case_texts ON case_texts.id = cases.id
+        query = f"""SELECT runs.*, cases.*, message, tags, note, {FACETS["model"]} AS planner, {FACETS["slip"]} AS any_slip
+                    FROM {_CASES} JOIN case_texts ON case_texts.id = cases.id LEFT JOIN annotations USING (run_id)
                     WHERE owner = ? AND runs.id = ? AND number = ?"""
-        found = []
-        for key in keys:
-            if row := self._database.row(query, self.owner, *key):
-                run = {"run": asdict(RunSummary.of_row(row)), "annotation": asdict(self.annotation(key.run_id))}
-                case = {"model": row["model_facet"], "slip": row["slip_facet"], "predicates": row["predicates"].split()}
-                found.append(cattrs.structure({**row, **run, **case}, CaseRow))
-        return found
+        with self._database.reading():
+            return [CaseRow.of_row(row) for key in keys for row in self._database.rows(query, self.owner, *key)]
 
     def unanalysed(self, run_ids: Iterable[str]) -> list[str]:
         """Those of the runs that have a failed plan whose slip or broken rules are not known."""
@@ -175,8 +189,8 @@ class Lab:
         name = f"note:{run_id}/{editor}"
         with self._database.writing():
             if self.owns(run_id):
-                last = self._database.row("SELECT text FROM drafts WHERE owner = ? AND name = ?", self.owner, name)
-                before = Annotation.of(*json.loads(last["text"])) if last else opened
+                last = self.store.draft(self.owner, name)
+                before = Annotation.of(*json.loads(last)) if last else opened
                 self.annotate(run_id, lambda saved: saved.changed(before, typed))
                 self.store.save_draft(self.owner, name, json.dumps([typed.tags, typed.note]))
 

@@ -9,8 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import cattrs
-
 from planloop.loop import Iteration, Origin, Outcome, Run, from_data, versioned, with_analyses
 from planloop.paths import data_folder
 from planloop.store.cases import write_cases
@@ -49,10 +47,19 @@ class RunSummary:
 
     @classmethod
     def of_row(cls, row: sqlite3.Row) -> "RunSummary":
-        origin = {"kind": row["origin"], "name": row["model"]}
-        return cattrs.structure(
-            {**row, "origin": origin, "outcome": present_outcome(row["outcome"], row["worker"])}, cls
+        plain = (
+            "id",
+            "created",
+            "title",
+            "domain_name",
+            "problem_name",
+            "strategy",
+            "rounds",
+            "collection",
+            "experiment",
         )
+        origin, outcome = Origin(row["origin"], row["model"]), present_outcome(row["outcome"], row["worker"])
+        return cls(**{name: row[name] for name in plain}, origin=origin, outcome=outcome, shared=bool(row["shared"]))
 
 
 @dataclass(frozen=True)
@@ -205,9 +212,8 @@ class Store:
 
     def spending(self, budget: str) -> dict[str, int]:
         """The calls that each owner has made out of this budget."""
-        return {
-            row["owner"]: row["calls"] for row in self.database.rows("SELECT * FROM spending WHERE budget = ?", budget)
-        }
+        query = "SELECT owner, calls FROM spending WHERE budget = ?"
+        return {row["owner"]: row["calls"] for row in self.database.rows(query, budget)}
 
     def spend(self, budget: str, owner: str) -> None:
         query = "INSERT INTO spending VALUES (?, ?, 1) ON CONFLICT (budget, owner) DO UPDATE SET calls = calls + 1"
@@ -221,8 +227,7 @@ class Store:
             self.database.change("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?)", owner, name, text)
 
     def draft(self, owner: str, name: str) -> str | None:
-        with self.database.reading() as connection:
-            row = connection.execute("SELECT text FROM drafts WHERE owner = ? AND name = ?", (owner, name)).fetchone()
+        row = self.database.row("SELECT text FROM drafts WHERE owner = ? AND name = ?", owner, name)
         return None if row is None else str(row["text"])
 
     def drafts(self, owner: str) -> dict[str, str]:

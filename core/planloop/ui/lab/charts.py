@@ -1,6 +1,7 @@
 """A survey as the board's charts. Each mark carries the choice that leads to exactly the cases that it counts."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,15 +34,15 @@ def charts(survey: Survey, kind: str | None, rule_sentences: Mapping[str, str]) 
         bar["label"] = rule_sentences.get(bar["value"], bar["label"])
         bar["help"] = f"{bar['label']} ({bar['value']}; answers: {bar['count']:,})"
     causes = [bar for bar in _bars(survey, "cause") if bar["value"] in FAILURES]
-    lengths = _columns(survey, "optimal") if kind in (None, "failed", "solved") else []
+    lengths = _by_optimal_length(survey) if kind in (None, "failed", "solved") else []
     return [
         {"facet": "rule", "title": "Rules broken", "bars": rules},
         {"facet": "slip", "title": "Kind of slip", "bars": _bars(survey, "slip")},
         {"facet": "cause", "title": "Cause", "bars": causes, "panel": "why"},
         {"facet": "predicate", "title": "Predicate", "bars": _bars(survey, "predicate"), "panel": "why"},
         {"facet": "action", "title": "Action", "bars": _bars(survey, "action"), "panel": "why"},
-        {"facet": "position", "title": "Failing step", "columns": _columns(survey, "position"), "panel": "where"},
-        {"facet": "edits", "title": "Edits to repair", "columns": _columns(survey, "edits"), "panel": "where"},
+        {"facet": "position", "title": "Failing step", "columns": _failures_by(survey, "position"), "panel": "where"},
+        {"facet": "edits", "title": "Edits to repair", "columns": _failures_by(survey, "edits"), "panel": "where"},
         {"facet": "optimal", "title": "Optimal plan length", "columns": lengths},
     ]
 
@@ -61,36 +62,45 @@ def _bars(survey: Survey, facet: str) -> list[Data]:
     ]
 
 
-def _columns(survey: Survey, facet: str) -> list[Data]:
-    """A histogram of the failures. That by optimal length also has the solved cases, and those of unknown length."""
-    by_length = facet == "optimal"
-    kinds = ("failed", "solved") if by_length else ("failed",)
-    counts = survey.tally(facet, "kind", ignoring=[facet, "kind"] if by_length else [facet])
-    numbers = sorted(int(value) for value, kind in counts.elements() if value and kind in kinds)
-    bins = _bins(numbers, start=numbers[0] if by_length else 1) if numbers else {}
-    if by_length and any(counts["", kind] for kind in kinds):
-        bins[BLANK] = [""]
+def _failures_by(survey: Survey, facet: str) -> list[Data]:
+    """A histogram of a number that only failures have."""
+    counts, columns = survey.counts[facet], []
+    for value, members in _bins(counts, start=1).items():
+        count = sum(counts[member] for member in members)
+        part = {"kind": "failed", "count": count, "help": f"{facet_title(facet)} {value}: {count:,} failed", "also": {}}
+        columns.append({"label": value.replace("-", "–\n"), "value": value, "parts": [part]})
+    return columns
+
+
+def _by_optimal_length(survey: Survey) -> list[Data]:
+    """A histogram of the failed and the solved cases, with a last column for those of unknown length."""
+    counts = survey.tally("optimal", "kind", ignoring=["optimal", "kind"])
+    totals = Counter({length: counts[length, "failed"] + counts[length, "solved"] for length, _ in counts})
     columns = []
-    for value, members in bins.items():
-        sizes = {kind: sum(counts[member, kind] for member in members) for kind in kinds}
-        about = f"{facet_title(facet)} {'not proved in the time given' if value == BLANK else value}"
-        parts = []
-        for kind, size in sizes.items():
-            words = f"{about}: {size:,} of {sum(sizes.values()):,} {kind}" if by_length else f"{about}: {size:,} failed"
-            parts.append({"kind": kind, "count": size, "help": words, "also": {"kind": kind} if by_length else {}})
+    for value, members in (_bins(totals) | ({BLANK: [""]} if totals[""] else {})).items():
+        about = f"Optimal length {'not proved in the time given' if value == BLANK else value}"
+        total, parts = sum(totals[member] for member in members), []
+        for kind in ("failed", "solved"):
+            count = sum(counts[member, kind] for member in members)
+            words = f"{about}: {count:,} of {total:,} {kind}"
+            parts.append({"kind": kind, "count": count, "help": words, "also": {"kind": kind}})
         columns.append({"label": "?" if value == BLANK else value.replace("-", "–\n"), "value": value, "parts": parts})
     return columns
 
 
-def _bins(ordered: list[int], start: int) -> dict[str, list[str]]:
+def _bins(counts: Counter[str], start: int | None = None) -> dict[str, list[str]]:
     """A histogram's columns, each as its value in a filter and the numbers in it: {"5-8": ["5", "7"]}.
 
     They are equally wide, but the last also takes the few outliers that would squeeze all others together.
     """
+    numbers = Counter({int(value): count for value, count in counts.items() if count and value.isdigit()})
+    if not (ordered := sorted(numbers.elements())):
+        return {}
+    start = start or ordered[0]
     usual = ordered[int(_USUAL_SHARE * (len(ordered) - 1))]
     width = math.ceil((usual - start + 1) / _MAX_COLUMNS)
     firsts, bins = range(start, ordered[-1] + 1, width)[:_MAX_COLUMNS], {}
     for first in firsts:
         last = ordered[-1] if first == firsts[-1] else first + width - 1
-        bins[str(first) if first == last else f"{first}-{last}"] = [str(n) for n in set(ordered) if first <= n <= last]
+        bins[str(first) if first == last else f"{first}-{last}"] = [str(n) for n in numbers if first <= n <= last]
     return bins
