@@ -29,9 +29,8 @@ def main(options: Namespace) -> Status:
         cost = experiments.forecast(experiment)
         tokens = {"prompt": cost.prompt_tokens, "completion": cost.completion_tokens}
         size = {"name": experiment.name, "most_calls": cost.calls, "estimated_tokens": tokens}
-        progress = {
-            name: getattr(standing, name) for name in ("jobs", "finished", "calls", "cap", "errors", "complete")
-        }
+        progress = asdict(standing) | {"complete": standing.complete}
+        del progress["wait_notice"]
         say_json(size | progress | (asdict(report) if report else {}))
     elif report:
         say(experiments.report_markdown(report))

@@ -50,32 +50,26 @@ def lengths_chart(groups: Sequence[ReportGroup], shown: Collection[str] = ()) ->
     gap = min((after - before for before, after in pairwise(lengths)), default=1)
     for row in rows:
         row["x"] = row["length"] + 0.6 * gap * ((names.index(row["arm"]) + 0.5) / len(names) - 0.5)
-    x = alt.X("x:Q", title="Length of the shortest plan").axis(
-        values=lengths, format=".12~g", labelOverlap=True, grid=False
-    )
-    x = x.scale(domain=[lengths[0] - gap / 2, lengths[-1] + gap / 2], nice=False, zero=False)
+    axis = alt.Axis(values=lengths, format=".12~g", labelOverlap=True, grid=False)
+    scale = alt.Scale(domain=[lengths[0] - gap / 2, lengths[-1] + gap / 2], nice=False, zero=False)
+    x = alt.X("x:Q", title="Length of the shortest plan", axis=axis, scale=scale)
     colour, dashes = _looks(arms, names)
-    base, columns = _chart(rows, "model:N", "length:Q").encode(x, colour), min(len(groups), _PANELS_IN_A_ROW)
+    base = _chart(rows, "model:N", "length:Q").encode(x, colour)
     lines = base.mark_line(strokeWidth=2).encode(alt.Y("value:Q", **_SHARE), dashes)
     intervals = base.mark_rule(strokeWidth=2, opacity=0.45).encode(alt.Y("low:Q", **_SHARE), y2="high:Q")
     dots = base.mark_circle(size=70, opacity=1).encode(alt.Y("value:Q", **_SHARE))
-    panel, title = (
-        alt.LayerChart(layer=[lines, intervals, dots], width=_WIDTH // columns),
-        "Solved by plan length, with 95% intervals",
-    )
+    title, columns = "Solved by plan length, with 95% intervals", min(len(groups), _PANELS_IN_A_ROW)
+    panel = alt.LayerChart(layer=[lines, intervals, dots], width=_WIDTH // columns)
     if len(groups) == 1:
         return panel.properties(title=f"{title}: {groups[0].model}")
-    return panel.facet(
-        alt.Facet("model:N", sort=None, title=None).header(labelFontSize=13), columns=columns, title=title
-    )
+    by_model = alt.Facet("model:N", sort=None, title=None).header(labelFontSize=13)
+    return panel.facet(by_model, columns=columns, title=title)
 
 
 def _chart(rows: list[dict[str, Any]], *details: str) -> alt.Chart:
     """Each row has an arm and the fields of a `Rate`. A tooltip shows those, and the `details`."""
-    shares = [
-        alt.Tooltip("value:Q", title="solved", format=".0%"),
-        *(alt.Tooltip(f"{end}:Q", format=".0%") for end in ("low", "high")),
-    ]
+    titles = {"value": "solved", "low": "low", "high": "high"}
+    shares = [alt.Tooltip(f"{field}:Q", title=title, format=".0%") for field, title in titles.items()]
     return alt.Chart({"values": rows}, height=_HEIGHT).encode(tooltip=["arm:N", *details, "runs:Q", *shares])
 
 

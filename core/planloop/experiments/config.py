@@ -184,6 +184,7 @@ def _experiment_of(values: dict[str, Any], name: str, base: Path, *, may_import:
     with _located(name):
         all_arms = with_controls(arms, follow=any(model.model != "follower" for model in models))
         resolved = {"problems": tuple(problems.values()), "models": models, "arms": all_arms}
+        # Every value has been checked by now.
         experiment = Experiment.model_construct(None, **dict(config, name=" ".join(config.name.split())) | resolved)
         _check_design(config, experiment)
     return experiment

@@ -66,9 +66,8 @@ class PairedJob:
         settings = self.settings(arm)
         origin = origin_of(settings) if arm.planner == "model" else Origin(arm.planner)
         fork = Fork(self.run_id(arm.shadows), 1) if arm.shadows else None
-        return replace(
-            new_run(self.task(arm), settings, origin), id=self.run_id(arm), fork=fork, title=self.problem.title
-        )
+        run = new_run(self.task(arm), settings, origin)
+        return replace(run, id=self.run_id(arm), fork=fork, title=self.problem.title)
 
 
 def jobs_of(experiment: Experiment) -> list[PairedJob]:

@@ -163,9 +163,11 @@ class _Problem:
     """
 
     def __init__(self, task: Task, trials: Mapping[str, Sequence[_Trial]]) -> None:
-        self.trials, every = trials, [trial for seeds in trials.values() for trial in seeds]
+        self.trials = trials
+        every = [trial for seeds in trials.values() for trial in seeds]
         self.distance = next((trial.distance for trial in every if trial.distance is not None), None)
-        self.optimum, known = None, [trial.best_known for trial in every if trial.solved()]
+        self.optimum: float | None = None
+        known = [trial.best_known for trial in every if trial.solved()]
         if measures_metric(task):
             bounds = (self.distance, *(trial.upper for trial in every))
             known += (initial_cost(task) + bound for bound in bounds if bound is not None)
@@ -291,7 +293,8 @@ def _arm_result(problems: Sequence[_Problem], arm: Arm, rounds: int) -> ArmResul
 
 def _compare(problems: Sequence[_Problem], arm: str, control: str) -> PairedComparison:
     ours, theirs = _outcomes(problems, arm), _outcomes(problems, control)
-    pairs, p = Counter(zip(chain(*ours), chain(*theirs), strict=True)), paired_p_value(ours, theirs)
+    pairs = Counter(zip(chain(*ours), chain(*theirs), strict=True))
+    p = paired_p_value(ours, theirs)
     return PairedComparison(arm, control, difference(ours, theirs), pairs[True, False], pairs[False, True], p, p)
 
 

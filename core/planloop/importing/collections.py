@@ -63,6 +63,7 @@ def pair_up(new: Sequence[Run], old: Iterable[Run]) -> dict[str, str]:
             alike[likeness].append(run.id)
     pairs: dict[str, str] = {}
     taken: set[str] = set()
+    # Every run gets its chance of the closest kind of match before any is given a looser one.
     for likenesses in zip(*map(_likenesses, new), strict=True):
         for run, likeness in zip(new, likenesses, strict=True):
             while alike[likeness] and run.id not in pairs:
@@ -74,13 +75,9 @@ def pair_up(new: Sequence[Run], old: Iterable[Run]) -> dict[str, str]:
 
 def _likenesses(run: Run) -> list[object]:
     """What it may have in common with another run, the most telling first."""
-    problem, model, seed, answers = (
-        run.title or run.task.problem,
-        run.origin.name,
-        run.settings.seed,
-        tuple(answers_of(run)),
-    )
-    return [(problem, model, seed, answers), (problem, model, seed), (problem, answers), problem]
+    problem, answers = run.title or run.task.problem, tuple(answers_of(run))
+    same_try = (problem, run.origin.name, run.settings.seed)
+    return [(same_try, answers), same_try, (problem, answers), problem]
 
 
 def clear_away(lab: Lab, log: Log, destination: Destination, stored: Collection[str]) -> list[str]:

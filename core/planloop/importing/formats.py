@@ -1,6 +1,6 @@
 """Tells a log's format from its contents, whatever the file is called, and asks where its answers are in doubt."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -62,26 +62,27 @@ class LogFile:
         """
         named = {column: field for field in ANSWER_FIELDS for column in chosen.get(field, ())}
         unused = self.columns.texts(besides=chain(*chosen.values()))
-        rest = {field: columns for field, columns in chosen.items() if field not in ANSWER_FIELDS}
         rivals = list(named)[:1]
-        for column in (*named, *unused):
-            # A refusal that comes a thousand times is tried once.
-            distinct = {str(row[1][column]): row for row in self.records if row[1].get(column)}
-            for row in _spread(list(distinct.values())):
-                other = self._entries([row], rest | {named.get(column, "answer"): [column]})
-                differs = other and _last_words(other) != _last_words(self._entries([row], chosen))
-                if differs and (column in named or any(_is_plan(*each) for each in _plans(other, library))):
-                    rivals.append(column)
-                    break
+        rivals += [column for column, field in named.items() if any(self._other_answers(column, field, chosen))]
+        for column in unused:
+            plans = _plans(self._other_answers(column, "answer", chosen), library)
+            if any(_is_plan(task, plan) for task, plan in plans):
+                rivals.append(column)
         suspects = [column for column in unused if self.columns.holds_prose(column)]
         suspects += [column for column in chosen.get("answer", ()) if self.columns.sample(column) is None]
-        if suspects:
-            plans = _plans(self._entries(_spread(self.records), chosen), library)
-            right = [plan.kind == "impossible" or validate(task, plan).valid for task, plan in plans]
-            # Even a reference may have a few faults.
-            if any(right) and sum(right) >= 0.8 * len(right):
-                rivals += suspects
+        if suspects and _could_be_references(self._entries(_spread(self.records), chosen), library):
+            rivals += suspects
         return list(dict.fromkeys(rivals))
+
+    def _other_answers(self, column: str, field: str, chosen: dict[str, list[str]]) -> Iterator[Entry]:
+        """Reads some rows with their answers from this column, and yields those whose answer is then another."""
+        instead = {name: columns for name, columns in chosen.items() if name not in ANSWER_FIELDS} | {field: [column]}
+        # A refusal that comes a thousand times is tried once.
+        distinct = {str(record[column]): (place, record) for place, record in self.records if record.get(column)}
+        for row in _spread(list(distinct.values())):
+            entries = self._entries([row], instead)
+            if _last_words(entries) != _last_words(self._entries([row], chosen)):
+                yield from entries
 
     def _entries(self, rows: Sequence[tuple[str, Record]], columns: dict[str, list[str]]) -> list[Entry]:
         """Those that have an answer, when the rows are read from these columns."""
@@ -93,6 +94,7 @@ def read_log(text: str, name: str, fields: Mapping[str, str] | None = None, libr
 
 
 def _spread(rows: list[tuple[str, Record]]) -> list[tuple[str, Record]]:
+    """About 20 of the rows, from all through the log."""
     return rows[:: len(rows) // _ROWS_TRIED + 1]
 
 
@@ -100,7 +102,7 @@ def _last_words(entries: list[Entry]) -> list[list[str]]:
     return [answers_of(entry.run)[-1].split() for entry in entries]
 
 
-def _plans(entries: list[Entry], library: Library) -> Iterator[tuple[Task, Plan]]:
+def _plans(entries: Iterable[Entry], library: Library) -> Iterator[tuple[Task, Plan]]:
     """The task and the last plan of each entry whose task is found."""
     for entry in entries:
         with suppress(InputError):
@@ -111,6 +113,12 @@ def _plans(entries: list[Entry], library: Library) -> Iterator[tuple[Task, Plan]
 def _is_plan(task: Task, plan: Plan) -> bool:
     """Whether the answer has a step with one of the domain's actions, or a list of commands, or says "no plan"."""
     return plan.kind == "impossible" or len(plan.unread) > 1 or any(step.action in task.domain.actions for step in plan)
+
+
+def _could_be_references(entries: list[Entry], library: Library) -> bool:
+    """Whether four in five of the answers are valid or say "no plan". Even a reference may have a few faults."""
+    right = [plan.kind == "impossible" or validate(task, plan).valid for task, plan in _plans(entries, library)]
+    return any(right) and sum(right) >= 0.8 * len(right)
 
 
 def _unfenced(text: str) -> str:

@@ -152,9 +152,8 @@ def preview(log: Log, library: Library, rows: int = 5) -> list[dict[str, str]]:
     for entry in log.entries[:rows]:
         try:
             run = library.with_task(entry)
-            problem = (
-                f"{run.title or defined_name(run.task.problem, 'problem')} ({defined_name(run.task.domain, 'domain')})"
-            )
+            title = run.title or defined_name(run.task.problem, "problem")
+            problem = f"{title} ({defined_name(run.task.domain, 'domain')})"
         except InputError as error:
             problem = str(error)
         answers = answers_of(entry.run)

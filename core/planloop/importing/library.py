@@ -98,9 +98,9 @@ class Library:
         if not domain:
             which = f"the domain {domain_name[:100]!r}" if domain_name else "a PDDL domain"
             raise InputError(f"Neither the log nor the files hold {which}. {ADD_DOMAIN}.")
-        phrases = (
-            named.phrases if _is_text(named.phrases) else self.phrases or self._read(self._phrasebook(named, found))
-        )
+        phrases = named.phrases
+        if not _is_text(phrases):
+            phrases = self.phrases or self._read(self._phrasebook(named, found))
         return replace(entry.run, task=TaskSource(domain, problem, phrases), title=title)
 
     def _title(self, path: str) -> str:

@@ -89,10 +89,9 @@ def rounds_in(messages: tuple[Message, ...]) -> list[Iteration]:
     for index, message in enumerate(messages):
         if message.role == "assistant":
             replies = takewhile(lambda later: later.role != "assistant", messages[index + 1 :])
-            logged = Logged(None, "\n\n".join(reply.content for reply in replies) or None)
-            rounds.append(
-                replace(UNJUDGED, completion=Completion(message.content), messages=messages[:index], logged=logged)
-            )
+            feedback = "\n\n".join(reply.content for reply in replies)
+            answered = replace(UNJUDGED, completion=Completion(message.content), messages=messages[:index])
+            rounds.append(replace(answered, logged=Logged(None, feedback or None)))
     return rounds
 
 

@@ -40,14 +40,15 @@ def read_planbench(log: Log, data: _Object, where: str) -> None:
     if _CHANGED_PROBLEMS.search(task) and warning not in log.warnings:
         log.warnings.append(warning)
     has_rounds = any(_within(instance, "messages") for instance in data["instances"])
-    log.fields.update(
-        {"problem": "instance_id"} | ({"messages": "messages"} if has_rounds else {"answer": "llm_raw_response"})
-    )
+    log.fields["problem"] = "instance_id"
+    log.fields.update({"messages": "messages"} if has_rounds else {"answer": "llm_raw_response"})
     for number, instance in enumerate(data["instances"], start=1):
-        with log.row(place := f"{where}entry {number}"):
+        place = f"{where}entry {number}"
+        with log.row(place):
             if not (problem := as_name(_within(instance, "instance_id"), "instance_id")):
                 raise InputError("It has no instance_id.")
-            with log.row(place := f"{place} (instance {problem})"):
+            place += f" (instance {problem})"
+            with log.row(place):
                 log.entries.append(_entry(data, instance, place, problem))
 
 
@@ -60,17 +61,15 @@ def _entry(data: _Object, instance: _Object, place: str, problem: str) -> Entry:
         # In the optimality task, a valid plan that is too long is recorded as wrong too.
         valid = None if "optimality" in task and not valid else valid
         rounds[-1] = replace(rounds[-1], logged=Logged(valid, feedback_in(rounds[-1])))
-    domain, strategy = (
-        data[key] if isinstance(data.get(key), str) else "" for key in ("domain", "additional_task_info")
-    )
+    stated = {key: value for key, value in data.items() if isinstance(value, str)}
     # PlanBench keeps problems of the same numbers in two folders.
     folder = "generated" if "generalization" in task else "generated_basic"
-    files = TaskSource(domain, f"{folder}/instance-{problem}" if problem.isdecimal() else problem)
+    files = TaskSource(stated.get("domain", ""), f"{folder}/instance-{problem}" if problem.isdecimal() else problem)
     model = as_name(data.get("engine"), "engine").removesuffix("_chat")
     temperature = as_amount(_within(data.get("tempertures", data.get("temperatures")), "generator"), "temperature", "?")
     run = logged_run(files, rounds, model, "" if rounds else _NO_RESPONSE, temperature, seed=None)
     prompt = "\n".join(each.content for each in rounds[0].messages) if rounds else str(instance.get("query", ""))
-    return Entry(place, run, strategy=strategy, prompt=prompt)
+    return Entry(place, run, strategy=stated.get("additional_task_info", ""), prompt=prompt)
 
 
 def _single_answer(instance: _Object) -> list[Iteration]:
@@ -92,10 +91,8 @@ def _conversation(instance: _Object) -> list[Iteration]:
         if past is rounds[-1] and instance.get("context_window_hit") and not completion.text.strip():
             completion = replace(completion, finish="length")
         sent = as_messages(_within(step, "sent_messages") or [], "sent_messages") or past.messages
-        rejected = not judged_by_model and _REJECTION.match(feedback or "")
-        rounds[index] = replace(
-            past, completion=completion, messages=sent, logged=Logged(False if rejected else None, feedback)
-        )
+        valid = False if not judged_by_model and _REJECTION.match(feedback or "") else None
+        rounds[index] = replace(past, completion=completion, messages=sent, logged=Logged(valid, feedback))
     return rounds
 
 

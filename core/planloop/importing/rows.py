@@ -71,7 +71,8 @@ def read_rows(log: Log, records: Sequence[tuple[str, Record]], fields: Mapping[s
             rounds = _rounds(row, cells)
             if cells.get("error") and rounds and not rounds[-1].completion.text.strip():
                 rounds.pop()
-            elif len(rounds) == 1 and "answer" in row and cells.pop("error", ""):
+            elif cells.get("error") and len(rounds) == 1 and "answer" in row:
+                del cells["error"]
                 unread["error"].append(BadRow(place, "there is an answer, so the call did not fail."))
             elif not rounds and not cells.get("error"):
                 raise InputError("It has no answer.")

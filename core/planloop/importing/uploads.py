@@ -72,10 +72,9 @@ def sort_uploads(uploads: Iterable[tuple[str, bytes]], max_bytes: int) -> Upload
         )
     # Where there are several, the log or the folders have to show which is meant.
     domains = {text for text in files.values() if defined_name(text, "domain")}
-    phrasebooks = (
-        {text for path, text in files.items() if path.lower().endswith(".toml")} if len(domains) < 2 else set()
-    )
-    domain, phrases = (texts.pop() if len(texts) == 1 else "" for texts in (domains, phrasebooks))
+    phrasebooks = {text for path, text in files.items() if path.lower().endswith(".toml")}
+    domain = min(domains) if len(domains) == 1 else ""
+    phrases = min(phrasebooks) if len(phrasebooks) == 1 and len(domains) < 2 else ""
     library = Library(domain, phrases, {path: partial(str, text) for path, text in files.items()})
     return Uploads(tuple(likely or logs.values()), library, tuple(skipped), tuple(notes))
 

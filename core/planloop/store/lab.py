@@ -144,7 +144,8 @@ class Lab:
 
     def rows(self, keys: Iterable[CaseKey]) -> list[CaseRow]:
         """Leaves out the cases that are gone."""
-        query = f"""SELECT runs.*, cases.*, message, tags, note, {FACETS["model"]} AS planner, {FACETS["slip"]} AS any_slip
+        query = f"""SELECT runs.*, cases.*, message, tags, note,
+                           {FACETS["model"]} AS planner, {FACETS["slip"]} AS any_slip
                     FROM {_CASES} JOIN case_texts ON case_texts.id = cases.id LEFT JOIN annotations USING (run_id)
                     WHERE owner = ? AND runs.id = ? AND number = ?"""
         with self._database.reading():
