@@ -5,6 +5,7 @@ from itertools import compress
 import pytest
 
 from planloop import explain
+from planloop.language import wording_of
 from planloop.language.feedback import write_improvement
 from planloop.planning import Plan
 from planloop.reading import read_plan
@@ -21,7 +22,7 @@ ROUNDABOUT = plan("unstack c a, stack c b, unstack c b, put-down c, pick-up b, s
 
 def told(strategy, steps=WANDERING):
     why = explain(sussman(), steps)
-    return write_improvement(why.task, strategy, "words", why.validation, why.analysis).splitlines()[1:-1]
+    return write_improvement(wording_of(why.task), strategy, why.validation, why.analysis).splitlines()[1:-1]
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -108,7 +108,7 @@ def test_causes(task, steps, sentence):
         (Detour(3, 3, 2), "Step 3 is a detour: it adds at least 2 steps."),
         (Detour(3, 6, 4), "Steps 3 to 6 are a detour"),
         (Revisit(2, 0), "After step 2, everything is just as it was at the start."),
-        (GoalUndone(5, A_ON_B, 2), 'Step 5 undoes the goal "A is on B", which had held since step 2.'),
+        (GoalUndone(5, A_ON_B, 2), 'Step 5 undoes the goal "A is on B", and no later step restores it.'),
         (GoalLost(6, 7), "The whole goal held after step 6, but step 7 undid it."),
         (Optimality(6, 6, 6), "The plan is optimal"),
         (Optimality(8, 6, 6), "The plan is not optimal: it takes 8 steps, and a shortest plan takes 6 steps."),
@@ -119,7 +119,7 @@ def test_causes(task, steps, sentence):
     ],
 )
 def test_findings(finding, words):
-    assert words in findings.describe_finding(Wording(sussman()), finding)
+    assert words in findings.describe_finding(Wording(sussman()), finding, blamed={5})
 
 
 @pytest.mark.parametrize(

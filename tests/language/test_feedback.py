@@ -7,7 +7,17 @@ import pytest
 from planloop import explain
 from planloop.diagnosis import analyse
 from planloop.errors import InputError
-from planloop.language import MAX_LEGAL_STEPS, STRATEGIES, STYLES, check_strategy, reveals, uses_search, write_guidance
+from planloop.language import (
+    MAX_LEGAL_STEPS,
+    STRATEGIES,
+    STYLES,
+    Guidance,
+    check_strategy,
+    reveals,
+    uses_search,
+    wording_of,
+    write_guidance,
+)
 from planloop.language.feedback import MAX_WORDS, write_feedback, write_retry
 from planloop.planning import Plan, Step, World
 from planloop.search import TaskSearch
@@ -29,7 +39,7 @@ def analysed(task, steps):
 
 def feedback(strategy, steps=BURIES_B, task=None, **options):
     task = task or sussman()
-    return write_feedback(task, strategy, "words", *analysed(task, steps), **options)
+    return write_feedback(wording_of(task), strategy, *analysed(task, steps), **options)
 
 
 def test_each_strategy_adds_to_the_one_before():
@@ -84,7 +94,9 @@ def test_anything_else_is_no_strategy(strategy):
 
 @pytest.mark.parametrize("strategy", [name for name in WRITTEN if not uses_search(name)])
 def test_a_strategy_without_search_needs_no_analysis(strategy):
-    assert write_feedback(sussman(), strategy, "words", validate(sussman(), plan(BURIES_B)), None) == feedback(strategy)
+    assert write_feedback(wording_of(sussman()), strategy, validate(sussman(), plan(BURIES_B)), None) == feedback(
+        strategy
+    )
 
 
 def test_a_wrong_action_is_not_met_with_advice_to_make_it_possible():
@@ -142,7 +154,7 @@ def test_a_goal_that_is_undone_is_named_only_if_it_is_never_restored():
 def test_feedback_is_short_however_long_the_plan(strategy, style, large_failures):
     task, failures = large_failures
     for validation, analysis in failures:
-        told = write_feedback(task, strategy, style, validation, analysis, repeats=1)
+        told = write_feedback(wording_of(task, style), strategy, validation, analysis, repeats=1)
         assert len(told.split()) <= MAX_WORDS
         assert "unknown" not in told and "at least 1," not in told and "1 to " not in told
 
@@ -215,7 +227,9 @@ def test_the_recognizer_never_quotes_a_witness_or_the_repair(name, style):
     marked = (Step("secret", ("secret",)),)
     distances = tuple(replace(entry, witness=entry.witness and Plan(marked)) for entry in analysis.distances)
     swapped = replace(analysis, distances=distances, repair=analysis.repair and replace(analysis.repair, steps=marked))
-    told = [write_feedback(task, "recognizer+slip", style, validation, each) for each in (analysis, swapped)]
+    told = [
+        write_feedback(wording_of(task, style), "recognizer+slip", validation, each) for each in (analysis, swapped)
+    ]
     assert told[0] == told[1]
 
 
@@ -224,10 +238,10 @@ def test_answers_without_a_plan():
     hopeless = explain(sussman(goal="(and (on a b) (on b a))"), Plan(kind="impossible"))
     assert hopeless.summary.endswith(hopeless.feedback("binary")) and "is right" in hopeless.summary
     assert feedback("binary", Plan(kind="impossible")).startswith("That answer is not accepted.")
-    assert feedback("cause", Plan(kind="missing")) == write_retry(sussman(), "unreadable", "words")
-    unchecked = write_feedback(sussman(), "cause", "words", validate(sussman(), Plan(kind="impossible")), None)
+    assert feedback("cause", Plan(kind="missing")) == write_retry(wording_of(sussman()), "unreadable")
+    unchecked = write_feedback(wording_of(sussman()), "cause", validate(sussman(), Plan(kind="impossible")), None)
     assert unchecked.startswith("I could not confirm")
-    assert "cut off" in write_retry(sussman(), "truncated", "pddl")
+    assert "cut off" in write_retry(wording_of(sussman(), "pddl"), "truncated")
 
 
 @pytest.mark.parametrize("strategy", ["guided", "first_error"])
@@ -240,7 +254,8 @@ def guidance(task, steps, keep, style="words", **options):
     validation = validate(task, plan(steps))
     state = validation.states[keep]
     options = {"legal": World(task, state).applicable_steps(), "tried": (), **options}
-    return write_guidance(task, style, validation=validation, kept=validation.plan.steps[:keep], state=state, **options)
+    found = Guidance(validation.plan.steps[:keep], state, options["legal"], options["tried"], reaches_goal=False)
+    return write_guidance(task, style, validation, found, options.get("repeats"))
 
 
 def test_guidance_shows_the_state_and_asks_for_the_rest():

@@ -17,7 +17,7 @@ from planloop.language.choices import (
     unsuited,
     uses_search,
 )
-from planloop.language.guidance import MAX_LEGAL_STEPS, write_guidance
+from planloop.language.guidance import MAX_LEGAL_STEPS, Guidance, write_guidance
 from planloop.language.languages import LANGUAGES, language_of
 from planloop.language.passages import Passage, PhraseKey
 from planloop.language.prompt import Prompt, build_prompt

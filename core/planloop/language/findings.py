@@ -44,8 +44,8 @@ _METHODS = {
 }
 
 
-def describe_finding(wording: Wording, finding: Finding, blamed: Container[int] | None = None) -> str:
-    """Given the steps that may be `blamed`, no other is said to have undone a goal."""
+def describe_finding(wording: Wording, finding: Finding, blamed: Container[int] = ()) -> str:
+    """Only a step among the `blamed` ones is said to have undone a part of the goal."""
     say = wording.say
     match finding:
         case PointOfNoReturn(step, certain):
@@ -57,12 +57,9 @@ def describe_finding(wording: Wording, finding: Finding, blamed: Container[int] 
             return say(key, first=first, last=last, extra=extra)
         case Revisit(step, earlier):
             return say("feedback.revisit", step=step, moment=moment(wording.language, earlier))
-        case GoalUndone(step, condition, since) if blamed is not None:
+        case GoalUndone(step, condition, since):
             key = "feedback.never-restored" if step in blamed else "feedback.held-once"
             return say(key, step=step, condition=quoted(wording, condition), moment=moment(wording.language, since))
-        case GoalUndone(step, condition, since):
-            key = "feedback.goal-undone" if since else "feedback.goal-undone-initial"
-            return say(key, step=step, condition=quoted(wording, condition), since=since)
         case OutOfOrder(step, condition, before):
             key = "feedback.goal-order" if step else "feedback.goal-order-initial"
             return say(key, condition=quoted(wording, condition), first=quoted(wording, before))

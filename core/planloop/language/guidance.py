@@ -1,6 +1,7 @@
 """The `guided` strategy's turn: where the kept steps have led, and what can be done from there."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from planloop.language.answers import quoted_doubts
 from planloop.language.choices import Style
@@ -17,35 +18,36 @@ _MAX_TRIED = 8
 _MAX_FACTS = 200
 
 
-def write_guidance(
-    task: Task,
-    style: Style,
-    *,
-    validation: Validation,
-    kept: tuple[Step, ...],
-    state: State,
-    legal: Sequence[Step],
-    tried: Sequence[Step],
-    repeats: int | None = None,
-) -> str:
-    """Asks only for the steps that remain from `state`, which is the state after `kept`.
+@dataclass(frozen=True)
+class Guidance:
+    """The steps kept, the state after them, and its legal steps: those `tried` there in vain, and those `offered`."""
+
+    kept: tuple[Step, ...]
+    state: State
+    offered: tuple[Step, ...]
+    tried: tuple[Step, ...]
+    reaches_goal: bool
+
+
+def write_guidance(task: Task, style: Style, validation: Validation, guidance: Guidance, repeats: int | None) -> str:
+    """Asks only for the steps that remain after the kept ones. `validation` is the verdict on the last answer.
 
     It is short, because small models read slowly: only facts that can change are given, and never in two forms.
     """
-    wording = answer_wording(task, style)
+    wording, state = answer_wording(task, style), guidance.state
     language, say, joined = wording.language, wording.say, wording.say("feedback.semicolon").join
     facts = [wording.fact(fact) for fact in state if fact.predicate not in task.static_predicates]
     facts += [wording.value(term, value) for term, value in sorted(task.without_counters(state).values.items())]
     lines = [
         *_what_went_wrong(wording, validation, state, repeats),
-        _progress(wording, kept),
+        _progress(wording, guidance.kept),
         say("feedback.guided-now", facts=joined(language.capped(facts, _MAX_FACTS)) or say("feedback.guided-nothing")),
         say("feedback.guided-goal", goals=joined(map(wording.formula, conjuncts(task.goal)))),
-        say("feedback.guided-possible" if legal else "feedback.guided-stuck"),
-        *(f"- {text}" for text in language.capped([wording.step(step) for step in legal], MAX_LEGAL_STEPS)),
+        say("feedback.guided-possible" if guidance.offered else "feedback.guided-stuck"),
+        *(f"- {text}" for text in language.capped([wording.step(step) for step in guidance.offered], MAX_LEGAL_STEPS)),
     ]
-    if tried:
-        in_vain = language.capped([quoted_step(wording, step) for step in tried], _MAX_TRIED)
+    if guidance.tried:
+        in_vain = language.capped([quoted_step(wording, step) for step in guidance.tried], _MAX_TRIED)
         lines.append(say("feedback.guided-tried", steps=language.listing(in_vain)))
     return "\n".join([*lines, say("feedback.guided-ask")])
 

@@ -1,26 +1,14 @@
 """The search behind `guided`: which steps to keep, and which to offer next."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from planloop.language import MAX_LEGAL_STEPS
+from planloop.language import MAX_LEGAL_STEPS, Guidance
 from planloop.loop.records import Iteration
 from planloop.planning import Plan, State, Step, Task, World
 from planloop.search import Reachability
 from planloop.validation import validate
 
 _MOST_LEGAL_STEPS = 5000
-
-
-@dataclass(frozen=True)
-class Guidance:
-    """The steps kept, the state after them, and its legal steps: those `tried` there in vain, and those `offered`."""
-
-    kept: tuple[Step, ...]
-    state: State
-    offered: tuple[Step, ...]
-    tried: tuple[Step, ...]
-    reaches_goal: bool
 
 
 def guide(task: Task, iterations: Sequence[Iteration]) -> Guidance:

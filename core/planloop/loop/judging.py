@@ -70,30 +70,22 @@ def _request_for_cheaper_plan(task: Task, run: Run, valid: Iteration) -> str | N
     rating, settings = valid.analysis.optimality, run.settings
     if rating is None or rating.cheaper is None:
         return None
-    validation = validate(task, valid.plan)
-    return write_improvement(task, settings.feedback, settings.style, validation, valid.analysis, repeats=valid.repeats)
+    wording, validation = wording_of(task, settings.style), validate(task, valid.plan)
+    return write_improvement(wording, settings.feedback, validation, valid.analysis, valid.repeats)
 
 
 def _feedback(task: Task, run: Run, iteration: Iteration, strategy: OwnStrategy | None) -> str:
     settings, category, validation = run.settings, iteration.verdict.category, validate(task, iteration.plan)
     if settings.feedback == "guided":
         guidance = guide(task, (*run.iterations, iteration))
-        return write_guidance(
-            task,
-            settings.style,
-            validation=validation,
-            kept=guidance.kept,
-            state=guidance.state,
-            legal=guidance.offered,
-            tried=guidance.tried,
-            repeats=iteration.repeats,
-        )
+        return write_guidance(task, settings.style, validation, guidance, iteration.repeats)
+    wording = wording_of(task, settings.style)
     if reveals(settings.feedback) != "nothing" and (category == "truncated" or iteration.plan.kind == "missing"):
-        return write_retry(task, "truncated" if category == "truncated" else "unreadable", settings.style)
+        return write_retry(wording, "truncated" if category == "truncated" else "unreadable")
     if not settings.feedback.startswith(CUSTOM) or category == "unreadable":
         # A line that could not be read is quoted under a caller's own strategy too.
         name = "binary" if settings.feedback.startswith(CUSTOM) else settings.feedback
-        return write_feedback(task, name, settings.style, validation, iteration.analysis, repeats=iteration.repeats)
+        return write_feedback(wording, name, validation, iteration.analysis, iteration.repeats)
     if strategy is None:
         raise InputError(f'The strategy "{settings.feedback}" is a function of another program. Choose another.')
     feedback = strategy(Explanation(task, iteration.plan, settings.style, iteration.analysis))

@@ -10,11 +10,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from planloop.diagnosis import solvability
-from planloop.language import wording_of
+from planloop.language import Guidance, wording_of
 from planloop.language.findings import describe_finding
 from planloop.loop.analyses import analysis_of
 from planloop.loop.conversation import conversation_of
-from planloop.loop.guidance import Guidance, guide
+from planloop.loop.guidance import guide
 from planloop.loop.improving import describe_best
 from planloop.loop.judging import OwnStrategy, plan_of, verdict_on, with_feedback
 from planloop.loop.planners import Planner, PlanningTurn, request_of

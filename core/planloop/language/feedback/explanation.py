@@ -107,7 +107,7 @@ class Explanation:
         check_strategy(strategy)
         needs_search = not self.validation.valid and (uses_search(strategy) or self.plan.kind == "impossible")
         analysis = self.analysis if needs_search else self._analysis
-        return write_feedback(self.task, strategy, self.style, self.validation, analysis)
+        return write_feedback(self._wording, strategy, self.validation, analysis)
 
     def __str__(self) -> str:
         return self.summary

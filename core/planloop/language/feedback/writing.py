@@ -7,13 +7,13 @@ from typing import Literal
 from planloop.diagnosis import Analysis, Detour, Unsolvable, repeatedly_broken_rules
 from planloop.errors import InputError
 from planloop.language.answers import answer_format, answers_without_steps, form_to_use, quoted_doubts
-from planloop.language.choices import STRATEGIES, Strategy, Style, parts_of, reveals
+from planloop.language.choices import STRATEGIES, Strategy, parts_of, reveals
 from planloop.language.feedback.hints import HINTS, Hint
 from planloop.language.feedback.rules import describe_broken_rule
 from planloop.language.findings import describe_finding
 from planloop.language.verdicts import MAX_CONDITIONS, describe_failure, describe_verdict, unmet_listing
-from planloop.language.wording import Wording, wording_of
-from planloop.planning import Formula, Task
+from planloop.language.wording import Wording
+from planloop.planning import Formula
 from planloop.validation import Validation, validate
 
 MAX_WORDS = 120
@@ -26,25 +26,19 @@ _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3000-\u9fff\uff00-\uffef]+")
 
 
 def write_feedback(
-    task: Task,
-    strategy: Strategy,
-    style: Style,
-    validation: Validation,
-    analysis: Analysis | None,
-    *,
-    repeats: int | None = None,
+    wording: Wording, strategy: Strategy, validation: Validation, analysis: Analysis | None, repeats: int | None = None
 ) -> str:
     """The next user turn; "" under `none`. `repeats` is the earlier round that gave the same plan, if one did."""
     if strategy == "guided" or reveals(strategy) == "unknown":
         known = ", ".join(name for name in STRATEGIES if name != "guided")
         raise InputError(f'There is no written feedback for the strategy "{strategy}". Choose one of: {known}.')
-    wording, parts = wording_of(task, style), parts_of(strategy)
+    parts = parts_of(strategy)
     if not parts:
         return ""
     if validation.valid:
         return describe_verdict(wording, validation)
     if validation.plan.kind == "missing":
-        return write_retry(task, "unreadable", style)
+        return write_retry(wording, "unreadable")
     if validation.plan.kind == "impossible":
         exists = analysis.distances[0].reachable if analysis and analysis.distances else None
         if exists is False:
@@ -64,19 +58,13 @@ def write_feedback(
 
 
 def write_improvement(
-    task: Task,
-    strategy: Strategy,
-    style: Style,
-    validation: Validation,
-    analysis: Analysis,
-    *,
-    repeats: int | None = None,
+    wording: Wording, strategy: Strategy, validation: Validation, analysis: Analysis, repeats: int | None = None
 ) -> str:
     """The next user turn after a valid plan, where a better one is known; "" under `none`."""
-    wording, parts, rating = wording_of(task, style), parts_of(strategy), analysis.optimality
+    parts, rating = parts_of(strategy), analysis.optimality
     if strategy == "none" or rating is None or rating.cheaper is None:
         return ""
-    metric = task.problem.metric
+    metric = wording.task.problem.metric
     unit = "steps" if metric is None else "cost"
     lines = [describe_verdict(wording, validation), wording.say(f"feedback.improvable-{unit}")]
     if "distance" in parts:
@@ -98,9 +86,8 @@ def tells_needless_steps(strategy: Strategy) -> bool:
     return not {"detours", "first-edit"}.isdisjoint(parts_of(strategy))
 
 
-def write_retry(task: Task, reason: Literal["truncated", "unreadable"], style: Style) -> str:
+def write_retry(wording: Wording, reason: Literal["truncated", "unreadable"]) -> str:
     """The next user turn after an answer that held no whole plan."""
-    wording = wording_of(task, style)
     sentences = [wording.say(f"feedback.{reason}", format=answer_format(wording))]
     if reason == "unreadable":
         sentences.append(answers_without_steps(wording))
