@@ -23,13 +23,14 @@ class BundledProblem:
 
 @dataclass(frozen=True)
 class BundledDomain:
-    """A domain that comes with the app. `translations` are its further phrasebooks, by their language's code."""
+    """A domain that comes with the app. `text` is its PDDL, and `phrasebooks` go by their language's code."""
 
     name: str
     title: str
     description: str
+    text: str
+    phrasebooks: Mapping[str, str]
     problems: Mapping[str, BundledProblem]
-    translations: Mapping[str, str]
 
 
 @cache
@@ -51,7 +52,8 @@ def bundled_examples() -> Mapping[str, BundledProblem]:
     translated = (
         replace(problem, id=f"{problem.id}.{code}", source=replace(problem.source, phrases=phrases))
         for domain in bundled_domains().values()
-        for code, phrases in domain.translations.items()
+        for code, phrases in domain.phrasebooks.items()
+        if code != "en"
         for problem in domain.problems.values()
     )
     return {**bundled_problems(), **{problem.id: problem for problem in translated}}
@@ -63,14 +65,14 @@ def bundled_source(problem_id: str) -> TaskSource:
 
 def _read_domain(folder: Path) -> BundledDomain:
     domain = (folder / "domain.pddl").read_text("utf-8")
-    phrasebook = folder / "phrases.toml"
-    phrases = phrasebook.read_text("utf-8") if phrasebook.is_file() else ""
+    english = folder / "phrases.toml"
+    phrases = english.read_text("utf-8") if english.is_file() else ""
     problems = {}
     for path in sorted((folder / "problems").glob("*.pddl")):
         problem_id, text = f"{folder.name}/{path.stem}", path.read_text("utf-8")
         problems[problem_id] = BundledProblem(problem_id, *_heading(text, path.stem), TaskSource(domain, text, phrases))
     translations = {path.suffixes[0][1:]: path.read_text("utf-8") for path in sorted(folder.glob("phrases.*.toml"))}
-    return BundledDomain(folder.name, *_heading(domain, folder.name), problems, translations)
+    return BundledDomain(folder.name, *_heading(domain, folder.name), domain, {"en": phrases, **translations}, problems)
 
 
 def _heading(text: str, fallback: str) -> tuple[str, str]:

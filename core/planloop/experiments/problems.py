@@ -8,13 +8,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from planloop.bundled import bundled_domains
 from planloop.diagnosis import solvability
 from planloop.errors import InputError
 from planloop.experiments.generators import GENERATORS, LONGEST_PLAN, MOST_BLOCKS, generate, generate_by_length
 from planloop.experiments.sections import Distinct, Text, TomlSection
 from planloop.language import Style, answer_wording, build_prompt
-from planloop.parsing import load_task, parse_phrasebook, phrasebook_text, read_text
-from planloop.paths import app_folder
+from planloop.parsing import load_task, parse_phrasebook, phrasebook_text
 from planloop.planning import Task, TaskSource
 from planloop.search import search_of
 
@@ -65,9 +65,8 @@ class ProblemSet(TomlSection):
             raise ValueError(f"size must be a whole number from {sizes[0]} to {sizes[-1]}; {self.size} is not.")
         if self.lengths and name != "blocksworld":
             raise ValueError("only the generator blocksworld takes lengths. An arm with renamed = true obfuscates it.")
-        folder = app_folder() / "domains" / name
-        domain = read_text(folder / "domain.pddl")
-        phrases = read_text(folder / ("phrases.toml" if self.language == "en" else f"phrases.{self.language}.toml"))
+        bundled = bundled_domains()[name]
+        domain, phrases = bundled.text, bundled.phrasebooks[self.language]
         drawn: dict[int | None, list[str]]
         if self.lengths:
             phrases = _with_all_blocks(phrases)

@@ -27,7 +27,7 @@ class Misfit(NamedTuple):
 def translated(text: str, language: LanguageCode) -> str:
     """The phrasebook in that language, as far as it comes from a bundled one. Its owner's phrases stay as they are."""
     own = parse_phrasebook(text)
-    texts = _phrasebooks(example) if (example := _origin(own)) else {}
+    texts = example.phrasebooks if (example := _origin(own)) else {}
     if own.language in texts and language in texts:
         if text == texts[own.language]:
             return texts[language]
@@ -58,7 +58,7 @@ def find_misfit(source: TaskSource) -> Misfit | None:
     domain, entries, example = parse_domain(source.domain), _entries(phrasebook), _origin(phrasebook)
     if domain is None or not entries or not domain.actions:
         return None
-    home = (parse_domain(_source(example).domain) if example else None) or domain
+    home = (parse_domain(example.text) if example else None) or domain
     here, there = signatures(domain), signatures(home)
     unfit = [key for key in entries if key not in here or here[key] != there.get(key, here[key])]
     if home.name == domain.name and 3 * len(unfit) < len(entries):
@@ -74,17 +74,9 @@ def _origin(phrasebook: Phrasebook) -> BundledDomain | None:
     """The example that most of these phrases come from."""
     entries = _entries(phrasebook).items()
     for example in bundled_domains().values():
-        if any(2 * len(entries & _entries_in(text).items()) > len(entries) for text in _phrasebooks(example).values()):
+        if any(2 * len(entries & _entries_in(text).items()) > len(entries) for text in example.phrasebooks.values()):
             return example
     return None
-
-
-def _source(example: BundledDomain) -> TaskSource:
-    return next(iter(example.problems.values())).source
-
-
-def _phrasebooks(example: BundledDomain) -> Mapping[str, str]:
-    return {"en": _source(example).phrases, **example.translations}
 
 
 @cache
