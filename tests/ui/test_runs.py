@@ -93,6 +93,13 @@ def test_replay_of_a_list_and_of_an_export(visitor, finished):
     assert (again.solved, again.settings.feedback, again.origin.kind) == (True, "binary", "recording")
 
 
+def test_a_replay_is_not_filed_under_the_arm_of_its_recording(visitor, finished):
+    first = finished(visitor, start(visitor, Choice.of_replay("answers.json", json.dumps([WRONG, RIGHT]).encode())))
+    exported = run_to_json(replace(first, settings=replace(first.settings, arm="with hints")))
+    again = finished(visitor, start(visitor, Choice.of_replay("run.json", exported.encode()), feedback="binary"))
+    assert (again.settings.arm, again.settings.feedback) == ("", "binary")
+
+
 def test_a_fork_sends_the_edited_feedback_and_leaves_the_original(visitor, finished):
     answers = Choice.of_replay("answers.json", json.dumps([WRONG, SHORT]).encode())
     original = finished(visitor, start(visitor, answers))

@@ -13,7 +13,7 @@ from planloop.language import CUSTOM, unsuited
 from planloop.loop.controls import FollowerPlanner, RandomPlanner
 from planloop.loop.planners import ConsolePlanner, ModelPlanner, Planner, name_of
 from planloop.loop.records import Origin
-from planloop.loop.replay import ReplayPlanner
+from planloop.loop.replay import ReplayPlanner, replay_settings
 from planloop.loop.settings import Settings, check_settings
 from planloop.models import Model, default_spec, open_model
 from planloop.planning import Task
@@ -110,10 +110,7 @@ def make_settings(model: str | Callable[..., str] | None = None, task: Task | No
 def _preset(model: str, feedback: str | None, task: Task | None) -> Settings:
     kind, _, name = model.partition(":")
     if kind == "replay" and name and (recorded := ReplayPlanner.of_file(name).recorded):
-        # Under `guided` an answer continues the kept steps, so it means the same only under the same settings.
-        settings = replace(recorded.settings, model=model, base_url=None, arm="")
-        # A caller's own strategy is not in the file.
-        return replace(settings, feedback="cause") if settings.feedback.startswith(CUSTOM) else settings
+        return replay_settings(recorded, model)
     settings = Settings(model, **PLANNERS[kind].preset if kind in PLANNERS else {})
     if task and unsuited(task, settings.feedback):
         settings = replace(settings, feedback="cause")

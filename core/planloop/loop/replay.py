@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from planloop.errors import InputError
+from planloop.language import CUSTOM
 from planloop.loop.export import MAX_EXPORT_BYTES, run_from_json
 from planloop.loop.planners import NoAnswerError, Planner, Turn
 from planloop.loop.records import Origin, Run
@@ -70,6 +71,15 @@ class ReplayPlanner(Planner):
         if turn.number > len(self.answers):
             raise NoAnswerError(f"The recording has no answer for round {turn.number}.")
         return self.answers[turn.number - 1]
+
+
+def replay_settings(recorded: Run, model: str) -> Settings:
+    """The run's own settings, since an answer under `guided` continues the kept steps and means nothing without them.
+
+    A replay belongs to no experiment, and a caller's own strategy is not in the file.
+    """
+    feedback = "cause" if recorded.settings.feedback.startswith(CUSTOM) else recorded.settings.feedback
+    return replace(recorded.settings, model=model, base_url=None, feedback=feedback, arm="")
 
 
 def _with_remark(origin: Origin, remark: str) -> Origin:

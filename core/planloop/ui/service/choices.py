@@ -6,6 +6,7 @@ from typing import Any
 
 from planloop.errors import InputError
 from planloop.loop import ReplayPlanner, Run, Settings, make_settings
+from planloop.loop.replay import replay_settings
 from planloop.parsing import decode
 
 
@@ -37,7 +38,7 @@ class Choice:
     def preset(self, feedback: str | None = None) -> Settings:
         """The settings that suit this planner, under this feedback strategy if one is given."""
         if self.recorded:
-            return replace(self.recorded.settings, model=self.model, base_url=None)
+            return replay_settings(self.recorded, self.model)
         return make_settings(self.model, base_url=self.base_url, feedback=feedback, **self.request)
 
     def applied_to(self, settings: Settings) -> Settings:
