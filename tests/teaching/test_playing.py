@@ -11,7 +11,7 @@ from planloop.errors import InputError
 from planloop.loop import task_of
 from planloop.planning import Step, TaskSource
 from planloop.search import Reachability, search_of
-from planloop.teaching.attempts import near_misses, refusal_of
+from planloop.teaching.attempts import near_misses
 from planloop.teaching.board_data import banner_of, board_data
 from planloop.teaching.board_state import BoardState, Lookahead, look_ahead
 from planloop.teaching.play import Play, branch_from, play_from_text, play_to_text, run_of
@@ -68,6 +68,10 @@ def test_a_step_that_cannot_run_is_explained_and_not_taken(typed, heading, remar
     assert board_data(state)["at"] == 1
 
 
+def refusal(play, step):
+    return BoardState(play).after({"kind": "try", "step": [step.action, *step.args]}).refusal
+
+
 def test_the_one_match_stands_in_only_for_text_that_is_no_step():
     match = {"kind": "type", "match": ["unstack", "c", "a"]}
     assert taken(after(SUSSMAN, match | {"text": "unst"})) == ["(unstack c a)"]
@@ -88,11 +92,11 @@ def test_the_offers_agree_with_the_validator_along_a_walk(name):
     choices = play.task.argument_choices.items()
     ground = [Step(action, args) for action, fitting in choices for args in product(*fitting)]
     for _ in range(6):
-        can_run = {step for step in ground if refusal_of(play, step) is None}
+        can_run = {step for step in ground if refusal(play, step) is None}
         listed = board_data(BoardState(play))["choices"]["applicable"]
         assert {Step(action, tuple(args)) for _, action, *args in listed} == can_run
         for step in near_misses(play.world()):
-            assert len({unmet.condition for unmet in refusal_of(play, step).fault.unmet}) == 1
+            assert len({unmet.condition for unmet in refusal(play, step).fault.unmet}) == 1
         if can_run:
             play = play.take(chance.choice(sorted(can_run, key=str)))
 

@@ -1,37 +1,16 @@
-"""The steps that a player might try, and why one of them cannot run."""
+"""The steps that a player might try: one that is typed, and those that nearly run."""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import islice
 
 from planloop.errors import InputError
 from planloop.grounding import Budget, OutOfTimeError
-from planloop.planning import Action, And, Plan, Step, Task, World, conjuncts, negate
+from planloop.planning import Action, And, Step, Task, World, conjuncts, negate
 from planloop.reading import read_plan
-from planloop.teaching.play import Play
-from planloop.validation import Cause, Fault, UnmetPrecondition, find_causes, validate
 
 MAX_NEAR_MISSES = 120
 _NEAR_MISS_SECONDS = 0.25
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """A step that cannot run, and a cause for each condition that it lacks."""
-
-    step: Step
-    fault: Fault
-    causes: tuple[Cause, ...]
-
-
-def refusal_of(play: Play, step: Step) -> Refusal | None:
-    """Why the step cannot run next, or None if it can."""
-    validation = validate(play.task, Plan((*play.taken, step)))
-    if not validation.failures:
-        return None
-    fault = validation.failures[0].fault
-    return Refusal(step, fault, find_causes(play.task, validation) if isinstance(fault, UnmetPrecondition) else ())
 
 
 def read_step(task: Task, text: str) -> Step:

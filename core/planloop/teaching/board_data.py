@@ -25,10 +25,11 @@ from planloop.planning import (
     locate_effect,
 )
 from planloop.search import distance_unit
-from planloop.teaching.attempts import Refusal, near_misses
+from planloop.teaching.attempts import near_misses
 from planloop.teaching.board_state import BoardState, Lookahead
-from planloop.teaching.views import Data, pictures_of
-from planloop.validation import UnreadableStep, Validation, check_form, precondition_of
+from planloop.teaching.views import pictures_of
+from planloop.validation import Failure, UnreadableStep, Validation, check_form, precondition_of
+from planloop.viewer.data import Data
 
 MAX_LISTED = 20_000
 """Further applicable steps are counted, and can be typed."""
@@ -156,7 +157,7 @@ def banner_of(state: BoardState) -> Banner:
     if state.notice:
         return Banner("notice", state.notice)
     if state.refusal:
-        return _refusal(wording, state.refusal, play.state)
+        return _refusal(wording, state, state.refusal)
     if play.validation.valid:
         rating = (describe_finding(wording, lookahead.optimality),) if lookahead and lookahead.optimality else ()
         return Banner("goal", "Goal reached.", (describe_verdict(wording, play.validation), *rating))
@@ -168,11 +169,11 @@ def banner_of(state: BoardState) -> Banner:
     return Banner("turn", "Your move.", (advice,))
 
 
-def _refusal(wording: Wording, refusal: Refusal, state: State) -> Banner:
-    remarks = tuple(describe_cause(wording, cause) for cause in refusal.causes[:_MAX_CAUSES])
+def _refusal(wording: Wording, state: BoardState, refusal: Failure) -> Banner:
+    remarks = tuple(describe_cause(wording, cause) for cause in state.causes[:_MAX_CAUSES])
     if isinstance(refusal.fault, UnreadableStep):
         remarks = ("Name the action and its objects, as in the list or as PDDL.",)
-    return Banner("refusal", describe_fault(wording, refusal.step, refusal.fault, state), remarks)
+    return Banner("refusal", describe_fault(wording, refusal.step, refusal.fault, state.play.state), remarks)
 
 
 def _dead_end(wording: Wording, lookahead: Lookahead) -> Banner:

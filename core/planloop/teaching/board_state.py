@@ -9,11 +9,11 @@ from planloop.diagnosis import Optimality, PointOfNoReturn, point_of_no_return, 
 from planloop.errors import InputError
 from planloop.grounding import Budget
 from planloop.modelling import Evidence
-from planloop.planning import Step
+from planloop.planning import Plan, Step
 from planloop.search import Reachability, search_of
-from planloop.teaching.attempts import Refusal, read_step, refusal_of
+from planloop.teaching.attempts import read_step
 from planloop.teaching.play import Play
-from planloop.validation import check_form
+from planloop.validation import Cause, Failure, check_form, find_causes, validate
 
 View: TypeAlias = Literal["picture", "facts", "space", "landmarks", "recognizer", "pddl"]
 VIEWS: tuple[View, ...] = get_args(View)
@@ -65,14 +65,16 @@ def look_ahead(play: Play, seconds: float) -> Lookahead:
 class BoardState:
     """A play and what the player has asked about it. `spot` is the file and the line that the PDDL view marks.
 
-    Hints, refusals and notices are about the present state, so a step clears them.
+    A `refusal` is a step that was tried and cannot run, and `causes` say why it lacks each unmet condition. Hints,
+    refusals and notices are about the present state, so a step clears them.
     """
 
     play: Play
     view: View = "picture"
     hint: int = 0
     lookahead: Lookahead | None = None
-    refusal: Refusal | None = None
+    refusal: Failure | None = None
+    causes: tuple[Cause, ...] = ()
     notice: str = ""
     spot: tuple[Literal["domain", "problem"], int] = ("domain", 0)
 
@@ -103,7 +105,7 @@ class BoardState:
 
     def after(self, move: Mapping[str, Any]) -> "BoardState":
         """What a click or a key on the board leads to. A move that makes no sense changes nothing."""
-        play, cleared = self.play, replace(self, refusal=None, notice="")
+        play, cleared = self.play, replace(self, refusal=None, causes=(), notice="")
         match move:
             case {"kind": "try", "step": [str(action), *args]}:
                 return cleared._trying(Step(action, tuple(map(str, args))))
@@ -124,8 +126,10 @@ class BoardState:
         return self
 
     def _trying(self, step: Step) -> "BoardState":
-        refusal = refusal_of(self.play, step)
-        return replace(self, refusal=refusal) if refusal else self.moved_to(self.play.take(step))
+        tried = validate(self.play.task, Plan((*self.play.taken, step)))
+        if tried.feasible:
+            return self.moved_to(self.play.take(step))
+        return replace(self, refusal=tried.failures[0], causes=find_causes(self.play.task, tried))
 
     def _typing(self, text: str, only_match: object) -> "BoardState":
         """Text that is no whole instruction stands for the only step that can run and matches it, if any."""
@@ -133,7 +137,7 @@ class BoardState:
             typed = self._trying(read_step(self.play.task, text))
         except InputError as error:
             return replace(self, notice=str(error))
-        if only_match and typed.refusal and not typed.refusal.causes:
+        if only_match and typed.refusal and not typed.causes:
             return self.after({"kind": "try", "step": only_match})
         return typed
 

@@ -12,7 +12,7 @@ from planloop.reading import read_plan
 from planloop.teaching.lessons import Lesson, LessonPart, neighbour
 from planloop.teaching.measures import SEARCH_SECONDS, measures_of
 from planloop.teaching.searches import ALGORITHMS, trace_search
-from planloop.teaching.views import Data
+from planloop.viewer.data import Data
 
 
 def card_data(lesson: Lesson, number: int) -> Data:

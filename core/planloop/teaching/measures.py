@@ -9,7 +9,7 @@ from planloop.reading import read_plan
 from planloop.search import StateSpace, search_of
 from planloop.teaching.lessons import LessonPart
 from planloop.teaching.searches import ALGORITHMS, trace_search
-from planloop.validation import Destroyed, Shortfall, Validation, find_causes, validate
+from planloop.validation import Destroyed, Shortfall, find_causes, validate
 
 SEARCH_SECONDS = 30
 """A lesson's task takes milliseconds. The margin keeps its figures exact on a busy machine."""
@@ -18,14 +18,20 @@ _MAX_STATES = 5000
 
 
 class Measures:
-    """The figures about one sequence of steps, a property for each.
+    """The figures about one sequence of steps, an attribute for each. Some are worked out only if asked for.
 
-    The *end* is the state after the last step that can run.
+    The *end* is the state after the last step that can run. `values` are those at the end, of the ones that can change.
+    `failed_at` is the time of the failure in a timed plan.
     """
 
     def __init__(self, task: Task, steps: tuple[str, ...]) -> None:
         self._task = task
-        self._validation: Validation = validate(task, read_plan(task, "\n".join(steps)) if steps else Plan())
+        self._validation = validation = validate(task, read_plan(task, "\n".join(steps)) if steps else Plan())
+        self.length = len(validation.plan)
+        self.cost = validation.cost
+        self.failed_step = validation.failed_step
+        self.failed_at = validation.failures[0].time if validation.failures else None
+        self.values = {str(term): value for term, value in validation.states[-1].values.items()}
 
     @cached_property
     def _analysis(self) -> Analysis:
@@ -49,14 +55,6 @@ class Measures:
     @property
     def dead_ends(self) -> int:
         return len(self._space.dead_ends)
-
-    @property
-    def length(self) -> int:
-        return len(self._validation.plan)
-
-    @property
-    def failed_step(self) -> int | None:
-        return self._validation.failed_step
 
     @property
     def cause_step(self) -> int | None:
@@ -93,11 +91,6 @@ class Measures:
         return likely_edits(self._analysis)[0].step
 
     @property
-    def values(self) -> dict[str, float]:
-        """Those at the end, of the ones that can change."""
-        return {str(term): value for term, value in self._validation.states[-1].values.items()}
-
-    @property
     def has(self) -> float:
         """The value that falls short for the failing step."""
         return self._shortfall.value
@@ -105,15 +98,6 @@ class Measures:
     @property
     def needs(self) -> float | None:
         return self._shortfall.needed
-
-    @property
-    def cost(self) -> float:
-        return self._validation.cost
-
-    @property
-    def failed_at(self) -> float | None:
-        """The time, in a timed plan."""
-        return next((failure.time for failure in self._validation.failures), None)
 
     @property
     def searches(self) -> dict[str, dict[str, int]]:

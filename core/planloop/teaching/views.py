@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
-from typing import Any, TypeAlias
 
 from planloop.diagnosis import Analysis, analyse
 from planloop.language import wording_of
@@ -17,8 +16,7 @@ from planloop.search import search_of
 from planloop.teaching.board_state import View
 from planloop.teaching.play import Play
 from planloop.validation import validate
-
-Data: TypeAlias = dict[str, Any]
+from planloop.viewer.data import Data
 
 MAX_STATES = 150
 _MAX_FACTS = 400

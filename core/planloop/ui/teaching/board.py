@@ -14,12 +14,13 @@ from planloop.teaching.board_data import board_data
 from planloop.teaching.board_state import VIEWS, BoardState, View, look_ahead
 from planloop.teaching.lessons import LESSON_TASK
 from planloop.teaching.play import Play, play_from_text, play_to_text, run_of
-from planloop.teaching.views import SEARCHING_VIEWS, Data, view_data
+from planloop.teaching.views import SEARCHING_VIEWS, view_data
 from planloop.ui.elements import component
 from planloop.ui.fixes import fixed_document, open_fixes
 from planloop.ui.navigation import open_run, open_task
 from planloop.ui.service import Visitor
 from planloop.ui.session import forget_copy, search_turn, searched
+from planloop.viewer.data import Data
 
 
 @dataclass(frozen=True)
