@@ -207,11 +207,18 @@ def test_the_empty_plan():
     assert (result.feasible, result.valid, result.makespan, result.sequenced) == (True, False, 0, False)
 
 
-def test_a_when_that_holds_is_read_even_if_nothing_inside_it_happens():
-    domain = """(define (domain d) (:predicates (p) (q) (r))
-      (:durative-action wait :parameters () :duration (= ?duration 1) :effect (at end (r)))
-      (:action peek :effect (when (p) (forall (?x) (when (q) (r)))))
+@pytest.mark.parametrize(
+    "effect",
+    [
+        "(at end (when (p) (forall (?x) (when (q) (r)))))",
+        "(and (at end (when (p) (when (q) (r)))) (when (at start (q)) (at end (r))))",
+        "(when (and (at start (not (q))) (at end (p))) (at end (when (q) (r))))",
+    ],
+)
+def test_a_when_that_holds_is_read_even_if_nothing_inside_it_happens(effect):
+    domain = f"""(define (domain d) (:predicates (p) (q) (r))
+      (:durative-action peek :parameters () :duration (= ?duration 1) :effect {effect})
       (:action drop :effect (not (p))))"""
     task = task_of(domain, "(define (problem p) (:domain d) (:objects a) (:init (p)) (:goal (and)))")
-    (failure,) = validate(task, Plan((Step("peek", time=0), Step("drop", time=0)))).failures
+    (failure,) = validate(task, Plan((Step("peek", time=0), Step("drop", time=1)))).failures
     assert failure.fault.subject == fact("p")

@@ -7,13 +7,15 @@ change of its own in the trace. `over all` conditions are checked between instan
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
+from typing import NamedTuple
 
 from planloop.planning import (
     DURATION,
     And,
+    Binding,
     Change,
     Effect,
+    ForEach,
     Formula,
     Happening,
     NumericError,
@@ -23,13 +25,9 @@ from planloop.planning import (
     When,
     World,
     bound_effect,
-    guards_in,
-    quantified_in,
-    simple_effects,
     spans_time,
     substitute,
     tidy,
-    unshadowed,
 )
 from planloop.validation.interference import (
     Clash,
@@ -54,6 +52,27 @@ from planloop.validation.verdict import (
 )
 
 
+class _PendingEffect(NamedTuple):
+    """A ground end effect of a step under way. It is dropped as soon as its `over_all` condition is false."""
+
+    effect: Effect
+    over_all: Formula
+
+
+def _possible_effects(world: World, effects: Sequence[Effect], binding: Binding) -> Iterator[_PendingEffect]:
+    """Those of a step's end effects whose `at start` conditions hold in the world."""
+    for effect in effects:
+        if not spans_time(effect):
+            yield _PendingEffect(bound_effect(effect, binding), And())
+        elif isinstance(effect, ForEach):
+            for match in world.matches(effect.variables, And(), binding):
+                yield from _possible_effects(world, effect.effects, match)
+        elif isinstance(effect, When) and world.holds(effect.at_start, binding):
+            at_end, over_all = substitute(effect.condition, binding), substitute(effect.over_all, binding)
+            for inner in _possible_effects(world, effect.effects, binding):
+                yield _PendingEffect(When(at_end, (inner.effect,)), And((over_all, inner.over_all)))
+
+
 class TimedExecution:
     """Runs a timed plan in the world. After a failure it only goes on scheduling, unless it is to keep going."""
 
@@ -67,7 +86,7 @@ class TimedExecution:
         self._invariants: dict[int, tuple[Event, Formula]] = {}
         self._watchers = Watchers[int]()
         # For a step under way whose end effects depend on earlier states, those that may still happen.
-        self._pending: dict[int, list[tuple[Effect, Formula]]] = {}
+        self._pending: dict[int, list[_PendingEffect]] = {}
         while schedule.unfinished:
             self._run_instant(schedule.next_instant())
         self.cost = self._metric()
@@ -125,20 +144,11 @@ class TimedExecution:
         """An end effect may depend on what held at the start, so that is noted there."""
         event, number = event_of(self._task, self.schedule.steps, happening), happening.step or 0
         if happening.part == "start" and any(map(spans_time, event.action.end_effects)):
-            self._pending[number] = list(self._possible_effects(event))
+            world = event.entering(self._world)
+            self._pending[number] = list(_possible_effects(world, event.action.end_effects, event.binding))
         elif number in self._pending:
-            return event._replace(effects=tuple(effect for effect, _ in self._pending.pop(number)))
+            return event._replace(effects=tuple(each.effect for each in self._pending.pop(number)))
         return event
-
-    def _possible_effects(self, start: Event) -> Iterator[tuple[Effect, Formula]]:
-        """The ground end effects whose `at start` conditions hold, each with what must hold `over all` for it."""
-        world = start.entering(self._world)
-        for effect, context in simple_effects(unshadowed(start.action.end_effects, count())):
-            whens = [outer for outer in context if isinstance(outer, When)]
-            at_start = And(tuple(each.at_start for each in whens))
-            over_all = And(tuple(each.over_all for each in whens))
-            for match in world.matches(quantified_in(context), at_start, start.binding):
-                yield bound_effect(When(And(guards_in(context)), (effect,)), match), substitute(over_all, match)
 
     def _work_out(self, event: Event) -> StepEffects | NumericError:
         try:
@@ -205,7 +215,7 @@ class TimedExecution:
                     return
         for number, pending in self._pending.items():
             self._world.values[DURATION] = self.schedule.steps[number - 1].duration or 0
-            pending[:] = [(effect, over_all) for effect, over_all in pending if self._world.holds(over_all)]
+            pending[:] = [each for each in pending if self._world.holds(each.over_all)]
 
     def _breaker(self, condition: Formula, events: Sequence[Event], changes: Sequence[Change]) -> Happening | None:
         """The happening that made the condition false: the last of this instant before which it held."""
