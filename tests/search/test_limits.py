@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from benchmarks.large_tasks import many_parameters
+from benchmarks.large_tasks import ground_actions, many_parameters
 from planloop.diagnosis import Revisit, analyse, solvability
 from planloop.errors import CancelledError
+from planloop.grounding import Budget, grounding
 from planloop.parsing import parse_task
 from planloop.planning import TaskSource, World
 from planloop.reading import read_plan
@@ -213,3 +214,18 @@ def test_millions_of_legal_steps_are_cut_short_and_no_action_is_left_out():
         (:action look :parameters (?a) :effect (seen ?a))"""
     steps = World(written(f"(:predicates (seen ?x)) {actions}", "", "(seen o2)", MANY)).applicable_steps(most=200)
     assert [step.action for step in steps] == ["go"] * 100 + ["look"] * 60
+
+
+def test_an_action_with_more_parameters_than_a_join_may_have_leaves_the_analysis_unknown():
+    parameters = " ".join(f"?x{number}" for number in range(600))
+    task = written(f"(:predicates (done)) (:action go :parameters ({parameters}) :effect (done))", "", "(done)", "a")
+    assert analysed(task, "").distances[0].upper is None
+
+
+def test_the_work_of_grounding_grows_in_proportion_to_the_ground_actions():
+    def work(actions):
+        budget = Budget.of_work(100)
+        grounding.ground(parse_task(TaskSource(*ground_actions(actions)[:2])), budget)
+        return 100 - budget.left
+
+    assert work(600) < 2.2 * work(300)

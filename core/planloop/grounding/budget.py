@@ -8,7 +8,7 @@ from itertools import islice
 from math import inf
 from typing import Generic, TypeVar
 
-from planloop.errors import CancelledError
+from planloop.errors import CancelledError, InputError
 
 GRACE = 0.1
 """The seconds past its budget that each closing stage of a call may take to write down what is known."""
@@ -173,7 +173,7 @@ class Memo(Generic[_Item]):
             except OutOfTimeError:
                 self._seconds_wasted = max(self._seconds_wasted, time.thread_time() - began)
                 raise
-            except (TooLargeError, RecursionError):
+            except (TooLargeError, RecursionError, InputError):  # The last is a condition that is past a limit.
                 self._too_large = True
                 raise TooLargeError from None
             finally:

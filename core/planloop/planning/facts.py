@@ -106,18 +106,24 @@ class FactBase:
         self.redo(change.inverse())
 
     def index(self, pattern: Pattern) -> Index:
-        """Its facts come in a repeatable order. Equality has a fact (= a a) for each object."""
+        """Its facts come in a repeatable order."""
         indexes = self._indexes.setdefault(pattern.predicate, {})
         if pattern not in indexes:
-            if pattern.predicate == EQUALS:
-                rows: list[Row] = [(name, name) for name in self.task.objects]
-            else:
-                rows = sorted([args for predicate, args in self.true if predicate == pattern.predicate])
+            # Only the index of a whole predicate is made from all the facts. The others are made from that one.
+            is_whole = pattern == Pattern(pattern.predicate)
+            rows = self._scan(pattern.predicate) if is_whole else self.rows_of(pattern.predicate)
             indexes[pattern] = Index(self.task, pattern, rows)
         return indexes[pattern]
 
     def rows_of(self, predicate: str) -> Collection[Row]:
+        """The arguments of the predicate's facts."""
         return self.index(Pattern(predicate)).rows[()]
 
     def facts_of(self, predicate: str) -> list[Atom]:
         return [Atom(predicate, args) for args in self.rows_of(predicate)]
+
+    def _scan(self, predicate: str) -> list[Row]:
+        """Equality has a fact (= a a) for each object."""
+        if predicate == EQUALS:
+            return [(name, name) for name in self.task.objects]
+        return sorted([args for name, args in self.true if name == predicate])

@@ -37,6 +37,7 @@ Spend: TypeAlias = Callable[[float], None]
 """Is told of each piece of work, in about microseconds, before it is done. It ends a search by raising an exception."""
 
 MAX_VARIABLES = 500
+"""Each variable may take a join of its own, and each join is one level deeper in Python's stack."""
 _MAX_DISJUNCTS = 64
 """Splitting every disjunction can take exponential space. Those that are left whole are checked as they stand."""
 
@@ -64,7 +65,7 @@ def compile_condition(formula: Formula, columns: Sequence[str]) -> Test:
         case Forall(variables, body):
             return compile_condition(Not(Exists(variables, negate(body))), columns)
         case Exists(variables, body):
-            # They are planned on first use, as nested quantifiers can have very many.
+            # The queries are planned on first use, as nested quantifiers can have very many.
             queries = cache(lambda: [Query(*each, columns) for each in disjuncts(variables, body)])
             return lambda facts, row: any(True for query in queries() for _ in query.rows(facts, row))
 
@@ -93,7 +94,10 @@ def _all_of(tests: Sequence[Test]) -> Test:
 
 
 class _Join(NamedTuple):
-    """Lengthens a row by the arguments of each fact that fits one atom, and keeps those rows that pass the `test`."""
+    """Lengthens a row by the arguments of each fact that fits one atom, and keeps those rows that pass the `test`.
+
+    `key` picks from a row the objects that the atom already has, and `work` is the cost of trying one fact.
+    """
 
     pattern: Pattern
     key: Callable[[Row], Row]
@@ -144,12 +148,12 @@ class Query:
             return [compile_condition(part, columns) for part in ready]
 
         def expected_facts(atom: Atom) -> tuple[float, bool, int]:
-            """About how many will fit a row. Among equals, an atom with a known argument and few open ones wins."""
+            """About how many of its facts fit one row. Ties go to an atom with a known argument, and few open ones."""
             still_open = sum(arg in unbound for arg in atom.args)
             size = sizes[atom.predicate] if sizes else 1
             return size ** (still_open / len(atom.args)), still_open == len(atom.args), still_open
 
-        self._guard = _all_of(take_tests())
+        self._guard = _all_of(take_tests())  # The conjuncts that have none of the variables.
         self._joins: list[_Join] = []
         while unbound or first:
             atom, first = first, None
@@ -165,7 +169,7 @@ class Query:
             for arg in atom.args:
                 unbound.pop(arg, None)
             tests = take_tests()
-            self._joins.append(_Join(pattern, key, _all_of(tests), 1.5 + len(tests) / 2))
+            self._joins.append(_Join(pattern, key, _all_of(tests), 1 + len(tests) / 5))
         self._chosen = picker([variable.name for variable in variables], columns)
 
     def rows(
@@ -233,6 +237,7 @@ def disjuncts(variables: tuple[Parameter, ...], condition: Formula, exposed: Con
 
 
 def _part_to_split(disjunct: Disjunct, exposed: Container[str], room: int) -> Or | Imply | Exists | None:
+    """The first conjunct that is worth splitting, and that makes no more disjuncts than there is `room` for."""
     parts = disjunct.condition.parts
     joined = {arg for part in parts if isinstance(part, Atom) and part.predicate != EQUALS for arg in part.args}
     loose = {variable.name for variable in disjunct.variables} - joined

@@ -1,5 +1,6 @@
 """Rules that derive facts from facts: those of derived predicates, and those by which grounding explores a task."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TypeGuard
@@ -7,8 +8,18 @@ from typing import TypeGuard
 from planloop.planning.domain import Axiom
 from planloop.planning.expressions import Row, picker
 from planloop.planning.facts import FactBase
-from planloop.planning.formulas import Atom, Formula, Not, Parameter, conjuncts, is_variable, literals
-from planloop.planning.queries import Query, Spend, disjuncts
+from planloop.planning.formulas import (
+    And,
+    Atom,
+    Formula,
+    Not,
+    Parameter,
+    conjuncts,
+    free_variables,
+    is_variable,
+    literals,
+)
+from planloop.planning.queries import Query, Spend, compile_condition, disjuncts
 from planloop.planning.state import Change, Watchers, name_of, subjects_of
 
 
@@ -19,22 +30,31 @@ class Rule:
         self.variables, self.body, self.heads = variables, body, heads
         columns = [variable.name for variable in variables]
         self._heads = [(head.predicate, picker(head.args, columns)) for head in heads]
-        self._joined = [part.predicate for part in conjuncts(body) if _has_variables(part)]
+        # Joins are dear to plan, so that waits until the conjuncts without variables hold.
+        ground, self._open = [], []
+        for part in conjuncts(body):
+            (self._open if free_variables(part) else ground).append(part)
+        self._may_match = compile_condition(And(tuple(ground)), ())
+        self._joined = [part.predicate for part in self._open if isinstance(part, Atom)]
         self._queries: dict[tuple[Atom | None, tuple[int, ...]], Query] = {}
 
     def conclusions(self, matches: Iterable[Row]) -> dict[Atom, None]:
+        """The heads with the objects of each match, as an ordered set."""
         rows = list(matches)
         return {Atom(name, args): None for name, pick in self._heads for args in dict.fromkeys(map(pick, rows))}
 
     def matches(
         self, facts: FactBase, spend: Spend | None = None, first: Atom | None = None, among: FactBase | None = None
-    ) -> Iterator[Row]:
+    ) -> Iterable[Row]:
         """All matches, or those that make the atom `first` one of the facts `among`."""
-        # The joins are planned again whenever a predicate has grown about fourfold.
-        sizes = tuple([4 ** (len(facts.rows_of(predicate)).bit_length() // 2) for predicate in self._joined])
+        counts = [len(facts.rows_of(predicate)) for predicate in self._joined]
+        if not all(counts) or not self._may_match(facts, ()):
+            return ()
+        # Counts are rounded to powers of four, so the joins are planned again whenever one has grown about fourfold.
+        sizes = tuple([4 ** (count.bit_length() // 2) for count in counts])
         if (first, sizes) not in self._queries:
             size_of = dict(zip(self._joined, sizes, strict=True))
-            self._queries[first, sizes] = Query(self.variables, self.body, (), size_of, first)
+            self._queries[first, sizes] = Query(self.variables, And(tuple(self._open)), (), size_of, first)
             if spend:
                 spend(self._queries[first, sizes].planning_work)
         return self._queries[first, sizes].rows(facts, (), spend, among)
@@ -49,30 +69,38 @@ class RuleSet:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.rules = rules
-        self._starts = {True: Watchers[tuple[Rule, Atom]](), False: Watchers[tuple[Rule, Atom]]()}
+        self._needing = Watchers[tuple[Rule, Atom]]()
+        self._forbidding = Watchers[tuple[Rule, Atom]]()
         self._afresh = Watchers[Rule]()
         for rule in rules:
             for part in conjuncts(rule.body):
-                atom = part.part if isinstance(part, Not) else part
-                if _has_variables(atom):
-                    self._starts[atom is part].add((rule, atom), atom)
+                if _has_variables(part):
+                    self._needing.add((rule, part), part)
+                elif isinstance(part, Not) and _has_variables(part.part):
+                    self._forbidding.add((rule, part.part), part)
                 else:
                     self._afresh.add(rule, part)
 
     def matches(
         self, facts: FactBase, change: Change | None, spend: Spend | None = None
-    ) -> Iterator[tuple[Rule, Iterator[Row]]]:
+    ) -> Iterator[tuple[Rule, Iterable[Row]]]:
         """Rules with their matches: all that are new since the change, and perhaps others. With no change, all."""
-        afresh = dict.fromkeys(self.rules) if change is None else self._afresh.affected_by(change)
+        if change is None:
+            yield from ((rule, rule.matches(facts, spend)) for rule in self.rules)
+            return
+        added, deleted = FactBase(facts.task, change.added), FactBase(facts.task, change.deleted)
+        starts = [(*each, added) for each in self._needing.affected_by(Change(added=change.added))]
+        # If half of a predicate's facts are new, starting from them is about half the work of matching afresh.
+        shares: defaultdict[Rule, float] = defaultdict(float)
+        for rule, atom, _ in starts:
+            shares[rule] += len(added.rows_of(atom.predicate)) / max(len(facts.rows_of(atom.predicate)), 1)
+        afresh = self._afresh.affected_by(change) | {rule: None for rule in shares if shares[rule] >= 1}
+        starts += [(*each, deleted) for each in self._forbidding.affected_by(Change(deleted=change.deleted))]
         for rule in afresh:
             yield rule, rule.matches(facts, spend)
-        if change is None:
-            return
-        for truth, flipped in ((True, change.added), (False, change.deleted)):
-            news = FactBase(facts.task, flipped)
-            for rule, atom in self._starts[truth].affected_by(Change(flipped)):
-                if rule not in afresh:
-                    yield rule, rule.matches(facts, spend, atom, news)
+        for rule, atom, among in starts:
+            if rule not in afresh:
+                yield rule, rule.matches(facts, spend, atom, among)
 
 
 def _has_variables(formula: Formula) -> TypeGuard[Atom]:
@@ -127,12 +155,14 @@ class Stratum(RuleSet):
         """
         if self._reads.isdisjoint(map(name_of, change.subjects)):
             return change
+        # In the state before the change, find what followed from the literals that the change makes false.
         facts.undo(change)
         doubtful: dict[Atom, None] = {}
         lost = change.inverse()
         while new := dict.fromkeys(fact for fact in self._conclusions(facts, lost) if fact not in doubtful):
             doubtful |= new
             lost = Change(tuple(new))
+        # In the state after it, remove those facts, and put back the ones that have another derivation.
         facts.redo(change)
         facts.update((), doubtful)
         kept, _ = facts.update(self._still_derivable(facts, doubtful), ())

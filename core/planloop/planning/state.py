@@ -61,19 +61,23 @@ class Change(NamedTuple):
                 values[term] = after
 
 
+_Key: TypeAlias = Subject | tuple[str, int, str] | str
+"""One fact or fluent; or all of one name that have this object at this place; or all of one name."""
+
+
 class Watchers(Generic[_Item]):
     """Items that each depend on a condition. After a change, only those that it may affect need another look.
 
-    An item is filed under each fact and fluent that its condition reads, or under just the name where the atom has a
-    variable: (forall (?x) (clear ?x)) watches every fact of `clear`.
+    An item is filed under each fact and fluent that its condition reads. A variable stands for any object:
+    (forall (?x) (on ?x table)) watches every fact of `on` whose second argument is the table.
     """
 
     def __init__(self) -> None:
-        self._items: dict[Subject | str, dict[_Item, None]] = {}
-        self._keys: dict[_Item, set[Subject | str]] = {}
+        self._items: dict[_Key, dict[_Item, None]] = {}
+        self._keys: dict[_Item, set[_Key]] = {}
 
     def add(self, item: _Item, condition: Formula) -> None:
-        keys = {name_of(each) if any(map(is_variable, each.args)) else each for each in subjects_of(condition)}
+        keys = set(map(_key_of, subjects_of(condition)))
         self._keys.setdefault(item, set()).update(keys)
         for key in keys:
             self._items.setdefault(key, {})[item] = None
@@ -84,8 +88,23 @@ class Watchers(Generic[_Item]):
 
     def affected_by(self, change: Change) -> dict[_Item, None]:
         """The items as an ordered set."""
-        keys = dict.fromkeys([*change.subjects, *map(name_of, change.subjects)])
-        return {item: None for key in keys for item in self._items.get(key, ())}
+        if not self._items:
+            return {}
+        keys: dict[_Key, None] = {}
+        for subject in change.subjects:
+            name, args = subject
+            keys[subject] = keys[name] = None
+            for place, arg in enumerate(args):
+                keys[name, place, arg] = None
+        return {item: None for key in keys if key in self._items for item in self._items[key]}
+
+
+def _key_of(subject: Subject) -> _Key:
+    """The narrowest key that covers everything which the atom or function term may stand for."""
+    known = [(name_of(subject), place, arg) for place, arg in enumerate(subject.args) if not is_variable(arg)]
+    if len(known) == len(subject.args):
+        return subject
+    return known[0] if known else name_of(subject)
 
 
 @dataclass(frozen=True)

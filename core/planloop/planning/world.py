@@ -198,7 +198,7 @@ class World(FactBase):
         return self._compiled[name]
 
     def _work_out(self, clauses: list[_Clause], row: Row) -> StepEffects:
-        if len(clauses) == 1:
+        if len(clauses) == 1:  # The first clause has the plain effects, which always happen.
             return self._ground(clauses[0], row)
         self.tries_left, self.undefined = MAX_COMBINATIONS, None
         adds: dict[Atom, None] = {}
@@ -215,7 +215,7 @@ class World(FactBase):
         return StepEffects(adds, deletes, updates)
 
     def _ground(self, clause: _Clause, row: Row) -> StepEffects:
-        """Long plans repeat their steps, so the adds and deletes are remembered."""
+        """The clause's effects on these objects. Long plans repeat steps, so the adds and deletes are remembered."""
         found = self._remembered.get((clause, row))
         if found is None:
             found = StepEffects({}, {}, ())

@@ -37,7 +37,7 @@ class WorkLimitError(Exception):
 
 @dataclass
 class Allowance:
-    """The work that is left. It is counted, not timed, so that every machine gets the same result."""
+    """The work that is left. Unlike a search's `Budget` it never looks at a clock, so a result can be kept for good."""
 
     left: float
 

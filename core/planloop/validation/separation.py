@@ -24,7 +24,7 @@ _MAX_SWEEPS = 200
 
 
 class _Turn(NamedTuple):
-    """A happening's use of facts and fluents, which needs this `gap` from other uses that conflict with it."""
+    """What a happening reads and writes. Any happening that conflicts with that must be at least `gap` away."""
 
     happening: Happening
     footprint: Footprint
@@ -92,6 +92,7 @@ def _delays(task: Task, turns: Sequence[_Turn]) -> dict[int, float] | None:
     delays: dict[int, float] = {}
     for _ in range(_MAX_SWEEPS):
         before = dict(delays)
+        # For each fact or fluent, the latest time at which it was used in each way, and with each gap.
         last_used: dict[Subject, dict[tuple[Access, float], float]] = defaultdict(dict)
         for (happening, _footprint, gap), accesses in zip(turns, all_accesses, strict=True):
             for subject, access in accesses:

@@ -141,7 +141,7 @@ class TimedExecution:
         self._check_invariants(events, self.changes[-len(events) :])
 
     def _event(self, happening: Happening) -> Event:
-        """An end effect may depend on what held at the start, so that is noted there."""
+        """What the happening needs and does. A start also notes which of its step's end effects may still happen."""
         event, number = event_of(self._task, self.schedule.steps, happening), happening.step or 0
         if happening.part == "start" and any(map(spans_time, event.action.end_effects)):
             world = event.entering(self._world)
