@@ -9,6 +9,7 @@ from planloop.errors import InputError
 from planloop.importing import Library, read_log, sort_uploads
 from planloop.importing.values import as_amount
 from planloop.loop import Logged
+from planloop.parsing import parse_phrasebook
 from tests.support.logs import BLOCKS, ROWS, imported, jsonl, listed, stored_runs, table
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION
 
@@ -176,6 +177,14 @@ def test_uploads_are_sorted_by_what_they_hold():
     uploads = sort_uploads([("tasks.zip", archive), ("log.txt", log.encode("utf-16"))], 10**6)
     assert [each.name for each in uploads.logs] == ["log.txt"]
     assert imported(log, library=uploads.library).solved == 1
+
+
+@pytest.mark.parametrize("header", ["[objects]", "[Objects]", '["objects"]', "［objects］"])
+def test_a_phrasebook_that_the_parser_reads_is_not_left_out(header):
+    phrases = f'{header}\na = "the red block"\n'
+    assert parse_phrasebook(phrases).objects
+    uploads = sort_uploads([("log.csv", table(ROWS).encode()), ("words.toml", phrases.encode())], 10**6)
+    assert (uploads.library.phrases, uploads.skipped) == (phrases, ())
 
 
 @pytest.mark.parametrize(

@@ -24,7 +24,7 @@ _WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods", ".numbers")
 _WINDOWS_FILES = ("thumbs.db", "desktop.ini")
 _UTF8_NAME = 0x800
 _PDDL_START = re.compile(r"\s*[;(]")
-_PHRASEBOOK = re.compile(r"^\s*\[?\s*(?:objects|predicates|actions|types|functions)\b", re.MULTILINE)
+_PHRASEBOOK = re.compile(r"(?im)^[^\S\n]*+(?:[\[［][^\w\n]*+)?(?:objects|predicates|actions|types|functions)\b")
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError, EOFError, OSError, ValueError)
 
 
