@@ -2,11 +2,12 @@ import csv
 import io
 import re
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from planloop.bundled import bundled_source
-from planloop.loop import example_run, run_to_json
+from planloop.loop import Settings, example_run, run_to_json
 from planloop.store import Store
 from tests.support.browser import Tab, expect, running_app
 from tests.support.clicks import choose_server, click, enter, expect_outcome, file, go_to, open_view, pick, sheet
@@ -232,3 +233,11 @@ def test_a_servers_new_model_is_listed_on_request_and_on_coming_back(app, tab):
         expect(page.get_by_text("Initial state")).to_be_visible()
         open_view(page, "Ask a model")
         pick(page, "Model name", "newest")
+
+
+def test_change_model_starts_from_the_runs_embedded_model(app, tab):
+    run = replace(example_run("example-sussman"), id="f" * 16, outcome="error", settings=Settings("local:gone.gguf"))
+    Store(app.home / "planloop.sqlite").save(run)
+    page = tab.visit(f"{app.url}/?run={run.id}")
+    click(page, "Change model")
+    expect(page.get_by_label("Repository or file")).to_have_value("gone.gguf")

@@ -73,7 +73,13 @@ def change_model_button(visitor: Visitor, settings: Settings, go_on: Callable[[C
             close_dialog()
 
     if is_model(settings) and st.button("Change model", icon=":material/tune:"):
-        Remembered(visitor, "planner").set("kind", settings.planner)
+        form = Remembered(visitor, "planner")
+        form.set("kind", settings.planner)
+        if any(each.spec == settings.model for each in EMBEDDED_MODELS):
+            form.set("embedded", settings.model)
+        elif settings.model.startswith("local:"):
+            form.set("embedded", _OTHER_MODEL)
+            form.set("other", settings.model.removeprefix("local:"))
         _remember(visitor, Choice(settings.model, settings.base_url, request=_request_in(settings)))
         open_dialog("Change model", correction_form)
 
@@ -105,8 +111,10 @@ def _embedded(visitor: Visitor, form: Remembered) -> Choice | None:
     if chosen == _OTHER_MODEL:
         entry = form.entry("other", visitor.drafts.get("local-model"))
         name = st.text_input("Repository or file", placeholder="OWNER/NAME, or the path of a .gguf file", **entry)
-        if chosen := name.strip() and f"local:{name.strip()}":
-            text.notice("info", f"{local_model(chosen).name}: {_about_embedded(chosen)}")
+        if not name.strip():
+            return None
+        chosen = f"local:{name.strip()}"
+        text.notice("info", f"{local_model(chosen).name}: {_about_embedded(chosen)}")
     return _with_request(visitor, Choice(chosen)) if chosen else None
 
 
@@ -140,7 +148,9 @@ def _server(visitor: Visitor) -> Choice | None:
     label = left.selectbox(
         "Server", list(urls), list(urls.values()).index(usual_url) if usual_url else None, key="server"
     )
-    url = label and right.text_input("URL", urls[label], placeholder="http://HOST:PORT/v1", key=f"url-{label}").strip()
+    if label is None:
+        return None
+    url = right.text_input("URL", urls[label], placeholder="http://HOST:PORT/v1", key=f"url-{label}").strip()
     if not url:
         return None
     if not (address := public_url(url)):
@@ -174,7 +184,8 @@ def _key_field(visitor: Visitor, url: str) -> None:
 
 def _model_name(visitor: Visitor, url: str, usual: str) -> str:
     """Offers the server's own models. Any other name can be typed, as some servers list none, or not all."""
-    key, (names, fault) = f"model-{public_url(url)}", _models_of(visitor, url)
+    key = f"model-{public_url(url)}"
+    names, fault = _models_of(visitor, url)
     if not names:
         typed = st.text_input("Model name", usual, key=f"typed-{key}")
         with st.container(horizontal=True, vertical_alignment="center"):
