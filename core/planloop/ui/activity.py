@@ -26,14 +26,13 @@ def show_job(job: Job[Any] | None, title: str) -> None:
     """What the job is doing, and Stop. With None, another process does the work. The row's height never changes."""
     words, detail = "Rounds appear as they end", '<div class="pl-stream"></div>'
     if job:
-        progress, answer = job.progress, job.answer[-_STREAM_TAIL:].rstrip()
-        words = progress_text(progress) if progress else f"{job.status.removesuffix('.')}…"
+        words, progress = f"{job.status.removesuffix('.')}…", job.progress
+        detail = f'<div class="pl-stream"><div>{html.escape(job.answer[-_STREAM_TAIL:].rstrip())}</div></div>'
+        if progress and progress.total:
+            words = progress_text(progress)
+            detail = f'<progress max="{progress.total}" value="{progress.done}"></progress>'
         if job.cancel.is_set():
             words = "Stopping…"
-        if progress and progress.total:
-            detail = f'<progress max="{progress.total}" value="{progress.done}"></progress>'
-        else:
-            detail = f'<div class="pl-stream"><div>{html.escape(answer)}</div></div>'
     status = f'<div role="status"><b>{html.escape(title)}</b><span>{html.escape(words)}</span></div>'
     with st.container(horizontal=True, vertical_alignment="center"):
         st.html(f'<div class="pl-activity">{status}{detail}</div>')

@@ -26,9 +26,8 @@ _VERDICTS: dict[str, tuple[str, Literal["good", "bad", "unsure"]]] = {
     "no": ("different", "bad"),
     "unknown": ("unknown", "unsure"),
     "": ("does not load", "bad"),
-    "unreadable": ("unreadable", "unsure"),
 }
-"""A submission's verdict and its tone, by what stands in its column "Same"."""
+"""A submission's verdict and its tone, by its column "Same". That stays empty if the files do not load."""
 
 _File = tuple[str, dict[str, str]]
 """A path and what was found there, such as ("ann/d.pddl", {"domain": "(define …"}).
@@ -137,9 +136,11 @@ def _rows(folder: str, files: list[_File], key: Callable[[str], str]) -> Iterato
     for name, group in groups.items():
         domains, problems = ([file for file in group if part in file[1]] for part in _PARTS)
         if len(domains) <= 1 and len(problems) <= 1:
-            label = str(PurePosixPath(folder, name)) if len(group) > 1 or not name else "."
+            label = str(PurePosixPath(folder, name))
+            if label == "." or (name and len(group) == 1):
+                label = group[0][0]
             texts = {part: text for _, some in domains + problems for part, text in some.items()}
-            yield group[0][0] if label == "." else label, texts or group[0][1]
+            yield label, texts or group[0][1]
         elif len(domains) == 1:
             yield from ((path, domains[0][1] | texts) for path, texts in problems)
         else:
@@ -169,7 +170,7 @@ class PddlMarker(Marker):
         lone = f"Only a {given} was handed in." if given in _PARTS else ""
         encodings = dict.fromkeys(handed_in.get(f"{part}-note") for part in _PARTS)
         remarks = " ".join(filter(None, [row["First difference"], lone, *encodings]))
-        verdict, tone = _VERDICTS[row["Same"] if given else "unreadable"]
+        verdict, tone = _VERDICTS[row["Same"]] if given else ("unreadable", "unsure")
         return Mark(verdict, tone, {"Has a plan": row["Has a plan"], "First difference": remarks}, row)
 
 
