@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import ALWAYS_SMALL, aligned, repair_by
 from planloop.diagnosis.moves import exchanges
-from planloop.diagnosis.records import Edit, Mend, Repair
+from planloop.diagnosis.records import Edit, Mend
 from planloop.diagnosis.schedules import schedule_mends
 from planloop.grounding.budget import Budget, OutOfTimeError
-from planloop.planning import Atom, Plan, Step, Task
+from planloop.planning import Atom, Plan, State, Step, Task
 from planloop.search import TaskSearch
 from planloop.structure import structure_of
 from planloop.validation import Validation, is_well_formed, validate
@@ -33,19 +34,23 @@ def find_mend(search: TaskSearch, validation: Validation, budget: Budget) -> Men
 def _mends(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[tuple[Mend, Validation]]:
     """The candidates that get further and keep to what the plan intends, each with the verdict on the edited plan."""
     task, steps, failed = search.task, validation.plan.steps, validation.failed_step or 0
-    candidates = schedule_mends(task, validation, budget) if task.temporal else _candidates(search, validation, budget)
+    keeps_intent = partial(_keeps_intent, task, validation, validation.states[-1])
+    if task.temporal:
+        candidates = (each for each in schedule_mends(task, validation, budget) if keeps_intent(each.edits))
+    else:
+        candidates = (repair_by(steps, each) for each in _candidates(search, validation, budget) if keeps_intent(each))
     for candidate in candidates:
-        if candidate.steps and _keeps_intent(task, validation, candidate.edits):
-            trial = validate(task, Plan(candidate.steps))
-            numbers = {line.new: line.old for line in aligned(steps, candidate.edits)}
-            fails_at = numbers[trial.failed_step] if trial.failed_step else None
-            # Timed steps are not numbered in the order in which they run.
-            if trial.feasible or (failed and fails_at and (fails_at != failed if task.temporal else fails_at > failed)):
-                yield Mend(candidate.edits, fails_at), trial
-            budget.check(50 * len(steps))
+        trial = validate(task, Plan(candidate.steps))
+        numbers = {line.new: line.old for line in aligned(steps, candidate.edits)}
+        fails_at = numbers[trial.failed_step] if trial.failed_step else None
+        # Timed steps are not numbered in the order in which they run.
+        fails_later = failed and fails_at and (fails_at != failed if task.temporal else fails_at > failed)
+        if candidate.steps and (trial.feasible or fails_later):
+            yield Mend(candidate.edits, fails_at), trial
+        budget.check(50 * len(steps))
 
 
-def _keeps_intent(task: Task, validation: Validation, edits: Sequence[Edit]) -> bool:
+def _keeps_intent(task: Task, validation: Validation, at_failure: State, edits: Sequence[Edit]) -> bool:
     """Whether the new steps add all that those taken out were to add, as "unstack A from B" does for "pick up A".
 
     The failing step may also be removed if its effects hold already.
@@ -57,22 +62,20 @@ def _keeps_intent(task: Task, validation: Validation, edits: Sequence[Edit]) -> 
         schema = structure_of(task).schemas[step.action]
         return {atom.bound(schema.action.bind(step.args)) for atom in schema.merged.adds}
 
-    supplied = {fact for edit in edits for fact in adds(edit.new)}
     for edit in edits:
-        if edit.kind == "replace":
-            kept = adds(edit.new)
-        elif edit.kind == "remove":
-            kept = supplied | validation.states[-1].facts if edit.step == validation.failed_step else supplied
-        else:
-            continue
-        intended = adds(validation.plan[edit.step - 1])
-        if not intended or not intended <= kept:
-            return False
+        if edit.kind in ("remove", "replace"):
+            intended = adds(validation.plan[edit.step - 1])
+            stand_ins = edits if edit.kind == "remove" else [edit]
+            lost = intended.difference(*(adds(each.new) for each in stand_ins))
+            if edit.kind == "remove" and edit.step == validation.failed_step:
+                lost -= at_failure.facts
+            if lost or not intended:
+                return False
     return True
 
 
-def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Repair]:
-    """Plans that a few edits make, with no more flaws than before. The fewest edits and flaws together come first."""
+def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Sequence[Edit]]:
+    """Short lists of edits that leave no more flaws than before. The fewest edits and flaws together come first."""
     steps, failed, found = validation.plan.steps, validation.failed_step, []
     simulator = search.simulator(steps, budget)
     flaws = simulator.flaws(0, simulator.initial)
@@ -90,4 +93,4 @@ def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> I
     found.sort(key=lambda way: way[0] + len(way[1]))
     # Where only the goal fails, as many flaws as before is no progress.
     most = flaws if failed else flaws - 1
-    return (repair_by(steps, edits) for left, edits in found if left <= most and len(edits) <= ALWAYS_SMALL)
+    return (edits for left, edits in found if left <= most and len(edits) <= ALWAYS_SMALL)
