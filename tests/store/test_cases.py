@@ -176,7 +176,7 @@ def test_jsonl_imports_back_whole(lab, run, tmp_path):
 
     def contents(lab):
         rows = listed(lab, answers="all")
-        return {(row.run.id, row.number): replace(row, run=replace(row.run, collection="")) for row in rows}
+        return {(row.run.id, row.number): vars(row) | {"run": vars(row.run) | {"collection": ""}} for row in rows}
 
     def without_analysis(run):
         return replace(run, iterations=tuple(replace(each, analysis=None) for each in run.iterations))

@@ -23,7 +23,6 @@ from planloop.grounding.budget import Budget
 from planloop.language import reveals
 from planloop.language.choices import Disclosure
 from planloop.loop import Run, task_of
-from planloop.models import Completion
 from planloop.parsing import read_text
 from planloop.paths import app_folder
 from planloop.planning import Task, TaskSource
@@ -130,27 +129,36 @@ class ExperimentReport:
         return [other for other in self.groups if (other.domain, other.style) == (group.domain, group.style)]
 
 
-@dataclass(frozen=True)
 class _Trial:
-    """What the report needs of a run, within the experiment's rounds.
+    """What the report keeps of one run, within the experiment's rounds. Whole runs would fill the memory."""
 
-    `categories` say how the rounds ended, with "doubtful" for a plan that fails but was read with doubt. `cost` is that
-    of the best valid plan, and `best_known` the best that its analysis found; they mean nothing unless it is solved.
-    `distance` is the goal's from the start, where that was proved, and `upper` the best bound on it that search found.
-    `calls` are the model's answers, without their text.
-    """
+    def __init__(self, run: Run, job: PairedJob, arm: Arm) -> None:
+        played = run.iterations[: job.experiment.rounds]
+        self.categories = ["doubtful" if fails_in_doubt(each) else each.verdict.category for each in played]
+        self.first_feasible = played[0].verdict.category in ("valid", "goal")
+        self.seconds = sum(each.seconds for each in played)
+        self.timed_out = sum(each.analysis.timed_out for each in played)
 
-    categories: tuple[str, ...]
-    first_feasible: bool
-    feasible: bool
-    solved_with_doubt: bool
-    cost: float
-    best_known: float
-    distance: float | None
-    upper: float | None
-    calls: tuple[Completion, ...]
-    seconds: float
-    timed_out: int
+        # The costs mean nothing unless the run is solved.
+        best = replace(run, iterations=played).best or played[-1]
+        self.feasible = best.verdict.category in ("valid", "goal")
+        self.solved_with_doubt = best.valid and best.plan.reading.doubtful
+        self.cost = best.verdict.cost
+        self.best_known = best.analysis.optimality.best if best.analysis.optimality else self.cost
+
+        # The goal's distance from the start, where that is proved, and the cost of the best way that search found.
+        starts = [each.analysis.distances[0] for each in run.iterations if each.analysis.effort]
+        if not starts and job.problem.length is None:
+            starts = [_start_of(job.problem.source, job.experiment.analysis_seconds)]
+        self.distance = next((start.lower for start in starts if start.reachable and start.exact), job.problem.length)
+        self.upper = min((start.upper for start in starts if start.upper is not None), default=None)
+
+        # A control takes over only the model's first answer, and the follower calls no model at all.
+        asked = played if arm.planner == "model" else played[:1]
+        if job.model.model == "follower":
+            asked = ()
+        answers = (answer for each in asked if each.messages for answer in (each.completion, *each.samples))
+        self.calls = [replace(answer, text="", reasoning="") for answer in answers]
 
     def solved(self, by_round: int | None = None) -> bool:
         return "valid" in self.categories[:by_round]
@@ -193,7 +201,7 @@ def build_report(experiment: Experiment, store: Store) -> ExperimentReport:
             fates["compared"] += 1
             trials = finished[job.problem.family, job.model.label, job.style].setdefault(job.problem, defaultdict(list))
             for arm, run in runs.items():
-                trials[arm.label].append(_trial_of(run, job, arm))
+                trials[arm.label].append(_Trial(run, job, arm))
         else:
             fates["server_errors" if any(run.outcome == "error" for run in runs.values()) else "unfinished"] += 1
     groups = tuple(
@@ -208,32 +216,6 @@ def example_report() -> ExperimentReport:
     """What `planloop experiment experiments/what-feedback-reveals.toml --json` printed."""
     text = read_text(app_folder() / "assets" / "experiments" / "example.json")
     return TypeAdapter(ExperimentReport).validate_json(text)
-
-
-def _trial_of(run: Run, job: PairedJob, arm: Arm) -> _Trial:
-    played = run.iterations[: job.experiment.rounds]
-    starts = [each.analysis.distances[0] for each in run.iterations if each.analysis.effort]
-    if not starts and job.problem.length is None:
-        starts = [_start_of(job.problem.source, job.experiment.analysis_seconds)]
-    # A control takes over only the model's first answer, and the follower calls no model at all.
-    asked = played if arm.planner == "model" else played[:1]
-    if job.model.model == "follower":
-        asked = ()
-    calls = [answer for each in asked if each.messages for answer in (each.completion, *each.samples)]
-    best = replace(run, iterations=played).best or played[-1]
-    return _Trial(
-        categories=tuple("doubtful" if fails_in_doubt(each) else each.verdict.category for each in played),
-        first_feasible=played[0].verdict.category in ("valid", "goal"),
-        feasible=best.verdict.category in ("valid", "goal"),
-        solved_with_doubt=best.valid and best.plan.reading.doubtful,
-        cost=best.verdict.cost,
-        best_known=best.analysis.optimality.best if best.analysis.optimality else best.verdict.cost,
-        distance=next((start.lower for start in starts if start.reachable and start.exact), job.problem.length),
-        upper=min((start.upper for start in starts if start.upper is not None), default=None),
-        calls=tuple(replace(call, text="", reasoning="") for call in calls),
-        seconds=sum(each.seconds for each in played),
-        timed_out=sum(each.analysis.timed_out for each in played),
-    )
 
 
 def _group(names: tuple[str, str, str], problems: Sequence[_Problem], experiment: Experiment) -> ReportGroup:

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -29,42 +28,27 @@ class CaseKey(NamedTuple):
         return f"{self.run_id}.{self.number}"
 
 
-@dataclass(frozen=True)
 class CaseRow:
     """What a list shows of a case. `position` is the failing step; a `dearer` plan is valid, but not the best known."""
 
-    run: RunSummary
-    annotation: Annotation
-    model: str
-    arm: str
-    number: int
-    cause: CaseCause
-    message: str
-    predicates: tuple[str, ...]
-    action: str
-    position: int | None
-    length: int | None
-    optimal: int | None
-    slip: str
-    edits: int | None
-    flagged: bool
-    doubtful: bool
-    dearer: bool
-
-    @classmethod
-    def of_row(cls, row: sqlite3.Row) -> "CaseRow":
-        plain = ("arm", "number", "cause", "message", "action", "position", "length", "optimal", "edits")
-        return cls(
-            RunSummary.of_row(row),
-            Annotation(tuple((row["tags"] or "").splitlines()), row["note"] or ""),
-            model=row["planner"],
-            slip=row["any_slip"],
-            predicates=tuple(row["predicates"].splitlines()),
-            **{name: row[name] for name in plain},
-            flagged=bool(row["flagged"]),
-            doubtful=bool(row["doubtful"]),
-            dearer=bool(row["dearer"]),
-        )
+    def __init__(self, row: sqlite3.Row) -> None:
+        self.run = RunSummary(row)
+        self.annotation = Annotation(tuple((row["tags"] or "").splitlines()), row["note"] or "")
+        self.model: str = row["planner"]
+        self.arm: str = row["arm"]
+        self.number: int = row["number"]
+        self.cause: CaseCause = row["cause"]
+        self.message: str = row["message"]
+        self.predicates: tuple[str, ...] = tuple(row["predicates"].splitlines())
+        self.action: str = row["action"]
+        self.position: int | None = row["position"]
+        self.length: int | None = row["length"]
+        self.optimal: int | None = row["optimal"]
+        self.slip: str = row["any_slip"]
+        self.edits: int | None = row["edits"]
+        self.flagged = bool(row["flagged"])
+        self.doubtful = bool(row["doubtful"])
+        self.dearer = bool(row["dearer"])
 
 
 class Survey:
@@ -149,7 +133,7 @@ class Lab:
                     FROM {_CASES} JOIN case_texts ON case_texts.id = cases.id LEFT JOIN annotations USING (run_id)
                     WHERE owner = ? AND runs.id = ? AND number = ?"""
         with self._database.reading():
-            return [CaseRow.of_row(row) for key in keys for row in self._database.rows(query, self.owner, *key)]
+            return [CaseRow(row) for key in keys for row in self._database.rows(query, self.owner, *key)]
 
     def unanalysed(self, run_ids: Iterable[str]) -> list[str]:
         """Those of the runs that have a failed plan whose slip or broken rules are not known."""

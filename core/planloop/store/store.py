@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from planloop.loop import Iteration, Origin, Outcome, Run, from_data, versioned, with_analyses
+from planloop.loop import Iteration, Origin, Run, from_data, versioned, with_analyses
 from planloop.paths import data_folder
 from planloop.store.cases import write_cases
 from planloop.store.classes import Classes
@@ -28,38 +28,22 @@ _FILING = ("collection", "experiment", "strategy", "arm")
 _VISIBLE_RUN = "SELECT * FROM runs WHERE id = ? AND (owner = ? OR shared)"
 
 
-@dataclass(frozen=True)
 class RunSummary:
     """What a list shows of a run. An imported run's `strategy` is the one that its log states, or empty."""
 
-    id: str
-    created: str
-    title: str
-    domain_name: str
-    problem_name: str
-    origin: Origin
-    strategy: str
-    outcome: Outcome
-    rounds: int
-    shared: bool
-    collection: str
-    experiment: str
-
-    @classmethod
-    def of_row(cls, row: sqlite3.Row) -> "RunSummary":
-        plain = (
-            "id",
-            "created",
-            "title",
-            "domain_name",
-            "problem_name",
-            "strategy",
-            "rounds",
-            "collection",
-            "experiment",
-        )
-        origin, outcome = Origin(row["origin"], row["model"]), present_outcome(row["outcome"], row["worker"])
-        return cls(**{name: row[name] for name in plain}, origin=origin, outcome=outcome, shared=bool(row["shared"]))
+    def __init__(self, row: sqlite3.Row) -> None:
+        self.id: str = row["id"]
+        self.created: str = row["created"]
+        self.title: str = row["title"]
+        self.domain_name: str = row["domain_name"]
+        self.problem_name: str = row["problem_name"]
+        self.origin = Origin(row["origin"], row["model"])
+        self.strategy: str = row["strategy"]
+        self.outcome = present_outcome(row["outcome"], row["worker"])
+        self.rounds: int = row["rounds"]
+        self.shared = bool(row["shared"])
+        self.collection: str = row["collection"]
+        self.experiment: str = row["experiment"]
 
 
 @dataclass(frozen=True)
@@ -171,7 +155,7 @@ class Store:
 
     def summary(self, run_id: str, viewer: str = LOCAL_OWNER) -> RunSummary | None:
         row = self.database.row(_VISIBLE_RUN, run_id, viewer)
-        return RunSummary.of_row(row) if row else None
+        return RunSummary(row) if row else None
 
     def owner_of(self, run_id: str) -> str | None:
         row = self.database.row("SELECT owner FROM runs WHERE id = ?", run_id)
@@ -180,7 +164,7 @@ class Store:
     def recent(self, owner: str = LOCAL_OWNER, limit: int = 20) -> list[RunSummary]:
         """The owner's own runs, newest first, without those of imports and experiments."""
         query = "SELECT * FROM runs WHERE owner = ? AND collection = '' ORDER BY created DESC, rowid DESC LIMIT ?"
-        return [RunSummary.of_row(row) for row in self.database.rows(query, owner, limit)]
+        return [RunSummary(row) for row in self.database.rows(query, owner, limit)]
 
     def share(self, run_id: str, owner: str, shared: bool = True) -> None:
         self.database.change("UPDATE runs SET shared = ? WHERE id = ? AND owner = ?", shared, run_id, owner)
