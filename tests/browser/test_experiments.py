@@ -38,6 +38,7 @@ def test_a_batch_is_sized_started_stopped_resumed_and_reported(app, tab):
         click(page, "Start")
         server.wait_for_requests(8)
         page = tab.visit(f"{app.url}/experiments")
+        expect(page.get_by_role("progressbar")).to_have_attribute("aria-valuenow", "25")
         click(page, "Stop")
         expect(page.get_by_role("button", name="Resume")).to_be_visible()
         stalling.clear()
