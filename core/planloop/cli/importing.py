@@ -52,7 +52,8 @@ def main(options: Namespace) -> Status:
     for warning in report.warnings:
         remark(f"warning: {_with_flags(warning)}")
     if options.json:
-        say_json(asdict(report))
+        lists = {"flagged": list(map(asdict, report.flagged)), "bad_rows": list(map(asdict, report.bad_rows))}
+        say_json(vars(report) | lists)
     else:
         _summarise(report)
     return Status.DONE if report.runs else Status.BAD_INPUT

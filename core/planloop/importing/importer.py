@@ -14,7 +14,7 @@ from planloop.importing.collections import clear_away, destination_of, pair_up, 
 from planloop.importing.judging import judged_run, with_past
 from planloop.importing.library import Library, defined_name
 from planloop.importing.logs import Entry, Log, answers_of
-from planloop.importing.report import ImportReport, report_on
+from planloop.importing.report import ImportReport
 from planloop.loop import QUICK, Run, to_data
 from planloop.parsing import parse_task
 from planloop.planning import Task, TaskSource
@@ -68,7 +68,7 @@ class Import:
                 f"The collection {name!r} is another file's, and was left as it is. "
                 f"If this file is meant to replace it, {ADD_REPLACE}."
             )
-        return report_on(self._store, log, self._changes)
+        return ImportReport(self._store, log, self._changes)
 
     def _entries(self) -> list[Entry]:
         """The entries to be judged, each with its task and with the id that it will have in the store."""

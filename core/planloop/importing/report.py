@@ -5,10 +5,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from planloop.importing.logs import BadRow, Log, counted, listed
+from planloop.importing.logs import Log, counted, listed
 from planloop.store import Store, in_natural_order, kind_of
 
 ADD_PHRASES = "add a phrasebook with those words"
+
+_CASES = """SELECT runs.id, collection, outcome, coalesce(nullif(title, ''), problem_name) AS title,
+                   final, flagged, cause, position, doubtful, dearer
+            FROM json_each(?) JOIN runs ON runs.id = value JOIN cases ON run_id = runs.id ORDER BY key"""
 
 
 @dataclass(frozen=True)
@@ -17,35 +21,50 @@ class Flagged:
     title: str
 
 
-@dataclass(frozen=True)
 class ImportReport:
     """Counts are over the log's runs that are now in the store: `added` of them are new, and `updated` changed.
 
     Of the `answers`, the `failed` ones are failures of planning. The `truncated`, the `unreadable` and those that fail
     under a reading that is `in_doubt` are not. `doubtful` counts every unsure reading, and `solved_with_doubt` the
     solved runs that rest on one. `dearer` plans are valid, but cost more than the best known. `fields` gives the column
-    from which each field was read.
+    from which each field was read. The attributes are what `--json` prints, so their names are kept for good.
     """
 
-    name: str
-    collection: str
-    runs: int
-    solved: int
-    added: int
-    updated: int
-    answers: int
-    unreadable: int
-    outcomes: Mapping[str, int]
-    flagged: tuple[Flagged, ...]
-    bad_rows: tuple[BadRow, ...]
-    warnings: tuple[str, ...]
-    fields: Mapping[str, str]
-    doubtful: int
-    truncated: int
-    failed: int
-    in_doubt: int
-    solved_with_doubt: int
-    dearer: int
+    def __init__(self, store: Store, log: Log, changes: Mapping[str, str]) -> None:
+        """`changes` says of each stored run whether it was "added", "updated" or "known"."""
+        cases = store.database.rows(_CASES, json.dumps(list(changes)))
+        runs = [case for case in cases if case["final"]]
+        causes = Counter(case["cause"] for case in cases)
+        outcomes = Counter(run["outcome"] for run in runs)
+        collections = {run["collection"] for run in runs}
+        self.name = log.name
+        self.collection: str = collections.pop() if len(collections) == 1 else ""
+        self.runs = len(runs)
+        self.solved = outcomes["solved"]
+        self.added = sum(change == "added" for change in changes.values())
+        self.updated = sum(change == "updated" for change in changes.values())
+        self.answers = len(cases) - causes["error"] - causes["no-answer"]
+        self.unreadable = causes["unreadable"]
+        self.outcomes: dict[str, int] = dict(outcomes.most_common())
+        self.flagged = tuple(Flagged(run["id"], run["title"]) for run in runs if run["flagged"])
+        self.bad_rows = tuple(sorted(log.bad_rows, key=lambda row: in_natural_order(row.place)))
+        self.warnings = tuple(log.warnings)
+        self.fields = log.fields
+        self.doubtful: int = sum(case["doubtful"] for case in cases)
+        self.truncated = causes["truncated"]
+        self.failed = sum(count for cause, count in causes.items() if kind_of(cause) == "failed")
+        self.in_doubt = causes["doubtful"]
+        self.solved_with_doubt: int = sum(run["doubtful"] for run in runs if run["outcome"] == "solved")
+        self.dearer: int = sum(case["dearer"] for case in cases)
+
+        # A malformed step late in a plan is the model's slip, and one at its start suggests unknown words.
+        foreign = self.unreadable + sum(case["cause"] == "bad-step" and case["position"] <= 2 for case in cases)
+        if 2 * foreign > self.answers:
+            self.warnings += (
+                f"{foreign:,} of {counted(self.answers, 'answer')} cannot be read as a plan for the task. "
+                f"If they put steps into words, {ADD_PHRASES} and import again: "
+                "the stored runs are then read anew. Check too that the domain and the problems are the right ones.",
+            )
 
     def summary(self) -> str:
         known = self.runs - self.added - self.updated
@@ -83,44 +102,3 @@ class ImportReport:
         for row in self.bad_rows:
             places.setdefault(row.cause, []).append(row.place)
         return [f"{listed(found)}: {cause}" for cause, found in places.items()]
-
-
-def report_on(store: Store, log: Log, changes: Mapping[str, str]) -> ImportReport:
-    """`changes` says of each stored run whether it was "added", "updated" or "known"."""
-    query = """SELECT runs.id, collection, outcome, coalesce(nullif(title, ''), problem_name) AS title,
-                      final, flagged, cause, position, doubtful, dearer
-               FROM json_each(?) JOIN runs ON runs.id = value JOIN cases ON run_id = runs.id ORDER BY key"""
-    cases = store.database.rows(query, json.dumps(list(changes)))
-    runs, causes = [case for case in cases if case["final"]], Counter(case["cause"] for case in cases)
-    outcomes, tally = Counter(run["outcome"] for run in runs), Counter(changes.values())
-    collections, warnings = {run["collection"] for run in runs}, list(log.warnings)
-    answers = len(cases) - causes["error"] - causes["no-answer"]
-    # A malformed step late in a plan is the model's slip, and one at its start suggests unknown words.
-    foreign = causes["unreadable"] + sum(case["cause"] == "bad-step" and case["position"] <= 2 for case in cases)
-    if 2 * foreign > answers:
-        warnings.append(
-            f"{foreign:,} of {counted(answers, 'answer')} cannot be read as a plan for the task. "
-            f"If they put steps into words, {ADD_PHRASES} and import again: "
-            "the stored runs are then read anew. Check too that the domain and the problems are the right ones."
-        )
-    return ImportReport(
-        name=log.name,
-        collection=collections.pop() if len(collections) == 1 else "",
-        runs=len(runs),
-        solved=outcomes["solved"],
-        added=tally["added"],
-        updated=tally["updated"],
-        answers=answers,
-        unreadable=causes["unreadable"],
-        outcomes=dict(outcomes.most_common()),
-        flagged=tuple(Flagged(run["id"], run["title"]) for run in runs if run["flagged"]),
-        bad_rows=tuple(sorted(log.bad_rows, key=lambda row: in_natural_order(row.place))),
-        warnings=tuple(warnings),
-        fields=log.fields,
-        doubtful=sum(case["doubtful"] for case in cases),
-        truncated=causes["truncated"],
-        failed=sum(count for cause, count in causes.items() if kind_of(cause) == "failed"),
-        in_doubt=causes["doubtful"],
-        solved_with_doubt=sum(run["doubtful"] for run in runs if run["outcome"] == "solved"),
-        dearer=sum(case["dearer"] for case in cases),
-    )
