@@ -9,8 +9,8 @@ import planloop
 
 PACKAGE = Path(planloop.__file__).parent
 LAYERS = [
-    *("errors", "paths", "processes", "queues", "planning", "structure", "models", "parsing", "bundled", "validation"),
-    *("grounding", "search"),
+    *("errors", "paths", "processes", "queues", "budget", "planning", "structure", "models", "parsing", "bundled"),
+    *("validation", "grounding", "search"),
     *("recognition", "diagnosis", "language", "reading", "modelling", "loop", "formalizing"),
     *("store", "importing", "experiments"),
     *("pictures", "viewer", "teaching", "ui", "tools", "cli", "api", "__main__", "__init__"),

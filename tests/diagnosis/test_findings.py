@@ -4,6 +4,7 @@ from math import inf
 
 import pytest
 
+from planloop.budget import Budget
 from planloop.diagnosis import (
     Detour,
     GoalLost,
@@ -16,7 +17,6 @@ from planloop.diagnosis import (
     solvability,
 )
 from planloop.diagnosis.findings import MAX_OF_A_KIND, find_mistakes
-from planloop.grounding.budget import Budget
 from planloop.planning import Atom, Not, Plan
 from planloop.search import Reachability, TaskSearch
 from planloop.validation import Destroyed, NeverHeld, NeverHolds, validate

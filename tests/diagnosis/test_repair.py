@@ -8,13 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from planloop import explain
+from planloop import budget, explain
+from planloop.budget import Budget
 from planloop.diagnosis import Edit, aligned, analyse
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import edits_between, repair_by
 from planloop.diagnosis.mending import find_mend
-from planloop.grounding import budget
-from planloop.grounding.budget import Budget
 from planloop.parsing import load_task
 from planloop.paths import app_folder
 from planloop.planning import Plan, Reading, Step

@@ -11,9 +11,10 @@ import psutil
 import pytest
 
 from benchmarks.large_tasks import ground_actions, many_parameters
+from planloop.budget import Budget
 from planloop.diagnosis import Revisit, analyse, solvability
 from planloop.errors import CancelledError
-from planloop.grounding import Budget, grounding
+from planloop.grounding import grounding
 from planloop.parsing import parse_task
 from planloop.planning import TaskSource, World
 from planloop.reading import read_plan

@@ -7,8 +7,8 @@ from random import Random
 
 import pytest
 
+from planloop.budget import Budget
 from planloop.diagnosis import Unsolvable
-from planloop.grounding import Budget
 from planloop.parsing import parse_task
 from planloop.planning import Plan, World
 from planloop.reading import read_plan

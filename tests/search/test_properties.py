@@ -6,8 +6,8 @@ from random import Random
 
 import pytest
 
+from planloop.budget import Budget
 from planloop.diagnosis import Detour, Unsolvable, analyse
-from planloop.grounding.budget import Budget
 from planloop.planning import And, Plan, World
 from planloop.search import TaskSearch
 from planloop.search.greedy import own_search

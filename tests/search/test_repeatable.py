@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from planloop.grounding import Budget, OutOfTimeError, budget
-from planloop.grounding.budget import Memo
+from planloop import budget
+from planloop.budget import Budget, Memo, OutOfTimeError
 from planloop.search import TaskSearch, downward
 from planloop.validation import validate
 from tests.support.random_tasks import random_walk

@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from planloop.budget import Budget
 from planloop.cli import main
-from planloop.grounding import Budget
 from planloop.planning import NumericError, World
 from planloop.reading import read_plan
 from planloop.search import TaskSearch, distance_unit, kairos, measures_metric, solve

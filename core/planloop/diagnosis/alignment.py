@@ -15,9 +15,9 @@ from itertools import count
 from math import inf
 from typing import TypeAlias
 
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.records import Edit, EditKind
 from planloop.errors import InputError
-from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.planning import Step
 from planloop.search.simulators import Simulator
 

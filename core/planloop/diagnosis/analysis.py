@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+from planloop.budget import GRACE, Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.findings import find_mistakes
 from planloop.diagnosis.impossibility import proved_causes, why_unsolvable
 from planloop.diagnosis.mending import find_mend
@@ -12,7 +13,6 @@ from planloop.diagnosis.quality import rate
 from planloop.diagnosis.records import Analysis, Finding
 from planloop.diagnosis.repair import find_repair
 from planloop.errors import InputError
-from planloop.grounding.budget import GRACE, Budget, OutOfTimeError, TooLargeError
 from planloop.planning import Formula
 from planloop.recognition.ranking import rank_goals
 from planloop.search import TaskSearch

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 from math import inf
 
+from planloop.budget import Budget
 from planloop.diagnosis.orderings import goal_orderings
 from planloop.diagnosis.records import Detour, Finding, GoalLost, GoalUndone, OutOfOrder, PointOfNoReturn, Revisit
-from planloop.grounding.budget import Budget
 from planloop.planning import Change, Task, conjuncts, tidy
 from planloop.search import Reachability, measures_metric
 from planloop.search.bounds import EPSILON

@@ -4,8 +4,8 @@ import threading
 from contextlib import suppress
 from itertools import combinations
 
+from planloop.budget import GRACE, Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.records import Unsolvable
-from planloop.grounding.budget import GRACE, Budget, OutOfTimeError, TooLargeError
 from planloop.planning import And, Formula, Imply, conjuncts, subformulas
 from planloop.search import Reachability, TaskSearch
 from planloop.search.grounded import Grounded

@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
+from planloop.budget import Budget, OutOfTimeError
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import ALWAYS_SMALL, aligned, repair_by
 from planloop.diagnosis.moves import exchanges
 from planloop.diagnosis.records import Edit, Mend
 from planloop.diagnosis.schedules import schedule_mends
-from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.planning import Atom, Plan, State, Step, Task
 from planloop.search import TaskSearch
 from planloop.structure import structure_of

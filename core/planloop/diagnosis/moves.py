@@ -10,11 +10,11 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import edited
 from planloop.diagnosis.records import Edit
 from planloop.errors import InputError
-from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.planning import Step
 from planloop.search.simulators import Simulator
 

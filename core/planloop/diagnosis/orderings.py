@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from planloop.grounding.budget import Budget, OutOfTimeError
+from planloop.budget import Budget, OutOfTimeError
 from planloop.planning import Atom, Formula, Task, conjuncts, is_variable
 from planloop.structure import Achiever, invariants_of, structure_of
 

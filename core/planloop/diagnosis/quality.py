@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.records import Optimality
 from planloop.diagnosis.timed_edits import STEP_WORK
 from planloop.errors import InputError
-from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.planning import Plan, Task, tidy
 from planloop.search import Reachability, is_better, measures_metric
 from planloop.search.simulators import LiftedSimulator, Simulator

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 
+from planloop.budget import Budget
 from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import ALWAYS_SMALL, NEVER_SMALL, edited, edits_between, name_slip, repair_by
 from planloop.diagnosis.moves import MoveSearch
 from planloop.diagnosis.records import Edit, Repair, Slip
 from planloop.diagnosis.schedules import repair_schedule
-from planloop.grounding.budget import Budget
 from planloop.planning import Plan, Step, Task
 from planloop.search import TaskSearch, distance_unit
 from planloop.validation import Validation, separated, validate

@@ -6,10 +6,10 @@ from dataclasses import replace
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from planloop.budget import Budget, OutOfTimeError
 from planloop.diagnosis.edits import repair_by, replacement
 from planloop.diagnosis.records import Edit, Repair
 from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, single_edits
-from planloop.grounding.budget import Budget, OutOfTimeError
 from planloop.planning import Plan, Step, Task
 from planloop.validation import Validation, validate
 

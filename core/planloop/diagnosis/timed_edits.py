@@ -5,8 +5,8 @@ from dataclasses import replace
 from heapq import merge
 from itertools import islice
 
+from planloop.budget import Budget
 from planloop.diagnosis.records import Edit
-from planloop.grounding.budget import Budget
 from planloop.planning import Add, And, Atom, Step, Task, World, conjuncts, is_variable, simple_effects, tidy
 from planloop.validation import (
     Destroyed,

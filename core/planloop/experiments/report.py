@@ -14,12 +14,12 @@ from typing import Literal
 
 from pydantic import TypeAdapter
 
+from planloop.budget import Budget
 from planloop.experiments.arms import Arm
 from planloop.experiments.config import Experiment
 from planloop.experiments.jobs import PairedJob, is_finished, jobs_of
 from planloop.experiments.problems import BenchmarkProblem
 from planloop.experiments.statistics import Estimate, Outcomes, Rate, difference, holm, paired_p_value, rate
-from planloop.grounding.budget import Budget
 from planloop.language import reveals
 from planloop.language.choices import Disclosure
 from planloop.loop import Run, task_of

@@ -1,3 +1,1 @@
-"""The ground task, its mutexes, and the budgets that limit all search."""
-
-from planloop.grounding.budget import GRACE, Budget, OutOfTimeError, TooLargeError
+"""The ground task, its mutexes, and the part of it that bears on the goal."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from math import prod
 from typing import TypeAlias
 
-from planloop.grounding.budget import Budget, TooLargeError
+from planloop.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import Term, bits, union
 from planloop.planning import (
     EQUALS,

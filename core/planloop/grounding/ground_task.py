@@ -7,7 +7,7 @@ from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
-from planloop.grounding.budget import Budget
+from planloop.budget import Budget
 from planloop.planning import Step
 
 

@@ -8,7 +8,7 @@ from itertools import count, islice
 from math import inf
 from typing import TypeAlias
 
-from planloop.grounding.budget import Budget, TooLargeError
+from planloop.budget import Budget, TooLargeError
 from planloop.grounding.encoding import ALWAYS, Alternatives, ConditionCompiler, FactVocabulary, relaxed
 from planloop.grounding.ground_task import ConditionalEffect, GroundRule, GroundTask, Operator, Term, union
 from planloop.planning import (

@@ -1,6 +1,6 @@
 """Mutexes: pairs of facts that can never hold together (the h² test of Haslum and Geffner)."""
 
-from planloop.grounding.budget import Budget
+from planloop.budget import Budget
 from planloop.grounding.ground_task import GroundTask, bits, union
 
 

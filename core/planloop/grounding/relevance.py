@@ -1,6 +1,6 @@
 """Relevance analysis: leaves out the facts and steps that have no bearing on the goal, which keeps every distance."""
 
-from planloop.grounding.budget import Budget
+from planloop.budget import Budget
 from planloop.grounding.ground_task import GroundTask, Operator
 
 

@@ -75,6 +75,7 @@ def analysis_version() -> str:
     """A digest of the code that reads, judges and explains a plan or a task. Nobody has to remember to raise it."""
     package = Path(__file__).parents[1]
     files = sorted(file for name in _JUDGING_PACKAGES for file in (package / name).rglob("*.py"))
+    files.append(package / "budget.py")
     return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()[:16]
 
 

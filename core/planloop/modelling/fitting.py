@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from planloop.budget import Budget, OutOfTimeError
 from planloop.errors import InputError
-from planloop.grounding import Budget, OutOfTimeError
 from planloop.modelling.candidates import candidates
 from planloop.modelling.evidence import Discrepancy, Evidence, discrepancy
 from planloop.modelling.fixes import Fix, written

@@ -10,8 +10,8 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import Literal
 
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.errors import InputError
-from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.modelling.initial import Group, empty_groups
 from planloop.modelling.numbers import guess_values
 from planloop.modelling.obstacles import Obstacles

@@ -12,7 +12,7 @@ from itertools import count, islice
 from math import inf
 from typing import NamedTuple
 
-from planloop.grounding import OutOfTimeError
+from planloop.budget import OutOfTimeError
 from planloop.modelling.initial import empty_groups, pattern_behind
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt, Need, Reach
 from planloop.planning import EQUALS, ROOT_TYPE, Atom

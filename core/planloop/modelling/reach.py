@@ -7,7 +7,7 @@ from itertools import chain, combinations, islice, product
 from math import inf
 from typing import NamedTuple
 
-from planloop.grounding import Budget, OutOfTimeError, TooLargeError
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.grounding.ground_task import union
 from planloop.modelling.patches import GOAL
 from planloop.planning import (

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, product, takewhile
 
-from planloop.grounding import Budget
+from planloop.budget import Budget
 from planloop.modelling.candidates import Uses, effect_patches, initial_changes, rewrites, singly, type_patches
 from planloop.modelling.evidence import Evidence
 from planloop.modelling.fitting import find_fixes

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import groupby, islice
 from typing import TypeAlias
 
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.errors import Diagnostic, InputError
-from planloop.grounding import Budget, OutOfTimeError, TooLargeError
 from planloop.modelling.candidates import effect_patches
 from planloop.modelling.initial import clashing_goals, empty_groups, groups_at_start, holds_at_start, one_way_facts
 from planloop.modelling.no_plan import describe_gap, describe_need, explain_unreachable_goal, obstacles_of

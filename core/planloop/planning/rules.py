@@ -31,10 +31,9 @@ class Rule:
         columns = [variable.name for variable in variables]
         self._heads = [(head.predicate, picker(head.args, columns)) for head in heads]
         # Joins are dear to plan, so that waits until the conjuncts without variables hold.
-        ground, self._open = [], []
-        for part in conjuncts(body):
-            (self._open if free_variables(part) else ground).append(part)
-        self._may_match = compile_condition(And(tuple(ground)), ())
+        ground = tuple(part for part in conjuncts(body) if not free_variables(part))
+        self._may_match = compile_condition(And(ground), ())
+        self._open = tuple(part for part in conjuncts(body) if free_variables(part))
         self._joined = [part.predicate for part in self._open if isinstance(part, Atom)]
         self._queries: dict[tuple[Atom | None, tuple[int, ...]], Query] = {}
 
@@ -54,7 +53,7 @@ class Rule:
         sizes = tuple([4 ** (count.bit_length() // 2) for count in counts])
         if (first, sizes) not in self._queries:
             size_of = dict(zip(self._joined, sizes, strict=True))
-            self._queries[first, sizes] = Query(self.variables, And(tuple(self._open)), (), size_of, first)
+            self._queries[first, sizes] = Query(self.variables, And(self._open), (), size_of, first)
             if spend:
                 spend(self._queries[first, sizes].planning_work)
         return self._queries[first, sizes].rows(facts, (), spend, among)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import Literal
 
-from planloop.grounding.budget import Budget
+from planloop.budget import Budget
 from planloop.planning import And, Atom, Formula, Task, Trace, World, conjuncts, literals, substitute
 from planloop.search.grounded import Grounded
 

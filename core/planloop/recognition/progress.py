@@ -6,7 +6,7 @@ from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
-from planloop.grounding.budget import Budget
+from planloop.budget import Budget
 from planloop.grounding.ground_task import Operator
 from planloop.planning import Comparison, Formula, NumericError, Step, World, comparisons, conjuncts
 from planloop.search.grounded import Grounded

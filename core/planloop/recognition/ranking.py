@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from math import exp, inf, lgamma, log
 
-from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.planning import And, Formula, Plan, Step, Task, World, comparisons, conjuncts
 from planloop.recognition.candidates import Candidate, derive_candidates
 from planloop.recognition.progress import GoalProgress, numeric_progress

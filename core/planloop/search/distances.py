@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
-from planloop.grounding.budget import GRACE, Budget, OutOfTimeError
+from planloop.budget import GRACE, Budget, OutOfTimeError
 from planloop.grounding.mutexes import Mutexes
 from planloop.planning import Plan, Step, Trace, tidy
 from planloop.search.bounds import EPSILON, Bounds, StateBounds, Transition

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from math import floor, inf
 from pathlib import Path
 
-from planloop.grounding.budget import WORK_PER_SECOND, Budget
+from planloop.budget import WORK_PER_SECOND, Budget
 from planloop.grounding.ground_task import GroundTask, Operator, bits
 from planloop.processes import Finished, run_child
 from planloop.search.records import SearchQuery, SearchResult

@@ -6,7 +6,7 @@ from itertools import count
 from math import inf
 from typing import TypeAlias
 
-from planloop.grounding.budget import Budget, OutOfTimeError
+from planloop.budget import Budget, OutOfTimeError
 from planloop.planning import Step
 from planloop.search.records import SearchQuery, SearchResult
 from planloop.search.relaxation import Relaxation

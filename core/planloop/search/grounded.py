@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from planloop.grounding.budget import Budget, Memo, OutOfTimeError, TooLargeError
+from planloop.budget import Budget, Memo, OutOfTimeError, TooLargeError
 from planloop.grounding.grounding import ground
 from planloop.grounding.mutexes import Mutexes
 from planloop.grounding.relevance import relevant_part

@@ -11,8 +11,8 @@ from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from planloop.budget import WORK_PER_SECOND, Budget
 from planloop.errors import InputError
-from planloop.grounding.budget import WORK_PER_SECOND, Budget
 from planloop.parsing import domain_text, problem_text
 from planloop.planning import DURATION, And, Arithmetic, Comparison, IncreaseCost, Plan, State, Step, Task, Trace, tidy
 from planloop.processes import Finished, run_child

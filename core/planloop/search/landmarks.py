@@ -5,7 +5,7 @@ Sets of literals are integers here, with a bit for each literal of the relaxatio
 
 from collections import deque
 
-from planloop.grounding.budget import Budget
+from planloop.budget import Budget
 from planloop.grounding.ground_task import bits, union
 from planloop.planning import Not, Trace
 from planloop.search.grounded import Grounded

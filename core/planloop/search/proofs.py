@@ -8,8 +8,8 @@ numbers in another way.
 from contextlib import suppress
 from math import inf, prod
 
+from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.errors import InputError
-from planloop.grounding.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.grounding.ground_task import bits
 from planloop.planning import (
     Amount,

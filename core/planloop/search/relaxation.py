@@ -5,7 +5,7 @@ from heapq import heappop, heappush
 from math import inf
 from typing import NamedTuple
 
-from planloop.grounding.budget import Budget
+from planloop.budget import Budget
 from planloop.grounding.ground_task import ConditionalEffect, GroundTask, Term, bits, union
 
 

@@ -7,7 +7,7 @@ from math import inf
 from operator import and_
 from typing import NamedTuple, TypeAlias
 
-from planloop.grounding.budget import Budget, TooLargeError
+from planloop.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import GroundTask, Operator, bits, union
 from planloop.planning import Atom, Change, FunctionTerm, NumericError, Step, Task, ValueChange, World, conjuncts
 from planloop.validation import is_well_formed

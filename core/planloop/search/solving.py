@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from planloop.budget import Budget
 from planloop.errors import CancelledError
-from planloop.grounding.budget import Budget
 from planloop.planning import TOTAL_TIME, IncreaseCost, Metric, Plan, Task, Trace, World, amount_text, tidy
 from planloop.search.kairos import SETTING, ask_kairos, find_kairos
 from planloop.search.metrics import is_better, measures_metric

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from heapq import heappop, heappush
 from math import inf
 
-from planloop.grounding.budget import Budget, TooLargeError
+from planloop.budget import Budget, TooLargeError
 from planloop.grounding.encoding import FactVocabulary
 from planloop.grounding.ground_task import GroundTask
 from planloop.planning import State, tidy

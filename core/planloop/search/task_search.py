@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from weakref import WeakValueDictionary
 
-from planloop.grounding.budget import Budget, Memo, OutOfTimeError, TooLargeError
+from planloop.budget import Budget, Memo, OutOfTimeError, TooLargeError
 from planloop.planning import State, Step, Task, Trace, World
 from planloop.search.distances import MAX_STORED_STEPS, Distances
 from planloop.search.grounded import Grounded

@@ -1,11 +1,11 @@
 """Whether one action keeps an invariant: the step of the induction in `invariants`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations_with_replacement, count, permutations
 from operator import is_
 from typing import NamedTuple
 
+from planloop.budget import Budget
 from planloop.planning import (
     EQUALS,
     Action,
@@ -31,22 +31,6 @@ _MAX_KEY = 4
 """A candidate whose groups are named by more objects is not extended, as every order of them would be tried."""
 
 
-class WorkLimitError(Exception):
-    """An `Allowance` is used up."""
-
-
-@dataclass
-class Allowance:
-    """The work that is left. Unlike a search's `Budget` it never looks at a clock, so a result can be kept for good."""
-
-    left: float
-
-    def spend(self, work: float) -> None:
-        self.left -= work
-        if self.left < 0:
-            raise WorkLimitError
-
-
 class FactEffect(NamedTuple):
     """An add or delete effect, inside the `when`s and `forall`s of its `context`. `given` holds when it happens."""
 
@@ -66,9 +50,9 @@ class ActionEffects:
     A proof needs more than a `Schema` keeps: when each effect happens, and which effects always come together.
     """
 
-    def __init__(self, structure: Structure, action: Action, allowance: Allowance) -> None:
+    def __init__(self, structure: Structure, action: Action, budget: Budget) -> None:
         task = structure.task
-        self._task, self._initial, self._allowance = task, structure.initial, allowance
+        self._task, self._initial, self._budget = task, structure.initial, budget
         self._objects = {each.name: frozenset(task.objects_of(each.types)) for each in action.parameters}
         self._precondition = tuple(conjuncts(action.precondition))
         self.adds: list[FactEffect] = []
@@ -77,7 +61,7 @@ class ActionEffects:
             facts = self._initial[atom.predicate]
             for place, term in enumerate(atom.args):
                 if is_variable(term):
-                    allowance.spend(len(facts) / 20)
+                    budget.check(len(facts) / 20)
                     self._objects[term] &= {fact.args[place] for fact in facts}
         self.dead = not all(self._objects.values())
         """Some parameter has no object in this problem, so the action can never run."""
@@ -128,7 +112,7 @@ class ActionEffects:
         """The adds that one step may make together with another of their group. Helmert calls that "too heavy"."""
         adds = [add for add in self.adds if invariant.key(add.atom) is not None]
         for one, other in combinations_with_replacement(adds, 2):
-            self._allowance.spend(8)
+            self._budget.check(8)
             twin = other.atom.bound(self._primed)
             same = self._unified(invariant.key(one.atom) or (), invariant.key(twin) or (), {})
             if same is not None and self._may_differ(invariant, one, other._replace(atom=twin), same):
@@ -171,7 +155,7 @@ class ActionEffects:
         """
         if one.atom.bound(same) == other.atom.bound(same) and one.at_end == other.at_end:
             return False
-        self._allowance.spend(4 * len(self._precondition))
+        self._budget.check(4 * len(self._precondition))
         given = [substitute(part, same) for part in self._precondition]
         if not all(map(self._is_possible, given)):
             return False
@@ -191,7 +175,7 @@ class ActionEffects:
             return True
         firsts = [condition.args.index(term) for term in condition.args]
         facts = self._initial[condition.predicate]
-        self._allowance.spend(len(facts) if len(set(firsts)) < len(firsts) else 1)
+        self._budget.check(len(facts) if len(set(firsts)) < len(firsts) else 1)
         return any(all(fact.args[place] == fact.args[first] for place, first in enumerate(firsts)) for fact in facts)
 
     def _unified(self, ours: Key, theirs: Key, same: dict[str, str]) -> dict[str, str] | None:

@@ -11,14 +11,15 @@ from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from planloop.budget import Budget, OutOfTimeError
 from planloop.planning import Add, Atom, Delete, Task
 from planloop.structure.analysis import structure_of
-from planloop.structure.balance import ActionEffects, Allowance, FactEffect, WorkLimitError
+from planloop.structure.balance import ActionEffects, FactEffect
 from planloop.structure.groups import FactPattern, Invariant, Key, MutexGroup
 
 MAX_CANDIDATES = 1000
-MAX_WORK = 1_500_000
-"""About so many microseconds. Each invariant is proved on its own, so those that are found by then hold."""
+MAX_SECONDS = 1.5
+"""The budget of counted work. Each invariant is proved on its own, so those that are found within it hold."""
 
 _Keys: TypeAlias = list[list[frozenset[str]]]
 """Some groups of an invariant, by their keys. [[{a, b}, {c}]] stands for the keys (a, c) and (b, c)."""
@@ -70,7 +71,7 @@ class Invariants:
 def invariants_of(task: Task) -> Invariants:
     """The groups that have one fact at the start, and that no step can add to. A part of a larger one is left out."""
     groups: dict[Key, list[MutexGroup]] = {}
-    for invariant, rising, falling in _candidates(task, task.domain.predicates, MAX_WORK, conserving=False):
+    for invariant, rising, falling in _candidates(task, task.domain.predicates, MAX_SECONDS, conserving=False):
         facts = (fact for predicate in invariant.predicates for fact in structure_of(task).initial[predicate])
         for key, holding in Counter(map(invariant.key, facts)).items():
             if key is not None and holding == 1 and not _among(key, rising):
@@ -90,8 +91,8 @@ def conserved(task: Task, predicate: str | None = None) -> list[Invariant]:
     They show what the domain's author meant, such as that a truck is in exactly one place. Finding only those that
     contain one `predicate` is quicker.
     """
-    seeds, work = ([predicate], MAX_WORK / 50) if predicate else (list(task.domain.predicates), MAX_WORK / 3)
-    candidates = _candidates(task, seeds, work, conserving=True)
+    seeds, seconds = ([predicate], MAX_SECONDS / 50) if predicate else (list(task.domain.predicates), MAX_SECONDS / 3)
+    candidates = _candidates(task, seeds, seconds, conserving=True)
     added, deleted = structure_of(task).added, structure_of(task).deleted
 
     def is_meant(invariant: Invariant) -> bool:
@@ -107,22 +108,22 @@ def _among(key: Key, keys: _Keys) -> bool:
     return any(all(name in objects for name, objects in zip(key, entry, strict=True)) for entry in keys)
 
 
-def _candidates(task: Task, seeds: Iterable[str], work: float, *, conserving: bool) -> Iterator[_Candidate]:
+def _candidates(task: Task, seeds: Iterable[str], seconds: float, *, conserving: bool) -> Iterator[_Candidate]:
     """The candidates found within so much work, but for the trivial ones, which have only one fact in a group."""
-    with suppress(WorkLimitError):
-        for candidate in islice(_synthesis(task, seeds, Allowance(work), conserving), MAX_CANDIDATES):
+    with suppress(OutOfTimeError):
+        for candidate in islice(_synthesis(task, seeds, Budget.without_clock(seconds), conserving), MAX_CANDIDATES):
             first, *others = candidate.invariant.parts
             if others or len(first.places) < first.arity:
                 yield candidate
 
 
-def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance, conserving: bool) -> Iterator[_Candidate]:
+def _synthesis(task: Task, seeds: Iterable[str], budget: Budget, conserving: bool) -> Iterator[_Candidate]:
     """Starts with a candidate for each of these predicates, and extends each one that some action does not keep.
 
     If `conserving`, a delete with no matching add calls for an extension too, and actions that cannot run here count.
     """
     structure = structure_of(task)
-    effects_of = cache(lambda name: ActionEffects(structure, task.domain.actions[name], allowance))
+    effects_of = cache(lambda name: ActionEffects(structure, task.domain.actions[name], budget))
     changers: dict[str, list[str]] = {}
     for schema in structure.parts:
         for atom in schema.adds + schema.deletes:
@@ -145,8 +146,8 @@ def _synthesis(task: Task, seeds: Iterable[str], allowance: Allowance, conservin
         actions = [action for action in map(effects_of, names) if conserving or not action.dead]
         if not actions:
             continue
-        allowance.spend(sum(len(structure.initial[predicate]) for predicate in invariant.predicates))
-        allowance.spend(sum(10 + 3 * len(action.adds + action.deletes) for action in actions))
+        budget.check(sum(len(structure.initial[predicate]) for predicate in invariant.predicates))
+        budget.check(sum(10 + 3 * len(action.adds + action.deletes) for action in actions))
         unbalanced = [(action, add) for action in actions for add in action.unbalanced(invariant)]
         falling = [(action, delete) for action in actions for delete in action.uncompensated(invariant)]
         to_balance = unbalanced or (falling if conserving else [])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
+from planloop.budget import Budget, OutOfTimeError
 from planloop.errors import InputError
-from planloop.grounding import Budget, OutOfTimeError
 from planloop.planning import Action, And, Step, Task, World, conjuncts, negate
 from planloop.reading import read_plan
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from math import inf
 from typing import Any, Literal, TypeAlias, get_args
 
+from planloop.budget import Budget
 from planloop.diagnosis import Optimality, PointOfNoReturn, point_of_no_return, rate
 from planloop.errors import InputError
-from planloop.grounding import Budget
 from planloop.modelling import Evidence
 from planloop.planning import Plan, Step
 from planloop.search import Reachability, search_of

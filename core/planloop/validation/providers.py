@@ -3,6 +3,7 @@
 from contextlib import suppress
 from itertools import islice
 
+from planloop.budget import Budget, OutOfTimeError
 from planloop.errors import InputError
 from planloop.planning import (
     Action,
@@ -29,22 +30,22 @@ from planloop.planning import (
     substitute,
     without,
 )
-from planloop.structure import Allowance, WorkLimitError, structure_of, unify
+from planloop.structure import structure_of, unify
 
 _MAX_MATCHES = 200
-_NARROWING_WORK = 500_000
+_NARROWING_SECONDS = 0.5
 
 
 class Providers:
     """Finds patterns of steps, such as `(stack a ?y)`, with an effect that helps a ground condition.
 
     Where types and static facts leave one object for a parameter, the pattern is narrowed to it. That can take long, so
-    all questions share one allowance of work. Once it is used up, patterns stay open, which leaves no step out.
+    all questions share one budget of work. Once it is used up, patterns stay open, which leaves no step out.
     """
 
     def __init__(self, world: World) -> None:
         self._world, self._task = world, world.task
-        self._allowance = Allowance(_NARROWING_WORK)
+        self._budget = Budget.without_clock(_NARROWING_SECONDS)
 
     def of(self, condition: Formula) -> tuple[Step, ...]:
         """The patterns of steps that help the condition. An empty answer proves that no step can make it true."""
@@ -82,12 +83,12 @@ class Providers:
         """The step, with each parameter that types and static facts determine filled in; None if they rule it out."""
         if any(p.name in binding and binding[p.name] not in self._task.objects_of(p.types) for p in action.parameters):
             return None
-        with suppress(WorkLimitError, InputError):
-            self._allowance.spend(20 + 10 * len(action.parameters) ** 2)
+        with suppress(OutOfTimeError, InputError):
+            self._budget.check(20 + 10 * len(action.parameters) ** 2)
             self._world.renew_budget()
             unbound = tuple(parameter for parameter in action.parameters if parameter.name not in binding)
             static = tuple(part for part in conjuncts(action.all_conditions) if not self._task.can_change(part))
-            search = self._world.matches(unbound, And(static), binding, self._allowance.spend)
+            search = self._world.matches(unbound, And(static), binding, self._budget.check)
             matches = list(islice(search, _MAX_MATCHES))
             if not matches:
                 return None

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import get_args
 
+from planloop.budget import Budget
 from planloop.diagnosis import (
     ANALYSIS_SECONDS,
     Analysis,
@@ -15,7 +16,6 @@ from planloop.diagnosis import (
     repeatedly_broken_rules,
     solvability,
 )
-from planloop.grounding.budget import Budget
 from planloop.language.choices import Strategy, Style, check_strategy, uses_search
 from planloop.language.feedback.edits import describe_edits, describe_mend
 from planloop.language.feedback.rules import describe_broken_rule

@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 from zlib import crc32
 
-from planloop.grounding import Budget
+from planloop.budget import Budget
 from planloop.modelling.comparison.parts import Part, mentions, parts_of
 from planloop.modelling.comparison.renaming import Pairs, Symbol, signatures
 from planloop.planning import EQUALS, Atom, FunctionTerm, Task, is_variable

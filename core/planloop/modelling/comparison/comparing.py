@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from planloop.grounding import Budget
+from planloop.budget import Budget
 from planloop.modelling.comparison.differences import Difference, describe_differences, say
 from planloop.modelling.comparison.matching import match_symbols
 from planloop.modelling.comparison.parts import SideBySide

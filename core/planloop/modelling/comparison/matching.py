@@ -15,7 +15,7 @@ from math import inf
 from random import Random
 from typing import NamedTuple
 
-from planloop.grounding import Budget, OutOfTimeError
+from planloop.budget import Budget, OutOfTimeError
 from planloop.modelling.comparison.colouring import Colouring, Statement, isomorphism, paired, unmatched
 from planloop.modelling.comparison.renaming import Pairs, Symbol, signatures
 from planloop.planning import Task

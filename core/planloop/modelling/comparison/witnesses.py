@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from planloop.budget import Budget, OutOfTimeError
 from planloop.errors import InputError
-from planloop.grounding import Budget, OutOfTimeError
 from planloop.modelling.comparison.parts import SideBySide
 from planloop.modelling.comparison.product import DISAGREE, EFFECTS_DIFFERED, has_product, product_of, steps_of
 from planloop.planning import Add, Plan, Step, World, tidy

@@ -61,6 +61,11 @@ class Budget:
     def of_work(cls, seconds: float, cancel: threading.Event | None = None) -> "Budget":
         return cls(seconds, time.monotonic() + BACKSTOP_SECONDS + BACKSTOP_FACTOR * seconds, cancel, _Meter(seconds))
 
+    @classmethod
+    def without_clock(cls, seconds: float) -> "Budget":
+        """A budget of work with no backstop, for code that reports all its work and whose result is kept."""
+        return cls(seconds, inf, None, _Meter(seconds))
+
     @property
     def repeatable(self) -> bool:
         return self._meter.granted is not None
