@@ -7,7 +7,7 @@ import pytest
 from planloop.bundled import bundled_problems
 from planloop.modelling import deep_warnings, diagnose, explain_no_plan
 from planloop.parsing import parse_task
-from planloop.planning import And, World
+from planloop.planning import And, TaskSource, World
 from planloop.search import solve
 from planloop.validation import validate
 from tests.support.random_tasks import state_graph
@@ -148,3 +148,10 @@ def test_a_goal_out_of_reach_is_warned_of_on_its_line():
     assert warning.cause.startswith("The task has no plan. The goal needs (at ball1 hall)")
     assert warning.cause.endswith(":init has none for ball1.")
     assert "(at ball1 hall)" in task.source.problem.splitlines()[warning.line - 1]
+
+
+def test_two_towers_are_not_taken_for_one_clear_top_too_many():
+    problem = """(define (problem two-pegs) (:domain hanoi) (:objects d - disc left right - peg)
+      (:init (on d left) (clear d) (clear right) (smaller d left) (smaller d right)) (:goal (on d right)))"""
+    hanoi = next(each.source for name, each in bundled_problems().items() if name.startswith("hanoi/"))
+    assert deep_warnings(parse_task(TaskSource(hanoi.domain, problem))) == ()

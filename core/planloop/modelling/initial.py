@@ -43,17 +43,23 @@ def intended_invariants(task: Task) -> list[Invariant]:
     for invariant in conserved(task):
         groups = facts_by_group(task, invariant).values()
         crowded = [facts for facts in groups if len(facts) > 1]
-        # Even the only group is a slip if it has two facts that actions trade, such as two places for one robot.
-        lone_pair = [len(facts) for facts in crowded] == [2] and _are_traded(task, *crowded[0])
-        if (2 * len(crowded) <= len(groups) or lone_pair) and not (crowded and _needs_two(task, invariant)):
+        mostly_one = 2 * len(crowded) <= len(groups) or (len(crowded) == 1 and _is_one_too_many(task, crowded[0]))
+        if mostly_one and not (crowded and _needs_two(task, invariant)):
             intended.append(invariant)
     return intended
 
 
-def _are_traded(task: Task, one: Atom, other: Atom) -> bool:
-    """Whether some action deletes a fact of one's predicate and adds one of the other's, or the reverse."""
+def _is_one_too_many(task: Task, facts: list[Atom]) -> bool:
+    """Whether a group looks like a slip with no other to compare it to: it has two facts that some action trades.
+
+    Two places for one robot do. The clear tops of two towers do not, as each is the only fact of its block's group.
+    """
+    groups = (group for invariant in conserved(task) for group in facts_by_group(task, invariant).items())
+    if len(facts) > 2 or {group[0] for key, group in groups if key and len(group) == 1}.issuperset(facts):
+        return False
+    predicates = {fact.predicate for fact in facts}
     trades = (pair for schema in structure_of(task).parts for pair in product(schema.deletes, schema.adds))
-    return any(old != new and {old.predicate, new.predicate} == {one.predicate, other.predicate} for old, new in trades)
+    return any(old != new and {old.predicate, new.predicate} == predicates for old, new in trades)
 
 
 def _needs_two(task: Task, invariant: Invariant) -> bool:
