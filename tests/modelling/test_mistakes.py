@@ -144,3 +144,8 @@ def test_a_review_tells_errors_or_the_reason_with_fixes_or_a_plan():
 def test_the_words_are_in_the_language_of_the_phrasebook():
     found = review(replace(source_of(KITCHEN, ("(bare basin) ", "")), phrases='language = "zh"'))
     assert "目标需要(dry red)" in found.why.summary and "在:init中添加(bare basin)" in found.fixes[0].summary
+
+
+def test_two_gaps_in_the_start_are_not_filled_with_a_goal():
+    task = slipped(SUSSMAN, ("(ontable a)", ""), ("(clear b)", ""))
+    assert meaning(diagnose(task)[0].source) == meaning(slipped(SUSSMAN).source)

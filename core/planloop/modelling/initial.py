@@ -129,7 +129,7 @@ def _init_repairs(task: Task) -> Iterator[Change]:
     """Ways to leave each group with one fact, the likeliest first.
 
     If a has no place and b is neither clear nor covered, then (on a b) fills both gaps. Such a *pairing* comes first
-    if it is the only one, and otherwise (ontable a) and (clear b) do.
+    if it is the only one and is not a goal, and otherwise (ontable a) and (clear b) do.
     """
     groups = groups_at_start(task)
     if sum(len(facts) != 1 for facts in groups.values()) > _MOST_FAULTS:
@@ -139,18 +139,20 @@ def _init_repairs(task: Task) -> Iterator[Change]:
     pairings: dict[Atom, None] = {}
     singles: list[Atom] = []
     for gap in gaps:
+        # A loose fact also adds to a total, such as the number of bare shelves. That may be one by mere chance.
         exact, loose = list[Atom](), list[Atom]()
         for fact in _members(task, gap):
-            # A total, such as the number of bare shelves, may be one by chance. So it does not rule a fact out.
             filled = [key for invariant, key in _groups_of(task, fact) if (invariant, key) not in gaps]
-            if fact in removed or any(filled):
+            if fact in removed or any(key != () for key in filled):
                 continue
             if len({key for _, key in _groups_of(task, fact) if key}) > 1:
                 pairings[fact] = None
             else:
                 (loose if filled else exact).append(fact)
         singles += _likeliest(task, exact or loose)
-    for facts in ([*pairings, *singles] if len(pairings) == 1 else singles, singles, [*pairings, *singles]):
+    paired = [*pairings, *singles]
+    prefers_pairing = len(pairings) == 1 and paired[0] not in conjuncts(task.goal)
+    for facts in (paired, singles) if prefers_pairing else (singles, paired):
         patches, done = [Patch("superfluous", PatchSite(INIT), fact, None) for fact in removed], set[Group]()
         for fact in facts:
             if done.isdisjoint(_groups_of(task, fact)):
