@@ -1,6 +1,7 @@
 """Why a task has no plan, and the warnings that need search."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -96,6 +97,18 @@ def test_numbers_and_time_are_explained_too(name, slips, reason, fix):
 def test_of_many_goals_only_those_that_conflict_are_named():
     task = slipped(SUSSMAN, ("(on b c)", "(on b c) (handempty) (on c a)"))
     assert list(map(str, explain_no_plan(task).goals)) == ["(on a b)", "(on b c)", "(on c a)"]
+
+
+def test_the_set_of_goals_that_conflict_is_the_smallest():
+    domain = """(define (domain shop) (:predicates (coin ?c) (has ?x) (takes ?x ?c))
+      (:action buy :parameters (?c ?x) :precondition (and (coin ?c) (takes ?x ?c))
+        :effect (and (not (coin ?c)) (has ?x))))"""
+    takes = [*product("abc", "uv"), *product("defg", "xyz")]
+    init = [f"(coin {coin})" for coin in "uvxyz"] + [f"(takes {ware} {coin})" for ware, coin in takes]
+    problem = f"""(define (problem p) (:domain shop) (:objects a b c d e f g u v x y z) (:init {" ".join(init)})
+      (:goal (and (has a) (has b) (has c) (has d) (has e) (has f) (has g))))"""
+    why = explain_no_plan(parse_task(TaskSource(domain, problem)))
+    assert why.summary == "These goals cannot all be met together: (has a), (has b) and (has c)."
 
 
 def test_a_task_with_a_plan_gets_no_fix():

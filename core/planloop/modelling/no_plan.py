@@ -7,10 +7,11 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import Literal
 
 from planloop.budget import Budget, OutOfTimeError, TooLargeError
+from planloop.diagnosis.impossibility import never_holds
 from planloop.errors import InputError
 from planloop.modelling.initial import Group, empty_groups
 from planloop.modelling.numbers import guess_values
@@ -118,8 +119,17 @@ def _conflict(task: Task, goals: Sequence[Formula]) -> NoPlan:
 
 
 def _conflicting_goals(task: Task) -> list[Formula]:
-    """A small set of the goals that cannot all be met. Each is dropped in turn, if the rest still have no plan."""
-    goals = list(dict.fromkeys(conjuncts(task.goal)))
+    """A small set of the goals that cannot all be met.
+
+    Where all the states can be listed, it is the smallest. Otherwise each goal is dropped in turn, if search proves
+    that the rest still have no plan.
+    """
+    goals, budget = list(dict.fromkeys(conjuncts(task.goal))), Budget.of_work(SECONDS)
+    if (grounded := TaskSearch(task).grounded(budget)) and grounded.table(budget):
+        subsets = (parts for size in range(1, len(goals)) for parts in combinations(goals, size))
+        with suppress(OutOfTimeError, TooLargeError):
+            conflicts = (parts for parts in budget.paced(subsets, each=50) if never_holds(grounded, And(parts), budget))
+            return list(next(conflicts, goals))
     for goal in goals[:_MAX_SEARCHES]:
         fewer = [each for each in goals if each != goal]
         easier = replace(task, problem=replace(task.problem, goal=And(tuple(fewer))))
