@@ -17,6 +17,7 @@ from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, atom_of
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt
 from planloop.modelling.sentences import describe_invariant, joined, listed, say
+from planloop.parsing.lint import ruled_out
 from planloop.parsing.tasks import DEFAULT_NAMES
 from planloop.planning import Add, And, Atom, Delete, Exists, Location, Not, Plan, Step, Task, World, is_variable
 from planloop.search import TaskSearch
@@ -41,9 +42,9 @@ def deep_warnings(task: Task, names: tuple[str, ...] = DEFAULT_NAMES, *, reason:
     obstacles = obstacles_of(task, SECONDS)
     checks = [_odd_start(task), _broken_invariants(task, Budget.of_work(SECONDS))]
     if obstacles:
-        checks.append(_dead_actions(obstacles))
-        said = any(each.cause.startswith("The goal can never") for each in task.warnings)
-        if reason and not said and (why := explain_unreachable_goal(task, SECONDS)):
+        said = ruled_out(task)
+        checks.append(_dead_actions(obstacles, said))
+        if reason and GOAL not in said and (why := explain_unreachable_goal(task, SECONDS)):
             place = task.locations.find(GOAL, why.goals[0]) or task.locations.find(GOAL)
             found.append((place, joined(task, [say(task, "no-plan"), why.summary])))
     for check in checks:
@@ -77,17 +78,16 @@ def crowded_starts(task: Task) -> Iterator[_Warning]:
             yield task.locations.find(INIT, facts[-1]), say(task, "crowded", facts=listed(task, facts), invariant=rule)
 
 
-def _dead_actions(obstacles: Obstacles) -> Iterator[_Warning]:
-    """Warns of the actions that can never run.
+def _dead_actions(obstacles: Obstacles, said: set[str]) -> Iterator[_Warning]:
+    """Warns of the actions that can never run, other than those of which that has been `said`.
 
     It leaves out one for which this problem merely has no use, and one that only waits for another dead action.
     """
     task, reach = obstacles.task, obstacles.reach
     dead = [schema for name, schema in structure_of(reach.relaxed).schemas.items() if not reach.can_run(name)]
     for schema in dead:
-        said = any(f"'{schema.name}' can never" in each.cause for each in task.warnings)
         nearest = obstacles.likeliest(reach.attempts(schema, {}))
-        if said or not nearest or not nearest[0].blockers or _is_unused(task, schema, nearest[0]):
+        if schema.name in said or not nearest or not nearest[0].blockers or _is_unused(task, schema, nearest[0]):
             continue
         step, blockers = nearest[0].step, nearest[0].blockers
         givers = {

@@ -1,7 +1,7 @@
 """Warnings about PDDL that is legal but can hardly be meant. They need no grounding and no search."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations, islice, product
 from typing import TypeAlias
@@ -48,12 +48,25 @@ _MAX_PAIRED = 50
 
 def lint(task: Task, *, has_problem: bool = True) -> Iterator[tuple[Location, str]]:
     """Each warning, with its place. Without a problem, those that depend on one are left out."""
-    remarks = [_unused(task), *(_action_flaws(task, action) for action in task.domain.actions.values())]
+    flaws = (_action_flaws(task, action) for action in task.domain.actions.values())
+    remarks = [_unused(task), _contradictory_actions(task), *flaws]
     if has_problem:
         remarks += [_never_true(task), _unreachable_goals(task)]
     for owner, item, cause in chain.from_iterable(remarks):
         if place := task.locations.find(owner, item) or task.locations.find(owner):
             yield place, cause
+
+
+def ruled_out(task: Task) -> set[str]:
+    """The actions of which `lint` says that they can never run, and ":goal" if it says that of reaching the goal."""
+    return {owner for owner, _, _ in chain(_contradictory_actions(task), _never_true(task), _unreachable_goals(task))}
+
+
+def _contradictory_actions(task: Task) -> Iterator[_Remark]:
+    for name, action in task.domain.actions.items():
+        for condition in (action.precondition, action.invariant, action.end_condition):
+            for item, cause in _contradictions(dict.fromkeys(conjuncts(condition))):
+                yield name, item, f"{quoted(name)} can never run: {cause}"
 
 
 def _action_flaws(task: Task, action: Action) -> Iterator[_Remark]:
@@ -62,7 +75,9 @@ def _action_flaws(task: Task, action: Action) -> Iterator[_Remark]:
         moments += [(action.invariant, ()), (action.end_condition, action.end_effects)]
     for condition, effects in moments:
         parts = list(conjuncts(condition))
-        for item, cause in chain(_contradictions(parts), _effect_flaws(task, action, parts, effects)):
+        repeated = (part for part, count in Counter(parts).items() if count > 1)
+        twice = ((part, f"needs {quoted(part)} twice. Remove one, or correct its arguments.") for part in repeated)
+        for item, cause in chain(twice, _effect_flaws(task, action, parts, effects)):
             yield action.name, item, f"{quoted(action.name)} {cause}"
     schema, name = schema_of(action), quoted(action.name)
     for atom in schema.lost_at_start:
@@ -79,19 +94,16 @@ def _action_flaws(task: Task, action: Action) -> Iterator[_Remark]:
             yield action.name, Add(move.added), f"{cause} Are {move.target} and {move.origin} exchanged?"
 
 
-def _contradictions(parts: Sequence[Formula]) -> Iterator[tuple[Hashable, str]]:
-    counts = Counter(parts)
-    for part, count in counts.items():
-        if isinstance(part, Not) and part.part in counts:
-            yield part, f"can never run: it needs both {quoted(part.part)} and its negation."
+def _contradictions(parts: Collection[Formula]) -> Iterator[tuple[Hashable, str]]:
+    for part in parts:
+        if isinstance(part, Not) and part.part in parts:
+            yield part, f"it needs both {quoted(part.part)} and its negation."
         elif isinstance(part, Not) and isinstance(atom := part.part, Atom) and _is_identity(atom):
-            yield part, f"can never run: {quoted(part)} is always false."
-        elif count > 1:
-            yield part, f"needs {quoted(part)} twice. Remove one, or correct its arguments."
-    bounds = [part for part in counts if isinstance(part, Comparison) and isinstance(part.right, int | float)]
+            yield part, f"{quoted(part)} is always false."
+    bounds = [part for part in parts if isinstance(part, Comparison) and isinstance(part.right, int | float)]
     for one, other in combinations(bounds[:_MAX_PAIRED], 2):
         if one.left == other.left and not _can_meet(one, other):
-            yield other, f"can never run: {quoted(one)} and {quoted(other)} contradict each other."
+            yield other, f"{quoted(one)} and {quoted(other)} contradict each other."
 
 
 def _is_identity(atom: Atom) -> bool:
