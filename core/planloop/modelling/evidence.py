@@ -34,6 +34,9 @@ class Evidence:
         """The steps before step `number` should run, and that one should not."""
         return cls(fails=(Plan(tuple(plan)[:number]),))
 
+    def __add__(self, other: "Evidence") -> "Evidence":
+        return Evidence(self.works + other.works, self.runs + other.runs, self.fails + other.fails, self.hoped)
+
     @property
     def plans(self) -> tuple[Plan, ...]:
         return self.works + self.runs + self.fails

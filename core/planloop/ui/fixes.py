@@ -56,6 +56,8 @@ def _inquire(visitor: Visitor, document: TaskDocument, evidence: Evidence | None
     texts = {"domain": fix.domain_text, "problem": fix.problem_text}
     change = visitor.tasks.change(document, _done(fix), copy_id=copy_id(document.id), **texts)
     page_state()[_FIXED] = follow_change(change)
+    if evidence:
+        st.session_state[f"settled-for-{change.document.id}"] = [*_settled(document), evidence]
     with search_turn(visitor), st.spinner("Checking again"):
         outcome = _checked_again(change.document.task(), evidence)
     open_dialog(_title(evidence), lambda: _show_applied(visitor, evidence, fix, change, outcome))
@@ -82,14 +84,23 @@ def _offer_fitting(visitor: Visitor, document: TaskDocument, evidence: Evidence)
         text.notice("success", "The task already agrees with that.")
         return None
     st.html(f'<p class="pl-paragraph pl-fix">{with_code(found.describe(task))}</p>')
+    settled = _settled(document)
+    whole = sum(settled, evidence)
     with st.spinner("Looking for fixes"):
-        fixes = searched(visitor, "fixes", (task, evidence), lambda: find_fixes(task, evidence))
+        fixes = searched(visitor, "fixes", (task, whole), lambda: find_fixes(task, whole))
     if fixes:
+        effect = "put that right, and keep what you had fixed before" if settled else "put that right"
         copied = "" if document.saved else " Applying one makes a copy in My tasks."
-        text.caption(f"Each of these changes to the PDDL would put that right. The likeliest comes first.{copied}")
+        text.caption(f"Each of these changes to the PDDL would {effect}. The likeliest comes first.{copied}")
     else:
         text.notice("warning", "No likely change to the PDDL was found that would put that right.")
     return _offer(task, fixes, "evidence")
+
+
+def _settled(document: TaskDocument) -> list[Evidence]:
+    """The evidence for which this tab has applied fixes, and which the task still fits. No later fix may undo it."""
+    earlier = st.session_state.get(f"settled-for-{document.id}", ())
+    return [evidence for evidence in earlier if discrepancy(document.task(), evidence) is None]
 
 
 def _show_applied(visitor: Visitor, evidence: Evidence | None, fix: Fix, change: TaskChange, outcome: str) -> None:
