@@ -76,15 +76,6 @@ def test_where_any_of_several_facts_would_do_none_is_blamed_or_offered(slip, wor
     assert diagnose(task) == []
 
 
-def test_the_reason_goes_through_a_rule_and_each_state_that_would_do_is_offered():
-    found = review(source_of(LIBRARY, (" (whole emma) (whole kim)", " (whole emma)")))
-    assert "whose rule needs (whole kim)" in found.why.summary and "none for kim" in found.why.summary
-    assert {fix.changes[0].summary for fix in found.fixes[:2]} == {
-        "Add (whole kim) to :init",
-        "Add (torn kim) to :init",
-    }
-
-
 def test_a_goal_that_is_merely_out_of_reach_is_not_changed():
     assert diagnose(task_of(LIBRARY, ("(reopened) (forall", "(reopened) (has-glue lobby) (forall"))) == []
 

@@ -100,6 +100,7 @@ WITH_NO_PLAN = {
     "way-back": (LIBRARY, [(" (hall attic stacks)", "")], "(hall attic stacks)"),
     "way-there": (LIBRARY, [("(hall stacks bindery) ", "")], "(hall stacks bindery)"),
     "through-or": (LIBRARY, [(" (has-stamp ann)", "")], "(has-stamp ann)"),
+    "through-a-rule": (LIBRARY, [(" (whole emma) (whole kim)", " (whole emma)")], "none for kim"),
     "hand-not-idle": (LIBRARY, [(" (idle bob)", "")], "(idle ?x)"),
     "another-relation": (LIBRARY, [(HALLS, HALLS.replace("hall", "corridor"))], "no hall facts at all"),
     "effect-lacks-its-add": (LIBRARY, [(" (whole ?b)))\n  (:action stamp", "))\n  (:action stamp")], "(whole world)"),

@@ -178,9 +178,22 @@ def fact_cues(task: Task, fact: Atom) -> Iterator[Cue]:
         yield Cue("unread", 1, say(task, "unread-predicate", predicate=fact.predicate))
     if not others and fact.predicate in structure_of(task).added:
         yield Cue("outcome")
+    if others:
+        yield from _degree_cues(task, fact, others)
     if others and (pattern := pattern_behind(task, fact)):
         remark = say(task, "implied", **pattern._asdict(), predicate=pattern.beside.predicate)
         yield Cue("implied", pattern.strength, remark if pattern.matched > 1 else "")
+
+
+def _degree_cues(task: Task, fact: Atom, others: list[Atom]) -> Iterator[Cue]:
+    """Whether the fact gives its objects as many such facts as others of their type have: each junction is clear."""
+    types = structure_of(task).object_types
+    for place, name in enumerate(fact.args):
+        degrees = Counter(each.args[place] for each in others)
+        peers = [degrees[other] for other in task.objects if other != name and types[other] == types[name]]
+        gain = (peers.count(degrees[name] + 1) - peers.count(degrees[name])) / max(1, len(peers))
+        remark = say(task, "degree", name=name, predicate=fact.predicate) if gain > 0.5 and len(peers) > 2 else ""
+        yield Cue("degree", gain / len(fact.args), remark)
 
 
 def _similarity(one: Schema, other: Schema, inverted: bool) -> float:

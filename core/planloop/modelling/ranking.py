@@ -37,6 +37,7 @@ WEIGHTS = {
     "invariant": 4.0,  # it is in a group of which the actions keep exactly one
     # A fact of :init.
     "group": -5.0,  # its group, such as the places of one truck, has two facts or none
+    "degree": 1.0,  # its objects come to have as many such facts as others of their type
     "outcome": -0.5,  # actions add its predicate, and :init has no other fact of it
     "implied": 3.5,  # it goes with another fact about the same objects, as a road with the way back
     # How rare the slip is.
