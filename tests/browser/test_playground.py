@@ -207,6 +207,20 @@ def test_a_fix_to_an_example_goes_into_a_copy_and_its_undoing_brings_the_step_ba
     at_step(page, 2)
 
 
+def test_a_second_fix_does_not_undo_the_first(playground):
+    page = playground(slipped(SUSSMAN, ":effect (and (holding ?x) (clear ?y)", ":effect (and (holding ?x)"))
+    play(page, "(unstack c a)", "(put-down c)")
+    press(page, "(pick-up a)")
+    press(page, "should-work")
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="Apply").first.click()
+    dialog.get_by_role("button", name="Done").click()
+    expect(dialog).to_have_count(0)
+    play(page, "(pick-up a)", "(stack a b)")
+    press(page, "should-fail")
+    expect(dialog).to_contain_text("and keep what you had fixed before")
+
+
 def test_a_task_with_no_plan_says_why(playground):
     page = playground(slipped("gripper/01-one-ball", "(and (robot-in ?to) (not", "(and (not"))
     press(page, "why-no-plan")

@@ -7,6 +7,7 @@ follows patterns. A slip breaks some of that, and the true fix restores it.
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 from typing import NamedTuple
 
@@ -44,6 +45,7 @@ class Cue(NamedTuple):
 
 @lru_cache(maxsize=64)
 def action_cues(task: Task, name: str) -> list[Cue]:
+    """What is regular or odd about one action, alone and beside the others. `ranking.WEIGHTS` explains each cue."""
     structure = structure_of(task)
     schema, others = structure.schemas[name], [each for each in structure.schemas.values() if each.name != name]
     cues = [cue for part in schema.parts for cue in _flaws(task, part)] + list(_number_cues(task, schema.action))
@@ -55,8 +57,8 @@ def action_cues(task: Task, name: str) -> list[Cue]:
     returned = {atom for atom in schema.needs if Add(atom) in schema.action.end_effects}
     if returned.issuperset(roles["adds"]) and not roles["raises"]:
         cues.append(Cue("inert", 1 if roles["deletes"] or roles["lowers"] else 2, say(task, "inert", action=name)))
-    order = list(schema.variables)
-    if any(move.target in order and move.origin in order[order.index(move.target) :] for move in schema.moves):
+    place = {variable: number for number, variable in enumerate(schema.variables)}
+    if any(place.get(move.origin, 0) > place.get(move.target, len(place)) for move in schema.moves):
         cues.append(Cue("backwards"))
     if schema.action.durative:
         cues += _time_cues(task, schema)
@@ -176,13 +178,27 @@ def fact_cues(task: Task, fact: Atom) -> Iterator[Cue]:
         yield Cue("pointless")
     if fact.predicate not in task.predicates_read:
         yield Cue("unread", 1, say(task, "unread-predicate", predicate=fact.predicate))
-    if not others and fact.predicate in structure_of(task).added:
-        yield Cue("outcome")
-    if others:
-        yield from _degree_cues(task, fact, others)
-    if others and (pattern := pattern_behind(task, fact)):
+    if not others:
+        yield Cue("outcome", fact.predicate in structure_of(task).added)
+        return
+    yield from _degree_cues(task, fact, others)
+    if pattern := pattern_behind(task, fact):
         remark = say(task, "implied", **pattern._asdict(), predicate=pattern.beside.predicate)
         yield Cue("implied", pattern.strength, remark if pattern.matched > 1 else "")
+    elif len(fact.args) == 2 and _has_cycle([*others, fact]) and not _has_cycle(others):
+        # It would bend an order, such as (next n0 n1) (next n1 n2), into a circle.
+        yield Cue("implied", -1)
+
+
+def _has_cycle(facts: list[Atom]) -> bool:
+    order = TopologicalSorter[str]()
+    for fact in facts:
+        order.add(*fact.args)
+    try:
+        order.prepare()
+    except CycleError:
+        return True
+    return False
 
 
 def _degree_cues(task: Task, fact: Atom, others: list[Atom]) -> Iterator[Cue]:

@@ -57,10 +57,8 @@ class _Editor:
 
     def replace(self, old: Group, new: str) -> str:
         """Replaces word by word if both have as many words, so that the spacing and comments between them stay."""
-        words, tokens = (
-            _TOKEN.findall(new),
-            [each for each in _TOKEN.finditer(self._text, *old.span) if each[0][0] != ";"],
-        )
+        words = _TOKEN.findall(new)
+        tokens = [each for each in _TOKEN.finditer(self._text, *old.span) if not each[0].startswith(";")]
         if len(words) == len(tokens):
             gaps = [self._text[one.end() : other.start()] for one, other in pairwise(tokens)]
             kept = [was[0] if was[0].lower() == word.lower() else word for was, word in zip(tokens, words, strict=True)]

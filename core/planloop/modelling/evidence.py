@@ -58,10 +58,10 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Discrepancy:
-    """The first place where a task contradicts the evidence: `condition` should be `wanted` in `world`, and is not.
+    """The first place where a task contradicts the evidence: `condition` should have the truth value `wanted`.
 
     `step` is None for the goal. `earlier` are the steps that may have had an effect by then. `progress` grows as
-    more of the evidence is met.
+    more of the evidence is met: it is the plans that fit, the steps that ran, and minus the conditions that are unmet.
     """
 
     step: Step | None

@@ -71,14 +71,17 @@ def written(task: Task, proposal: Proposal) -> Fix | None:
     fixed = task
     for change in proposal.changes:
         # Each run of like patches gets one sentence. A move or an exchange is one, though it has several sites.
-        as_one = change[0].kind in ("wrong-time", "exchanged-variables")
-        for patches in [list(run) for _, run in groupby(change, key=lambda patch: as_one or (patch.kind, patch.site))]:
+        runs = [list(run) for _, run in groupby(change, key=lambda patch: (patch.kind, patch.site))]
+        if change[0].kind in ("wrong-time", "exchanged-variables"):
+            runs = [list(change)]
+        for patches in runs:
             for patch in patches:
                 place, text = fixed.locations.find(patch.site.owner), edited(fixed, patch)
                 if place is None or text is None:
                     return None
                 old, new = getattr(fixed.source, place.file).splitlines(), text.splitlines()
                 line = next((n for n, pair in enumerate(zip(old, new, strict=False), 1) if pair[0] != pair[1]), 1)
+                # A line that was added or removed here moves the earlier changes below it.
                 for number, earlier in enumerate(made):
                     if earlier.file == place.file and earlier.line >= line:
                         made[number] = replace(earlier, line=earlier.line + len(new) - len(old))

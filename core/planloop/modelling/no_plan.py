@@ -95,7 +95,7 @@ def explain_no_plan(task: Task) -> NoPlan:
 
 @lru_cache(maxsize=4)
 def obstacles_of(task: Task, seconds: float) -> Obstacles | None:
-    """None if the task is too large."""
+    """The graph of all that stands in the way of the goal. None if the task is too large."""
     with suppress(OutOfTimeError, TooLargeError, InputError):
         return Obstacles(Reach(task, Budget.of_work(seconds)))
     return None
@@ -206,9 +206,11 @@ def _opening(obstacles: Obstacles, attempt: Attempt, need: Need) -> str:
     """The words that introduce the attempt as the way to meet the need."""
     vague = any(ANY in each.need.fact.args or each.need.fact.predicate == OF_TYPE for each in attempt.blockers)
     key = "by-action" if vague else "by-step" if len(obstacles.attempts[need]) == 1 else "by-some-step"
-    if attempt.owner == RULE or need.beside:
-        key = "by-rule" if attempt.owner == RULE else "pair-by-action" if vague else "pair-by-step"
-    elif obstacles.is_for_other_types(need):
+    if attempt.owner == RULE:
+        key = "by-rule"
+    elif need.beside:
+        key = "pair-by-action" if vague else "pair-by-step"
+    elif obstacles.lacks_achiever(need):
         key = "by-none"
     return say(obstacles.task, key, step=attempt.step, action=attempt.owner)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from planloop.budget import OutOfTimeError
 from planloop.modelling.initial import empty_groups, pattern_behind
-from planloop.modelling.reach import ANY, OF_TYPE, Attempt, Need, Reach
+from planloop.modelling.reach import ANY, OF_TYPE, Attempt, Blocker, Need, Reach
 from planloop.planning import EQUALS, ROOT_TYPE, Atom
 from planloop.structure import invariants_of, structure_of, unify
 
@@ -83,6 +83,18 @@ class Obstacles:
 
         return min(self.attempts[need] if need else self.goal, key=merit)
 
+    def chain_ends(self) -> Iterator[tuple[Attempt, Blocker]]:
+        """The blockers at which the best attempts end, from the goal back. An object with no state is left out."""
+        attempts, seen = [self.best(None)], set()
+        for attempt in attempts:
+            for blocker in attempt.blockers:
+                need, ending = blocker.need, self.ending(blocker.need)
+                if need not in seen and ending and ending.key != "starts-empty":
+                    yield attempt, blocker
+                elif need not in seen and not ending and need in self.attempts:
+                    attempts.append(self.best(need))
+                seen.add(need)
+
     def cost(self, need: Need) -> float:
         ending = self.ending(need)
         return ending.cost if ending else self._costs.get(need, _VAGUE)
@@ -95,7 +107,7 @@ class Obstacles:
         """The cost of ending the explanation at this need, although steps might meet it."""
         if need.beside:
             return _CIRCLE
-        if self.is_for_other_types(need):
+        if self.lacks_achiever(need):
             return min(POSSIBLE, *map(self._estimate, self.attempts[need]))
         if all(any(self.ending(each.need) for each in attempt.blockers) for attempt in self.attempts[need]):
             return inf
@@ -124,8 +136,8 @@ class Obstacles:
         alone = (attempt.blockers[0].need.fact for attempt in self.attempts[need] if len(attempt.blockers) == 1)
         return next((fact.predicate for fact in alone if ANY in fact.args and fact.predicate != OF_TYPE), None)
 
-    def is_for_other_types(self, need: Need) -> bool:
-        """Whether every step that is known to meet the need refuses one of the need's objects for its type."""
+    def lacks_achiever(self, need: Need) -> bool:
+        """Whether no known step would meet the need, other than those that refuse one of its objects for its type."""
         facts = ([each.need.fact for each in attempt.blockers] for attempt in self.attempts.get(need, ()))
         return all(any(f.predicate == OF_TYPE and f.args[0] in need.fact.args for f in lacking) for lacking in facts)
 
@@ -167,8 +179,10 @@ class Obstacles:
     def _find_ending(self, need: Need) -> Ending | None:
         task, (fact, value, beside) = self.task, need
         if self.attempts.get(need) == []:
-            key = "never-derived" if fact[0] in task.derived_predicates else "never-added" if value else "never-deleted"
-            return Ending(_CIRCLE, "never-together") if beside else Ending(_LIKELY, key)
+            if beside:
+                return Ending(_CIRCLE, "never-together")
+            key = "never-added" if value else "never-deleted"
+            return Ending(_LIKELY, "never-derived" if fact.predicate in task.derived_predicates else key)
         if beside:
             return Ending(_PLAUSIBLE, "never-together") if invariants_of(task).exclusive(fact, beside) else None
         if fact.predicate == OF_TYPE:

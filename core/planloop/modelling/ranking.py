@@ -46,7 +46,7 @@ WEIGHTS = {
     "superfluous": -4.5,
     "in-problem": -2.5,  # the patch alters a literal that the problem lists
 }
-"""Log odds for each unit of a cue, chosen on planted slips (benchmarks/slips.py) and on real mistakes."""
+"""Log odds for each unit of a cue. docs/mend.md says how they were chosen."""
 
 _DOUBTFUL = ("group", "implied", "invariant", "changing", "negated", "unguarded", "checked")
 """The cues for whose loss the catalogue has a sentence."""
@@ -123,10 +123,8 @@ def _cues(task: Task, change: Change, patched: Task) -> tuple[list[Cue], list[Cu
         after += action_cues(patched, owner)
         for predicate in dict.fromkeys(atom.predicate for atom in old + new if atom.predicate != EQUALS):
             before += predicate_cues(task, predicate)
-            after += [
-                *predicate_cues(patched, predicate),
-                Cue("changing", _made_changing(task, patched, owner, predicate)),
-            ]
+            after += predicate_cues(patched, predicate)
+            after.append(Cue("changing", _made_changing(task, patched, owner, predicate)))
     elif old or new:
         before += _group_cues(task, task, owner, old + new)
         after += _group_cues(task, patched, owner, old + new)

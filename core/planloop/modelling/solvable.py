@@ -94,9 +94,10 @@ def _regular(task: Task, obstacles: Obstacles | None, budget: Budget) -> Iterato
     # Any action could be made to add the goal. So a new effect needs more to speak for it, unless none adds it yet.
     anywhere: Uses = {name: [{}] for name in task.domain.actions}
     wanted: set[Patch] = set()
-    for need, _, _ in obstacles.best(None).blockers[:MAX_FIXES] if obstacles else ():
-        if obstacles and obstacles.is_for_other_types(need):
-            wanted.update(islice(effect_patches(task, (need.fact, need.value), anywhere), _MAX_RANKED))
+    if obstacles:
+        for need, _, _ in obstacles.best(None).blockers[:MAX_FIXES]:
+            if obstacles.lacks_achiever(need):
+                wanted.update(islice(effect_patches(task, (need.fact, need.value), anywhere), _MAX_RANKED))
     suspects = dict.fromkeys(islice(_suspects(task, obstacles, anywhere), 4 * _MAX_RANKED))
     for change in takewhile(lambda _: not budget.spent(), islice(suspects, _MAX_RANKED)):
         least = 3 * _PLAUSIBLE if change[0].kind == "missing-add" else _PLAUSIBLE
@@ -135,7 +136,9 @@ def _forced(task: Task, obstacles: Obstacles | None, goals: Sequence[Formula]) -
     if is_one_relation and {fact.args[0] for fact in pairs} == {fact.args[1] for fact in pairs}:
         for patch in (Patch("superfluous", PatchSite(GOAL), fact, None) for fact in pairs):
             yield Proposal(((patch,),), patch.applied(task), _FORCED)
-    for change in islice(product(*_supplies(obstacles)), _MAX_SEARCHES) if obstacles else ():
+    if obstacles is None:
+        return
+    for change in islice(product(*_supplies(obstacles)), _MAX_SEARCHES):
         retyped = [patch.old for patch in change if patch.old]
         # Even a forced change must not crowd a mutex group, or go against a pattern of :init.
         if change and len(set(retyped)) == len(retyped) and not (proposal := propose(task, change)).doubted:
@@ -147,17 +150,10 @@ def _supplies(obstacles: Obstacles) -> Iterator[list[Patch]]:
 
     There are none if it is one choice among many, such as (road ? c), or is itself a goal.
     """
-    # The list of attempts grows as the needs behind them are followed.
-    task, attempts, seen = obstacles.task, [obstacles.best(None)], set()
-    for attempt, (need, written_as, _) in ((each, blocker) for each in attempts for blocker in each.blockers):
-        ending = obstacles.ending(need)
-        if need in seen or (ending and ending.key == "starts-empty"):
-            continue
-        seen.add(need)
+    task = obstacles.task
+    for attempt, (need, written_as, _) in obstacles.chain_ends():
         likely, is_fact = obstacles.cost(need) <= POSSIBLE, need.value and not need.beside and ANY not in need.fact.args
-        if ending is None:
-            attempts += [obstacles.best(need)] if need in obstacles.attempts else []
-        elif isinstance(written_as, Parameter):
+        if isinstance(written_as, Parameter):
             found = (type_patches(task, attempt.owner, written_as, name) for name in mistyped(task, need.fact))
             patches = [patch for patch in dict.fromkeys(chain(*found)) if likely or patch.site.part != PARAMETERS]
             yield sorted(patches, key=lambda patch: patch.site != patches[0].site)

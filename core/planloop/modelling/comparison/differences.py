@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import Literal
 
 from planloop.language import language_of
@@ -46,8 +47,9 @@ def _of_objects(both: SideBySide, failed: Validation | None) -> Iterator[tuple[i
 
     One wrongly typed object shows in many parameters. Only one is reported: that of the failing step, or the first.
     """
-    task, failure = both.task, failed.failures[0] if failed and failed.failures else None
-    fault, common = failure and failure.fault, task.objects.keys() & both.reference.objects.keys()
+    task, common = both.task, both.task.objects.keys() & both.reference.objects.keys()
+    failure = failed.failures[0] if failed and failed.failures else None
+    fault = failure and failure.fault
     for key, own in (("object-extra", task), ("object-missing", both.reference)):
         if names := [name for name in own.objects if name not in common]:
             relevance = _DIRECT if isinstance(fault, UnknownObject) and fault.name in names else _UNRELATED
@@ -61,10 +63,8 @@ def _of_objects(both: SideBySide, failed: Validation | None) -> Iterator[tuple[i
         for position, (ours, theirs) in enumerate(parameters, start=1):
             one, other = task.objects_of(ours.types).keys(), both.reference.objects_of(theirs.types).keys()
             for key, accepted in (("parameter-extra", one - other), ("parameter-missing", other - one)):
-                odd, is_direct = (
-                    listed(task, sorted(accepted & common), "or", _MOST_LISTED),
-                    refusing == (name, position),
-                )
+                odd = listed(task, sorted(accepted & common), "or", _MOST_LISTED)
+                is_direct = refusing == (name, position)
                 if odd and (is_direct or (key, odd) not in reported):
                     words = say(task, key, action=name, parameter=ours, names=odd)
                     reported[key, odd] = _DIRECT if is_direct else _UNRELATED, _difference(task, words, name, ours)
@@ -95,10 +95,8 @@ def _of_parts(both: SideBySide, failed: Validation | None) -> Iterator[tuple[int
         items = [written, *(each for each, _ in simple_effects([written])), *calls_in(written)]
         items = items if extra and first.role != "action" else []
         words = say(task, key, action=first.owner, ours=ours, theirs=theirs)
-        yield (
-            min(map(relevance.__getitem__, parts)),
-            _difference(task, words, first.owner, *items, _KEYWORDS.get(first.role)),
-        )
+        difference = _difference(task, words, first.owner, *items, _KEYWORDS.get(first.role))
+        yield min(relevance[part] for part in parts), difference
 
 
 def _relevance(task: Task, part: Part, failed: Validation | None) -> int:
@@ -109,21 +107,19 @@ def _relevance(task: Task, part: Part, failed: Validation | None) -> int:
     unmet = failed.unmet_preconditions if failure else failed.unmet_goals
     if part.role in ("init", "rule", "effect"):
         ran = failed.plan.steps[: failure.number - 1 if failure and failed.instants is None else None]
-        bindings = (
-            [_binding(task, step) for step in ran if step.action == part.owner] if part.role == "effect" else [{}]
-        )
-        lacking = [
-            each for each in calls_in(tuple(each.part for each in unmet)) if len(each.args) == len(part.subject.args)
-        ]
-        if any(unify(part.subject.bound(binding), each) is not None for binding in bindings for each in lacking):
+        changed = [part.subject]
+        if part.role == "effect":
+            changed = [part.subject.bound(_binding(task, step)) for step in ran if step.action == part.owner]
+        lacking = calls_in(tuple(each.part for each in unmet))
+        pairs = ((one, other) for one, other in product(changed, lacking) if len(one.args) == len(other.args))
+        if any(unify(one, other) is not None for one, other in pairs):
             return _DIRECT if part.role == "init" else _LIKELY
     elif part.owner == (failure.step.action if failure else ":goal"):
         if part.role in ("condition", "goal"):
             condition = substitute(part.written, _binding(task, failure.step) if failure else {})
             return _DIRECT if any(condition == each.condition for each in unmet) else _UNRELATED
-        if failure and isinstance(
-            failure.fault, WrongDuration if part.role == "duration" else UnknownAction | WrongArity
-        ):
+        telling = WrongDuration if part.role == "duration" else UnknownAction | WrongArity
+        if failure and isinstance(failure.fault, telling):
             return _DIRECT
     return _UNRELATED
 

@@ -119,9 +119,9 @@ def _actions(both: SideBySide, ours: _Forms, theirs: _Forms) -> Iterator[Action]
     changed = {part.owner for part in both.differing if part.role == "effect"}
     for name, action in both.task.domain.actions.items():
         if name not in both.unlike_actions:
-            effects = (
-                ours[name, "effect"] + theirs[name, "effect"] + ([Add(EFFECTS_DIFFERED)] if name in changed else [])
-            )
+            effects = ours[name, "effect"] + theirs[name, "effect"]
+            if name in changed:
+                effects.append(Add(EFFECTS_DIFFERED))
             yield _action("both", action, _conditions(ours, name) + _conditions(theirs, name), effects)
 
 
