@@ -6,6 +6,7 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import psutil
 import pytest
@@ -174,6 +175,30 @@ def test_threads_share_one_recognizer(method, monkeypatch):
     alone = [TaskSearch(task).reachability(states, AMPLE) for states in traces]
     assert [[each.upper for each in found] for found in shared] == [[each.upper for each in found] for found in alone]
     assert search_of(task) is search_of(task)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_analysis_is_the_same_while_other_threads_search_the_task(method, monkeypatch):
+    use_method(monkeypatch, method)
+    task = blocks("ca bd", "abcd")
+    search, verdicts = TaskSearch(task), [validate(task, random_walk(task, 4, seed)) for seed in range(3)]
+    with ThreadPoolExecutor(6) as pool:
+        others = [pool.submit(search.reachability, verdict.states, AMPLE) for verdict in verdicts]
+        shared = list(pool.map(lambda verdict: analyse(search, verdict), verdicts))
+    assert shared == [analyse(TaskSearch(task), verdict) for verdict in verdicts]
+    assert all(entry.reachable for other in others for entry in other.result())
+
+
+@pytest.mark.parametrize("method", METHODS[1:])
+def test_a_plan_that_runs_only_on_a_faulty_grounding_is_no_witness(method, monkeypatch):
+    def without_preconditions(task, budget):
+        whole, vocabulary = grounding.ground(task, budget)
+        return replace(whole, operators=tuple(each._replace(needs=0) for each in whole.operators)), vocabulary
+
+    use_method(monkeypatch, method)
+    monkeypatch.setattr(grounded, "ground", without_preconditions)
+    with pytest.raises(downward.SolverFailedError, match="validator"):
+        TaskSearch(SUSSMAN).from_start(Budget.of(AMPLE))
 
 
 def test_a_small_task_gets_the_same_analysis_in_every_process():

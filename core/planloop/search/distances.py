@@ -6,8 +6,9 @@ from dataclasses import replace
 from math import inf
 
 from planloop.budget import GRACE, Budget, OutOfTimeError
+from planloop.errors import InputError
 from planloop.grounding.mutexes import Mutexes
-from planloop.planning import Plan, Step, Trace, tidy
+from planloop.planning import NumericError, Plan, Step, Trace, World, tidy
 from planloop.search.bounds import EPSILON, Bounds, StateBounds, Transition
 from planloop.search.downward import FastDownward, SolverFailedError, find_program
 from planloop.search.greedy import own_search
@@ -128,10 +129,20 @@ class Distances:
             if query in ("any-plan", "good-plan"):
                 path = self._without_needless_steps(path, budget.share(0.1))
             if _cost(path) < self.bounds[state].upper:
-                self.bounds.link(*reversed(path))
+                self._accept(state, path, budget)
         if lower > self.bounds[state].upper + EPSILON:
             raise SolverFailedError("a lower bound lies above the cost of a known plan")
         self.bounds.raise_lower(state, lower)
+
+    def _accept(self, state: int, path: list[Transition], budget: Budget) -> None:
+        """Makes the path a witness once it has also run on the task as written, in case grounding has a fault."""
+        budget.charge(200 + 30 * len(path))
+        world = World(self._grounded.task, self._grounded.vocabulary.decode(state))
+        # A plan whose conditions are past the validator's limit cannot be checked, so it is not used.
+        with suppress(InputError):
+            if not _reaches_goal(world, path):
+                raise SolverFailedError("the validator refuses a plan")
+            self.bounds.link(*reversed(path))
 
     def _link_neighbours(self, states: list[int], budget: Budget) -> None:
         """Finds the steps that lead from these states to others with bounds, the last state first."""
@@ -195,6 +206,18 @@ def _best_plan(known: Mapping[int, StateBounds], state: int) -> Iterator[Step]:
     while transition := known[state].first:
         yield transition.step
         state = transition.target
+
+
+def _reaches_goal(world: World, path: Sequence[Transition]) -> bool:
+    for transition in path:
+        if not world.allows(transition.step):
+            return False
+        try:
+            world.apply(transition.step)
+        except NumericError:
+            return False
+    world.renew_budget()
+    return world.satisfies(world.task.goal)
 
 
 def _cost(path: Sequence[Transition]) -> float:
