@@ -70,8 +70,7 @@ def test_a_failing_planner_is_replaced_by_our_own_search(stand_in, code):
     stand_in(code)
     analysis = analysed(SUSSMAN, "unstack c a")
     assert analysis.method == "no-fast-downward"
-    assert [distance.upper for distance in analysis.distances] == [6, 5]
-    assert all(1 < distance.lower <= distance.upper for distance in analysis.distances)
+    assert [(distance.lower, distance.upper) for distance in analysis.distances] == [(6, 6), (5, 5)]
 
 
 @pytest.mark.parametrize("code", ["sys.exit(12)", "sys.exit(22)", "sys.exit(23)", "time.sleep(600)"])

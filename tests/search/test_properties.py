@@ -10,8 +10,8 @@ from planloop.budget import Budget
 from planloop.diagnosis import Detour, Unsolvable, analyse
 from planloop.planning import And, Plan, World
 from planloop.search import TaskSearch
-from planloop.search.greedy import own_search
 from planloop.search.grounded import Grounded
+from planloop.search.relaxation import landmark_cut
 from planloop.validation import NeverHolds, validate
 from tests.support.random_tasks import random_task, random_walk, state_graph, true_distances
 from tests.support.recognition import AMPLE, METHODS, analysed, use_method
@@ -76,8 +76,8 @@ def test_every_method_finds_the_true_distance_and_a_witness(method, monkeypatch)
             else:
                 assert found.proof is not None and found.upper is None, seed
             exact, total = exact + found.exact, total + 1
-    # Fast Downward leaves a gap only where a cost depends on the state.
-    assert exact >= total * {"table": 1, "fast-downward": 0.95, "no-fast-downward": 0.5}[method]
+    # Search leaves a gap only where a cost depends on the state.
+    assert exact == total if method == "table" else exact >= 0.95 * total
 
 
 def test_cheap_bounds_and_mutexes_hold_in_every_state():
@@ -87,7 +87,7 @@ def test_cheap_bounds_and_mutexes_hold_in_every_state():
         for state in distances:
             facts = grounded.vocabulary.set_of(state.facts)
             assert grounded.mutexes(budget).allow(facts), seed
-            bound = own_search(grounded.relaxation(budget), grounded.whole.derive(facts), "lower-bound", budget).lower
+            bound = landmark_cut(grounded.relaxation(budget), grounded.whole.derive(facts), budget)
             assert bound <= distances[state] + 1e-9, seed
 
 

@@ -34,7 +34,7 @@ def tank(fuel, metric=""):
     return written(TANK, f"(= (fuel) {fuel}) (= (far) 0) (= (used) 10)", "(>= (far) 2)", metric=metric)
 
 
-@pytest.mark.parametrize("method", METHODS[:2])
+@pytest.mark.parametrize("method", METHODS)
 def test_an_optimal_plan_is_proved_so_and_no_plan_is_proved(method, monkeypatch):
     use_method(monkeypatch, method)
     task = blocks("ca b", "abc")

@@ -11,8 +11,8 @@ from planloop.grounding.mutexes import Mutexes
 from planloop.planning import NumericError, Plan, Step, Trace, World, tidy
 from planloop.search.bounds import EPSILON, Bounds, StateBounds, Transition
 from planloop.search.downward import FastDownward, SolverFailedError, find_program
-from planloop.search.greedy import own_search
 from planloop.search.grounded import Grounded
+from planloop.search.own_search import own_search
 from planloop.search.records import Method, Proof, Reachability, SearchQuery
 
 MAX_STORED_STEPS = 2000

@@ -1,4 +1,4 @@
-"""Delete-relaxation heuristics: h-max, h-add, and the relaxed plan of FF."""
+"""Delete-relaxation heuristics: h-max, h-add, the relaxed plan of FF, and LM-cut."""
 
 from collections.abc import Iterable, Sequence
 from heapq import heappop, heappush
@@ -10,10 +10,14 @@ from planloop.grounding.ground_task import ConditionalEffect, GroundTask, Term, 
 
 
 class Costs(NamedTuple):
-    """For each literal, its cost and the effect that achieves it most cheaply (-1 if it needs none)."""
+    """For each literal, its cost and the effect that achieves it most cheaply (-1 if it needs none).
+
+    `last_condition` has, for each effect, the condition that costs most (-1 if one is out of reach).
+    """
 
     of: list[float]
     supporter: list[int]
+    last_condition: list[int]
 
 
 class Relaxation:
@@ -22,7 +26,8 @@ class Relaxation:
     These are literals: number n is fact n, `size + n` is its absence, and `true` always holds. An absence is tracked
     only if some condition asks for it, or it is among the `absences`; that of a derived fact is taken for granted.
     An effect's owner is its operator's number. Rules belong to one more owner, which costs nothing.
-    `users` has the effects that need each literal, and `work` is what one exploration takes, for callers to charge.
+    For each literal, `users` has the effects that need it and `achievers` those that give it. `work` is what one
+    exploration takes, for callers to charge.
     """
 
     def __init__(self, task: GroundTask, budget: Budget, absences: int = 0) -> None:
@@ -39,6 +44,7 @@ class Relaxation:
         self.conditions: list[list[int]] = []
         self.results: list[list[int]] = []
         self.users: list[list[int]] = [[] for _ in range(self.true + 1)]
+        self.achievers: list[list[int]] = [[] for _ in range(self.true + 1)]
         for owner, needs, forbids, adds, deletes in budget.paced(effects, each=6):
             if results := bits(self.literal_set(adds & ~needs, deletes & ~adds & ~forbids)):
                 self.owners.append(owner)
@@ -46,6 +52,8 @@ class Relaxation:
                 self.results.append(results)
                 for literal in self.conditions[-1]:
                     self.users[literal].append(len(self.owners) - 1)
+                for literal in results:
+                    self.achievers[literal].append(len(self.owners) - 1)
         self._counts = [len(conditions) for conditions in self.conditions]
         self.work = 10 + task.size / 2 + sum(len(literals) for literals in self.conditions + self.results) / 5
         self.real_costs = [*(operator.cost for operator in task.operators), 0]
@@ -66,6 +74,7 @@ class Relaxation:
         """An effect's conditions cost their sum (h-add, an estimate) or the highest of them (h-max, a lower bound)."""
         cost_of, supporter = [inf] * (self.true + 1), [-1] * (self.true + 1)
         missing, sums = self._counts.copy(), [0.0] * len(self.owners)
+        last_condition = [-1] * len(self.owners)
         users, owners, results = self.users, self.owners, self.results
         queue = [(0.0, literal) for literal in sorted(holding)]
         for _, literal in queue:
@@ -78,12 +87,13 @@ class Relaxation:
                 missing[effect] -= 1
                 sums[effect] += cost
                 if not missing[effect]:
+                    last_condition[effect] = literal
                     total = (sums[effect] if additive else cost) + costs[owners[effect]]
                     for result in results[effect]:
                         if total < cost_of[result]:
                             cost_of[result], supporter[result] = total, effect
                             heappush(queue, (total, result))
-        return Costs(cost_of, supporter)
+        return Costs(cost_of, supporter, last_condition)
 
     def plan(self, costs: Costs, goal: Iterable[int]) -> list[int] | None:
         """The operators of a relaxed plan, by number and roughly in order; None if the goal is out of reach."""
@@ -110,3 +120,42 @@ class Relaxation:
         """False proves that none of the terms can be made true."""
         cost_of = self.explore(self.holding(state), self.unit_costs, additive=False).of
         return any(all(cost_of[literal] < inf for literal in self.literals(term)) for term in terms)
+
+
+def landmark_cut(relaxation: Relaxation, state: int, budget: Budget) -> float:
+    """The LM-cut lower bound on the goal distance. If the budget runs out it is weaker, but still holds.
+
+    It finds a *cut*, a set of operators of which every plan needs one. The cost of the cheapest is added to the bound
+    and taken off them all. This is repeated until the goal costs nothing.
+    """
+    goal = relaxation.literals(relaxation.task.goal) or [relaxation.true]
+    holding, prices = relaxation.holding(state), list(relaxation.real_costs)
+    paid = bound = 0.0
+    while True:
+        budget.charge(1.5 * relaxation.work)
+        costs = relaxation.explore(holding, prices, additive=False)
+        dearest = max(goal, key=costs.of.__getitem__)
+        bound = max(bound, paid + costs.of[dearest])
+        if costs.of[dearest] in (0, inf) or budget.spent():
+            return bound
+        cut = _cut(relaxation, costs, prices, dearest)
+        price = min(prices[owner] for owner in cut)
+        paid += price
+        for owner in cut:
+            prices[owner] -= price
+
+
+def _cut(relaxation: Relaxation, costs: Costs, prices: list[float], goal: int) -> set[int]:
+    """The operators that lead into the *goal zone*: the literals from which the goal is reached at no cost."""
+    zone, waiting, entries = {goal}, [goal], []
+    while waiting:
+        for effect in relaxation.achievers[waiting.pop()]:
+            condition, owner = costs.last_condition[effect], relaxation.owners[effect]
+            if condition < 0 or condition in zone:
+                continue
+            if prices[owner] > 0:
+                entries.append((condition, owner))
+            else:
+                zone.add(condition)
+                waiting.append(condition)
+    return {owner for condition, owner in entries if condition not in zone}
