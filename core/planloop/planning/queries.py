@@ -169,7 +169,7 @@ class Query:
             for arg in atom.args:
                 unbound.pop(arg, None)
             tests = take_tests()
-            self._joins.append(_Join(pattern, key, _all_of(tests), 1 + len(tests) / 5))
+            self._joins.append(_Join(pattern, key, _all_of(tests), 1 + len(tests) / 3))
         self._chosen = picker([variable.name for variable in variables], columns)
 
     def rows(
