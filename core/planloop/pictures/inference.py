@@ -14,7 +14,7 @@ from planloop.pictures.relations import roads_and_levels
 from planloop.pictures.roles import Placement, Roles
 from planloop.pictures.variables import StateVariables
 from planloop.planning import Task
-from planloop.structure import structure_of
+from planloop.structure import invariants_of, structure_of
 
 _MANY_FACTS = 6
 
@@ -119,17 +119,19 @@ def _trays_and_vacancies(
     """Finds the flags that share an invariant with placements.
 
     (holding ?key) is a tray: it excludes (at ?key ?place), of which the key is the mover. (free ?hand) is a vacancy: it
-    excludes (carry ?ball ?hand), of which the hand is the host. Flags such as waiting, started and shipped, which
-    exclude each other, are trays too.
+    holds exactly when no (carry ?ball ?hand) does, of which the hand is the host. Flags such as waiting, started and
+    shipped, which exclude each other, are trays too.
     """
     trays, vacancies = set[str](), {}
+    always_one = {group.invariant for group in invariants_of(variables.task).groups if group.exactly_one}
     for invariant in variables.invariants:
         flags = {part.predicate for part in invariant.parts if part.arity == len(part.places) == 1}
         keys = {part.predicate: part.places for part in invariant.parts if part.predicate in placements}
         if keys and all(key == (placements[name].mover,) for name, key in keys.items()):
             trays |= flags
         elif keys and len(flags) == 1 and all(key == placements[name].hosts for name, key in keys.items()):
-            vacancies[min(flags)] = frozenset(keys)
+            if invariant in always_one:
+                vacancies[min(flags)] = frozenset(keys)
         elif len(flags) == len(invariant.parts) > 1 and _are_stages(variables, flags):
             trays |= flags
     return sorted(trays - placements.keys()), vacancies
