@@ -1,7 +1,9 @@
 """The picture of boxes, which can show any domain. The names here say nothing, as none may be relied on."""
 
 import random
+import re
 from itertools import pairwise, product
+from xml.etree import ElementTree
 
 import pytest
 
@@ -17,7 +19,7 @@ from planloop.pictures.svg import Size
 from planloop.planning import State, World
 from planloop.validation import validate
 from tests.support.pddl import DARKROOM, DARKROOM_PROBLEM, TANKS, TANKS_PROBLEM, fact, plan_of, random_task
-from tests.support.pictures import film_of, having, marked, positions, run, task_from, walk, words
+from tests.support.pictures import film_of, having, marked, positions, run, task_from, texts, walk, words
 
 ROVING = """(define (domain d) (:requirements :typing) (:types t1 t2 t3 t4)
   (:predicates (p1 ?a - t1 ?b - t2) (p2 ?a ?b - t2) (p3 ?a - t1 ?n - t3) (p4 ?m ?n - t3) (p5 ?b - t2)
@@ -106,6 +108,50 @@ def test_a_place_that_is_also_piled_up_is_drawn_once():
     task = task_from(domain, roving(["ab", "bc", "ca", "cd"]).source.problem.replace("(p1 r a)", "(p1 r a) (q c d)"))
     at = positions(draw_state(task, World(task).state()))
     assert at["object:c"][0] == at["object:d"][0] and at["object:c"][1] < at["object:d"][1]
+
+
+def test_crosses_are_whole_and_the_unmet_conditions_are_spoken():
+    task = roving(GRID)
+    unmet = [fact("p1 r c"), fact("p8 j1")]
+    sound, failed = draw_trace(task, [World(task).state()], unmet=unmet, failed=True)
+    root = ElementTree.fromstring(failed)
+    width = float(root.get("viewBox").split()[2])
+    assert "Needed: " in root.get("aria-label") and "j1" in root.get("aria-label") and "Needed" not in sound
+    centres = re.findall(r'translate\((\S+) (\S+)\)"><circle cx="0" cy="0" r="11"', failed)
+    assert len(centres) == 3 and all(float(x) + 11 < width and float(y) > 11 for x, y in centres)
+
+
+def test_the_first_frame_points_to_what_will_move_first():
+    task = roving(GRID)
+    start = draw_trace(task, run(task, "begin j2, go r a b n2 n3").states)[0]
+    (focus,) = having(start, "data-focus").values()
+    assert (float(focus.get("x")), float(focus.get("y"))) == positions(start)["object:j2"]
+
+
+def test_a_pile_in_one_row_does_not_seem_to_stand_on_one_in_the_next():
+    domain, *_ = texts("blocksworld")
+    piles = [[f"a-long-name-{pile}-{level}" for level in range(3)] for pile in range(8)]
+    init = " ".join(f"(ontable {a}) (on {b} {a}) (on {c} {b}) (clear {c})" for a, b, c in piles)
+    objects = " ".join(name for pile in piles for name in pile)
+    task = task_from(
+        domain,
+        f"(define (problem p) (:objects {objects} x y - block) (:init {init} (holding x) (holding y)) (:goal ()))",
+    )
+    at = positions(draw_state(task, World(task).state()))
+    heights = sorted({at[f"object:{name}"][1] for pile in piles for name in pile})
+    steps = [lower - upper for upper, lower in pairwise(heights)]
+    assert steps[2] >= 1.5 * steps[1]
+
+
+def test_a_flag_that_only_some_empty_things_have_is_an_ordinary_label():
+    task = task_from(
+        """(define (domain d) (:requirements :typing) (:types t1 t2) (:predicates (p ?x - t1 ?b - t2) (q ?b - t2))
+             (:action go :parameters (?x - t1 ?a ?b - t2) :precondition (and (p ?x ?a) (q ?b))
+               :effect (and (not (p ?x ?a)) (not (q ?b)) (p ?x ?b))))""",
+        "(define (problem p) (:objects x - t1 a b c - t2) (:init (p x a) (q b) (q c)) (:goal (p x c)))",
+    )
+    said = words(draw_trace(task, run(task, "go x a b, go x b c").states)[1])
+    assert "q" in said and "not: q" not in said
 
 
 def test_a_long_line_of_places_is_folded_into_rows():

@@ -20,7 +20,7 @@ from planloop.pictures.maps import Map, in_region, on_grid
 from planloop.pictures.roles import Node, Roles
 from planloop.pictures.scene import Drawings
 from planloop.pictures.selection import DETAILS, Selection, confirmed_roles
-from planloop.pictures.svg import Rect, Size
+from planloop.pictures.svg import Point, Rect, Size
 from planloop.planning import Task
 
 _MAX_MAP_OVERFLOW = 2
@@ -52,30 +52,32 @@ def _state_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"
     tried = []  # Two levels of detail often show the same.
     for detail in DETAILS:
         selection = Selection(task, roles, history, detail)
-        if (shown := (selection.kept, selection.places, detail == "everything")) not in tried:
+        if (shown := (selection.kept, selection.places, selection.regions, detail == "everything")) not in tried:
             tried.append(shown)
             yield _page(Contents(selection))
 
 
 def _goal_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"]:
-    """Only a goal that gives many places a value, such as a height, is worth a map."""
+    """A goal is drawn without roads. If that overflows and it only gives values, such as heights, a map is tried."""
     selection = Selection(task, roles, history, "state")
     yield _page(Contents(selection), with_roads=False)
-    name, *others = {subject[0] for subject in selection.kept} or {""}
-    if not others and name in roles.variables and len(task.domain.predicates[name]) == 2:
-        yield _page(Contents(selection, bare=name))
+    predicates = {subject[0] for subject in selection.kept}
+    for name in predicates & roles.variables.keys():
+        if len(predicates) == 1 and len(task.domain.predicates[name]) == 2:
+            yield _page(Contents(selection, bare=name))
 
 
 def _page(contents: Contents, *, with_roads: bool = True) -> "_Page":
     """The roomy layout, unless it overflows the view and the tight one is smaller. Both show the same."""
     roomy = _Page(contents, tight=False, with_roads=with_roads)
-    if roomy.overflow <= 1 or (not contents.transport and contents.tokens.isdisjoint(roomy.interiors.owners)):
+    can_be_tighter = contents.transport or not contents.tokens.isdisjoint(roomy.interiors.owners)
+    if roomy.overflow <= 1 or not can_be_tighter:
         return roomy
     return min(roomy, _Page(contents, tight=True, with_roads=with_roads), key=lambda page: page.overflow)
 
 
 class _Page:
-    """One layout of the contents, for all their frames."""
+    """One layout of the contents, for all their frames. `overflow` is above 1 if it is too large for the view."""
 
     def __init__(self, contents: Contents, *, tight: bool, with_roads: bool) -> None:
         self.contents, self._view = contents, contents.shown.history.view
@@ -118,30 +120,41 @@ class _Page:
         return packed(parts, Size(self._view.width - 2 * MARGIN, self._view.height - 32), 7)
 
     def _maps(self, sizes: dict[Node, Size], flow: Flow) -> Iterator[Figure]:
-        roads, transport = self.map.roads, self.contents.roles.transport
+        roads, region_of = self.map.roads, self.contents.shown.regions
         if self.map.cells:
             yield on_grid(self.map.cells, sizes, roads)
         elif roads:
             nodes = {place: space(sizes[place], place) for place in self._places}
             yield draw_graph(nodes, roads, [flow], gap=12)
-        elif transport and not self.contents.shown.history.partial:
+        elif region_of:
             regions: dict[str, dict[Node, Size]] = {}
             for place in self._places:
-                if place.name in transport.regions:
-                    regions.setdefault(transport.regions[place.name], {})[place] = sizes[place]
+                if place.name in region_of:
+                    regions.setdefault(region_of[place.name], {})[place] = sizes[place]
             frame = Size(self._view.width / (len(regions) + 1), self._view.height)
             yield from (in_region(label_of(self.contents.task, name), own, frame) for name, own in regions.items())
 
     def draw(self, number: int) -> str:
-        return self._draw(self.contents.frames[number], self.contents.frames[max(number - 1, 0)])
+        frames = self.contents.frames
+        return self._draw(frames[number], frames[number - 1]) if number else self._draw_start()
+
+    def _draw_start(self) -> str:
+        """Nothing is marked yet, so a viewer that zooms in is pointed to the first thing that will move."""
+        start, spots = self.contents.frames[0], self._spots(self.contents.frames[0])
+        movers = (box for frame in self.contents.frames for box in spots if frame.host(box) != start.host(box))
+        first = None if start.blamed else next(movers, None)
+        return self._draw(start, start) + (svg.rect(*spots[first], fill="none", data_focus="") if first else "")
 
     def _draw_frame(self, frame: Frame, earlier: Frame) -> str:
         """What has moved since the `earlier` frame is marked."""
         spots, before = self._spots(frame), self._spots(earlier)
-        boxes, between, tokens = self._figure.markup, "", ""
+        boxes, between, tokens, crosses = self._figure.markup, "", "", ""
         for box, spot in spots.items():
             moved = earlier.host(box) != frame.host(box)
-            content = self._draw_box(box, spot.size, frame, moved)
+            blamed = box.part != "card" and box._replace(part="") in frame.blamed
+            content = self._draw_box(box, spot.size, frame, moved=moved, blamed=blamed)
+            if blamed:
+                crosses += marks.cross_within(Point(spot.x + spot.width, spot.y), self.size)
             if moved and box in before:
                 between += marks.ghost(before[box].centre, before[box].size, 6)
             group = svg.movable(":".join(filter(None, box)), spot.corner, content)
@@ -152,7 +165,7 @@ class _Page:
         for fact, tone in frame.links.items():
             origin, target = (Node("object", name) for name in fact.args)
             between += Edge(origin, target, [_LINK_PENS.get(tone, Pen(svg.WARN, 3))]).straight(spots, inset=6)
-        return boxes + between + tokens
+        return boxes + between + tokens + crosses
 
     def _find_spots(self, frame: Frame) -> dict[Node, Rect]:
         """The spot of every box, and of each token in a box. A token comes after the box that it is in."""
@@ -169,15 +182,14 @@ class _Page:
                     waiting.append(token)
         return spots
 
-    def _draw_box(self, box: Node, size: Size, frame: Frame, moved: bool) -> str:
+    def _draw_box(self, box: Node, size: Size, frame: Frame, *, moved: bool, blamed: bool) -> str:
         owner, slots = self.interiors.owners.get(box), self.interiors.of(box).spots
         labels = frame.labels.get(owner, {}) if owner else {}
         if box.part == "card" and not labels:
             return ""
         markup = self._face(box, size)
         markup += "".join(svg.placed(slots[key].corner, chip(label).markup) for key, label in labels.items())
-        blamed = box.part != "card" and box._replace(part="") in frame.blamed
-        radius = self.interiors.radius(box) + 1
-        if halo := marks.halo(Size(size.width - 4, size.height - 4), moved=moved, blamed=blamed, radius=radius):
-            markup += svg.placed(Rect(0, 0, *size).centre, halo)
+        if moved or blamed:
+            ring = marks.ring(Size(size.width + 3, size.height + 3), self.interiors.radius(box) + 1, blamed=blamed)
+            markup += svg.placed(Rect(0, 0, *size).centre, ring)
         return markup

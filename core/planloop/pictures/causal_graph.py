@@ -103,8 +103,8 @@ def _row(validation: Validation, step: int, needs: Figure, title: Figure, divide
 def _with_arcs(rows: Figure, arcs: dict[CausalLink, int], steps: list[int]) -> Figure:
     """Arcs run down lanes to the left of the rows. Those from one step share a lane, and short ones lie nearest."""
     ends = {link.producer or 0: user for link, user in arcs.items()}
-    shortest_first = [[first] for first in sorted(ends, key=lambda first: ends[first] - first)]
-    lanes = sharing_slots(shortest_first + [[first for first in ends if first < step <= ends[first]] for step in steps])
+    shortest_first = sorted(ends, key=lambda first: ends[first] - first)
+    lanes = sharing_slots(shortest_first, [[first for first in ends if first < step <= ends[first]] for step in steps])
     markup = ""
     for link in sorted(arcs, key=lambda link: link.broken_by is not None):
         x = -16 - _LANE * next(number + 0.5 for number, lane in enumerate(lanes) if link.producer in lane)

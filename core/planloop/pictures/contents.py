@@ -3,19 +3,19 @@
 import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from typing import TypeAlias
 
 from planloop.language import wording_of
 from planloop.pictures.captions import Label
 from planloop.pictures.history import Moment, Note, Tone, Value
 from planloop.pictures.labels import label_of, natural_key, number_text, said_of_subject, value_words
-from planloop.pictures.roles import Node, Placement, Transport
+from planloop.pictures.roles import Node, Transport
 from planloop.pictures.selection import Selection
 from planloop.planning import Atom, Subject, function_terms
 from planloop.structure import invariants_of, structure_of
 
-Pile: TypeAlias = list[Node]
+Pile: TypeAlias = tuple[Node, ...]
 """A token, followed by those that lie on it."""
 
 GENERAL = Node("tray", "", "general")
@@ -49,7 +49,7 @@ class Frame:
             pile = [token]
             while pile[-1] in above:
                 pile.append(above[pile[-1]])
-            piles.setdefault(self.inside[token], []).append(pile)
+            piles.setdefault(self.inside[token], []).append(tuple(pile))
         return piles
 
     def host(self, token: Node) -> Node | None:
@@ -63,7 +63,7 @@ class Frame:
 
 
 class Contents:
-    """The frames of what a selection shows. For each box, `labels` and `piles` have its own in each frame.
+    """The frames of what a selection shows. For each box, `labels` and `piles` list what it has at one time.
 
     The labels of the `bare` predicate give only its value: "n2" in place of "height n2". With a `transport`, its
     `vehicles` are drawn as such, and `holds` maps each hold of a nameless one to that vehicle.
@@ -78,6 +78,9 @@ class Contents:
         self._find_tokens_and_boxes()
         self._static = [] if self._is_goal else list(self._static_labels())
         facts = sorted(each for each in shown.kept if isinstance(each, Atom))
+        # Each fact that places a token, with the token's host, in the order in which they are placed.
+        positions = sorted(filter(shown.placement, facts), key=self._closeness)
+        self._positions = {fact: self.roles.placements[fact.predicate].spots(fact) for fact in positions}
         self._vacancies = [f for f in facts if f.predicate in self.roles.vacancies and f.args[0] in self._boxed]
         # Equal moments share a frame. There are many while a long plan works on objects that are not shown.
         self.frames = list(map(cache(self._frame), shown.history.moments(shown.kept.__contains__)))
@@ -89,7 +92,9 @@ class Contents:
             for box, labels in frame.labels.items():
                 self.labels.setdefault(box, []).append(labels)
             for box, piles in frame.piles.items():
-                self.piles.setdefault(box, []).append(piles)
+                # A step leaves most boxes as they were.
+                if [piles] != self.piles.setdefault(box, [])[-1:]:
+                    self.piles[box].append(piles)
 
     def notes(self) -> list[list[Note]]:
         """For each moment, the changes that are not drawn; for a goal, its facts that are not."""
@@ -194,28 +199,32 @@ class Contents:
 
     def _place_tokens(self, frame: Frame, moment: Moment) -> set[Atom]:
         """Returns the facts that the positions show. One that contradicts them, in a faulty state, is left out."""
-        placing = [(placement, fact) for fact in moment.facts if (placement := self.shown.placement(fact))]
-        placed = set()
-        for placement, fact in sorted(placing, key=lambda pair: (self._closeness(*pair), pair[1])):
-            spots, is_pile = placement.spots(fact), placement.kind == "on"
+        placed, others = set(), []
+        for fact in filter(moment.facts.__contains__, self._positions):
+            spots, is_pile = self._positions[fact], self.roles.placements[fact.predicate].kind == "on"
             is_free = not any(frame.host(token) or token in frame.surroundings(host) for token, host in spots.items())
             if is_free and not (is_pile and any(host in frame.upon.values() for host in spots.values())):
                 (frame.upon if is_pile else frame.inside).update(spots)
                 placed.add(fact)
+            elif not is_pile:
+                others.append(fact)
         # A crate on a pile is also at the pile's place.
-        for placement, fact in placing:
-            spots = placement.spots(fact)
-            if placement.kind != "on" and all(spots[each] in frame.surroundings(frame.host(each)) for each in spots):
+        for fact in others:
+            if all(host in frame.surroundings(frame.host(token)) for token, host in self._positions[fact].items()):
                 placed.add(fact)
         for token in self._tokens:
             if not frame.host(token) and (token.kind == "object" or token in self.vehicles):
                 frame.inside[token] = NOWHERE
         return placed
 
-    def _closeness(self, placement: Placement, fact: Atom) -> int:
+    def _closeness(self, fact: Atom) -> int:
         """A rank: "on the crate" is drawn before "in the truck", that before a place, and that before a tray."""
-        in_token = placement.spots(fact)[placement.token(fact)] in self._tokens
-        return 0 if placement.kind == "on" else 1 if in_token else 2 if placement.hosts else 3
+        placement = self.roles.placements[fact.predicate]
+        if placement.kind == "on":
+            return 0
+        if placement.spots(fact)[placement.token(fact)] in self._tokens:
+            return 1
+        return 2 if placement.hosts else 3
 
     def _label_facts(self, frame: Frame, moment: Moment, placed: set[Atom]) -> None:
         """Labels the facts that positions do not show, those that have just gone, and those that are needed."""
@@ -226,12 +235,13 @@ class Contents:
         evident = {fact for fact in placed if len(fact.args) <= len(self.roles.placements[fact.predicate].hosts) + 1}
         if not self._is_goal:
             evident |= {fact for fact in self._vacancies if (fact in vacant) == (fact in moment.facts)} - moment.unmet
-        for fact in sorted((moment.facts | gone) - evident, key=_in_natural_order):
+        for fact in sorted((moment.facts | gone) - evident, key=lambda fact: natural_key(str(fact))):
             self._add_label(frame, fact, moment.tone(fact))
         for needed in sorted(moment.unmet & self.shown.kept - moment.facts):
             placement = self.shown.placement(needed)
-            has_ring_only = (placement and placement.hosts) or Node("object", "".join(needed.args)) in self.holds
-            if isinstance(needed, Atom) and not has_ring_only:
+            # A ring says enough about a thing that is in the wrong place, or a gripper that is not free.
+            is_about_hold = len(needed.args) == 1 and Node("object", needed.args[0]) in self.holds
+            if isinstance(needed, Atom) and not (placement and placement.hosts) and not is_about_hold:
                 self._add_label(frame, needed, "unmet", "needed: ")
         # A faulty domain can lose a fact that an empty box would seem to show.
         if not (self._is_goal or self.task.temporal):
@@ -284,8 +294,3 @@ class Contents:
             others.remove(owner)
         repeats = len(others) == 1 and others[0].startswith(fact.predicate)  # as in (capacity truck capacity-2)
         return " ".join(others if repeats and owner else [fact.predicate, *others])
-
-
-@lru_cache(maxsize=4096)
-def _in_natural_order(fact: Atom) -> list[tuple[str, int]]:
-    return natural_key(str(fact))

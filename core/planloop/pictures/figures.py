@@ -26,7 +26,8 @@ def assembled(size: Size, parts: Iterable[tuple[Point, Figure]], backdrop: str =
     """One figure of several parts, each given with its top left corner."""
     markup, spots = backdrop, {}
     for corner, part in parts:
-        markup += svg.placed(corner, part.markup) if part.markup and any(corner) else part.markup
+        if part.markup:
+            markup += svg.placed(corner, part.markup)
         spots.update({key: spot.shifted(corner) for key, spot in part.spots.items()})
     return Figure(size, markup, spots)
 
@@ -42,26 +43,38 @@ def at_least(figure: Figure, least: Size) -> Figure:
 
 
 def in_rows(parts: Iterable[Figure], room: float, gap: float, *, standing: bool = False) -> Figure:
-    """Like words in lines that are `room` wide. They hang from the top of their line, unless they are `standing`."""
+    """Like words in lines that are `room` wide. They hang from the top of their line, unless they are `standing`.
+
+    Lines of standing parts are further apart, so that one does not seem to stand on the next.
+    """
     rows: list[list[Figure]] = []
     for part in parts:
         if not rows or sum(each.size.width + gap for each in rows[-1]) + part.size.width > room:
             rows.append([])
         rows[-1].append(part)
-    placed, width, y = [], 0.0, 0.0
+    placed: list[tuple[Point, Figure]] = []
+    width, y = 0.0, 0.0
     for row in rows:
+        if placed:
+            y += 3 * gap if standing else gap
         x, height = 0.0, max(part.size.height for part in row)
         for part in row:
             placed.append((Point(x, y + height - part.size.height if standing else y), part))
             x += part.size.width + gap
-        width, y = max(width, x - gap), y + height + gap
-    return assembled(Size(width, max(y - gap, 0)), placed)
+        width, y = max(width, x - gap), y + height
+    return assembled(Size(width, y), placed)
 
 
 def in_column(parts: Sequence[Figure], gap: float = 0) -> Figure:
     """Centred, one below the other."""
     widest = Size(max(part.size.width for part in parts), 0)
     return in_rows((at_least(part, widest) for part in parts), 0, gap)
+
+
+def largest(sizes: Iterable[Size]) -> Size:
+    """The least size that has room for any one of these."""
+    widths, heights = zip(*sizes, strict=True)
+    return Size(max(widths), max(heights))
 
 
 def overflow(size: Size, frame: Size) -> float:
@@ -96,15 +109,15 @@ def _skyline(parts: Sequence[Figure], room: float, gap: float) -> Figure:
     return assembled(whole, placed)
 
 
-def sharing_slots(lineups: Iterable[Iterable[Hashable]]) -> list[list[Hashable]]:
-    """Groups things that can share one slot, because they are never in the same line-up.
+def sharing_slots(things: Iterable[Hashable], lineups: Iterable[Iterable[Hashable]]) -> list[list[Hashable]]:
+    """Groups things that can share one slot, because no line-up has two of them. Each takes the first slot that it can.
 
     The line-ups "ab" and "bc" need two slots: one for a and c, and one for b.
     """
-    rivals: dict[Hashable, set[Hashable]] = {}
+    rivals: dict[Hashable, set[Hashable]] = {thing: set() for thing in things}
     for lineup in map(list, lineups):
         for thing in lineup:
-            rivals.setdefault(thing, set()).update(lineup)
+            rivals[thing].update(lineup)
     slots: list[list[Hashable]] = []
     for thing in rivals:
         free = [slot for slot in slots if rivals[thing].isdisjoint(slot)]

@@ -13,7 +13,7 @@ from planloop.pictures import svg, vehicles
 from planloop.pictures.captions import FONT, LINE_HEIGHT, chip, line
 from planloop.pictures.cells import Cell
 from planloop.pictures.contents import GENERAL, Contents, Pile
-from planloop.pictures.figures import Figure, assembled, at_least, in_rows, padded, sharing_slots, space
+from planloop.pictures.figures import Figure, assembled, at_least, in_rows, largest, padded, sharing_slots, space
 from planloop.pictures.labels import paint_of, short_labels
 from planloop.pictures.roles import Node
 from planloop.pictures.svg import Point, Size
@@ -22,8 +22,10 @@ _PAD = 4
 _GAP = 4
 _MAX_TITLE = 156
 _CARRIED_LABELS = 150
+"""The width of labels that a token may carry with it."""
 _CARGO = Size(27, 26)
 _LEAST_HOLD = 54
+_ANY_PARCEL = Node("object", "")
 
 
 class Interiors:
@@ -31,7 +33,7 @@ class Interiors:
 
     A token's labels swell every place that it visits. So if they are wide, or the layout is `tight`, they go on a card:
     a box of its own beside the map. A vehicle has its labels under it, and its cargo and holds always have cards.
-    `owners` has whose labels each box shows. The boxes in one of the `grids` share the view's width.
+    `owners` maps each box with labels to the thing that they are about. The boxes of a grid share the view's width.
     """
 
     def __init__(self, contents: Contents, grids: Iterable[Mapping[Node, Cell]], *, tight: bool) -> None:
@@ -47,7 +49,7 @@ class Interiors:
         for kin in (self._columns, [Node("object", name) for name in self._cargo], contents.holds):
             self._short |= short_labels(self._task, (box.name for box in kin if box.kind == "object"))
         self.owners = {self._box_for_labels(owner): owner for owner in contents.labels}
-        self.of = cache(self._lay_out)
+        self.of, self._pile_size = cache(self._lay_out), cache(self._measure_pile)
 
     def _box_for_labels(self, owner: Node) -> Node:
         contents = self._contents
@@ -90,21 +92,20 @@ class Interiors:
             title = replace(title, markup=svg.tooltip(whole) + title.markup)
         return [title] if whole else []
 
-    def _pile_size(self, pile: Pile) -> Size:
+    def _measure_pile(self, pile: Pile) -> Size:
         sizes = [self.of(token).size for token in pile]
         return Size(max(size.width for size in sizes), sum(size.height for size in sizes))
 
     def _lay_out(self, box: Node) -> Figure:
+        """A line-up has the sizes of the labels, or of the piles, that are in the box at one time."""
         contents, title = self._contents, self._title(box)
         label_lineups = contents.labels[self.owners[box]] if box in self.owners else ()
         labels = _slots([{key: chip(label).size for key, label in own.items()} for own in label_lineups])
         lineups = [{pile[0]: self._pile_size(pile) for pile in own} for own in contents.piles.get(box, ())]
         if contents.transport and not self._tight and box.name in contents.shown.places and box not in contents.tokens:
             # Room for a vehicle and a parcel everywhere makes the places alike, and keeps them still as a trace grows.
-            lineups += [
-                {Node("tray", ""): _CARGO},
-                *({each: self.of(each).size} for each in contents.vehicles & contents.tokens),
-            ]
+            lineups.append({_ANY_PARCEL: _CARGO})
+            lineups += [{each: self.of(each).size} for each in sorted(contents.vehicles & contents.tokens)]
         # Vehicles have slots of their own, so that a parcel's stays small.
         parked = _slots([{key: size for key, size in own.items() if key in contents.vehicles} for own in lineups])
         piles = _slots([{key: size for key, size in own.items() if key not in contents.vehicles} for own in lineups])
@@ -116,16 +117,14 @@ class Interiors:
             rows = [title + labels + piles, parked] if self._tight else [title + labels, parked, piles]
             sections = [in_rows(parts, room, _GAP) for parts in rows]
         elif any(each.size.height > 2 * LINE_HEIGHT + 4 * _PAD for each in piles):
-            ground = in_rows(piles, max(room, 0.6 * self._view.width), _GAP, standing=True)
+            ground = in_rows(piles, self._view.width - 30, _GAP, standing=True)
             sections = [in_rows(title + labels, room, _GAP), ground]
         else:
             sections = [in_rows(title + labels + piles, room, _GAP)]
         inside = in_rows([section for section in sections if section.size.height], 0, _GAP)
-        figure = padded(
-            inside,
-            2 * _PAD if parked and not self._tight else _PAD,
-            1 if box in contents.tokens and not piles else _PAD - 1,
-        )
+        across = 2 * _PAD if parked and not self._tight else _PAD
+        down = 1 if box in contents.tokens and not piles else _PAD - 1
+        figure = padded(inside, across, down)
         return at_least(figure, _CARGO) if box.name in self._cargo else figure
 
     def _room(self, box: Node, parts: Iterable[Figure]) -> float:
@@ -162,13 +161,14 @@ class Interiors:
 
 
 def _slots(lineups: list[dict[Hashable, Size]] | list[dict[Node, Size]]) -> list[Figure]:
-    """Each line-up has the sizes of things that are in a box together. A slot is as large as all that ever has it."""
-    sizes: dict[Hashable, list[Size]] = {}
+    """Things that are never in one line-up may share a slot, which is then as large as the largest of them."""
+    sizes: dict[Hashable, Size] = {}
     for lineup in lineups:
         for key, size in lineup.items():
-            sizes.setdefault(key, []).append(size)
-    slots = []
-    for keys in sharing_slots(lineups):
-        widths, heights = zip(*(size for key in keys for size in sizes[key]), strict=True)
-        slots.append(space(Size(max(widths), max(heights)), *keys))
-    return slots
+            if sizes.setdefault(key, size) != size:
+                sizes[key] = largest([size, sizes[key]])
+    # The widest choose first, so that they share slots with each other. The slots are then in order of first use.
+    slots = sharing_slots(sorted(sizes, key=lambda key: -sizes[key].width), lineups)
+    arrival = {key: number for number, key in enumerate(sizes)}
+    slots.sort(key=lambda keys: min(arrival[key] for key in keys))
+    return [space(largest(sizes[key] for key in keys), *keys) for keys in slots]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from planloop.language import wording_of
@@ -46,6 +47,7 @@ _NAMED = {
 }
 
 
+@lru_cache(maxsize=4096)
 def natural_key(name: str) -> list[tuple[str, int]]:
     """Sorts "p2" before "p10"."""
     return [(letters, int(digits or -1)) for letters, digits in re.findall(r"(\D*)(\d{0,18})", name)]

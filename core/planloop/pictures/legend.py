@@ -32,7 +32,7 @@ def with_legend(figure: Figure, contents: Contents, road_names: Sequence[str], *
         return padded(figure, MARGIN, MARGIN)
     share = max(overflow(padded(figure, MARGIN, 2 * MARGIN).size, view), 1 if shown.history.partial else _LEAST_SHARE)
     legend = paragraph(" ".join(said), share * view.width - 2 * MARGIN, FONT, svg.MUTED, most_lines=12)
-    return padded(in_column([figure, legend]), MARGIN, MARGIN)
+    return padded(in_column([figure, legend], 2), MARGIN, MARGIN)
 
 
 def _meanings(contents: Contents, road_names: Sequence[str]) -> list[str]:

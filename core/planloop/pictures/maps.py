@@ -6,7 +6,7 @@ from itertools import accumulate
 from planloop.pictures import svg
 from planloop.pictures.captions import FONT, line
 from planloop.pictures.cells import Cell, cells_by_search
-from planloop.pictures.figures import Figure, assembled, packed, space
+from planloop.pictures.figures import Figure, assembled, largest, packed, space
 from planloop.pictures.graphs import Edge, Pen
 from planloop.pictures.labels import number_text
 from planloop.pictures.roles import Node, Roles
@@ -65,13 +65,15 @@ def _lengths(task: Task, roads: Collection[tuple[str, str]]) -> dict[tuple[str, 
 def on_grid(cells: Mapping[Node, Cell], sizes: Mapping[Node, Size], roads: Sequence[Edge]) -> Figure:
     """Each column is as wide, and each row as tall, as its largest place. A wall is a gap with no road across."""
     gap: float = 16 if any(road.arrow or road.pens is _PAVED for road in roads) else 9
-    gap = max([gap, *(road.label.size.width + 16 for road in roads if road.label)])
+    labels = (Size(road.label.size.width + 16, road.label.size.height + 8) for road in roads if road.label)
+    across, down = largest([Size(gap, gap), *labels])
     widths, heights = ([12.0] * (max(axis) + 1) for axis in zip(*cells.values(), strict=True))
     for box, (x, y) in cells.items():
         widths[x], heights[y] = max(widths[x], sizes[box].width), max(heights[y], sizes[box].height)
-    lefts, tops = (list(accumulate((each + gap for each in own), initial=0.0)) for own in (widths, heights))
+    lefts = [0.0, *accumulate(width + across for width in widths)]
+    tops = [0.0, *accumulate(height + down for height in heights)]
     parts = [(Point(lefts[x], tops[y]), space(Size(widths[x], heights[y]), box)) for box, (x, y) in cells.items()]
-    grid = assembled(Size(lefts[-1] - gap, tops[-1] - gap), parts)
+    grid = assembled(Size(lefts[-1] - across, tops[-1] - down), parts)
     return Figure(grid.size, "".join(road.straight(grid.spots) for road in roads), grid.spots)
 
 

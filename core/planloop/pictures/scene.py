@@ -34,14 +34,15 @@ def require(condition: object) -> None:
 def replay(history: History, drawn: Collection[str]) -> tuple[list[Moment], list[list[Note]]]:
     """The moments, and notes on their values and on their facts of predicates that are not `drawn`.
 
-    A scene does not fit if those are many, or if objects have values.
+    A scene does not fit if those are many, if objects have values, or if it would start with many relations in words.
     """
     moments: list[Moment] = []
     notes = []
     for moment in history.moments():
         facts = sorted(fact for fact in moment.facts if fact.predicate not in drawn)
         require(len(facts) + len(moment.values) <= _MAX_NOTES and not any(each.term.args for each in moment.values))
-        require(moments or sum(len(fact.args) > 1 for fact in facts) <= _MAX_NOTES / 2)
+        if not moments:
+            require(sum(len(fact.args) > 1 for fact in facts) <= _MAX_NOTES / 2)
         moments.append(moment)
         notes.append(moment.notes([*facts, *moment.values]))
     return moments, notes

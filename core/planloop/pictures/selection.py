@@ -12,7 +12,7 @@ from planloop.planning import Atom, Subject, Task, Trace, function_terms, litera
 
 Detail: TypeAlias = Literal["everything", "state", "changing", "in play"]
 """From most to least: the state with some static facts; the state alone; only what changes or is in the goal; and
-that again, without the places that nothing visits."""
+that again, without regions and the places that nothing visits."""
 
 DETAILS: Sequence[Detail] = ("everything", "state", "changing", "in play")
 
@@ -21,7 +21,10 @@ _MAX_PLACES = 64
 
 
 class Selection:
-    """`kept` are the facts and values that are shown whenever they hold, and `places` those of the map."""
+    """`kept` are the facts and values that are shown whenever they hold, and `places` those of the map.
+
+    `regions` has the region of each place, if the places are to be grouped.
+    """
 
     def __init__(self, task: Task, roles: Roles, history: History, detail: Detail) -> None:
         self.task, self.roles, self.history, self.detail = task, roles, history, detail
@@ -34,6 +37,8 @@ class Selection:
         owners = {owner for subject in self._all if (owner := self.owner(subject))}
         objects = self._choose_objects(owners - self.roles.places)
         self.places = self._choose_places(objects)
+        is_grouped = detail != "in play" and not history.partial
+        self.regions = roles.transport.regions if roles.transport and is_grouped else {}
         self._dropped = (owners | self.roles.places) - objects - set(self.places)
         self.kept = set(filter(self._is_kept, self._all))
 

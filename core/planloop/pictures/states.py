@@ -9,7 +9,7 @@ from planloop.language import Wording, wording_of
 from planloop.pictures import svg
 from planloop.pictures.boxes import draw_boxes
 from planloop.pictures.captions import FONT, Label, chip, paragraph
-from planloop.pictures.figures import Figure, at_least, in_column, in_rows, overflow, padded
+from planloop.pictures.figures import Figure, at_least, in_column, in_rows, largest, overflow, padded
 from planloop.pictures.grid import draw_grid
 from planloop.pictures.history import History, Note, Value, goal_history, history_of
 from planloop.pictures.inference import roles_of
@@ -36,12 +36,14 @@ class Frames:
     `kind` is "towers", "pegs", "grid", "vehicles" or "boxes".
     """
 
-    def __init__(self, task: Task, history: History, drawn: Drawings) -> None:
-        self.kind, self._history, self._drawn, self._wording = drawn.kind, history, drawn, wording_of(task)
+    def __init__(self, task: Task, history: History, drawn: Drawings, unmet: Sequence[Formula]) -> None:
+        self.kind = drawn.kind
+        self._history, self._drawn, self._unmet, self._wording = history, drawn, set(unmet), wording_of(task)
+        # Notes may be as wide as the view is, at the scale to which the drawing shrinks.
         self._note_room = history.view.width * max(overflow(drawn.size, history.view), 1) - 16
         write = cache(self._write_notes)
         self._notes = [write(tuple(notes[:_MAX_NOTES]), len(notes)) for notes in drawn.notes]
-        self._below = Size(*(max(notes.size[axis] for notes in self._notes) for axis in (0, 1)))
+        self._below = largest(notes.size for notes in self._notes)
         self._stage = Size(_SMALLEST_FRAME.width, _SMALLEST_FRAME.height - self._below.height)
 
     def __len__(self) -> int:
@@ -54,7 +56,10 @@ class Frames:
         number = range(len(self))[index]
         drawing = at_least(Figure(self._drawn.size, self._drawn.draw(number)), self._stage)
         whole = in_column([drawing, at_least(self._notes[number], self._below)])
-        return svg.document(whole.size, self._spoken(number), whole.markup)
+        spoken = self._spoken(number)
+        if self._unmet and number == len(self) - 1:
+            spoken += f". Needed: {_listed(self._wording, self._unmet)}"
+        return svg.document(whole.size, spoken, whole.markup)
 
     def _write_notes(self, notes: Sequence[Note], total: int) -> Figure:
         """As many of the notes as fit into a few rows, and a count of the rest of the `total`."""
@@ -96,7 +101,7 @@ def draw_trace(task: Task, states: Sequence[State], *, unmet: Sequence[Formula] 
     A plan that `failed` gets one more frame, so that its last sound step looks sound.
     """
     history = history_of(task, states, unmet, failed)
-    return Frames(task, history, _as_scene(task, history) or draw_boxes(task, roles_of(task), history))
+    return Frames(task, history, _as_scene(task, history) or draw_boxes(task, roles_of(task), history), unmet)
 
 
 def draw_state(task: Task, state: State) -> str:
