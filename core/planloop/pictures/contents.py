@@ -243,7 +243,7 @@ class Contents:
             is_about_hold = len(needed.args) == 1 and Node("object", needed.args[0]) in self.holds
             if isinstance(needed, Atom) and not (placement and placement.hosts) and not is_about_hold:
                 self._add_label(frame, needed, "unmet", "needed: ")
-        # A faulty domain can lose a fact that an empty box would seem to show.
+        # A box can look empty without being free: its `:init` may lack the fact, or its content may not be shown.
         if not (self._is_goal or self.task.temporal):
             for fact in sorted(vacant - moment.facts - moment.unmet - gone):
                 self._add_label(frame, fact, "plain", "not: ")
