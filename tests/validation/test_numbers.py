@@ -77,6 +77,25 @@ def test_an_undefined_value_is_not_false_either(body):
     assert validate(task, plan_of("a")).failures[0].fault == NumericFault(term("y"), "undefined-value")
 
 
+@pytest.mark.parametrize(
+    "effect",
+    [
+        "(when (and (metered o) (> (y) 0)) (done))",
+        "(forall (?x) (when (and (metered ?x) (> (y) 0)) (done)))",
+        "(forall (?x) (when (metered ?x) (when (> (y) 0) (done))))",
+        "(when (exists (?x) (and (metered ?x) (> (y) 0))) (done))",
+    ],
+)
+@pytest.mark.parametrize(("init", "valid"), [("", True), ("(metered o)", False)])
+def test_a_false_condition_guards_the_comparison_after_it(effect, init, valid):
+    names = "(:constants o) (:predicates (metered ?x) (done)) (:functions (y))"
+    task = task_of(
+        f"(define (domain d) {names} (:action a :effect {effect}))",
+        f"(define (problem p) (:domain d) (:init {init}) (:goal (and)))",
+    )
+    assert validate(task, plan_of("a")).valid == valid
+
+
 def test_an_unmet_fact_is_named_before_an_undefined_value():
     assert [each.part for each in run("drain old")[1].unmet_preconditions] == [Not(fact("sealed old"))]
 

@@ -25,6 +25,7 @@ from planloop.planning.formulas import (
     Or,
     Parameter,
     alternatives_of,
+    comparisons,
     conjuncts,
     free_variables,
     literals,
@@ -141,8 +142,15 @@ class Query:
         self.planning_work = 20 + len(waiting) * (8 + len(variables))
 
         def take_tests() -> list[Test]:
-            """Takes out the waiting conjuncts whose variables are all bound by now."""
-            ready = [part for part, names in waiting.items() if names.isdisjoint(unbound)]
+            """Takes out the waiting conjuncts whose variables are all bound by now.
+
+            A comparison waits for the conjuncts before it, as they may guard it against an undefined value.
+            """
+            ready: list[Formula] = []
+            for position, (part, names) in enumerate(waiting.items()):
+                is_next = position == len(ready)
+                if names.isdisjoint(unbound) and (is_next or not any(comparisons(part))):
+                    ready.append(part)
             for part in ready:
                 del waiting[part]
             return [compile_condition(part, columns) for part in ready]
