@@ -78,6 +78,7 @@ class MoveSearch:
     ) -> None:
         self._simulate, self._plan, self._most, self._budget = simulate, plan, most, budget
         self._complete = True
+        self._fewest_moves_to: dict[tuple[int, ...], int] = {}
         self.best: tuple[Edit, ...] | None = None
         self.fewest = 1
         with suppress(OutOfTimeError, TooLargeError, InputError):
@@ -85,6 +86,10 @@ class MoveSearch:
             self.fewest = self._most + 1 if self._complete else 1
 
     def _search(self, order: Sequence[int], moves: tuple[Edit, ...]) -> None:
+        """`order` has the steps' numbers after the moves, and last of all a number that stands for the plan's end."""
+        if self._fewest_moves_to.get(tuple(order), len(moves) + 1) <= len(moves):
+            return
+        self._fewest_moves_to[tuple(order)] = len(moves)
         self._budget.check(100 + 20 * len(order))
         simulator = self._simulate([self._plan[number - 1] for number in order[:-1]], self._budget)
         if moves:
