@@ -174,6 +174,20 @@ def test_a_mend_keeps_what_the_failing_step_was_for():
     assert mended("pick-up f, stack f f, pick-up a") is None
 
 
+def test_a_mend_removes_a_step_that_is_only_in_the_way():
+    task = blocks("a b c d e f g h i j", "abcdefghij")
+    verdict = validate(task, plan("pick-up j, pick-up i, stack i j"))
+    mend = find_mend(TaskSearch(task), verdict, Budget.of_work(2))
+    assert (mend.edits, mend.fails_at) == ((Edit("remove", 1),), None)
+
+
+def test_taking_out_the_failing_step_is_no_mend_if_the_next_step_fails():
+    task = blocks("a b c d e f g hi j", "abcdefghij")
+    verdict = validate(task, plan("put-down b, stack a a, pick-up b"))
+    mend = find_mend(TaskSearch(task), verdict, Budget.of_work(2))
+    assert mend is None or Edit("remove", 1) not in mend.edits
+
+
 def test_no_advice_rests_on_a_doubtful_reading():
     why = explain(sussman(), replace(changed(1, 2), reading=Reading(doubts=("rival",))))
     assert (why.repair, why.slip, why.analysis.causes, why.analysis.findings) == (None, None, (), ())

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 
 from planloop.budget import Budget, OutOfTimeError
@@ -33,21 +32,32 @@ def find_mend(search: TaskSearch, validation: Validation, budget: Budget) -> Men
 
 def _mends(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[tuple[Mend, Validation]]:
     """The candidates that get further and keep to what the plan intends, each with the verdict on the edited plan."""
-    task, steps, failed = search.task, validation.plan.steps, validation.failed_step or 0
-    keeps_intent = partial(_keeps_intent, task, validation, validation.states[-1])
+    task, steps, at_failure = search.task, validation.plan.steps, validation.states[-1]
     if task.temporal:
-        candidates = (each for each in schedule_mends(task, validation, budget) if keeps_intent(each.edits))
+        found = schedule_mends(task, validation, budget)
+        candidates = (each for each in found if _keeps_intent(task, validation, at_failure, each.edits))
     else:
-        candidates = (repair_by(steps, each) for each in _candidates(search, validation, budget) if keeps_intent(each))
+        candidates = (repair_by(steps, edits) for edits in _candidates(search, validation, at_failure, budget))
     for candidate in candidates:
         trial = validate(task, Plan(candidate.steps))
         numbers = {line.new: line.old for line in aligned(steps, candidate.edits)}
         fails_at = numbers[trial.failed_step] if trial.failed_step else None
-        # Timed steps are not numbered in the order in which they run.
-        fails_later = failed and fails_at and (fails_at != failed if task.temporal else fails_at > failed)
-        if candidate.steps and (trial.feasible or fails_later):
+        if candidate.steps and (
+            trial.feasible or _fails_later(task, validation.failed_step, candidate.edits, fails_at)
+        ):
             yield Mend(candidate.edits, fails_at), trial
         budget.check(50 * len(steps))
+
+
+def _fails_later(task: Task, failed: int | None, edits: Sequence[Edit], fails_at: int | None) -> bool:
+    """Taking out the failing step always gets past it, so then the next step must run too."""
+    if failed is None or fails_at is None:
+        return False
+    if task.temporal:
+        # Timed steps are not numbered in the order in which they run.
+        return fails_at != failed
+    taken_out = any(edit.step == failed and edit.kind in ("remove", "replace") for edit in edits)
+    return fails_at > (failed + 1 if taken_out else failed)
 
 
 def _keeps_intent(task: Task, validation: Validation, at_failure: State, edits: Sequence[Edit]) -> bool:
@@ -74,7 +84,9 @@ def _keeps_intent(task: Task, validation: Validation, at_failure: State, edits: 
     return True
 
 
-def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> Iterator[Sequence[Edit]]:
+def _candidates(
+    search: TaskSearch, validation: Validation, at_failure: State, budget: Budget
+) -> Iterator[Sequence[Edit]]:
     """Short lists of edits that leave no more flaws than before. The fewest edits and flaws together come first."""
     steps, failed, found = validation.plan.steps, validation.failed_step, []
     simulator = search.simulator(steps, budget)
@@ -93,4 +105,12 @@ def _candidates(search: TaskSearch, validation: Validation, budget: Budget) -> I
     found.sort(key=lambda way: way[0] + len(way[1]))
     # Where only the goal fails, as many flaws as before is no progress.
     most = flaws if failed else flaws - 1
-    return (edits for left, edits in found if left <= most and len(edits) <= ALWAYS_SMALL)
+    for left, edits in found:
+        if left > most or not 0 < len(edits) <= ALWAYS_SMALL:
+            continue
+        # If a step ran, and yet the plan has fewer flaws without it, it was only in the way.
+        in_the_way = (
+            failed and left < flaws and len(edits) == 1 and edits[0].kind == "remove" and edits[0].step < failed
+        )
+        if in_the_way or _keeps_intent(search.task, validation, at_failure, edits):
+            yield edits
