@@ -15,7 +15,10 @@ from random import Random
 from statistics import fmean
 
 from planloop.parsing import load_task, problem_text
-from planloop.planning import Plan, State, Task, World
+from planloop.planning.plan import Plan
+from planloop.planning.state import State
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.processes import run_child
 from planloop.search import TaskSearch
 from planloop.validation import Validation, validate

@@ -16,7 +16,9 @@ from pathlib import Path
 from planloop.language import wording_of
 from planloop.parsing import load_task
 from planloop.paths import app_folder
-from planloop.planning import Step, Task, World
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.reading import read_plan
 from planloop.validation import validate
 

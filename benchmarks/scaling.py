@@ -17,7 +17,7 @@ from benchmarks.large_tasks import ground_actions, huge_grid, many_parameters
 from planloop.loop import Run, run_to_json
 from planloop.parsing import check, parse_task
 from planloop.paths import app_folder
-from planloop.planning import Task, TaskSource
+from planloop.planning.task import Task, TaskSource
 from planloop.validation import find_causes
 from planloop.viewer import export_html
 

@@ -35,7 +35,12 @@ from planloop.modelling.ranking import Proposal
 from planloop.modelling.variants import variants
 from planloop.parsing import load_task, parse_task
 from planloop.parsing.lint import lint
-from planloop.planning import EQUALS, Add, Comparison, Delete, NumericError, Plan, Task, Update, World, conjuncts
+from planloop.planning.effects import Add, Delete, Update
+from planloop.planning.expressions import NumericError
+from planloop.planning.formulas import EQUALS, Comparison, conjuncts
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.reading import read_plan
 from planloop.search import solve
 from planloop.validation import validate

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import planloop
 from planloop.parsing import parse_task
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 
 DOMAIN = """\
 (define (domain couriers)

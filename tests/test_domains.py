@@ -9,7 +9,7 @@ import pytest
 from planloop.diagnosis import solvability
 from planloop.language import wording_of
 from planloop.parsing import load_task
-from planloop.planning import Plan, Step
+from planloop.planning.plan import Plan, Step
 from planloop.reading import read_plan
 from planloop.search import TaskSearch, solve
 from planloop.validation import validate

@@ -72,7 +72,8 @@ if TYPE_CHECKING:
     from planloop.loop import Iteration, Run
     from planloop.modelling import Fix
     from planloop.modelling.comparison import Comparison
-    from planloop.planning import Plan, Step, Task
+    from planloop.planning.plan import Plan, Step
+    from planloop.planning.task import Task
     from planloop.search import Reachability, Solution
     from planloop.validation import Validation
 else:

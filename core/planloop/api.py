@@ -20,7 +20,8 @@ from planloop.loop import Iteration as Iteration
 from planloop.loop.settings import check_choice
 from planloop.modelling import Fix, comparison
 from planloop.modelling.comparison import Comparison
-from planloop.planning import TOLERANCE, Plan, Step, Task, TaskSource
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import TOLERANCE, Task, TaskSource
 from planloop.search import Reachability, Solution
 from planloop.store import LOCAL_OWNER, Store
 from planloop.validation import Validation

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from planloop.paths import app_folder
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 
 FIRST_TASK = "blocksworld/03-sussman"
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.bundled import bundled_source
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.store import LOCAL_OWNER, Store, TaskDocument, texts_of
 from tests.support.board import at_step, fits_the_window, headline, play, press, type_step
 from tests.support.browser import expect, open_tab

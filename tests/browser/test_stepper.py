@@ -9,7 +9,7 @@ import pytest
 import planloop
 from planloop.loop import Origin, make_settings, new_run
 from planloop.loop.rounds import refuse_if_unsolvable
-from planloop.planning import Reading
+from planloop.planning.plan import Reading
 from planloop.viewer import notebook_html
 from tests.support import stepper_runs
 from tests.support.browser import expect

@@ -5,7 +5,8 @@ from itertools import combinations
 from math import inf
 from random import Random
 
-from planloop.planning import Plan, Step, World
+from planloop.planning.plan import Plan, Step
+from planloop.planning.world import World
 from tests.support.random_tasks import state_graph, true_distances
 
 

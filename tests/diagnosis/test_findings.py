@@ -17,7 +17,8 @@ from planloop.diagnosis import (
     solvability,
 )
 from planloop.diagnosis.findings import MAX_OF_A_KIND, find_mistakes
-from planloop.planning import Atom, Not, Plan
+from planloop.planning.formulas import Atom, Not
+from planloop.planning.plan import Plan
 from planloop.search import Reachability, TaskSearch
 from planloop.validation import Destroyed, NeverHeld, NeverHolds, validate
 from tests.support.recognition import AMPLE, METHODS, analysed, blocks, bundled, plan, use_method, written

@@ -7,7 +7,7 @@ import pytest
 from planloop import explain
 from planloop.language import wording_of
 from planloop.language.feedback import write_improvement
-from planloop.planning import Plan
+from planloop.planning.plan import Plan
 from planloop.reading import read_plan
 from planloop.search import is_better
 from planloop.validation import validate

@@ -16,7 +16,7 @@ from planloop.diagnosis.edits import edits_between, repair_by
 from planloop.diagnosis.mending import find_mend
 from planloop.parsing import load_task
 from planloop.paths import app_folder
-from planloop.planning import Plan, Reading, Step
+from planloop.planning.plan import Plan, Reading, Step
 from planloop.reading import read_plan
 from planloop.search import TaskSearch, search_of
 from planloop.search.simulators import LiftedSimulator

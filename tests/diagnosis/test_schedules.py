@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from planloop import explain, parse_task
-from planloop.planning import Plan, Step
+from planloop.planning.plan import Plan, Step
 from planloop.reading import read_plan
 from planloop.validation import validate
 from tests.support.runs import bundled_task

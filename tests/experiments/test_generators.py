@@ -10,7 +10,7 @@ from planloop.experiments.renaming import renamed_twin
 from planloop.language import build_prompt, wording_of
 from planloop.loop import task_of
 from planloop.parsing import load_task
-from planloop.planning import Plan, Step
+from planloop.planning.plan import Plan, Step
 from planloop.reading import read_plan
 from planloop.search import search_of, solve
 from planloop.validation import validate

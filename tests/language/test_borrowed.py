@@ -7,7 +7,7 @@ import pytest
 from planloop.bundled import bundled_examples, bundled_source
 from planloop.language.borrowed import find_misfit, translated, untranslated
 from planloop.parsing import parse_phrasebook, with_phrase
-from planloop.planning import Phrasebook
+from planloop.planning.task import Phrasebook
 
 BLOCKS, HANOI = bundled_source("blocksworld/03-sussman"), bundled_source("hanoi/01-two-discs")
 

@@ -8,7 +8,8 @@ import pytest
 from planloop.language import Wording, build_prompt
 from planloop.language.deriving.lexicon import KNOWN
 from planloop.language.english import slots_in
-from planloop.planning import Phrasebook, Step
+from planloop.planning.plan import Step
+from planloop.planning.task import Phrasebook
 from tests.support.wording import first_problem, sussman, task_of
 
 TYPES = "(:types room city truck ball hand gripper level waypoint child)"

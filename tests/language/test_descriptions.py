@@ -6,7 +6,8 @@ import pytest
 
 from planloop.diagnosis import Detour, GoalLost, GoalUndone, Optimality, PointOfNoReturn, Revisit, Unsolvable
 from planloop.language import Wording, describe_cause, describe_verdict, findings
-from planloop.planning import And, Atom, Plan, Step
+from planloop.planning.formulas import And, Atom
+from planloop.planning.plan import Plan, Step
 from planloop.recognition import Candidate, GoalRanking
 from planloop.search import Reachability
 from planloop.validation import find_causes, validate

@@ -19,7 +19,8 @@ from planloop.language import (
     write_guidance,
 )
 from planloop.language.feedback import MAX_WORDS, write_feedback, write_retry
-from planloop.planning import Plan, Step, World
+from planloop.planning.plan import Plan, Step
+from planloop.planning.world import World
 from planloop.search import TaskSearch
 from planloop.validation import validate
 from tests.support.random_tasks import random_walk

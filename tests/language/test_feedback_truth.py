@@ -10,7 +10,9 @@ from planloop.diagnosis import aligned, likely_edits, repair_by
 from planloop.language import STRATEGIES, uses_search
 from planloop.language.feedback import MAX_WORDS
 from planloop.parsing import parse_goal
-from planloop.planning import Plan, Step, World, conjuncts, substitute
+from planloop.planning.formulas import conjuncts, substitute
+from planloop.planning.plan import Plan, Step
+from planloop.planning.world import World
 from planloop.validation import validate
 from tests.diagnosis.brute_force import broken_plan
 from tests.support.random_tasks import random_task, random_walk, state_graph, true_distances

@@ -11,7 +11,8 @@ from planloop.language import LANGUAGES, Wording, build_prompt, language_of
 from planloop.language.chinese import negated
 from planloop.language.drafting import phrasebook_in_force
 from planloop.parsing import parse_goal, parse_phrasebook, phrasebook_text
-from planloop.planning import Phrasebook, Step
+from planloop.planning.plan import Step
+from planloop.planning.task import Phrasebook
 from tests.support.random_tasks import random_task
 from tests.support.wording import bundled_names, first_problem, sussman
 

@@ -11,7 +11,9 @@ import pytest
 from planloop.errors import InputError
 from planloop.language import DEFAULT_TEMPLATE, STYLES, build_prompt
 from planloop.parsing import parse_task
-from planloop.planning import And, ForEach, Not, Phrasebook, TaskSource, When, conjuncts, negate
+from planloop.planning.effects import ForEach, When
+from planloop.planning.formulas import And, Not, conjuncts, negate
+from planloop.planning.task import Phrasebook, TaskSource
 from planloop.reading import read_plan
 from tests.support.random_tasks import random_task
 from tests.support.wording import bundled_names, first_problem, sussman, task_of

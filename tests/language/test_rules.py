@@ -7,7 +7,8 @@ import pytest
 from planloop import explain
 from planloop.language import STYLES, Wording, build_prompt
 from planloop.parsing import parse_goal
-from planloop.planning import FunctionTerm, Step
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.plan import Step
 from tests.support.wording import bundled_names, first_problem, plan, task_of
 
 LAMPS = "(:types lamp room) (:constants desk - lamp) (:predicates (lit ?l - lamp) (in ?l - lamp ?r - room) (dim))"

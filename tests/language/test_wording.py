@@ -9,7 +9,11 @@ import pytest
 from planloop.errors import InputError
 from planloop.language import STYLES, Wording, wording_of
 from planloop.parsing import parse_goal
-from planloop.planning import And, Atom, Exists, Forall, Imply, Not, Or, Parameter, Phrasebook, State, Step, World
+from planloop.planning.formulas import And, Atom, Exists, Forall, Imply, Not, Or, Parameter
+from planloop.planning.plan import Step
+from planloop.planning.state import State
+from planloop.planning.task import Phrasebook
+from planloop.planning.world import World
 from tests.support.wording import first_problem, sussman, task_of
 
 

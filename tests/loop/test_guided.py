@@ -8,7 +8,7 @@ import planloop
 from planloop.importing.judging import judged_run
 from planloop.loop import RandomPlanner, task_of
 from planloop.loop.guidance import guide, nearest_state
-from planloop.planning import Plan
+from planloop.planning.plan import Plan
 from planloop.search import Reachability
 from tests.support.llama import tiny_model_spec
 from tests.support.runs import SUSSMAN_BLOCKED, SUSSMAN_SOLUTION, bundled_task, play, replayed

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from planloop.cli import main
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from tests.support.slips import FORGETS_CLEAR, GRIPPER, STAYS_BEHIND, SUSSMAN, slipped_source
 
 SOLUTION = "(unstack c a)\n(put-down c)\n(pick-up b)\n(stack b c)\n(pick-up a)\n(stack a b)\n"

@@ -10,7 +10,8 @@ import pytest
 import planloop
 from planloop.cli import main
 from planloop.modelling.comparison import compare
-from planloop.planning import And, Atom, Not, World
+from planloop.planning.formulas import And, Atom, Not
+from planloop.planning.world import World
 from planloop.search import kairos
 from tests.support.disguises import disguised
 from tests.support.planted import Planted

@@ -6,7 +6,9 @@ from planloop.modelling import diagnose
 from planloop.modelling.editing import edited
 from planloop.modelling.patches import INIT, Patch, PatchSite
 from planloop.parsing import parse_task
-from planloop.planning import Add, Atom, Delete, TaskSource
+from planloop.planning.effects import Add, Delete
+from planloop.planning.formulas import Atom
+from planloop.planning.task import TaskSource
 from tests.support.slips import FORGETS_CLEAR, SUSSMAN, plan_of, slipped_source
 
 HEAD = "(define (domain d) (:requirements :adl) (:predicates (P ?x) (q ?x) (r ?x ?y))\n(:action a :parameters (?x ?y)\n"

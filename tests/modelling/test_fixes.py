@@ -12,7 +12,8 @@ from planloop.modelling.patches import conditions_of, effect_sites
 from planloop.modelling.ranking import Proposal
 from planloop.modelling.variants import variants
 from planloop.parsing import parse_task
-from planloop.planning import Plan, TaskSource
+from planloop.planning.plan import Plan
+from planloop.planning.task import TaskSource
 from planloop.validation import validate
 from tests.support.random_tasks import random_walk
 from tests.support.slips import (

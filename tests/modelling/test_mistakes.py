@@ -6,7 +6,8 @@ import pytest
 
 from planloop.modelling import deep_warnings, diagnose, explain_no_plan, review
 from planloop.parsing import parse_task
-from planloop.planning import TaskSource, conjuncts
+from planloop.planning.formulas import conjuncts
+from planloop.planning.task import TaskSource
 from planloop.reading import read_plan
 from tests.support.mistakes import HALLS, KITCHEN, LAUNDRY, LIBRARY, WITH_NO_PLAN, WITH_PLANS
 from tests.support.slips import GRIPPER, SUSSMAN, plan_of, slipped

@@ -8,7 +8,9 @@ import pytest
 from planloop.bundled import bundled_problems
 from planloop.modelling import deep_warnings, diagnose, explain_no_plan
 from planloop.parsing import parse_task
-from planloop.planning import And, TaskSource, World
+from planloop.planning.formulas import And
+from planloop.planning.task import TaskSource
+from planloop.planning.world import World
 from planloop.search import solve
 from planloop.validation import validate
 from tests.support.random_tasks import state_graph

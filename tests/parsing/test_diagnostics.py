@@ -4,7 +4,9 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.parsing import check, parse_goal, parse_task
-from planloop.planning import Atom, TaskSource, World
+from planloop.planning.formulas import Atom
+from planloop.planning.task import TaskSource
+from planloop.planning.world import World
 from tests.support.pddl import DOMAIN, PROBLEM, task_of
 
 WALK = "(and (at ?from) (door ?from ?to))"

@@ -4,7 +4,7 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.parsing import decode, load_task, read_text
-from planloop.planning import And, Parameter
+from planloop.planning.formulas import And, Parameter
 from tests.support.pddl import DOMAIN, PROBLEM, fact, task_of
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from planloop.parsing import check
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 
 DOMAIN = """(define (domain d) (:requirements :adl :numeric-fluents)
 (:types room {types})

@@ -4,7 +4,11 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.parsing import check, domain_text, parse_task, problem_text
-from planloop.planning import Add, Delete, Not, Step, TaskSource, locate_condition, locate_effect
+from planloop.planning.effects import Add, Delete
+from planloop.planning.formulas import Not
+from planloop.planning.plan import Step
+from planloop.planning.task import TaskSource
+from planloop.planning.tracing import locate_condition, locate_effect
 from planloop.validation import validate
 from tests.support.pddl import (
     DARKROOM,

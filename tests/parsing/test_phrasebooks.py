@@ -4,7 +4,7 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.parsing import check, parse_phrasebook, phrasebook_text, with_language, with_phrase
-from planloop.planning import Phrasebook, TaskSource
+from planloop.planning.task import Phrasebook, TaskSource
 from tests.support.pddl import DOMAIN, task_of
 
 TEXT = '[objects]\ndesk = "Ann\'s lamp"\n\n[actions]\nwalk = "walk from {0} to {1}"\n'

@@ -6,7 +6,7 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.parsing import MAX_FILE_BYTES, MAX_NESTING, check, decode, domain_text, parse_task, problem_text
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.validation import causal_links, find_causes, separated, validate
 from tests.support.pddl import (
     DARKROOM,

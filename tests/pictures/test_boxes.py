@@ -16,7 +16,8 @@ from planloop.pictures.inference import roles_of
 from planloop.pictures.roles import Node
 from planloop.pictures.selection import Selection
 from planloop.pictures.svg import Size
-from planloop.planning import State, World
+from planloop.planning.state import State
+from planloop.planning.world import World
 from planloop.validation import validate
 from tests.support.pddl import DARKROOM, DARKROOM_PROBLEM, TANKS, TANKS_PROBLEM, fact, plan_of, random_task
 from tests.support.pictures import film_of, having, marked, positions, run, task_from, texts, walk, words

@@ -8,7 +8,9 @@ from xml.etree import ElementTree
 import pytest
 
 from planloop.pictures import draw_causal_links, draw_goal, draw_state, draw_trace
-from planloop.planning import Phrasebook, State, World
+from planloop.planning.state import State
+from planloop.planning.task import Phrasebook
+from planloop.planning.world import World
 from tests.support.pictures import DOMAINS, KINDS, bundled, film_of, positions, run, task_from, texts, walk, words
 
 every_domain = pytest.mark.parametrize("domain", KINDS)

@@ -6,7 +6,8 @@ from planloop.pictures import draw_causal_links, draw_landmarks, draw_state_spac
 from planloop.pictures.figures import space
 from planloop.pictures.graphs import Edge, Pen, draw_graph
 from planloop.pictures.svg import Size
-from planloop.planning import Atom, Plan, Step
+from planloop.planning.formulas import Atom
+from planloop.planning.plan import Plan, Step
 from planloop.search import Landmark, TaskSearch
 from planloop.validation import validate
 from tests.support.pictures import bundled, having, run, words

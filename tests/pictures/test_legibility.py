@@ -6,7 +6,7 @@ import pytest
 
 from planloop.diagnosis import analyse
 from planloop.pictures import draw_causal_links, draw_goal, draw_landmarks
-from planloop.planning import Phrasebook
+from planloop.planning.task import Phrasebook
 from planloop.search import TaskSearch
 from tests.support.browser import running_chromium
 from tests.support.pictures import KINDS, bundled, film_of, walk

@@ -6,7 +6,8 @@ import pytest
 
 import planloop
 from planloop.pictures import draw_goal, draw_state, draw_trace
-from planloop.planning import Phrasebook, World
+from planloop.planning.task import Phrasebook
+from planloop.planning.world import World
 from planloop.validation import validate
 from tests.support.pictures import bundled, film_of, having, marked, positions, run, task_from, walk, words
 

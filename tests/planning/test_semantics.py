@@ -5,22 +5,10 @@ from itertools import product
 
 import pytest
 
-from planloop.planning import (
-    Add,
-    And,
-    Atom,
-    Delete,
-    Exists,
-    Forall,
-    ForEach,
-    Imply,
-    Not,
-    Or,
-    Step,
-    When,
-    World,
-    negate,
-)
+from planloop.planning.effects import Add, Delete, ForEach, When
+from planloop.planning.formulas import And, Atom, Exists, Forall, Imply, Not, Or, negate
+from planloop.planning.plan import Step
+from planloop.planning.world import World
 from tests.support.pddl import random_formula, random_task
 
 

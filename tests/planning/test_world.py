@@ -1,7 +1,11 @@
 import pytest
 
 from planloop.errors import InputError
-from planloop.planning import Arithmetic, NumericError, Step, Trace, World, calculate, facts
+from planloop.planning import facts
+from planloop.planning.expressions import Arithmetic, NumericError, calculate
+from planloop.planning.plan import Step
+from planloop.planning.state import Trace
+from planloop.planning.world import World
 from tests.support.pddl import fact, plan_of, task_of
 
 

@@ -9,7 +9,8 @@ import pytest
 import planloop
 from planloop.language import wording_of
 from planloop.parsing import load_task, parse_task
-from planloop.planning import Phrasebook, Plan, Step, TaskSource
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Phrasebook, TaskSource
 from planloop.reading import read_plan
 from tests.support.answers import DOMAIN, PROBLEM, bundled_folders, depot, kitchen, steps_of
 

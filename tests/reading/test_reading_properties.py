@@ -9,7 +9,9 @@ from itertools import pairwise, product
 import pytest
 
 from planloop.language import STYLES, wording_of
-from planloop.planning import And, Phrasebook, Plan, Step, Task
+from planloop.planning.formulas import And
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Phrasebook, Task
 from planloop.reading import read_plan
 from planloop.reading.lexicon import lexicon_of
 from planloop.validation import validate

@@ -5,7 +5,7 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from planloop.planning import Reading, Step
+from planloop.planning.plan import Reading, Step
 from planloop.reading import plan_schema, read_plan, reading_notes
 from tests.support.answers import depot, kitchen
 

@@ -3,7 +3,8 @@
 import pytest
 
 from planloop.parsing import parse_task
-from planloop.planning import Step, TaskSource
+from planloop.planning.plan import Step
+from planloop.planning.task import TaskSource
 from planloop.reading import read_plan
 from tests.support.answers import DOMAIN, PROBLEM, kitchen, steps_of
 

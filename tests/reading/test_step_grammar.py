@@ -7,7 +7,8 @@ from planloop.errors import InputError
 from planloop.language import wording_of
 from planloop.models import Message, Request, open_model
 from planloop.parsing import parse_task
-from planloop.planning import Step, TaskSource
+from planloop.planning.plan import Step
+from planloop.planning.task import TaskSource
 from planloop.reading import read_plan, step_grammar
 from planloop.validation import check_form
 from tests.support.answers import DOMAIN, PROBLEM, kitchen

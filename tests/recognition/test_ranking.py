@@ -7,7 +7,8 @@ import pytest
 from planloop.diagnosis import analyse, solvability
 from planloop.grounding import grounding
 from planloop.parsing import parse_goal
-from planloop.planning import Plan, Step, conjuncts
+from planloop.planning.formulas import conjuncts
+from planloop.planning.plan import Plan, Step
 from planloop.recognition import recognize
 from planloop.search import TaskSearch
 from planloop.validation import validate

@@ -17,7 +17,8 @@ from planloop.diagnosis import Revisit, analyse, solvability
 from planloop.errors import CancelledError
 from planloop.grounding import grounding
 from planloop.parsing import parse_task
-from planloop.planning import TaskSource, World
+from planloop.planning.task import TaskSource
+from planloop.planning.world import World
 from planloop.reading import read_plan
 from planloop.search import Reachability, TaskSearch, downward, grounded, search_of
 from planloop.validation import NeverHeld, validate

@@ -10,7 +10,8 @@ import pytest
 from planloop.budget import Budget
 from planloop.diagnosis import Unsolvable
 from planloop.parsing import parse_task
-from planloop.planning import Plan, World
+from planloop.planning.plan import Plan
+from planloop.planning.world import World
 from planloop.reading import read_plan
 from planloop.search import kairos, solve
 from planloop.search.abstractions import without_numbers, without_time

@@ -8,7 +8,9 @@ import pytest
 
 from planloop.budget import Budget
 from planloop.diagnosis import Detour, Unsolvable, analyse
-from planloop.planning import And, Plan, World
+from planloop.planning.formulas import And
+from planloop.planning.plan import Plan
+from planloop.planning.world import World
 from planloop.search import TaskSearch
 from planloop.search.grounded import Grounded
 from planloop.search.relaxation import landmark_cut

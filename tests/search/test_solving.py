@@ -10,7 +10,8 @@ import pytest
 
 from planloop.budget import Budget
 from planloop.cli import main
-from planloop.planning import NumericError, World
+from planloop.planning.expressions import NumericError
+from planloop.planning.world import World
 from planloop.reading import read_plan
 from planloop.search import TaskSearch, distance_unit, kairos, measures_metric, solve
 from planloop.validation import validate

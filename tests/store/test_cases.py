@@ -9,7 +9,7 @@ from planloop.errors import InputError
 from planloop.importing import export_csv, export_jsonl
 from planloop.loop import DEEPER, RandomPlanner, lacks_analysis, run_to_json
 from planloop.loop.guidance import guide
-from planloop.planning import Reading
+from planloop.planning.plan import Reading
 from planloop.store import BLANK, Annotation, CaseFilter, Lab, Store
 from planloop.store.filters import SORTS
 from planloop.ui.lab.charts import tiles

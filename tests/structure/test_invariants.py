@@ -2,7 +2,8 @@ from random import Random
 
 import pytest
 
-from planloop.planning import Atom, World
+from planloop.planning.formulas import Atom
+from planloop.planning.world import World
 from planloop.structure import invariants_of
 from tests.support.random_tasks import random_task, state_graph
 from tests.support.recognition import blocks, bundled, written

@@ -3,7 +3,8 @@
 import pytest
 
 from planloop.parsing import parse_task
-from planloop.planning import Atom, TaskSource
+from planloop.planning.formulas import Atom
+from planloop.planning.task import TaskSource
 from planloop.structure import structure_of
 from tests.support.random_tasks import random_task, state_graph
 

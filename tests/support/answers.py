@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 from planloop.parsing import load_task, parse_task
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.reading import read_plan
 
 DOMAINS = Path(__file__).parents[2] / "domains"

@@ -4,7 +4,8 @@ from dataclasses import replace
 from random import Random
 
 from planloop.modelling.comparison.renaming import in_names_of, signatures
-from planloop.planning import Domain, Problem, Task
+from planloop.planning.domain import Domain, Problem
+from planloop.planning.task import Task
 
 
 def disguised(task, seed):

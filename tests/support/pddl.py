@@ -3,31 +3,12 @@
 import re
 
 from planloop.parsing import parse_task
-from planloop.planning import (
-    LEAST_COST,
-    Action,
-    Add,
-    And,
-    Atom,
-    Axiom,
-    Delete,
-    Domain,
-    Exists,
-    Forall,
-    ForEach,
-    FunctionTerm,
-    Imply,
-    IncreaseCost,
-    Not,
-    Or,
-    Parameter,
-    Plan,
-    Problem,
-    Step,
-    Task,
-    TaskSource,
-    When,
-)
+from planloop.planning.domain import LEAST_COST, Action, Axiom, Domain, Problem
+from planloop.planning.effects import Add, Delete, ForEach, IncreaseCost, When
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.formulas import And, Atom, Exists, Forall, Imply, Not, Or, Parameter
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task, TaskSource
 
 DOMAIN = """\
 (define (domain house)

@@ -7,7 +7,9 @@ from xml.etree import ElementTree
 
 from planloop.parsing import parse_task
 from planloop.pictures import draw_trace
-from planloop.planning import Plan, Step, TaskSource, World
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import TaskSource
+from planloop.planning.world import World
 from planloop.validation import validate
 
 DOMAINS = Path(__file__).parents[2] / "domains"

@@ -7,31 +7,13 @@ from functools import cache
 from math import inf
 from random import Random
 
-from planloop.planning import (
-    LEAST_COST,
-    Action,
-    Add,
-    And,
-    Atom,
-    Axiom,
-    Delete,
-    Domain,
-    Exists,
-    Forall,
-    ForEach,
-    FunctionTerm,
-    Imply,
-    IncreaseCost,
-    Not,
-    NumericError,
-    Or,
-    Parameter,
-    Plan,
-    Problem,
-    Task,
-    When,
-    World,
-)
+from planloop.planning.domain import LEAST_COST, Action, Axiom, Domain, Problem
+from planloop.planning.effects import Add, Delete, ForEach, IncreaseCost, When
+from planloop.planning.expressions import FunctionTerm, NumericError
+from planloop.planning.formulas import And, Atom, Exists, Forall, Imply, Not, Or, Parameter
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
+from planloop.planning.world import World
 
 OBJECTS = {"a": ("small",), "b": ("small",), "c": ("object",)}
 CHANGING = {"p": 0, "q": 0, "r": 1, "s": 1}

@@ -6,7 +6,8 @@ import pytest
 
 from planloop.diagnosis import analyse
 from planloop.parsing import load_task, parse_task
-from planloop.planning import Plan, Step, TaskSource
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import TaskSource
 from planloop.search import TaskSearch, downward, grounded
 from planloop.validation import validate
 

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from planloop.bundled import bundled_source
 from planloop.parsing import domain_text, parse_task, problem_text
-from planloop.planning import TOTAL_COST, Parameter, TaskSource
+from planloop.planning.expressions import TOTAL_COST
+from planloop.planning.formulas import Parameter
+from planloop.planning.task import TaskSource
 from planloop.reading import read_plan
 from tests.support.random_tasks import random_task
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from planloop.parsing import load_task, parse_task
-from planloop.planning import Plan, Step, TaskSource
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import TaskSource
 
 DOMAINS = Path(__file__).parents[2] / "domains"
 

@@ -3,7 +3,8 @@
 from planloop.diagnosis import analyse
 from planloop.modelling import Evidence, find_fixes
 from planloop.parsing import parse_goal
-from planloop.planning import World, conjuncts
+from planloop.planning.formulas import conjuncts
+from planloop.planning.world import World
 from planloop.search import search_of
 from planloop.teaching.measures import SEARCH_SECONDS, Measures
 

@@ -6,7 +6,7 @@ import pytest
 
 from planloop.language import STRATEGIES
 from planloop.parsing import parse_goal
-from planloop.planning import Step
+from planloop.planning.plan import Step
 from planloop.reading import read_plan
 from planloop.teaching.board_state import VIEWS
 from planloop.teaching.lesson_data import card_data, feedback_data, search_data, written_run

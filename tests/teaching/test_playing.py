@@ -9,7 +9,8 @@ import pytest
 from planloop.bundled import bundled_source
 from planloop.errors import InputError
 from planloop.loop import task_of
-from planloop.planning import Step, TaskSource
+from planloop.planning.plan import Step
+from planloop.planning.task import TaskSource
 from planloop.search import Reachability, search_of
 from planloop.teaching.attempts import near_misses
 from planloop.teaching.board_data import banner_of, board_data

@@ -4,7 +4,7 @@ import pytest
 
 from planloop.errors import InputError
 from planloop.paths import data_folder
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.store import StoreError
 from planloop.ui.service import Choice, Hosting, NotAllowedError, Site, Visitor
 from planloop.ui.service.describing import Describing

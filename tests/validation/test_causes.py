@@ -1,4 +1,5 @@
-from planloop.planning import Not, Plan, Step
+from planloop.planning.formulas import Not
+from planloop.planning.plan import Plan, Step
 from planloop.validation import CausalLink, Destroyed, NeverHeld, NeverHolds, causal_links, find_causes, validate
 from tests.support.pddl import PROBLEM, fact, plan_of, task_of
 

@@ -1,6 +1,9 @@
 import pytest
 
-from planloop.planning import Arithmetic, Comparison, Not, Step, World, compare
+from planloop.planning.expressions import Arithmetic, compare
+from planloop.planning.formulas import Comparison, Not
+from planloop.planning.plan import Step
+from planloop.planning.world import World
 from planloop.validation import (
     NeverHolds,
     NumericFault,

@@ -4,7 +4,10 @@ from dataclasses import replace
 import pytest
 
 from planloop.parsing import parse_task
-from planloop.planning import DURATION, Comparison, Happening, Plan, Step, TaskSource
+from planloop.planning.expressions import DURATION
+from planloop.planning.formulas import Comparison
+from planloop.planning.plan import Happening, Plan, Step
+from planloop.planning.task import TaskSource
 from planloop.validation import (
     BrokenInvariant,
     CausalLink,

@@ -1,6 +1,8 @@
 import pytest
 
-from planloop.planning import FunctionTerm, Not, Plan, Step
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.formulas import Not
+from planloop.planning.plan import Plan, Step
 from planloop.validation import (
     NumericFault,
     UnknownAction,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from planloop.planning import World
+from planloop.planning.world import World
 from planloop.reading import read_plan
 from planloop.validation import validate
 from tests.support.planted import Planted, is_true, text

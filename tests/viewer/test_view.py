@@ -15,7 +15,7 @@ from planloop.loop import (
     run_to_json,
     task_of,
 )
-from planloop.planning import Ignored, Reading
+from planloop.planning.plan import Ignored, Reading
 from planloop.search import Reachability
 from planloop.viewer import view_run
 from tests.support import stepper_runs

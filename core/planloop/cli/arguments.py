@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 from planloop.language import STRATEGIES, STYLES
-from planloop.planning import TOLERANCE
+from planloop.planning.task import TOLERANCE
 
 _EXIT_STATUSES = (
     "Exit status: 0 valid, solved or done; 1 invalid or unsolved; 2 bad or unsupported input; "

@@ -5,7 +5,7 @@ from argparse import Namespace
 from planloop.cli.output import Status, diagnostics_data, say, say_json
 from planloop.modelling import deep_warnings
 from planloop.parsing import check, parse_task, read_text
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 
 
 def main(options: Namespace) -> Status:

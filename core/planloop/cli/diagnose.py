@@ -9,7 +9,7 @@ from planloop.cli.validate import plan_in_file
 from planloop.modelling import Evidence, Fix, NoPlan, caution, deep_warnings, discrepancy, find_fixes, solvable_fixes
 from planloop.modelling.no_plan import explain_no_plan, explain_unreachable_goal
 from planloop.parsing import load_task
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.search import solve
 
 _SHOWN = 3

@@ -10,7 +10,7 @@ from planloop.errors import InputError
 from planloop.formalizing import Formalization, formalize, settings_for
 from planloop.loop import versioned
 from planloop.parsing import decode, load_task, read_text
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.store import LOCAL_OWNER, Store
 
 _ENDINGS = {

@@ -8,7 +8,8 @@ from planloop.cli.output import Status, diagnostics_data, remark, remark_on, say
 from planloop.language import Wording, describe_simultaneous, describe_verdict, wording_of
 from planloop.language.english import capped
 from planloop.parsing import decode, load_task, read_text
-from planloop.planning import Plan, Task
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.reading import read_plan, reading_notes
 from planloop.validation import Validation, separated, validate
 

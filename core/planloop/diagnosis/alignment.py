@@ -18,7 +18,7 @@ from typing import TypeAlias
 from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.records import Edit, EditKind
 from planloop.errors import InputError
-from planloop.planning import Step
+from planloop.planning.plan import Step
 from planloop.search.simulators import Simulator
 
 # A cost is one integer, as tuples are slow. Its high digits count edits, its middle ones how unlikely they are as

@@ -13,7 +13,7 @@ from planloop.diagnosis.quality import rate
 from planloop.diagnosis.records import Analysis, Finding
 from planloop.diagnosis.repair import find_repair
 from planloop.errors import InputError
-from planloop.planning import Formula
+from planloop.planning.formulas import Formula
 from planloop.recognition.ranking import rank_goals
 from planloop.search import TaskSearch
 from planloop.search.landmarks import find_landmarks

@@ -5,7 +5,9 @@ from itertools import product
 from typing import TypeAlias
 
 from planloop.diagnosis.records import Analysis, Edit, PointOfNoReturn
-from planloop.planning import Atom, Formula, State, Task
+from planloop.planning.formulas import Atom, Formula
+from planloop.planning.state import State
+from planloop.planning.task import Task
 from planloop.structure import MutexGroup, invariants_of, structure_of, unify
 from planloop.validation import (
     Cause,

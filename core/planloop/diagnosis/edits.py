@@ -7,7 +7,8 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from planloop.diagnosis.records import Edit, Repair, Slip
-from planloop.planning import Plan, Step, Task
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
 from planloop.validation import UnknownAction, UnknownObject, UnreadableStep, Validation, WrongDuration, check_form
 
 ALWAYS_SMALL, NEVER_SMALL = 3, 9

@@ -8,7 +8,10 @@ from math import inf
 from planloop.budget import Budget
 from planloop.diagnosis.orderings import goal_orderings
 from planloop.diagnosis.records import Detour, Finding, GoalLost, GoalUndone, OutOfOrder, PointOfNoReturn, Revisit
-from planloop.planning import Change, Task, conjuncts, tidy
+from planloop.planning.expressions import tidy
+from planloop.planning.formulas import conjuncts
+from planloop.planning.state import Change
+from planloop.planning.task import Task
 from planloop.search import Reachability, measures_metric
 from planloop.search.bounds import EPSILON
 from planloop.validation import Validation, revisits, truth_flips, validate

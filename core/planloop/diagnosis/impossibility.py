@@ -6,7 +6,7 @@ from itertools import combinations
 
 from planloop.budget import GRACE, Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.records import Unsolvable
-from planloop.planning import And, Formula, Imply, conjuncts, subformulas
+from planloop.planning.formulas import And, Formula, Imply, conjuncts, subformulas
 from planloop.search import Reachability, TaskSearch
 from planloop.search.grounded import Grounded
 from planloop.validation import Cause, NeverHeld, NeverHolds, Validation, find_causes

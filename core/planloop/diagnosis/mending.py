@@ -10,7 +10,10 @@ from planloop.diagnosis.edits import ALWAYS_SMALL, aligned, repair_by
 from planloop.diagnosis.moves import exchanges
 from planloop.diagnosis.records import Edit, Mend
 from planloop.diagnosis.schedules import schedule_mends
-from planloop.planning import Atom, Plan, State, Step, Task
+from planloop.planning.formulas import Atom
+from planloop.planning.plan import Plan, Step
+from planloop.planning.state import State
+from planloop.planning.task import Task
 from planloop.search import TaskSearch
 from planloop.structure import structure_of
 from planloop.validation import Validation, is_well_formed, validate

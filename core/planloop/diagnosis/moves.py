@@ -15,7 +15,7 @@ from planloop.diagnosis.alignment import EditSearch
 from planloop.diagnosis.edits import edited
 from planloop.diagnosis.records import Edit
 from planloop.errors import InputError
-from planloop.planning import Step
+from planloop.planning.plan import Step
 from planloop.search.simulators import Simulator
 
 _SHORT_PLAN, _SHORT_SPAN = 12, 4

@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from planloop.budget import Budget, OutOfTimeError
-from planloop.planning import Atom, Formula, Task, conjuncts, is_variable
+from planloop.planning.formulas import Atom, Formula, conjuncts, is_variable
+from planloop.planning.task import Task
 from planloop.structure import Achiever, invariants_of, structure_of
 
 

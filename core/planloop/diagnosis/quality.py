@@ -7,7 +7,9 @@ from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.diagnosis.records import Optimality
 from planloop.diagnosis.timed_edits import STEP_WORK
 from planloop.errors import InputError
-from planloop.planning import Plan, Task, tidy
+from planloop.planning.expressions import tidy
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.search import Reachability, is_better, measures_metric
 from planloop.search.simulators import LiftedSimulator, Simulator
 from planloop.validation import Validation, initial_cost, validate

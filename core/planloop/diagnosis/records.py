@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from planloop.planning import Formula, Plan, Step
+from planloop.planning.formulas import Formula
+from planloop.planning.plan import Plan, Step
 from planloop.recognition import GoalRanking
 from planloop.search import Landmark, Method, Reachability
 from planloop.validation import Cause

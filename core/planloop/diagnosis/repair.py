@@ -10,7 +10,8 @@ from planloop.diagnosis.edits import ALWAYS_SMALL, NEVER_SMALL, edited, edits_be
 from planloop.diagnosis.moves import MoveSearch
 from planloop.diagnosis.records import Edit, Repair, Slip
 from planloop.diagnosis.schedules import repair_schedule
-from planloop.planning import Plan, Step, Task
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
 from planloop.search import TaskSearch, distance_unit
 from planloop.validation import Validation, separated, validate
 

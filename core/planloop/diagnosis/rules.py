@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, takewhile
 
-from planloop.planning import EQUALS, Formula, Plan, Step, Task, conjuncts, substitute
+from planloop.planning.formulas import EQUALS, Formula, conjuncts, substitute
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
 from planloop.structure import structure_of
 from planloop.validation import Failure, Validation, is_well_formed, validate
 

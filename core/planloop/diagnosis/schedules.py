@@ -10,7 +10,8 @@ from planloop.budget import Budget, OutOfTimeError
 from planloop.diagnosis.edits import repair_by, replacement
 from planloop.diagnosis.records import Edit, Repair
 from planloop.diagnosis.timed_edits import STEP_WORK, better_durations, single_edits
-from planloop.planning import Plan, Step, Task
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
 from planloop.validation import Validation, validate
 
 _DURATIONS_TRIED = 2

@@ -7,7 +7,12 @@ from itertools import islice
 
 from planloop.budget import Budget
 from planloop.diagnosis.records import Edit
-from planloop.planning import Add, And, Atom, Step, Task, World, conjuncts, is_variable, simple_effects, tidy
+from planloop.planning.effects import Add, simple_effects
+from planloop.planning.expressions import tidy
+from planloop.planning.formulas import And, Atom, conjuncts, is_variable
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation import (
     Destroyed,
     Interference,

@@ -12,7 +12,7 @@ from planloop.errors import CancelledError, InputError, ModelError, PlanLoopErro
 from planloop.experiments.config import ModelChoice
 from planloop.experiments.workers import LostCallError, Workers
 from planloop.loop import Reply, Run, Work, task_of
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 _Result = TypeVar("_Result")
 _CONNECT_SECONDS = 10

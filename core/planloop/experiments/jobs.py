@@ -14,7 +14,7 @@ from planloop.experiments.problems import BenchmarkProblem, worked_example
 from planloop.experiments.renaming import renamed_twin
 from planloop.language import Style
 from planloop.loop import Fork, Origin, Outcome, Run, Settings, make_settings, new_run, origin_of, task_of
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.store import stable_id
 
 

@@ -14,7 +14,7 @@ from planloop.experiments.jobs import PairedJob, is_finished
 from planloop.experiments.workers import LostCallError, Workers
 from planloop.loop import Driver, Reply, Run, Settings, Work, open_planner, task_of
 from planloop.loop.rounds import answers_needed
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.store import CallJournal
 
 _FAILURES_IN_A_ROW = 5

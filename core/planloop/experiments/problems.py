@@ -15,7 +15,7 @@ from planloop.experiments.generators import GENERATORS, LONGEST_PLAN, MOST_BLOCK
 from planloop.experiments.sections import Distinct, Text, TomlSection
 from planloop.language import Style, answer_wording, build_prompt
 from planloop.parsing import load_task, parse_phrasebook, phrasebook_text
-from planloop.planning import Task, TaskSource
+from planloop.planning.task import Task, TaskSource
 from planloop.search import search_of
 
 _EXAMPLE_SECONDS = 5

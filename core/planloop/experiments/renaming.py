@@ -8,8 +8,9 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from planloop.parsing import domain_text, parse_task, phrasebook_text, problem_text
-from planloop.planning import ROOT_TYPE, TOTAL_COST, Phrasebook, TaskSource, is_variable
-from planloop.planning.expressions import DURATION
+from planloop.planning.expressions import DURATION, TOTAL_COST
+from planloop.planning.formulas import ROOT_TYPE, is_variable
+from planloop.planning.task import Phrasebook, TaskSource
 
 _LETTERS = ("bdfgkpvz", "aeiou", "bdgkvz", "aiou", "bfkpvx")
 _KEYWORD_FIELDS = ("operator", "direction", "requirements")

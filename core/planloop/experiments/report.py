@@ -25,7 +25,7 @@ from planloop.language.choices import Disclosure
 from planloop.loop import Run, task_of
 from planloop.parsing import read_text
 from planloop.paths import app_folder
-from planloop.planning import Task, TaskSource
+from planloop.planning.task import Task, TaskSource
 from planloop.search import Reachability, measures_metric, search_of
 from planloop.store import Store
 from planloop.store.cases import fails_in_doubt

@@ -8,7 +8,7 @@ from planloop.experiments.config import ModelChoice
 from planloop.loop import Driver, FunctionPlanner, Planner, Reply, Run, Settings, Work, open_planner, task_of
 from planloop.loop.rounds import prepare_turn
 from planloop.models import Progress
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 
 class LostCallError(PlanLoopError):

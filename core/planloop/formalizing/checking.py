@@ -21,7 +21,10 @@ from planloop.parsing import domain_text, parse_domain, parse_goal
 from planloop.parsing.files import normalized
 from planloop.parsing.groups import NAME, Group, read_groups
 from planloop.parsing.report import Report
-from planloop.planning import Plan, SourceText, Task, bracketed
+from planloop.planning.expressions import bracketed
+from planloop.planning.locations import SourceText
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.search import solve
 from planloop.validation import validate
 

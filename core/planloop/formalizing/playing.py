@@ -30,7 +30,7 @@ from planloop.models import Completion, Progress, public_url, server_url
 from planloop.parsing import check, parse_domain, parse_phrasebook, phrasebook_text
 from planloop.parsing.files import normalized
 from planloop.paths import app_folder
-from planloop.planning import LanguageCode, Phrasebook, TaskSource
+from planloop.planning.task import LanguageCode, Phrasebook, TaskSource
 
 ROUNDS = 5
 """The rounds that are allowed unless the user says otherwise."""

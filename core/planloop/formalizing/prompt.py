@@ -6,7 +6,7 @@ from planloop.formalizing.records import Formalization
 from planloop.formalizing.replies import definitions_in
 from planloop.loop import Conversation
 from planloop.parsing import domain_text, parse_domain
-from planloop.planning import LanguageCode
+from planloop.planning.task import LanguageCode
 
 
 def language_in(description: str) -> LanguageCode:

@@ -7,7 +7,8 @@ from planloop.errors import Diagnostic
 from planloop.language import language_of
 from planloop.loop import Origin, Playable, task_of
 from planloop.models import Completion
-from planloop.planning import LanguageCode, Step, Task, TaskSource
+from planloop.planning.plan import Step
+from planloop.planning.task import LanguageCode, Task, TaskSource
 
 Status: TypeAlias = Literal["unchecked", "incomplete", "errors", "no-plan", "unknown", "has-plan"]
 """How a round ended. An "incomplete" reply was cut off, lacked a file, or held two versions of one."""

@@ -7,26 +7,25 @@ from typing import TypeAlias
 
 from planloop.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import Term, bits, union
-from planloop.planning import (
+from planloop.planning.expressions import Row, picker
+from planloop.planning.facts import FactBase
+from planloop.planning.formulas import (
     EQUALS,
     And,
     Atom,
     Exists,
-    FactBase,
     Forall,
     Formula,
     Imply,
     Not,
     Or,
-    Query,
-    Row,
-    State,
-    Task,
     alternatives_of,
     conjuncts,
     negate,
-    picker,
 )
+from planloop.planning.queries import Query
+from planloop.planning.state import State
+from planloop.planning.task import Task
 
 Alternatives: TypeAlias = list[Term]
 Compiled: TypeAlias = Callable[[Row], Alternatives]

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from planloop.budget import Budget
-from planloop.planning import Step
+from planloop.planning.plan import Step
 
 
 def bits(facts: int) -> list[int]:

@@ -11,23 +11,15 @@ from typing import TypeAlias
 from planloop.budget import Budget, TooLargeError
 from planloop.grounding.encoding import ALWAYS, Alternatives, ConditionCompiler, FactVocabulary, relaxed
 from planloop.grounding.ground_task import ConditionalEffect, GroundRule, GroundTask, Operator, Term, union
-from planloop.planning import (
-    Atom,
-    Axiom,
-    Change,
-    FactBase,
-    NumericError,
-    Row,
-    Rule,
-    RuleSet,
-    Step,
-    Task,
-    compile_amount,
-    picker,
-    stratify,
-    tidy,
-    unshadowed,
-)
+from planloop.planning.domain import Axiom
+from planloop.planning.effects import unshadowed
+from planloop.planning.expressions import NumericError, Row, compile_amount, picker, tidy
+from planloop.planning.facts import FactBase
+from planloop.planning.formulas import Atom
+from planloop.planning.plan import Step
+from planloop.planning.rules import Rule, RuleSet, stratify
+from planloop.planning.state import Change
+from planloop.planning.task import Task
 from planloop.structure import Schema, schema_of
 
 MAX_ROWS = 300_000

@@ -14,7 +14,8 @@ from planloop.importing.records import flattened, is_json, read_json, read_table
 from planloop.importing.rows import read_rows
 from planloop.importing.values import as_name, as_text
 from planloop.loop import FORMAT, Run, run_from_data, task_of
-from planloop.planning import Plan, Task
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.reading import read_plan
 from planloop.store import Annotation, stable_id
 from planloop.validation import validate

@@ -17,7 +17,7 @@ from planloop.importing.logs import Entry, Log, answers_of
 from planloop.importing.report import ImportReport
 from planloop.loop import QUICK, Run, to_data
 from planloop.parsing import parse_task
-from planloop.planning import Task, TaskSource
+from planloop.planning.task import Task, TaskSource
 from planloop.store import LOCAL_OWNER, Lab, stable_id, storable
 
 ADD_REPLACE = "import it again in that one's place"

@@ -10,7 +10,8 @@ from planloop.loop import Iteration, Logged, Outcome, Run, final_outcome, task_o
 from planloop.loop.analyses import analysis_of
 from planloop.loop.judging import plan_of, verdict_on, with_feedback
 from planloop.loop.records import NOT_ANALYSED
-from planloop.planning import Plan, Span, Task
+from planloop.planning.plan import Plan, Span
+from planloop.planning.task import Task
 from planloop.store import LOCAL_OWNER, Store, stable_id
 
 _JUDGED: tuple[Outcome, ...] = ("solved", "rightly-impossible", "unsolved", "unreadable", "truncated")

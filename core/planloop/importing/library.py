@@ -14,7 +14,7 @@ from planloop.errors import InputError
 from planloop.importing.logs import Entry
 from planloop.loop import Run
 from planloop.parsing import read_text
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 
 ADD_PROBLEMS = "Add the problem files"
 ADD_DOMAIN = "Add the domain file"

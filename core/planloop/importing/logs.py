@@ -9,7 +9,8 @@ from planloop.errors import InputError
 from planloop.loop import Iteration, Logged, Origin, Run, Settings
 from planloop.loop.records import Verdict
 from planloop.models import Completion, Message
-from planloop.planning import Plan, TaskSource
+from planloop.planning.plan import Plan
+from planloop.planning.task import TaskSource
 from planloop.store import Annotation
 
 UNJUDGED = Iteration(

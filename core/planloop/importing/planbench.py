@@ -10,7 +10,7 @@ from planloop.importing.logs import UNJUDGED, Entry, Log, feedback_in, logged_ru
 from planloop.importing.values import as_amount, as_count, as_finish, as_messages, as_name, as_text, as_truth
 from planloop.loop import Iteration, Logged
 from planloop.models import Completion, Message
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 
 _Object = Mapping[str, Any]
 

@@ -12,7 +12,7 @@ from planloop.importing.fields import Record
 from planloop.importing.logs import UNJUDGED, BadRow, Entry, Log, feedback_in, listed, logged_run, rounds_in
 from planloop.loop import Iteration, Logged
 from planloop.models import Completion
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.store import Annotation
 
 NO_RUNS = "import again with no column for the run"

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from planloop.language.english import on_one_line
 from planloop.language.passages import Passage
 from planloop.language.wording import Wording
-from planloop.planning import Plan, Step, bracketed
+from planloop.planning.expressions import bracketed
+from planloop.planning.plan import Plan, Step
 
 _MOST_LINES = 10
 _MOST_FORMS = 8

@@ -10,7 +10,7 @@ from planloop.errors import InputError
 from planloop.language.english import capped, listing
 from planloop.language.passages import PhraseKey, signatures
 from planloop.parsing import parse_domain, parse_phrasebook, phrasebook_text, with_language, with_phrase
-from planloop.planning import LanguageCode, Phrasebook, TaskSource
+from planloop.planning.task import LanguageCode, Phrasebook, TaskSource
 
 _MAX_NAMES = 4
 _CHINESE = re.compile("[一-鿿]")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, TypeAlias
 
 from planloop.errors import InputError
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 Style: TypeAlias = Literal["words", "pddl", "both"]
 

@@ -5,25 +5,8 @@ from functools import reduce
 
 from planloop.language.english import slot
 from planloop.language.scope import Scope
-from planloop.planning import (
-    DURATION,
-    EQUALS,
-    TOTAL_TIME,
-    Amount,
-    And,
-    Arithmetic,
-    Atom,
-    Comparison,
-    Exists,
-    Forall,
-    Formula,
-    FunctionTerm,
-    Imply,
-    Not,
-    Or,
-    amount_text,
-    negate,
-)
+from planloop.planning.expressions import DURATION, TOTAL_TIME, Amount, Arithmetic, FunctionTerm, amount_text
+from planloop.planning.formulas import EQUALS, And, Atom, Comparison, Exists, Forall, Formula, Imply, Not, Or, negate
 
 OPPOSITE_COMPARISONS = {"<": ">=", "<=": ">", "=": "!=", ">=": "<", ">": "<="}
 

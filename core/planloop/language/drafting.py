@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from planloop.language.wording import wording_of
 from planloop.models import Message
 from planloop.parsing import domain_text, phrasebook_text
-from planloop.planning import TOTAL_COST, Phrasebook, Task
+from planloop.planning.expressions import TOTAL_COST
+from planloop.planning.task import Phrasebook, Task
 
 _INSTRUCTIONS = """\
 You write phrasebooks that turn a PDDL domain into plain {language}. A phrasebook is TOML. In a phrase, {0} stands for \

@@ -4,24 +4,19 @@ from collections.abc import Collection, Iterator, Sequence
 
 from planloop.language.conditions import amount, clause, literal, operand, premise_clause
 from planloop.language.scope import Scope
-from planloop.planning import (
-    EQUALS,
+from planloop.planning.effects import (
     Add,
-    And,
-    Atom,
     Delete,
     Effect,
     ForEach,
-    Formula,
     IncreaseCost,
     Update,
     When,
-    conjuncts,
     guards_in,
-    negate,
     quantified_in,
     simple_effects,
 )
+from planloop.planning.formulas import EQUALS, And, Atom, Formula, conjuncts, negate
 
 
 def effect_clauses(

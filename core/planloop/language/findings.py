@@ -20,7 +20,8 @@ from planloop.language.english import counted, number
 from planloop.language.languages import Language, language_of
 from planloop.language.verdicts import quoted
 from planloop.language.wording import Wording
-from planloop.planning import Formula, Task, conjuncts
+from planloop.planning.formulas import Formula, conjuncts
+from planloop.planning.task import Task
 from planloop.recognition import GoalRanking
 from planloop.search import Landmark, Method, Reachability, distance_unit
 

@@ -7,7 +7,10 @@ from planloop.language.answers import quoted_doubts
 from planloop.language.choices import Style
 from planloop.language.verdicts import describe_fault, quoted_step
 from planloop.language.wording import Wording, answer_wording
-from planloop.planning import State, Step, Task, conjuncts
+from planloop.planning.formulas import conjuncts
+from planloop.planning.plan import Step
+from planloop.planning.state import State
+from planloop.planning.task import Task
 from planloop.validation import Validation
 
 MAX_LEGAL_STEPS = 30

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from planloop.language import chinese, english
-from planloop.planning import LanguageCode
+from planloop.planning.task import LanguageCode
 
 CATALOGUES = Path(__file__).with_name("catalogue")
 _MAX_NUMBERS = 8

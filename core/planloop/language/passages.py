@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from planloop.language.languages import Language
-from planloop.planning import TOTAL_COST, Domain, Location, Parameter
+from planloop.planning.domain import Domain
+from planloop.planning.expressions import TOTAL_COST
+from planloop.planning.formulas import Parameter
+from planloop.planning.locations import Location
 
 PhraseKey: TypeAlias = tuple[str, str]
 """A phrasebook's table and a name in it, such as `("predicates", "on")`."""

@@ -16,18 +16,11 @@ from planloop.language.situation import goal_sentences, initial_sentences, objec
 from planloop.language.template import DEFAULT_TEMPLATE, fill_template
 from planloop.language.wording import Wording, wording_of
 from planloop.parsing import action_text, axiom_text, domain_text
-from planloop.planning import (
-    ROOT_TYPE,
-    TOTAL_COST,
-    Axiom,
-    Problem,
-    Task,
-    Update,
-    When,
-    amount_text,
-    bracketed,
-    simple_effects,
-)
+from planloop.planning.domain import Axiom, Problem
+from planloop.planning.effects import Update, When, simple_effects
+from planloop.planning.expressions import TOTAL_COST, amount_text, bracketed
+from planloop.planning.formulas import ROOT_TYPE
+from planloop.planning.task import Task
 
 Section: TypeAlias = Literal["domain", "objects", "initial_state", "goal", "answer_format"]
 

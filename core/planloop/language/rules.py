@@ -8,21 +8,10 @@ from planloop.language.effects import effect_clauses
 from planloop.language.english import slot
 from planloop.language.passages import Passage, enumeration, passages_of, phrases_in
 from planloop.language.scope import Scope
-from planloop.planning import (
-    DURATION,
-    ROOT_TYPE,
-    Action,
-    Add,
-    Atom,
-    Axiom,
-    Comparison,
-    Delete,
-    Effect,
-    Formula,
-    IncreaseCost,
-    comparisons,
-    conjuncts,
-)
+from planloop.planning.domain import Action, Axiom
+from planloop.planning.effects import Add, Delete, Effect, IncreaseCost
+from planloop.planning.expressions import DURATION
+from planloop.planning.formulas import ROOT_TYPE, Atom, Comparison, Formula, comparisons, conjuncts
 
 
 def action_rule(scope: Scope, action: Action) -> tuple[Passage, ...]:

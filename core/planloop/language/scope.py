@@ -11,7 +11,9 @@ from typing import NamedTuple
 from planloop.language.deriving.kinds import spaced
 from planloop.language.english import fill, with_article
 from planloop.language.vocabulary import Vocabulary
-from planloop.planning import Action, Parameter, is_variable, supertypes
+from planloop.planning.domain import Action
+from planloop.planning.formulas import Parameter, is_variable
+from planloop.planning.task import supertypes
 
 
 class VariableName(NamedTuple):

@@ -7,7 +7,9 @@ from planloop.language.conditions import amount, clause, is_simple
 from planloop.language.effects import effect_clause
 from planloop.language.passages import Passage, PhraseKey, enumeration, passages_of, phrases_in
 from planloop.language.scope import Scope
-from planloop.planning import ROOT_TYPE, TOTAL_COST, FunctionTerm, Update, amount_text, comparisons, conjuncts
+from planloop.planning.effects import Update
+from planloop.planning.expressions import TOTAL_COST, FunctionTerm, amount_text
+from planloop.planning.formulas import ROOT_TYPE, comparisons, conjuncts
 
 _LONGEST_REPEATED = 20
 

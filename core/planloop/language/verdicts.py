@@ -6,22 +6,10 @@ from difflib import get_close_matches
 from planloop.language.conditions import OPPOSITE_COMPARISONS
 from planloop.language.english import on_one_line
 from planloop.language.wording import Wording
-from planloop.planning import (
-    Amount,
-    Atom,
-    Comparison,
-    Formula,
-    FunctionTerm,
-    Happening,
-    Not,
-    NumericError,
-    State,
-    Step,
-    calculate,
-    literals,
-    negate,
-    tidy,
-)
+from planloop.planning.expressions import Amount, FunctionTerm, NumericError, calculate, tidy
+from planloop.planning.formulas import Atom, Comparison, Formula, Not, literals, negate
+from planloop.planning.plan import Happening, Step
+from planloop.planning.state import State
 from planloop.validation import (
     BrokenInvariant,
     Cause,

@@ -13,7 +13,9 @@ from planloop.language.deriving.kinds import Argument, Kinds
 from planloop.language.deriving.lexicon import pieces, words_of
 from planloop.language.deriving.predicates import function_phrase, indefinite, predicate_clause
 from planloop.language.english import SLOT, slot, slots_in
-from planloop.planning import ROOT_TYPE, TOTAL_COST, Parameter, Task
+from planloop.planning.expressions import TOTAL_COST
+from planloop.planning.formulas import ROOT_TYPE, Parameter
+from planloop.planning.task import Task
 
 
 class Vocabulary:

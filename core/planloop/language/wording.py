@@ -10,18 +10,11 @@ from planloop.language.effects import effect_clause
 from planloop.language.passages import PhraseKey, signatures
 from planloop.language.scope import Scope
 from planloop.language.vocabulary import Vocabulary
-from planloop.planning import (
-    TOTAL_COST,
-    Amount,
-    Atom,
-    Effect,
-    Formula,
-    FunctionTerm,
-    Step,
-    Task,
-    amount_text,
-    is_variable,
-)
+from planloop.planning.effects import Effect
+from planloop.planning.expressions import TOTAL_COST, Amount, FunctionTerm, amount_text
+from planloop.planning.formulas import Atom, Formula, is_variable
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
 
 PLAN_START, PLAN_END = "[PLAN]", "[PLAN END]"
 

@@ -15,7 +15,8 @@ from planloop.diagnosis import ANALYSIS_SECONDS, Analysis, analyse
 from planloop.errors import CancelledError
 from planloop.loop.records import NOT_ANALYSED, Run, task_of
 from planloop.parsing import parse_goal
-from planloop.planning import Plan, Task
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.search import search_of
 from planloop.validation import validate
 

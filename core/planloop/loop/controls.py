@@ -12,7 +12,7 @@ from planloop.loop.guidance import guide, legal_steps, steps_tried_after
 from planloop.loop.planners import Planner, PlanningTurn, Turn
 from planloop.loop.records import Iteration, Origin
 from planloop.models import Completion
-from planloop.planning import Plan, Step
+from planloop.planning.plan import Plan, Step
 from planloop.reading.lexicon import lexicon_of
 from planloop.validation import Destroyed, Failure, validate
 

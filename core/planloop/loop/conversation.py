@@ -7,7 +7,7 @@ from planloop.language import build_prompt
 from planloop.loop.records import Exchange, Run
 from planloop.loop.settings import History
 from planloop.models import Message
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 DEFAULT_BUDGET = 200_000
 """Characters of conversation where the model's context is unknown."""

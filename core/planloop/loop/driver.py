@@ -21,7 +21,7 @@ from planloop.loop.rounds import (
     prepare_turn,
     refuse_if_unsolvable,
 )
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.search import search_of
 
 Work: TypeAlias = Callable[[Task, Run, threading.Event | None], Run]

@@ -22,22 +22,9 @@ from planloop.diagnosis import Analysis, Finding
 from planloop.errors import InputError
 from planloop.loop.guidance import nearest_state
 from planloop.loop.records import NOT_ANALYSED, Iteration, Run
-from planloop.planning import (
-    Amount,
-    And,
-    Arithmetic,
-    Atom,
-    Comparison,
-    Exists,
-    Forall,
-    Formula,
-    FunctionTerm,
-    Imply,
-    Not,
-    Or,
-    Parameter,
-    Step,
-)
+from planloop.planning.expressions import Amount, Arithmetic, FunctionTerm
+from planloop.planning.formulas import And, Atom, Comparison, Exists, Forall, Formula, Imply, Not, Or, Parameter
+from planloop.planning.plan import Step
 from planloop.search import Reachability
 from planloop.validation import Cause
 

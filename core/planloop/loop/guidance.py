@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 from planloop.language import MAX_LEGAL_STEPS, Guidance
 from planloop.loop.records import Iteration
-from planloop.planning import Plan, State, Step, Task, World
+from planloop.planning.plan import Plan, Step
+from planloop.planning.state import State
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search import Reachability
 from planloop.validation import validate
 

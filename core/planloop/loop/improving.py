@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from planloop.diagnosis import Optimality
 from planloop.loop.records import Iteration
-from planloop.planning import Task, amount_text
+from planloop.planning.expressions import amount_text
+from planloop.planning.task import Task
 from planloop.search import is_better
 
 

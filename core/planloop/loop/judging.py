@@ -14,7 +14,9 @@ from planloop.loop.guidance import guide, nearest_state
 from planloop.loop.improving import with_rating
 from planloop.loop.records import Category, Iteration, Run, Verdict
 from planloop.models import Completion
-from planloop.planning import Plan, Span, Step, Task, literals
+from planloop.planning.formulas import literals
+from planloop.planning.plan import Plan, Span, Step
+from planloop.planning.task import Task
 from planloop.reading import read_plan
 from planloop.search import Reachability, search_of
 from planloop.validation import MalformedStep, Validation, validate

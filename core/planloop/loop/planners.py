@@ -13,7 +13,8 @@ from planloop.loop.conversation import Conversation
 from planloop.loop.records import PERSON, Origin, Reply, Run
 from planloop.loop.settings import Settings
 from planloop.models import Completion, Model, Request, TooLongError, completion_of
-from planloop.planning import Step, Task
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
 from planloop.reading import plan_schema, step_grammar
 
 

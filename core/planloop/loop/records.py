@@ -10,7 +10,8 @@ from planloop.diagnosis import Analysis
 from planloop.loop.settings import Settings
 from planloop.models import Completion, Message, public_url
 from planloop.parsing import parse_task
-from planloop.planning import Plan, Task, TaskSource
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task, TaskSource
 from planloop.search import Reachability, is_better
 
 Category: TypeAlias = Literal[

@@ -16,7 +16,7 @@ from planloop.loop.records import Origin
 from planloop.loop.replay import ReplayPlanner, replay_settings
 from planloop.loop.settings import Settings, check_settings
 from planloop.models import Model, default_spec, open_model
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from planloop.loop.records import Origin, Run
 from planloop.loop.settings import Settings
 from planloop.models import Completion
 from planloop.parsing import parse_task, read_text
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 
 @dataclass

@@ -20,7 +20,8 @@ from planloop.loop.judging import OwnStrategy, plan_of, verdict_on, with_feedbac
 from planloop.loop.planners import Planner, PlanningTurn, request_of
 from planloop.loop.records import Aid, Iteration, Outcome, Reply, Run
 from planloop.models import Completion
-from planloop.planning import Plan, Step, Task
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
 from planloop.reading import read_plan
 from planloop.search import is_better, search_of
 from planloop.validation import validate

@@ -16,7 +16,8 @@ from planloop.loop.rounds import concluded, finish_round, judge_round
 from planloop.loop.settings import Settings
 from planloop.models import Completion, OnProgress, server_url
 from planloop.parsing import parse_goal
-from planloop.planning import Plan, Task
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 
 
 def new_run(task: Task, settings: Settings, origin: Origin) -> Run:

@@ -33,25 +33,12 @@ from planloop.modelling.patches import (
     effect_sites,
 )
 from planloop.modelling.variants import MAX_TUPLES, calls_at, terms_for, variants
-from planloop.planning import (
-    EQUALS,
-    Action,
-    Add,
-    Atom,
-    Binding,
-    Delete,
-    Formula,
-    Not,
-    Parameter,
-    Task,
-    When,
-    World,
-    bound_effect,
-    conjuncts,
-    is_variable,
-    literals,
-    supertypes,
-)
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, Delete, When, bound_effect
+from planloop.planning.expressions import Binding
+from planloop.planning.formulas import EQUALS, Atom, Formula, Not, Parameter, conjuncts, is_variable, literals
+from planloop.planning.task import Task, supertypes
+from planloop.planning.world import World
 from planloop.structure import schema_of, structure_of, unify
 from planloop.validation import WrongType
 

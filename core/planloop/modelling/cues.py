@@ -13,22 +13,11 @@ from typing import NamedTuple
 
 from planloop.modelling.initial import facts_by_group, holds_at_start, pattern_behind
 from planloop.modelling.sentences import describe_invariant, say
-from planloop.planning import (
-    EQUALS,
-    Action,
-    Add,
-    Amount,
-    And,
-    Arithmetic,
-    Atom,
-    Delete,
-    Task,
-    Update,
-    comparisons,
-    conjuncts,
-    function_terms,
-    simple_effects,
-)
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, Delete, Update, simple_effects
+from planloop.planning.expressions import Amount, Arithmetic
+from planloop.planning.formulas import EQUALS, And, Atom, comparisons, conjuncts, function_terms
+from planloop.planning.task import Task
 from planloop.structure import Schema, conserved, structure_of
 
 _ALIKE = 0.6

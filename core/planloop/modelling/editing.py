@@ -9,7 +9,9 @@ from planloop.parsing.files import normalized
 from planloop.parsing.groups import Group, read_groups
 from planloop.parsing.report import Report
 from planloop.parsing.symbols import type_text
-from planloop.planning import Comparison, Parameter, SourceText, Task
+from planloop.planning.formulas import Comparison, Parameter
+from planloop.planning.locations import SourceText
+from planloop.planning.task import Task
 
 _WORD = re.compile(r"[^\s()]+")
 _TOKEN = re.compile(r";[^\n]*|[()]|[^\s();]+")

@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 
 from planloop.errors import InputError
 from planloop.modelling.sentences import listed, say
-from planloop.planning import Formula, Plan, Step, Task, World, substitute
+from planloop.planning.formulas import Formula, substitute
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation import Fault, Validation, WrongType, check_form, validate
 
 

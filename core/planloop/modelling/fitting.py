@@ -15,7 +15,7 @@ from planloop.modelling.patches import GOAL, Change, applied
 from planloop.modelling.ranking import Proposal, best_first, propose
 from planloop.modelling.sentences import say
 from planloop.parsing import parse_task
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.validation import validate
 
 MAX_FIXES = 10

@@ -12,7 +12,8 @@ from planloop.modelling.patches import EFFECT_PARTS, GOAL, PARAMETERS, TIMES, Pa
 from planloop.modelling.ranking import Proposal
 from planloop.modelling.sentences import joined, listed, say
 from planloop.parsing import parse_task
-from planloop.planning import Task, TaskSource, When
+from planloop.planning.effects import When
+from planloop.planning.task import Task, TaskSource
 
 
 @dataclass(frozen=True)

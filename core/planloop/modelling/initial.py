@@ -11,7 +11,8 @@ from itertools import combinations, product
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from planloop.modelling.patches import GOAL, INIT, Change, Patch, PatchSite
-from planloop.planning import Atom, Formula, Not, Task, conjuncts, literals
+from planloop.planning.formulas import Atom, Formula, Not, conjuncts, literals
+from planloop.planning.task import Task
 from planloop.structure import Invariant, Key, Schema, Slot, conserved, structure_of
 
 Group: TypeAlias = tuple[Invariant, Key]

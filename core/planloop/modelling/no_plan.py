@@ -19,19 +19,10 @@ from planloop.modelling.obstacles import Obstacles
 from planloop.modelling.patches import GOAL, INIT, OBJECTS, Patch, conditions_of
 from planloop.modelling.reach import ANY, OF_TYPE, RULE, Attempt, Blocker, Need, Reach
 from planloop.modelling.sentences import describe_invariant, joined, listed, say
-from planloop.planning import (
-    TOTAL_COST,
-    And,
-    Atom,
-    Comparison,
-    Formula,
-    FunctionTerm,
-    Parameter,
-    Plan,
-    Task,
-    conjuncts,
-    supertypes,
-)
+from planloop.planning.expressions import TOTAL_COST, FunctionTerm
+from planloop.planning.formulas import And, Atom, Comparison, Formula, Parameter, conjuncts
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task, supertypes
 from planloop.search import Reachability, TaskSearch
 from planloop.search.abstractions import defeats_itself
 from planloop.validation import NumericFault, validate

@@ -8,21 +8,12 @@ from itertools import islice, product
 from planloop.modelling.evidence import Discrepancy, Evidence, discrepancy
 from planloop.modelling.patches import GOAL, INIT, Patch, PatchSite, condition_sites, conditions_of, effect_sites
 from planloop.modelling.variants import MAX_TERMS, amounts_at, function_terms_at, variants
-from planloop.planning import (
-    DURATION,
-    Action,
-    Arithmetic,
-    Comparison,
-    FunctionTerm,
-    NumericError,
-    Step,
-    Task,
-    Update,
-    UpdateOperator,
-    comparisons,
-    function_terms,
-    tidy,
-)
+from planloop.planning.domain import Action
+from planloop.planning.effects import Update, UpdateOperator
+from planloop.planning.expressions import DURATION, Arithmetic, FunctionTerm, NumericError, tidy
+from planloop.planning.formulas import Comparison, comparisons, function_terms
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
 from planloop.validation import NumericFault
 
 _MAX_ADJUSTMENTS = 20

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from planloop.budget import OutOfTimeError
 from planloop.modelling.initial import empty_groups, pattern_behind
 from planloop.modelling.reach import ANY, OF_TYPE, Attempt, Blocker, Need, Reach
-from planloop.planning import EQUALS, ROOT_TYPE, Atom
+from planloop.planning.formulas import EQUALS, ROOT_TYPE, Atom
 from planloop.structure import invariants_of, structure_of, unify
 
 # What each end of a chain costs: the less likely it is to be the slip, the more. Only their order matters much.

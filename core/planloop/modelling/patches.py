@@ -4,28 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias, cast
 
-from planloop.planning import (
-    Action,
-    Add,
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, Delete, Effect, ForEach, Update, When, quantified_in
+from planloop.planning.formulas import (
     And,
     Atom,
     Comparison,
-    Delete,
-    Effect,
     Exists,
     Forall,
-    ForEach,
     Formula,
     Imply,
     Not,
     Or,
     Parameter,
-    Task,
-    Update,
-    When,
     children,
-    quantified_in,
 )
+from planloop.planning.task import Task
 
 INIT, GOAL, OBJECTS, CONSTANTS = ":init", ":goal", ":objects", ":constants"
 PARAMETERS = "parameters"

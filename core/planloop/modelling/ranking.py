@@ -14,7 +14,8 @@ from planloop.modelling.initial import (
 )
 from planloop.modelling.patches import GOAL, INIT, Change, applied, atom_of
 from planloop.modelling.sentences import describe_invariant, say
-from planloop.planning import EQUALS, Atom, Task
+from planloop.planning.formulas import EQUALS, Atom
+from planloop.planning.task import Task
 from planloop.structure import structure_of
 
 WEIGHTS = {

@@ -10,26 +10,25 @@ from typing import NamedTuple
 from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.grounding.ground_task import union
 from planloop.modelling.patches import GOAL
-from planloop.planning import (
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add
+from planloop.planning.expressions import Binding
+from planloop.planning.formulas import (
     EQUALS,
-    Action,
-    Add,
     And,
     Atom,
-    Binding,
     Exists,
     Forall,
     Formula,
     Imply,
     Not,
     Or,
-    Step,
-    Task,
-    World,
+    free_variables,
     negate,
-    supertypes,
 )
-from planloop.planning.formulas import free_variables
+from planloop.planning.plan import Step
+from planloop.planning.task import Task, supertypes
+from planloop.planning.world import World
 from planloop.search.abstractions import classical_relaxation
 from planloop.search.grounded import Grounded
 from planloop.structure import Schema, invariants_of, schema_of, structure_of, unify

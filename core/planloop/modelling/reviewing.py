@@ -12,7 +12,8 @@ from planloop.modelling.solvable import solvable_fixes
 from planloop.modelling.warnings import deep_warnings
 from planloop.parsing import parse_task
 from planloop.parsing.tasks import DEFAULT_NAMES
-from planloop.planning import Plan, Task, TaskSource
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task, TaskSource
 from planloop.search import solve
 
 _SECONDS = 5

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from planloop.language import language_of
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.structure import Invariant
 
 

@@ -22,7 +22,8 @@ from planloop.modelling.reach import ANY, OF_TYPE
 from planloop.modelling.sentences import joined, say
 from planloop.modelling.variants import variants
 from planloop.parsing import parse_task
-from planloop.planning import Atom, Formula, Parameter, Task, conjuncts
+from planloop.planning.formulas import Atom, Formula, Parameter, conjuncts
+from planloop.planning.task import Task
 from planloop.validation import validate
 
 MAX_FIXES = 3

@@ -6,22 +6,10 @@ from itertools import combinations, islice, product, starmap
 from typing import Any
 
 from planloop.modelling.patches import GOAL, INIT, Leaf, Patch, PatchKind, PatchSite
-from planloop.planning import (
-    Add,
-    Amount,
-    Arithmetic,
-    Atom,
-    Comparison,
-    Delete,
-    FunctionTerm,
-    Not,
-    Parameter,
-    Task,
-    Update,
-    comparisons,
-    is_variable,
-    supertypes,
-)
+from planloop.planning.effects import Add, Delete, Update
+from planloop.planning.expressions import Amount, Arithmetic, FunctionTerm
+from planloop.planning.formulas import Atom, Comparison, Not, Parameter, comparisons, is_variable
+from planloop.planning.task import Task, supertypes
 
 MAX_TUPLES = 5000
 """The choices of arguments that are tried for one predicate at one site."""

@@ -19,7 +19,12 @@ from planloop.modelling.reach import ANY, OF_TYPE, Attempt
 from planloop.modelling.sentences import describe_invariant, joined, listed, say
 from planloop.parsing.lint import ruled_out
 from planloop.parsing.tasks import DEFAULT_NAMES
-from planloop.planning import Add, And, Atom, Delete, Exists, Location, Not, Plan, Step, Task, World, is_variable
+from planloop.planning.effects import Add, Delete
+from planloop.planning.formulas import And, Atom, Exists, Not, is_variable
+from planloop.planning.locations import Location
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search import TaskSearch
 from planloop.structure import Invariant, Schema, conserved, structure_of
 from planloop.validation import validate

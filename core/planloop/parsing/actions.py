@@ -9,20 +9,10 @@ from planloop.parsing.groups import NAME, Group, Word
 from planloop.parsing.keywords import ACTION_PARTS, DURATIVE_PARTS, UNSUPPORTED_WORDS, not_supported
 from planloop.parsing.report import Report, quoted
 from planloop.parsing.symbols import Scope
-from planloop.planning import (
-    DURATION,
-    Action,
-    And,
-    Comparison,
-    Effect,
-    Forall,
-    ForEach,
-    Formula,
-    Parameter,
-    Relation,
-    When,
-    function_terms,
-)
+from planloop.planning.domain import Action
+from planloop.planning.effects import Effect, ForEach, When
+from planloop.planning.expressions import DURATION, Relation
+from planloop.planning.formulas import And, Comparison, Forall, Formula, Parameter, function_terms
 
 _START, _OVER, _END = "at start", "over all", "at end"
 _MIRRORED: dict[str, Relation] = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}

@@ -11,32 +11,20 @@ from planloop.parsing.keywords import RELATIONS, UPDATES
 from planloop.parsing.report import Report, Severity, quoted
 from planloop.parsing.symbols import Scope, SymbolTable
 from planloop.parsing.syntax import operator_of, well_formed
-from planloop.planning import (
-    DURATION,
+from planloop.planning.effects import Add, Delete, Effect, ForEach, IncreaseCost, Update, UpdateOperator, When
+from planloop.planning.expressions import DURATION, TOTAL_COST, Amount, Arithmetic, FunctionTerm, Relation
+from planloop.planning.formulas import (
     EQUALS,
-    TOTAL_COST,
-    Add,
-    Amount,
     And,
-    Arithmetic,
     Atom,
     Comparison,
-    Delete,
-    Effect,
     Exists,
     Forall,
-    ForEach,
     Formula,
-    FunctionTerm,
     Imply,
-    IncreaseCost,
     Not,
     Or,
     Parameter,
-    Relation,
-    Update,
-    UpdateOperator,
-    When,
     is_variable,
 )
 

@@ -9,7 +9,8 @@ from planloop.parsing.groups import Group, Word
 from planloop.parsing.keywords import not_supported
 from planloop.parsing.report import Report, quoted
 from planloop.parsing.symbols import SymbolTable, Types, type_text
-from planloop.planning import EQUALS, ROOT_TYPE, Atom, Parameter, Spans
+from planloop.planning.formulas import EQUALS, ROOT_TYPE, Atom, Parameter
+from planloop.planning.locations import Spans
 
 _TypedList: TypeAlias = Iterable[Word | Group]
 """Names with their types, such as `a b - block t`."""

@@ -9,7 +9,7 @@ from planloop.parsing.groups import Group, Word, defines_action, read_groups
 from planloop.parsing.keywords import DOMAIN_SECTIONS, PROBLEM_SECTIONS, UNSUPPORTED_SECTIONS, not_supported
 from planloop.parsing.limits import MAX_FILE_BYTES
 from planloop.parsing.report import Report, quoted
-from planloop.planning import SourceText
+from planloop.planning.locations import SourceText
 
 _DEFINE = re.compile(r"\(\s*define\b", re.IGNORECASE)
 _ACTION_FORM = (

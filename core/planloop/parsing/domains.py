@@ -20,7 +20,11 @@ from planloop.parsing.report import Report, counted, quoted
 from planloop.parsing.requirements import check_requirements, read_requirements
 from planloop.parsing.symbols import SymbolTable
 from planloop.parsing.syntax import well_formed
-from planloop.planning import DURATION, TOTAL_COST, Action, And, Atom, Axiom, Domain, SourceText, Spans, stratify
+from planloop.planning.domain import Action, Axiom, Domain
+from planloop.planning.expressions import DURATION, TOTAL_COST
+from planloop.planning.formulas import And, Atom
+from planloop.planning.locations import SourceText, Spans
+from planloop.planning.rules import stratify
 
 
 @dataclass(frozen=True)

@@ -8,34 +8,26 @@ from typing import TypeAlias
 
 from planloop.parsing.report import quoted
 from planloop.parsing.symbols import type_text
-from planloop.planning import (
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, Delete, Effect, ForEach, Update, simple_effects
+from planloop.planning.expressions import TOTAL_COST, FunctionTerm, compare
+from planloop.planning.formulas import (
     EQUALS,
-    TOTAL_COST,
-    Action,
-    Add,
     And,
     Atom,
     Comparison,
-    Delete,
-    Effect,
     Exists,
     Forall,
-    ForEach,
     Formula,
-    FunctionTerm,
-    Location,
     Not,
-    Task,
-    Update,
-    compare,
     conjuncts,
+    free_variables,
     function_terms,
     is_variable,
-    simple_effects,
     subformulas,
-    supertypes,
 )
-from planloop.planning.formulas import free_variables
+from planloop.planning.locations import Location
+from planloop.planning.task import Task, supertypes
 from planloop.structure import Achiever, schema_of, structure_of
 
 _Remark: TypeAlias = tuple[str, Hashable, str]

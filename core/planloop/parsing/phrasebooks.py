@@ -11,7 +11,9 @@ from planloop.parsing.fences import unfenced
 from planloop.parsing.files import normalized
 from planloop.parsing.limits import MAX_FILE_BYTES, MAX_PHRASEBOOK_LINE
 from planloop.parsing.report import Report, counted, quoted
-from planloop.planning import Domain, LanguageCode, Phrasebook, SourceText
+from planloop.planning.domain import Domain
+from planloop.planning.locations import SourceText
+from planloop.planning.task import LanguageCode, Phrasebook
 
 if TYPE_CHECKING:
     from tomlkit import TOMLDocument

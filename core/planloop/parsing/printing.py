@@ -6,27 +6,10 @@ from itertools import groupby
 from typing import TypeAlias
 
 from planloop.parsing.symbols import Types, type_text
-from planloop.planning import (
-    ROOT_TYPE,
-    Action,
-    And,
-    Axiom,
-    Domain,
-    Effect,
-    Exists,
-    Forall,
-    ForEach,
-    Formula,
-    Imply,
-    Not,
-    Or,
-    Parameter,
-    Problem,
-    When,
-    amount_text,
-    bracketed,
-    spans_time,
-)
+from planloop.planning.domain import Action, Axiom, Domain, Problem
+from planloop.planning.effects import Effect, ForEach, When, spans_time
+from planloop.planning.expressions import amount_text, bracketed
+from planloop.planning.formulas import ROOT_TYPE, And, Exists, Forall, Formula, Imply, Not, Or, Parameter
 
 _WIDTH = 100
 

@@ -13,25 +13,12 @@ from planloop.parsing.report import Report, quoted
 from planloop.parsing.requirements import check_requirements, read_requirements
 from planloop.parsing.symbols import SymbolTable
 from planloop.parsing.syntax import operator_of
-from planloop.planning import (
-    EQUALS,
-    LEAST_COST,
-    TOTAL_COST,
-    TOTAL_TIME,
-    Add,
-    And,
-    Atom,
-    Delete,
-    Formula,
-    FunctionTerm,
-    Metric,
-    Problem,
-    Spans,
-    Task,
-    TimedLiteral,
-    Update,
-    function_terms,
-)
+from planloop.planning.domain import LEAST_COST, Metric, Problem, TimedLiteral
+from planloop.planning.effects import Add, Delete, Update
+from planloop.planning.expressions import TOTAL_COST, TOTAL_TIME, FunctionTerm
+from planloop.planning.formulas import EQUALS, And, Atom, Formula, function_terms
+from planloop.planning.locations import Spans
+from planloop.planning.task import Task
 
 
 def read_problem(definition: Definition, reading: DomainReading, report: Report) -> tuple[Problem, dict[str, Spans]]:

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from planloop.errors import Diagnostic
 from planloop.parsing.limits import MAX_DIAGNOSTICS
-from planloop.planning import SourceText
+from planloop.planning.locations import SourceText
 
 Severity: TypeAlias = Literal["error", "warning"]
 

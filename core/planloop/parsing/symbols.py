@@ -9,7 +9,10 @@ from itertools import chain, islice
 from planloop.parsing.groups import Word
 from planloop.parsing.limits import MAX_DIAGNOSTICS
 from planloop.parsing.report import Report, Severity, counted, quoted
-from planloop.planning import ROOT_TYPE, Domain, Parameter, bracketed, is_variable, supertypes
+from planloop.planning.domain import Domain
+from planloop.planning.expressions import bracketed
+from planloop.planning.formulas import ROOT_TYPE, Parameter, is_variable
+from planloop.planning.task import supertypes
 
 Types = tuple[str, ...]
 Scope = Mapping[str, Types]

@@ -16,8 +16,10 @@ from planloop.parsing.phrasebooks import read_phrasebook
 from planloop.parsing.problems import read_problem
 from planloop.parsing.report import Report, quoted
 from planloop.parsing.symbols import OWN_OBJECT_TYPE, SymbolTable
-from planloop.planning import TOLERANCE, Domain, Formula, Problem, SourceMap, SourceText, Spans, Task, TaskSource
-from planloop.planning.locations import Part
+from planloop.planning.domain import Domain, Problem
+from planloop.planning.formulas import Formula
+from planloop.planning.locations import Part, SourceMap, SourceText, Spans
+from planloop.planning.task import TOLERANCE, Task, TaskSource
 
 DEFAULT_NAMES = ("domain.pddl", "problem.pddl", "phrases.toml")
 

@@ -21,7 +21,7 @@ from planloop.pictures.roles import Node, Roles
 from planloop.pictures.scene import Drawings
 from planloop.pictures.selection import DETAILS, Selection, confirmed_roles
 from planloop.pictures.svg import Point, Rect, Size
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 _MAX_MAP_OVERFLOW = 2
 """Past this many first views, a map is more of a hindrance than its places packed without it."""

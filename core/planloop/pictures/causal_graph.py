@@ -11,7 +11,7 @@ from planloop.pictures.captions import graph_document, paragraph
 from planloop.pictures.figures import Figure, assembled, at_least, in_rows, sharing_slots, space
 from planloop.pictures.graphs import Edge, Pen
 from planloop.pictures.svg import Point, Rect, Size
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.validation import CausalLink, Validation, causal_links
 
 _WINDOW = 7

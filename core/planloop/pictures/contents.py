@@ -12,7 +12,8 @@ from planloop.pictures.history import Moment, Note, Tone, Value
 from planloop.pictures.labels import label_of, natural_key, number_text, said_of_subject, value_words
 from planloop.pictures.roles import Node, Transport
 from planloop.pictures.selection import Selection
-from planloop.planning import Atom, Subject, function_terms
+from planloop.planning.formulas import Atom, function_terms
+from planloop.planning.state import Subject
 from planloop.structure import invariants_of, structure_of
 
 Pile: TypeAlias = tuple[Node, ...]

@@ -11,7 +11,8 @@ from planloop.pictures.labels import DARK, short_labels
 from planloop.pictures.roles import Placement, Pushing, Roles
 from planloop.pictures.scene import Drawings, MisfitError, replay, require, steady_slots
 from planloop.pictures.svg import Point, Size
-from planloop.planning import Atom, Task, conjuncts
+from planloop.planning.formulas import Atom, conjuncts
+from planloop.planning.task import Task
 
 _Pieces: TypeAlias = dict[tuple[str, str], str]
 """The square of each piece. A piece is "player" or "crate", with its name."""

@@ -7,25 +7,21 @@ from itertools import islice, pairwise, product, starmap
 from typing import Literal, NamedTuple, TypeAlias
 
 from planloop.pictures.svg import Size
-from planloop.planning import (
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.formulas import (
     EQUALS,
     Atom,
-    Change,
     Forall,
     Formula,
-    FunctionTerm,
     Imply,
-    State,
-    Subject,
-    Task,
-    Trace,
-    ValueChange,
     conjuncts,
     function_terms,
     is_variable,
     literals,
     substitute,
 )
+from planloop.planning.state import Change, State, Subject, Trace, ValueChange
+from planloop.planning.task import Task
 
 Tone: TypeAlias = Literal["plain", "static", "added", "deleted", "unmet"]
 

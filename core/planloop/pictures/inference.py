@@ -13,7 +13,7 @@ from planloop.pictures.patterns import find_piling, find_pushing, find_transport
 from planloop.pictures.relations import roads_and_levels
 from planloop.pictures.roles import Placement, Roles
 from planloop.pictures.variables import StateVariables
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.structure import invariants_of, structure_of
 
 _MANY_FACTS = 6

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from planloop.language import wording_of
 from planloop.pictures.history import Value
-from planloop.planning import Atom, Task
+from planloop.planning.formulas import Atom
+from planloop.planning.task import Task
 
 DARK = "#1b2430"
 _LIGHT = "#ffffff"

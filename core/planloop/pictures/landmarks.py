@@ -8,7 +8,7 @@ from planloop.pictures.captions import LEAST_WIDTH, graph_document, paragraph
 from planloop.pictures.figures import Figure, padded
 from planloop.pictures.graphs import Edge, Pen, draw_graph
 from planloop.pictures.svg import Point
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.search import Landmark
 
 _MAX_LANDMARKS = 30

@@ -11,7 +11,8 @@ from planloop.pictures.graphs import Edge, Pen
 from planloop.pictures.labels import number_text
 from planloop.pictures.roles import Node, Roles
 from planloop.pictures.svg import Point, Size
-from planloop.planning import FunctionTerm, Task
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.task import Task
 
 ROAD_STYLES = {"solid": None, "dashed": "7 5", "dotted": "1 5"}
 _PAVED = [Pen(svg.LINE, 9), Pen(svg.PAPER, 1.3, "5 7")]

@@ -10,7 +10,7 @@ from itertools import permutations, product
 from typing import NamedTuple
 
 from planloop.pictures.roles import Node, Pairs, Piling, Placement, Pushing, Transport
-from planloop.planning import EQUALS, Atom, is_variable
+from planloop.planning.formulas import EQUALS, Atom, is_variable
 from planloop.structure import Schema, Structure
 
 

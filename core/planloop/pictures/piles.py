@@ -12,7 +12,8 @@ from planloop.pictures.labels import DARK, in_task_order, label_of, paint_of, sh
 from planloop.pictures.roles import Piling, Roles
 from planloop.pictures.scene import Drawings, MisfitError, replay, require, steady_slots
 from planloop.pictures.svg import Point, Size
-from planloop.planning import Atom, Not, Task
+from planloop.planning.formulas import Atom, Not
+from planloop.planning.task import Task
 
 _MAX_PILED = 60
 _MARGIN = 18

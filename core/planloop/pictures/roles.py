@@ -9,7 +9,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from planloop.planning import Atom, Subject
+from planloop.planning.formulas import Atom
+from planloop.planning.state import Subject
 
 Pairs: TypeAlias = frozenset[tuple[str, str]]
 

@@ -8,7 +8,9 @@ from typing import Literal, TypeAlias
 from planloop.pictures.history import History
 from planloop.pictures.labels import in_task_order
 from planloop.pictures.roles import Placement, Roles
-from planloop.planning import Atom, Subject, Task, Trace, function_terms, literals
+from planloop.planning.formulas import Atom, function_terms, literals
+from planloop.planning.state import Subject, Trace
+from planloop.planning.task import Task
 
 Detail: TypeAlias = Literal["everything", "state", "changing", "in play"]
 """From most to least: the state with some static facts; the state alone; only what changes or is in the goal; and

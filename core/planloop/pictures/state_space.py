@@ -15,7 +15,9 @@ from planloop.pictures.inference import roles_of
 from planloop.pictures.piles import draw_thumbnails
 from planloop.pictures.scene import MisfitError
 from planloop.pictures.svg import Point, Size
-from planloop.planning import State, Task, amount_text
+from planloop.planning.expressions import amount_text
+from planloop.planning.state import State
+from planloop.planning.task import Task
 from planloop.search import StateSpace
 
 _MAX_STATES = 90

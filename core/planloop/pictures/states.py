@@ -16,7 +16,10 @@ from planloop.pictures.inference import roles_of
 from planloop.pictures.piles import draw_pegs, draw_towers
 from planloop.pictures.scene import Drawings, MisfitError
 from planloop.pictures.svg import Size
-from planloop.planning import Formula, State, Task, World
+from planloop.planning.formulas import Formula
+from planloop.planning.state import State
+from planloop.planning.task import Task
+from planloop.planning.world import World
 
 _SCENES = (draw_towers, draw_pegs, draw_grid)
 """The first of these that fits every state is used. If none does, boxes can show anything."""

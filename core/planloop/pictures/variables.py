@@ -1,6 +1,6 @@
 """Which arguments of predicates hold one object at a time, like the place in (at ?truck ?place)."""
 
-from planloop.planning import literals
+from planloop.planning.formulas import literals
 from planloop.structure import Slot, Structure, invariants_of
 
 

@@ -7,7 +7,7 @@ from planloop.pictures import svg
 from planloop.pictures.figures import Figure, assembled
 from planloop.pictures.roles import Node, Transport
 from planloop.pictures.svg import Point, Size
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 # The shapes below are drawn from the top left corner of the hold, and then scaled. These four are as they are shown.
 _SCALE = 0.78

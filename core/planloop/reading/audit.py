@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple, TypeAlias
 
-from planloop.planning import LineDoubt, Span
+from planloop.planning.plan import LineDoubt, Span
 from planloop.reading import cues
 from planloop.reading.choice import Candidate
 from planloop.reading.lexicon import WrittenStep

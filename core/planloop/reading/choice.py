@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from planloop.planning import Span, Standing
+from planloop.planning.plan import Span, Standing
 from planloop.reading import cues
 from planloop.reading.document import Section
 from planloop.reading.introductions import Gap, cue_of

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from planloop.planning import Span
+from planloop.planning.plan import Span
 from planloop.reading import cues
 from planloop.reading.lexicon import ActionForm, Lexicon, WrittenStep, roles_in
 from planloop.reading.tokens import Clause, Tokens

@@ -7,7 +7,9 @@ from planloop.errors import InputError
 from planloop.language.choices import Style
 from planloop.language.english import SLOT, slot
 from planloop.language.wording import PLAN_END, PLAN_START, Wording, wording_of
-from planloop.planning import Step, Task, bracketed
+from planloop.planning.expressions import bracketed
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
 from planloop.reading.lexicon import ActionForm, lexicon_of
 
 _MOST_ENUM_VALUES = 250

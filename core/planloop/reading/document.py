@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from html import unescape
 from typing import Literal, TypeAlias
 
-from planloop.planning import Ignored, Span
+from planloop.planning.plan import Ignored, Span
 from planloop.reading import cues
 
 _REASONING = re.compile(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from planloop.planning import PlanKind
+from planloop.planning.plan import PlanKind
 from planloop.reading import cues
 from planloop.reading.words import words_of
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from planloop.planning import Span
+from planloop.planning.plan import Span
 from planloop.reading import cues
 from planloop.reading.code import action_named, object_named
 from planloop.reading.lexicon import Lexicon, WrittenStep

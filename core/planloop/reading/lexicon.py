@@ -16,7 +16,9 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from planloop.language import wording_of
 from planloop.language.deriving.lexicon import words_of as words_in_name
 from planloop.language.english import SLOT, slot
-from planloop.planning import Atom, Span, Step, Task
+from planloop.planning.formulas import Atom
+from planloop.planning.plan import Span, Step
+from planloop.planning.task import Task
 from planloop.reading import cues
 from planloop.reading.words import is_han, key_of, pieces_of, words_of
 from planloop.structure import Schema, Structure, structure_of

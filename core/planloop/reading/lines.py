@@ -11,7 +11,7 @@ from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from planloop.planning import LineDoubt, Span
+from planloop.planning.plan import LineDoubt, Span
 from planloop.reading import cues
 from planloop.reading.clauses import clauses_of
 from planloop.reading.code import code_at

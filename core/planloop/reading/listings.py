@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from planloop.planning import Span
+from planloop.planning.plan import Span
 from planloop.reading import cues
 from planloop.reading.document import Document, Section
 from planloop.reading.introductions import cue_of

@@ -10,7 +10,7 @@ from planloop.language.answers import example_step
 from planloop.language.english import listing, slot, slots_in
 from planloop.language.wording import Wording
 from planloop.parsing import parse_phrasebook
-from planloop.planning import Phrasebook, Task
+from planloop.planning.task import Phrasebook, Task
 from planloop.reading.reader import read_plan
 
 

@@ -3,7 +3,8 @@
 import re
 
 from planloop.errors import InputError
-from planloop.planning import DoubtfulLine, Plan, Reading, Task
+from planloop.planning.plan import DoubtfulLine, Plan, Reading
+from planloop.planning.task import Task
 from planloop.reading import cues
 from planloop.reading.introductions import claim_in
 from planloop.reading.lexicon import WrittenStep, lexicon_of

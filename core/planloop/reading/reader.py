@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from planloop.language.english import listing
-from planloop.planning import (
+from planloop.planning.plan import (
     CandidatePlan,
     Doubt,
     DoubtfulLine,
@@ -15,8 +15,8 @@ from planloop.planning import (
     Reason,
     Span,
     Standing,
-    Task,
 )
+from planloop.planning.task import Task
 from planloop.reading.audit import audit
 from planloop.reading.choice import ASIDES, Candidate, candidates_in
 from planloop.reading.document import Document

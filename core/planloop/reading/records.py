@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from planloop.planning import Span
+from planloop.planning.plan import Span
 from planloop.reading import cues
 from planloop.reading.code import action_named, are_variables, code_step, split_arguments
 from planloop.reading.lexicon import Lexicon, roles_in

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TypeAlias
 
-from planloop.planning import Span
+from planloop.planning.plan import Span
 from planloop.reading import cues
 from planloop.reading.lexicon import WrittenStep
 

@@ -6,7 +6,10 @@ from itertools import combinations, islice
 from typing import Literal
 
 from planloop.budget import Budget
-from planloop.planning import And, Atom, Formula, Task, Trace, World, conjuncts, literals, substitute
+from planloop.planning.formulas import And, Atom, Formula, conjuncts, literals, substitute
+from planloop.planning.state import Trace
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search.grounded import Grounded
 
 MAX_PARTS = 2

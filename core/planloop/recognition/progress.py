@@ -8,7 +8,10 @@ from typing import NamedTuple
 
 from planloop.budget import Budget
 from planloop.grounding.ground_task import Operator
-from planloop.planning import Comparison, Formula, NumericError, Step, World, comparisons, conjuncts
+from planloop.planning.expressions import NumericError
+from planloop.planning.formulas import Comparison, Formula, comparisons, conjuncts
+from planloop.planning.plan import Step
+from planloop.planning.world import World
 from planloop.search.grounded import Grounded
 from planloop.structure import schema_of
 

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from math import exp, inf, lgamma, log
 
 from planloop.budget import Budget, OutOfTimeError, TooLargeError
-from planloop.planning import And, Formula, Plan, Step, Task, World, comparisons, conjuncts
+from planloop.planning.formulas import And, Formula, comparisons, conjuncts
+from planloop.planning.plan import Plan, Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.recognition.candidates import Candidate, derive_candidates
 from planloop.recognition.progress import GoalProgress, numeric_progress
 from planloop.search import search_of

@@ -8,37 +8,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from planloop.planning import (
-    DURATION,
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, Delete, Effect, ForEach, SimpleEffect, When, changed_by, simple_effects
+from planloop.planning.expressions import DURATION, TOTAL_COST, Amount, FunctionTerm
+from planloop.planning.formulas import (
     EQUALS,
-    TOTAL_COST,
-    Action,
-    Add,
-    Amount,
     And,
     Atom,
     Comparison,
-    Delete,
-    Effect,
     Exists,
     Forall,
-    ForEach,
     Formula,
-    FunctionTerm,
     Imply,
     Not,
     Or,
-    SimpleEffect,
-    Task,
-    When,
-    changed_by,
     comparisons,
     conjuncts,
     function_terms,
     literals,
     negate,
-    simple_effects,
 )
+from planloop.planning.task import Task
 from planloop.structure import schema_of
 
 TIMED, WAIT = "timed-", "wait-"

@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from planloop.grounding.ground_task import GroundTask
-from planloop.planning import Step
+from planloop.planning.plan import Step
 
 EPSILON = 1e-7
 """Costs closer than this are equal: sums of fractions carry noise."""

@@ -8,7 +8,10 @@ from math import inf
 from planloop.budget import GRACE, Budget, OutOfTimeError
 from planloop.errors import InputError
 from planloop.grounding.mutexes import Mutexes
-from planloop.planning import NumericError, Plan, Step, Trace, World, tidy
+from planloop.planning.expressions import NumericError, tidy
+from planloop.planning.plan import Plan, Step
+from planloop.planning.state import Trace
+from planloop.planning.world import World
 from planloop.search.bounds import EPSILON, Bounds, StateBounds, Transition
 from planloop.search.downward import FastDownward, SolverFailedError, find_program
 from planloop.search.grounded import Grounded

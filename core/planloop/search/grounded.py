@@ -6,7 +6,8 @@ from planloop.budget import Budget, Memo, OutOfTimeError, TooLargeError
 from planloop.grounding.grounding import ground
 from planloop.grounding.mutexes import Mutexes
 from planloop.grounding.relevance import relevant_part
-from planloop.planning import Task, Trace
+from planloop.planning.state import Trace
+from planloop.planning.task import Task
 from planloop.search.bounds import StateBounds
 from planloop.search.downward import SasTask, find_program
 from planloop.search.relaxation import Relaxation

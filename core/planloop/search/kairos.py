@@ -14,7 +14,12 @@ from typing import Any, NamedTuple
 from planloop.budget import WORK_PER_SECOND, Budget
 from planloop.errors import InputError
 from planloop.parsing import domain_text, problem_text
-from planloop.planning import DURATION, And, Arithmetic, Comparison, IncreaseCost, Plan, State, Step, Task, Trace, tidy
+from planloop.planning.effects import IncreaseCost
+from planloop.planning.expressions import DURATION, Arithmetic, tidy
+from planloop.planning.formulas import And, Comparison
+from planloop.planning.plan import Plan, Step
+from planloop.planning.state import State, Trace
+from planloop.planning.task import Task
 from planloop.processes import Finished, run_child
 from planloop.search.abstractions import without_numbers, without_time
 from planloop.search.distances import evenly

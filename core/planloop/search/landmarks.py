@@ -7,7 +7,8 @@ from collections import deque
 
 from planloop.budget import Budget
 from planloop.grounding.ground_task import bits, union
-from planloop.planning import Not, Trace
+from planloop.planning.formulas import Not
+from planloop.planning.state import Trace
 from planloop.search.grounded import Grounded
 from planloop.search.records import Landmark
 from planloop.search.relaxation import Relaxation

@@ -3,7 +3,10 @@
 from functools import lru_cache
 from typing import Literal
 
-from planloop.planning import TOTAL_TIME, Amount, Arithmetic, FunctionTerm, IncreaseCost, Metric, Task, Update
+from planloop.planning.domain import Metric
+from planloop.planning.effects import IncreaseCost, Update
+from planloop.planning.expressions import TOTAL_TIME, Amount, Arithmetic, FunctionTerm
+from planloop.planning.task import Task
 
 
 def distance_unit(task: Task) -> Literal["cost", "steps"]:

@@ -7,7 +7,7 @@ from math import inf
 from typing import TypeAlias
 
 from planloop.budget import Budget, OutOfTimeError
-from planloop.planning import Step
+from planloop.planning.plan import Step
 from planloop.search.records import SearchQuery, SearchResult
 from planloop.search.relaxation import Relaxation, landmark_cut
 

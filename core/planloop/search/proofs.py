@@ -11,21 +11,13 @@ from math import inf, prod
 from planloop.budget import Budget, OutOfTimeError, TooLargeError
 from planloop.errors import InputError
 from planloop.grounding.ground_task import bits
-from planloop.planning import (
-    Amount,
-    Arithmetic,
-    FunctionTerm,
-    IncreaseCost,
-    NumericError,
-    Step,
-    Task,
-    Trace,
-    Update,
-    World,
-    calculate,
-    comparisons,
-    function_terms,
-)
+from planloop.planning.effects import IncreaseCost, Update
+from planloop.planning.expressions import Amount, Arithmetic, FunctionTerm, NumericError, calculate
+from planloop.planning.formulas import comparisons, function_terms
+from planloop.planning.plan import Step
+from planloop.planning.state import Trace
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search.abstractions import TIMED, WAIT, without_numbers, without_time
 from planloop.search.distances import Distances
 from planloop.search.grounded import Grounded

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from planloop.planning import Formula, Plan, Step
+from planloop.planning.formulas import Formula
+from planloop.planning.plan import Plan, Step
 
 SearchQuery: TypeAlias = Literal["lower-bound", "any-plan", "good-plan", "best-plan", "blind-plan"]
 """What a planner is asked about one state. The last two both ask for a cheapest plan: with a heuristic, and without."""

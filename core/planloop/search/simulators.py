@@ -9,7 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 from planloop.budget import Budget, TooLargeError
 from planloop.grounding.ground_task import GroundTask, Operator, bits, union
-from planloop.planning import Atom, Change, FunctionTerm, NumericError, Step, Task, ValueChange, World, conjuncts
+from planloop.planning.expressions import FunctionTerm, NumericError
+from planloop.planning.formulas import Atom, conjuncts
+from planloop.planning.plan import Step
+from planloop.planning.state import Change, ValueChange
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation import is_well_formed
 
 MAX_BITS = 20_000

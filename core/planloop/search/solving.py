@@ -9,7 +9,13 @@ from dataclasses import dataclass, field, replace
 
 from planloop.budget import Budget
 from planloop.errors import CancelledError
-from planloop.planning import TOTAL_TIME, IncreaseCost, Metric, Plan, Task, Trace, World, amount_text, tidy
+from planloop.planning.domain import Metric
+from planloop.planning.effects import IncreaseCost
+from planloop.planning.expressions import TOTAL_TIME, amount_text, tidy
+from planloop.planning.plan import Plan
+from planloop.planning.state import Trace
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search.kairos import SETTING, ask_kairos, find_kairos
 from planloop.search.metrics import is_better, measures_metric
 from planloop.search.records import Method, Proof

@@ -7,7 +7,8 @@ from math import inf
 from planloop.budget import Budget, TooLargeError
 from planloop.grounding.encoding import FactVocabulary
 from planloop.grounding.ground_task import GroundTask
-from planloop.planning import State, tidy
+from planloop.planning.expressions import tidy
+from planloop.planning.state import State
 from planloop.search.bounds import StateBounds, Transition
 
 

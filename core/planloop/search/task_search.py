@@ -7,7 +7,10 @@ from functools import lru_cache, partial
 from weakref import WeakValueDictionary
 
 from planloop.budget import Budget, Memo, OutOfTimeError, TooLargeError
-from planloop.planning import State, Step, Task, Trace, World
+from planloop.planning.plan import Step
+from planloop.planning.state import State, Trace
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search.distances import MAX_STORED_STEPS, Distances
 from planloop.search.grounded import Grounded
 from planloop.search.kairos import find_kairos, kairos_distances

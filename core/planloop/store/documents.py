@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from planloop.errors import Diagnostic, InputError
 from planloop.loop import task_of
-from planloop.planning import Task, TaskSource
+from planloop.planning.task import Task, TaskSource
 from planloop.store.database import Database
 from planloop.store.texts import stable_id
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from planloop.formalizing import Formalization
 from planloop.loop import from_data, versioned
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.store.database import Database, StoreError
 from planloop.store.documents import Documents, TaskDocument, texts_of
 from planloop.store.workers import is_alive, is_another_live_worker, this_worker

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeAlias
 
-from planloop.planning import ROOT_TYPE, Add, Atom, FunctionTerm, Task, is_variable
+from planloop.planning.effects import Add
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.formulas import ROOT_TYPE, Atom, is_variable
+from planloop.planning.task import Task
 from planloop.structure.schemas import Schema, schema_of
 
 Slot: TypeAlias = tuple[str, int]

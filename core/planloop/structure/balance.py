@@ -6,24 +6,9 @@ from operator import is_
 from typing import NamedTuple
 
 from planloop.budget import Budget
-from planloop.planning import (
-    EQUALS,
-    Action,
-    Add,
-    And,
-    Atom,
-    Context,
-    Delete,
-    Formula,
-    Not,
-    conjuncts,
-    guards_in,
-    is_variable,
-    quantified_in,
-    simple_effects,
-    substitute,
-    unshadowed,
-)
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, Context, Delete, guards_in, quantified_in, simple_effects, unshadowed
+from planloop.planning.formulas import EQUALS, And, Atom, Formula, Not, conjuncts, is_variable, substitute
 from planloop.structure.analysis import Structure
 from planloop.structure.groups import FactPattern, Invariant, Key
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from planloop.planning import Atom
+from planloop.planning.formulas import Atom
 
 Key: TypeAlias = tuple[str, ...]
 """The objects, or the variables, that pick out one group of an invariant."""

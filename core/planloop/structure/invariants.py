@@ -12,7 +12,9 @@ from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from planloop.budget import Budget, OutOfTimeError
-from planloop.planning import Add, Atom, Delete, Task
+from planloop.planning.effects import Add, Delete
+from planloop.planning.formulas import Atom
+from planloop.planning.task import Task
 from planloop.structure.analysis import structure_of
 from planloop.structure.balance import ActionEffects, FactEffect
 from planloop.structure.groups import FactPattern, Invariant, Key, MutexGroup

@@ -5,25 +5,20 @@ from functools import cached_property, lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from planloop.planning import (
-    Action,
+from planloop.planning.domain import Action
+from planloop.planning.effects import (
     Add,
-    Amount,
-    And,
-    Atom,
     Context,
     Delete,
-    Formula,
     IncreaseCost,
-    Not,
-    Parameter,
     SimpleEffect,
     by_context,
-    conjuncts,
     guards_in,
     quantified_in,
     simple_effects,
 )
+from planloop.planning.expressions import Amount
+from planloop.planning.formulas import And, Atom, Formula, Not, Parameter, conjuncts
 
 
 class Move(NamedTuple):

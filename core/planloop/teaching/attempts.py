@@ -6,7 +6,11 @@ from itertools import islice
 
 from planloop.budget import Budget, OutOfTimeError
 from planloop.errors import InputError
-from planloop.planning import Action, And, Step, Task, World, conjuncts, negate
+from planloop.planning.domain import Action
+from planloop.planning.formulas import And, conjuncts, negate
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.reading import read_plan
 
 MAX_NEAR_MISSES = 120

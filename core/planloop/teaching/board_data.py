@@ -9,21 +9,14 @@ from planloop.errors import PlanLoopError
 from planloop.language import Wording, describe_cause, describe_fault, describe_verdict, wording_of
 from planloop.language.findings import describe_finding, describe_reachability
 from planloop.pictures import draw_goal
-from planloop.planning import (
-    Comparison,
-    Formula,
-    Location,
-    Not,
-    NumericError,
-    State,
-    Step,
-    Task,
-    World,
-    amount_text,
-    conjuncts,
-    locate_condition,
-    locate_effect,
-)
+from planloop.planning.expressions import NumericError, amount_text
+from planloop.planning.formulas import Comparison, Formula, Not, conjuncts
+from planloop.planning.locations import Location
+from planloop.planning.plan import Step
+from planloop.planning.state import State
+from planloop.planning.task import Task
+from planloop.planning.tracing import locate_condition, locate_effect
+from planloop.planning.world import World
 from planloop.search import distance_unit
 from planloop.teaching.attempts import near_misses
 from planloop.teaching.board_state import BoardState, Lookahead

@@ -9,7 +9,7 @@ from planloop.budget import Budget
 from planloop.diagnosis import Optimality, PointOfNoReturn, point_of_no_return, rate
 from planloop.errors import InputError
 from planloop.modelling import Evidence
-from planloop.planning import Plan, Step
+from planloop.planning.plan import Plan, Step
 from planloop.search import Reachability, search_of
 from planloop.teaching.attempts import read_step
 from planloop.teaching.play import Play

@@ -7,7 +7,7 @@ from planloop.language import STRATEGIES, Strategy, describe_reveals, unsuited, 
 from planloop.loop import Origin, ReplayPlanner, Run, make_settings, play_new_run
 from planloop.models import Completion
 from planloop.pictures import draw_state
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.reading import read_plan
 from planloop.teaching.lessons import Lesson, LessonPart, neighbour
 from planloop.teaching.measures import SEARCH_SECONDS, measures_of

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from planloop.bundled import bundled_source
 from planloop.loop import task_of
 from planloop.paths import app_folder
-from planloop.planning import Task, TaskSource
+from planloop.planning.task import Task, TaskSource
 from planloop.teaching.board_state import View
 
 LESSON_TASK = "lesson/"

@@ -4,7 +4,8 @@ from functools import cached_property, lru_cache
 
 from planloop.diagnosis import Analysis, PointOfNoReturn, analyse, likely_edits
 from planloop.errors import PlanLoopError
-from planloop.planning import Plan, Task
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.reading import read_plan
 from planloop.search import StateSpace, search_of
 from planloop.teaching.lessons import LessonPart

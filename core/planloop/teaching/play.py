@@ -6,7 +6,10 @@ from functools import cached_property
 
 from planloop.errors import InputError
 from planloop.loop import Run, run_of_plan, task_of
-from planloop.planning import Plan, State, Step, Task, World
+from planloop.planning.plan import Plan, Step
+from planloop.planning.state import State
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation import Validation, validate
 
 

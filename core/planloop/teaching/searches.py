@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from planloop.planning import State, Step, Task, World, conjuncts
+from planloop.planning.formulas import conjuncts
+from planloop.planning.plan import Step
+from planloop.planning.state import State
+from planloop.planning.task import Task
+from planloop.planning.world import World
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,12 @@ from planloop.language import wording_of
 from planloop.language.findings import describe_heading
 from planloop.parsing.files import normalized
 from planloop.pictures import Frames, draw_goal, draw_landmarks, draw_state_space, draw_trace
-from planloop.planning import Comparison, Formula, NumericError, Plan, State, Step, Task, World
+from planloop.planning.expressions import NumericError
+from planloop.planning.formulas import Comparison, Formula
+from planloop.planning.plan import Plan, Step
+from planloop.planning.state import State
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search import search_of
 from planloop.teaching.board_state import View
 from planloop.teaching.play import Play

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from planloop.errors import Diagnostic, InputError
 from planloop.modelling import review
 from planloop.parsing import check
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 
 NAMES = ("domain", "problem", "phrasebook")
 """What diagnostics call the texts, which have no files."""

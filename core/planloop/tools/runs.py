@@ -22,7 +22,9 @@ from planloop.loop import (
 from planloop.loop.guidance import legal_steps
 from planloop.parsing import parse_task
 from planloop.paths import app_address
-from planloop.planning import Plan, TaskSource, amount_text
+from planloop.planning.expressions import amount_text
+from planloop.planning.plan import Plan
+from planloop.planning.task import TaskSource
 from planloop.reading import read_plan
 from planloop.store import Store
 from planloop.tools.checking import NAMES, capped, require_texts

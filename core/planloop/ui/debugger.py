@@ -8,7 +8,7 @@ import streamlit as st
 from planloop.importing import export_json, pick_candidate
 from planloop.loop import DEEPER, Run, run_to_json
 from planloop.modelling import Evidence
-from planloop.planning import Plan
+from planloop.planning.plan import Plan
 from planloop.store import Lab
 from planloop.ui import text
 from planloop.ui.activity import follow_job

@@ -6,7 +6,7 @@ from itertools import takewhile
 import streamlit as st
 
 from planloop.modelling import Evidence, Fix, caution, discrepancy, explain_no_plan, find_fixes, solvable_fixes
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.search import solve
 from planloop.store import TaskDocument
 from planloop.ui import text

@@ -4,27 +4,13 @@ from collections import ChainMap
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from planloop.planning import (
-    DURATION,
-    Add,
-    Arithmetic,
-    Atom,
-    Comparison,
-    Delete,
-    Formula,
-    FunctionTerm,
-    Happening,
-    Not,
-    NumericError,
-    Step,
-    Task,
-    Watchers,
-    World,
-    calculate,
-    compare,
-    function_terms,
-    tidy,
-)
+from planloop.planning.effects import Add, Delete
+from planloop.planning.expressions import DURATION, Arithmetic, FunctionTerm, NumericError, calculate, compare, tidy
+from planloop.planning.formulas import Atom, Comparison, Formula, Not, function_terms
+from planloop.planning.plan import Happening, Step
+from planloop.planning.state import Watchers
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation.interference import Event, event_of
 from planloop.validation.providers import Providers
 from planloop.validation.verdict import BrokenInvariant, Validation

@@ -5,20 +5,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
-from planloop.planning import (
-    EQUALS,
-    And,
-    Atom,
-    Formula,
-    Happening,
-    Not,
-    Task,
-    Trace,
-    Watchers,
-    World,
-    conjuncts,
-    negate,
-)
+from planloop.planning.formulas import EQUALS, And, Atom, Formula, Not, conjuncts, negate
+from planloop.planning.plan import Happening
+from planloop.planning.state import Trace, Watchers
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation.interference import event_of
 from planloop.validation.verdict import BrokenInvariant, Validation
 

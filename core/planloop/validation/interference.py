@@ -5,33 +5,23 @@ from itertools import groupby, islice
 from operator import contains
 from typing import Literal, NamedTuple, TypeAlias
 
-from planloop.planning import (
-    DURATION,
-    Action,
-    Add,
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, Delete, Effect, IncreaseCost, Update
+from planloop.planning.expressions import DURATION, Binding
+from planloop.planning.formulas import (
     And,
-    Binding,
-    Change,
-    Delete,
-    Effect,
     Exists,
     Forall,
     Formula,
-    Happening,
-    IncreaseCost,
-    Plan,
-    Step,
-    Subject,
-    Task,
-    Update,
-    World,
     function_terms,
     is_variable,
-    name_of,
     subformulas,
-    subjects_of,
     substitute,
 )
+from planloop.planning.plan import Happening, Plan, Step
+from planloop.planning.state import Change, Subject, name_of, subjects_of
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation.steps import is_well_formed
 from planloop.validation.verdict import Interference
 

@@ -5,31 +5,13 @@ from itertools import islice
 
 from planloop.budget import Budget, OutOfTimeError
 from planloop.errors import InputError
-from planloop.planning import (
-    Action,
-    Add,
-    Amount,
-    And,
-    Arithmetic,
-    Atom,
-    Binding,
-    Formula,
-    FunctionTerm,
-    IncreaseCost,
-    Not,
-    NumericError,
-    Step,
-    Task,
-    Update,
-    World,
-    conjuncts,
-    function_terms,
-    literals,
-    quantified_in,
-    simple_effects,
-    substitute,
-    without,
-)
+from planloop.planning.domain import Action
+from planloop.planning.effects import Add, IncreaseCost, Update, quantified_in, simple_effects
+from planloop.planning.expressions import Amount, Arithmetic, Binding, FunctionTerm, NumericError
+from planloop.planning.formulas import And, Atom, Formula, Not, conjuncts, function_terms, literals, substitute, without
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.structure import structure_of, unify
 
 _MAX_MATCHES = 200

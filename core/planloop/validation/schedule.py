@@ -3,7 +3,9 @@
 import heapq
 from dataclasses import replace
 
-from planloop.planning import Happening, NumericError, Plan, Step, World, bound_amount, compare, tidy
+from planloop.planning.expressions import NumericError, bound_amount, compare, tidy
+from planloop.planning.plan import Happening, Plan, Step
+from planloop.planning.world import World
 from planloop.validation.steps import check_form, fault_of, is_well_formed
 from planloop.validation.verdict import Fault, MissingTime, WrongDuration
 

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from planloop.planning import Happening, NumericError, Plan, Subject, Task, World, tidy
+from planloop.planning.expressions import NumericError, tidy
+from planloop.planning.plan import Happening, Plan
+from planloop.planning.state import Subject
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation.interference import (
     Access,
     Event,

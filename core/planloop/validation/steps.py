@@ -4,26 +4,21 @@ from collections.abc import Iterator
 from itertools import islice
 from operator import contains
 
-from planloop.planning import (
-    TOTAL_TIME,
+from planloop.planning.expressions import TOTAL_TIME, Binding, FunctionTerm, NumericError, calculate, tidy
+from planloop.planning.formulas import (
     And,
-    Binding,
     Forall,
     Formula,
-    FunctionTerm,
     Imply,
-    NumericError,
-    Step,
-    Task,
-    World,
-    calculate,
     conjuncts,
     function_terms,
     is_variable,
     negate,
     substitute,
-    tidy,
 )
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation.verdict import (
     MalformedStep,
     NumericFault,

@@ -9,26 +9,12 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from planloop.planning import (
-    DURATION,
-    And,
-    Binding,
-    Change,
-    Effect,
-    ForEach,
-    Formula,
-    Happening,
-    NumericError,
-    Plan,
-    StepEffects,
-    Watchers,
-    When,
-    World,
-    bound_effect,
-    spans_time,
-    substitute,
-    tidy,
-)
+from planloop.planning.effects import Effect, ForEach, When, bound_effect, spans_time
+from planloop.planning.expressions import DURATION, Binding, NumericError, tidy
+from planloop.planning.formulas import And, Formula, substitute
+from planloop.planning.plan import Happening, Plan
+from planloop.planning.state import Change, Watchers
+from planloop.planning.world import StepEffects, World
 from planloop.validation.interference import (
     Clash,
     Event,

@@ -2,7 +2,12 @@
 
 from dataclasses import replace
 
-from planloop.planning import Change, IncreaseCost, NumericError, Plan, Task, Trace, World, tidy
+from planloop.planning.effects import IncreaseCost
+from planloop.planning.expressions import NumericError, tidy
+from planloop.planning.plan import Plan
+from planloop.planning.state import Change, Trace
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.validation.interference import simultaneous_steps
 from planloop.validation.steps import (
     check_form,

@@ -4,18 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias
 
-from planloop.planning import (
-    Amount,
-    Atom,
-    Comparison,
-    Formula,
-    FunctionTerm,
-    Happening,
-    NumericProblem,
-    Plan,
-    Step,
-    Trace,
-)
+from planloop.planning.expressions import Amount, FunctionTerm, NumericProblem
+from planloop.planning.formulas import Atom, Comparison, Formula
+from planloop.planning.plan import Happening, Plan, Step
+from planloop.planning.state import Trace
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from planloop.language.findings import (
     describe_trend,
 )
 from planloop.pictures import draw_landmarks
-from planloop.planning import Plan
+from planloop.planning.plan import Plan
 from planloop.recognition import GoalRanking
 from planloop.search import Reachability
 from planloop.validation import Validation, validate

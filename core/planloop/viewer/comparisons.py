@@ -3,7 +3,7 @@
 from math import inf
 
 from planloop.loop import Iteration
-from planloop.planning import Formula
+from planloop.planning.formulas import Formula
 from planloop.validation import Validation
 from planloop.viewer.data import Data, Tone
 

@@ -8,7 +8,7 @@ from planloop.language import CUSTOM, describe_reveals
 from planloop.language.english import counted
 from planloop.loop import Iteration, Run
 from planloop.models import completion_notes
-from planloop.planning import Plan, Span
+from planloop.planning.plan import Plan, Span
 from planloop.reading import STANDINGS, reading_notes
 from planloop.viewer.data import Data
 

@@ -7,7 +7,8 @@ from planloop.diagnosis import Analysis
 from planloop.language import wording_of
 from planloop.loop import Aid, Iteration, Outcome, Run, task_of
 from planloop.loop.improving import with_rating
-from planloop.planning import Plan, Task
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.validation import Shortfall, Validation, validate
 from planloop.viewer.analyses import view_analysis
 from planloop.viewer.comparisons import compare

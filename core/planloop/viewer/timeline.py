@@ -5,7 +5,8 @@ from itertools import zip_longest
 from planloop.language import Wording
 from planloop.language.english import number
 from planloop.language.verdicts import describe_happening
-from planloop.planning import Atom, Happening
+from planloop.planning.formulas import Atom
+from planloop.planning.plan import Happening
 from planloop.validation import BrokenInvariant, Failure, Interference, Validation, late_supplies, truth_flips
 from planloop.viewer.data import Data, Numbering
 

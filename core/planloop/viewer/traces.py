@@ -6,23 +6,13 @@ from dataclasses import asdict, replace
 
 from planloop.language import Wording
 from planloop.pictures import draw_causal_links, draw_goal, draw_trace
-from planloop.planning import (
-    EQUALS,
-    Atom,
-    Change,
-    Formula,
-    FunctionTerm,
-    Happening,
-    Location,
-    Not,
-    Step,
-    Task,
-    Trace,
-    conjuncts,
-    locate_condition,
-    locate_effect,
-    substitute,
-)
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.formulas import EQUALS, Atom, Formula, Not, conjuncts, substitute
+from planloop.planning.locations import Location
+from planloop.planning.plan import Happening, Step
+from planloop.planning.state import Change, Trace
+from planloop.planning.task import Task
+from planloop.planning.tracing import locate_condition, locate_effect
 from planloop.validation import BrokenInvariant, Shortfall, Validation, check_form, truth_flips
 from planloop.viewer.data import Data, Numbering
 from planloop.viewer.timeline import view_timeline

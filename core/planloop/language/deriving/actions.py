@@ -13,7 +13,8 @@ from planloop.language.deriving import lexicon
 from planloop.language.deriving.kinds import Argument
 from planloop.language.deriving.lexicon import words_of
 from planloop.language.english import fill
-from planloop.planning import Atom, Update, simple_effects
+from planloop.planning.effects import Update, simple_effects
+from planloop.planning.formulas import Atom
 from planloop.structure import Schema
 
 

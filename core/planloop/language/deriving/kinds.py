@@ -9,7 +9,9 @@ from functools import cached_property
 from planloop.language.deriving.lexicon import AGENTS, PLACES, PREPOSITIONS, SHORT_FORMS, is_adjective, pieces, words_of
 from planloop.language.english import slot
 from planloop.language.languages import Language, language_of
-from planloop.planning import ROOT_TYPE, Action, Atom, Parameter, Task
+from planloop.planning.domain import Action
+from planloop.planning.formulas import ROOT_TYPE, Atom, Parameter
+from planloop.planning.task import Task
 from planloop.structure import schema_of, structure_of
 
 

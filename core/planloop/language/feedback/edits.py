@@ -6,7 +6,7 @@ from itertools import groupby
 from planloop.diagnosis import Edit, Mend
 from planloop.language.verdicts import quoted_step
 from planloop.language.wording import Wording
-from planloop.planning import Plan
+from planloop.planning.plan import Plan
 from planloop.validation import Validation
 
 _MAX_EDITS = 3

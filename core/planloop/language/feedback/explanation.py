@@ -23,7 +23,8 @@ from planloop.language.feedback.writing import write_feedback
 from planloop.language.findings import describe_finding
 from planloop.language.verdicts import describe_verdict
 from planloop.language.wording import wording_of
-from planloop.planning import Plan, Task
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.search import search_of
 from planloop.validation import validate
 

@@ -30,7 +30,7 @@ from planloop.language.findings import (
 )
 from planloop.language.verdicts import describe_cause
 from planloop.language.wording import Wording
-from planloop.planning import Formula, conjuncts
+from planloop.planning.formulas import Formula, conjuncts
 from planloop.search import Reachability, distance_unit
 from planloop.validation import BrokenInvariant, Failure, Validation, truth_flips
 

@@ -3,7 +3,9 @@
 from planloop.diagnosis import BrokenRule
 from planloop.language.conditions import clause
 from planloop.language.wording import Wording
-from planloop.planning import DURATION, Atom, Step, conjuncts
+from planloop.planning.expressions import DURATION
+from planloop.planning.formulas import Atom, conjuncts
+from planloop.planning.plan import Step
 
 
 def describe_rule(wording: Wording, rule: BrokenRule) -> str:

@@ -13,7 +13,7 @@ from planloop.language.feedback.rules import describe_broken_rule
 from planloop.language.findings import describe_finding
 from planloop.language.verdicts import MAX_CONDITIONS, describe_failure, describe_verdict, unmet_listing
 from planloop.language.wording import Wording
-from planloop.planning import Formula
+from planloop.planning.formulas import Formula
 from planloop.validation import Validation, validate
 
 MAX_WORDS = 120

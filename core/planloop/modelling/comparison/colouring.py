@@ -15,7 +15,9 @@ from zlib import crc32
 from planloop.budget import Budget
 from planloop.modelling.comparison.parts import Part, mentions, parts_of
 from planloop.modelling.comparison.renaming import Pairs, Symbol, signatures
-from planloop.planning import EQUALS, Atom, FunctionTerm, Task, is_variable
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.formulas import EQUALS, Atom, is_variable
+from planloop.planning.task import Task
 
 
 class Statement(NamedTuple):

@@ -13,7 +13,10 @@ from planloop.modelling.comparison.product import treated_differently
 from planloop.modelling.comparison.renaming import in_names_of
 from planloop.modelling.comparison.witnesses import WitnessSearch
 from planloop.modelling.sentences import joined, listed
-from planloop.planning import TOTAL_COST, And, Formula, Plan, Task, comparisons
+from planloop.planning.expressions import TOTAL_COST
+from planloop.planning.formulas import And, Formula, comparisons
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task
 from planloop.validation import Validation, validate
 
 

@@ -8,7 +8,12 @@ from typing import Literal
 from planloop.language import language_of
 from planloop.modelling.comparison.parts import Part, SideBySide, calls_in
 from planloop.modelling.sentences import listed
-from planloop.planning import Action, Add, Axiom, Delete, Step, Task, bracketed, simple_effects, substitute
+from planloop.planning.domain import Action, Axiom
+from planloop.planning.effects import Add, Delete, simple_effects
+from planloop.planning.expressions import bracketed
+from planloop.planning.formulas import substitute
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
 from planloop.structure import unify
 from planloop.validation import UnknownAction, UnknownObject, Validation, WrongArity, WrongDuration, WrongType
 

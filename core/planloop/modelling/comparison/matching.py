@@ -18,7 +18,7 @@ from typing import NamedTuple
 from planloop.budget import Budget, OutOfTimeError
 from planloop.modelling.comparison.colouring import Colouring, Statement, isomorphism, paired, unmatched
 from planloop.modelling.comparison.renaming import Pairs, Symbol, signatures
-from planloop.planning import Task
+from planloop.planning.task import Task
 
 _GUESSES = 12
 _NOISE = 0.2

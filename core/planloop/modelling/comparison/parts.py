@@ -6,31 +6,25 @@ from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 from planloop.modelling.comparison.renaming import Renaming, Types
-from planloop.planning import (
+from planloop.planning.domain import Action, Axiom
+from planloop.planning.effects import Add, Delete, ForEach, IncreaseCost, When, simple_effects
+from planloop.planning.expressions import FunctionTerm
+from planloop.planning.formulas import (
     EQUALS,
-    Action,
-    Add,
     And,
     Atom,
-    Axiom,
     Comparison,
-    Delete,
     Exists,
     Forall,
-    ForEach,
     Formula,
-    FunctionTerm,
     Imply,
-    IncreaseCost,
     Not,
     Or,
-    Task,
-    When,
     comparisons,
     conjuncts,
     negate,
-    simple_effects,
 )
+from planloop.planning.task import Task
 
 Role: TypeAlias = Literal["action", "parameter", "duration", "condition", "effect", "rule", "init", "goal", "metric"]
 Extents: TypeAlias = dict[frozenset[str], str]

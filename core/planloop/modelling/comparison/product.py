@@ -10,22 +10,12 @@ from typing import Any, TypeAlias
 
 from planloop.modelling.comparison.parts import Role, SideBySide
 from planloop.modelling.comparison.renaming import Renaming, Symbol, signatures
-from planloop.planning import (
-    LEAST_COST,
-    ROOT_TYPE,
-    TOTAL_COST,
-    Action,
-    Add,
-    And,
-    Atom,
-    Domain,
-    IncreaseCost,
-    Not,
-    Parameter,
-    Problem,
-    Step,
-    Task,
-)
+from planloop.planning.domain import LEAST_COST, Action, Domain, Problem
+from planloop.planning.effects import Add, IncreaseCost
+from planloop.planning.expressions import TOTAL_COST
+from planloop.planning.formulas import ROOT_TYPE, And, Atom, Not, Parameter
+from planloop.planning.plan import Step
+from planloop.planning.task import Task
 from planloop.search.abstractions import with_dependents
 
 DISAGREE = Atom("planloop-disagree")

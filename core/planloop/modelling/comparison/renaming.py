@@ -4,19 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
 
-from planloop.planning import (
-    ROOT_TYPE,
-    Action,
-    Atom,
-    Axiom,
-    Binding,
-    Exists,
-    Forall,
-    ForEach,
-    FunctionTerm,
-    Parameter,
-    Task,
-)
+from planloop.planning.domain import Action, Axiom
+from planloop.planning.effects import ForEach
+from planloop.planning.expressions import Binding, FunctionTerm
+from planloop.planning.formulas import ROOT_TYPE, Atom, Exists, Forall, Parameter
+from planloop.planning.task import Task
 
 Types: TypeAlias = tuple[str, ...]
 _Item = TypeVar("_Item")

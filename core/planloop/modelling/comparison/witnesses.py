@@ -8,7 +8,10 @@ from planloop.budget import Budget, OutOfTimeError
 from planloop.errors import InputError
 from planloop.modelling.comparison.parts import SideBySide
 from planloop.modelling.comparison.product import DISAGREE, EFFECTS_DIFFERED, has_product, product_of, steps_of
-from planloop.planning import Add, Plan, Step, World, tidy
+from planloop.planning.effects import Add
+from planloop.planning.expressions import tidy
+from planloop.planning.plan import Plan, Step
+from planloop.planning.world import World
 from planloop.search import TaskSearch
 from planloop.search.abstractions import classical_approximation
 from planloop.validation import validate

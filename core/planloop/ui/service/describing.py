@@ -6,7 +6,7 @@ from functools import partial
 from planloop.errors import InputError
 from planloop.formalizing import ROUNDS, Formalization, example_formalization, new_formalization, play, with_objection
 from planloop.loop import ManualPlanner, Planner
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.store import TaskDocument
 from planloop.store.formalizations import first_document
 from planloop.ui.service.choices import Choice

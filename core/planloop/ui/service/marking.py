@@ -13,7 +13,7 @@ from typing import ClassVar
 from planloop.errors import InputError
 from planloop.importing import csv_bytes, unpacked
 from planloop.loop import analysis_version
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.store import ClassTable, Mark, StoreError, TaskDocument, in_natural_order, stable_id
 from planloop.ui.service.hosting import Hosting
 from planloop.ui.service.jobs import Job, JobKind

@@ -7,7 +7,8 @@ from planloop.errors import InputError
 from planloop.language.feedback import SLIPS
 from planloop.loop import run_of_plan
 from planloop.parsing import decode
-from planloop.planning import Task, amount_text
+from planloop.planning.expressions import amount_text
+from planloop.planning.task import Task
 from planloop.search import solve
 from planloop.store import Mark
 from planloop.ui.service.hosting import Hosting, NotAllowedError

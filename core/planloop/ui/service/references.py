@@ -10,7 +10,7 @@ from planloop.diagnosis import solvability
 from planloop.errors import InputError
 from planloop.modelling.comparison import compare
 from planloop.parsing import OnNote, decode, parse_task
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.search import TaskSearch
 from planloop.store import Mark, TaskDocument, in_natural_order, stable_id
 from planloop.ui.service.hosting import NotAllowedError

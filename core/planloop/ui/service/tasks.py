@@ -13,7 +13,7 @@ from planloop.errors import InputError
 from planloop.importing.library import domain_named_by
 from planloop.loop import Run
 from planloop.parsing import OnNote
-from planloop.planning import TaskSource
+from planloop.planning.task import TaskSource
 from planloop.store import TASK_PARTS, DocumentSummary, StoreError, TaskDocument, Version, texts_of
 from planloop.ui.service.drafts import Drafts
 from planloop.ui.service.hosting import NotAllowedError

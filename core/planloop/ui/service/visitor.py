@@ -24,7 +24,7 @@ from planloop.loop import (
     run_of_plan,
     task_of,
 )
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.store import RunSummary, StoreError, stable_id
 from planloop.ui.service.choices import Choice
 from planloop.ui.service.drafts import Drafts

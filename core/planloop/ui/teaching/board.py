@@ -8,7 +8,7 @@ import streamlit as st
 
 from planloop.errors import InputError, PlanLoopError
 from planloop.paths import app_folder
-from planloop.planning import Formula
+from planloop.planning.formulas import Formula
 from planloop.store import TaskDocument
 from planloop.teaching.board_data import board_data
 from planloop.teaching.board_state import VIEWS, BoardState, View, look_ahead

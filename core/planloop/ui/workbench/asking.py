@@ -7,7 +7,7 @@ import streamlit as st
 from planloop.language import build_prompt, caveat, unsuited
 from planloop.loop import Settings
 from planloop.loop.settings import check_settings
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.editor import draft_editor

@@ -6,7 +6,7 @@ import streamlit as st
 
 from planloop.errors import InputError
 from planloop.parsing import decode
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.editor import draft_editor

@@ -7,7 +7,7 @@ import streamlit as st
 from planloop.bundled import bundled_domains
 from planloop.loop import Origin
 from planloop.modelling.comparison import Comparison, Difference, compare
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.elements import current_key, pick, renew_key

@@ -9,7 +9,8 @@ from planloop.formalizing import ROUNDS, Draft, Formalization, conversation_for,
 from planloop.language import build_prompt
 from planloop.loop import Origin, run_of_plan
 from planloop.models import completion_notes
-from planloop.planning import Plan, Task, TaskSource
+from planloop.planning.plan import Plan
+from planloop.planning.task import Task, TaskSource
 from planloop.store import TaskDocument
 from planloop.ui import text
 from planloop.ui.editor import draft_editor

@@ -14,7 +14,8 @@ from planloop.language.english import counted
 from planloop.language.findings import describe_finding, describe_reachability
 from planloop.modelling import deep_warnings
 from planloop.pictures import draw_goal, draw_state
-from planloop.planning import Task, World
+from planloop.planning.task import Task
+from planloop.planning.world import World
 from planloop.search import search_of
 from planloop.store import TaskDocument, texts_of
 from planloop.ui import text

@@ -12,7 +12,8 @@ from planloop.language.drafting import draft_request, phrasebook_in_force, read_
 from planloop.language.english import capped, listing
 from planloop.loop import Settings, request_of
 from planloop.parsing import parse_task, phrasebook_text, with_phrase
-from planloop.planning import Parameter, Task
+from planloop.planning.formulas import Parameter
+from planloop.planning.task import Task
 from planloop.reading import check_phrasebook
 from planloop.store import TaskDocument
 from planloop.ui import text

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from planloop.loop import Origin
-from planloop.planning import Task
+from planloop.planning.task import Task
 from planloop.search import Solution, solve
 from planloop.store import TaskDocument, stable_id
 from planloop.ui import text
