@@ -8,7 +8,7 @@ against the `evidence`, or `solvable` by search; and `fixes` makes it in the use
 from planloop.modelling.evidence import Evidence, discrepancy
 from planloop.modelling.fitting import find_fixes
 from planloop.modelling.fixes import Fix, caution
-from planloop.modelling.no_plan import NoPlan, explain_no_plan, explain_unreachable_goal
+from planloop.modelling.no_plan import NoPlan, explain_no_plan
 from planloop.modelling.reviewing import Review, diagnose, review
 from planloop.modelling.solvable import solvable_fixes
 from planloop.modelling.warnings import deep_warnings

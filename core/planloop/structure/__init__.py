@@ -3,4 +3,4 @@
 from planloop.structure.analysis import Achiever, Slot, Structure, structure_of, unify
 from planloop.structure.groups import Invariant, Key, MutexGroup
 from planloop.structure.invariants import conserved, invariants_of
-from planloop.structure.schemas import Move, Schema, schema_of
+from planloop.structure.schemas import Schema, schema_of
