@@ -16,7 +16,7 @@ from planloop.pictures.history import History
 from planloop.pictures.interiors import Interiors
 from planloop.pictures.labels import label_of, natural_key
 from planloop.pictures.legend import MARGIN, with_legend
-from planloop.pictures.maps import Map, in_region, on_grid
+from planloop.pictures.maps import Map, grid_gap, in_region, on_grid
 from planloop.pictures.roles import Node, Roles
 from planloop.pictures.scene import Drawings
 from planloop.pictures.selection import DETAILS, Selection, confirmed_roles
@@ -68,24 +68,33 @@ def _goal_pages(task: Task, roles: Roles, history: History) -> Iterator["_Page"]
 
 
 def _page(contents: Contents, *, with_roads: bool = True) -> "_Page":
-    """The roomy layout, unless it overflows the view and the tight one is smaller. Both show the same."""
-    roomy = _Page(contents, tight=False, with_roads=with_roads)
-    can_be_tighter = contents.transport or not contents.tokens.isdisjoint(roomy.interiors.owners)
-    if roomy.overflow <= 1 or not can_be_tighter:
-        return roomy
-    return min(roomy, _Page(contents, tight=True, with_roads=with_roads), key=lambda page: page.overflow)
+    """The smallest layout of these contents, of which no more are tried once one fits the view.
+
+    They are the roomy one, the tight one, and then those with narrower boxes beside the map.
+    """
+    best = _Page(contents, tight=False, with_roads=with_roads)
+    can_be_tighter = contents.transport or contents.roles.piling or contents.tokens & best.interiors.owners.keys()
+    if best.overflow > 1 and can_be_tighter:
+        best = min(best, _Page(contents, tight=True, with_roads=with_roads), key=lambda page: page.overflow)
+    for share in (3 / 4, 1 / 2, 1 / 4):
+        if best.overflow > 1:
+            narrower = _Page(contents, tight=best.tight, with_roads=with_roads, side_width=share)
+            best = min(best, narrower, key=lambda page: page.overflow)
+    return best
 
 
 class _Page:
     """One layout of the contents, for all their frames. `overflow` is above 1 if it is too large for the view."""
 
-    def __init__(self, contents: Contents, *, tight: bool, with_roads: bool) -> None:
+    def __init__(self, contents: Contents, *, tight: bool, with_roads: bool, side_width: float = 1) -> None:
         self.contents, self._view = contents, contents.shown.history.view
+        self.tight = tight
         places = [name for name in contents.shown.places if Node("object", name) not in contents.tokens]
         self._places = [Node("object", name) for name in places]
         self.map = Map(contents.task, contents.roles, places if with_roads else [], paved=bool(contents.transport))
         self._grids = self._coordinate_grids()
-        self.interiors = Interiors(contents, [self.map.cells, *self._grids], tight=tight)
+        gap = grid_gap(self.map.roads).width
+        self.interiors = Interiors(contents, [self.map.cells, *self._grids], gap, tight=tight, side_width=side_width)
         flows: list[Flow] = ["LR", "TB"] if self.map.roads and not self.map.cells else ["LR"]
         boxes = min(map(self._arrange, flows), key=lambda figure: overflow(padded(figure, 0, 16).size, self._view))
         self._figure = with_legend(boxes, contents, self.map.names, omits_roads=not with_roads)

@@ -86,7 +86,8 @@ def packed(parts: Sequence[Figure], frame: Size, gap: float) -> Figure:
     """Close together, in their order from the top left, in a shape like the frame's."""
     area = sum((part.size.width + gap) * (part.size.height + gap) for part in parts)
     ideal = (area * frame.width / frame.height) ** 0.5
-    options = (_skyline(parts, ideal * factor, gap) for factor in (0.8, 0.9, 1, 1.1, 1.2, 1.35, 1.5, 1.8))
+    widths = [*(ideal * factor for factor in (0.8, 0.9, 1, 1.1, 1.2, 1.35, 1.5, 1.8)), frame.width]
+    options = (_skyline(parts, width, gap) for width in widths)
     return min(options, key=lambda option: overflow(option.size, frame))
 
 

@@ -58,7 +58,9 @@ class Edge(NamedTuple):
         if self.label:
             width, height = self.label.size
             plate = svg.rect(0, 2, width, height - 4, 4, fill=svg.PAPER) + self.label.markup
-            markup += svg.placed(Point((start.x + end.x - width) / 2, (start.y + end.y - height) / 2), plate)
+            # Beside an upright edge, the label needs no more room between two rows than its own height.
+            left = (start.x + end.x) / 2 + (_ARROW_LENGTH if dx < dy else -width / 2)
+            markup += svg.placed(Point(left, (start.y + end.y - height) / 2), plate)
         return markup
 
 

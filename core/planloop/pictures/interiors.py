@@ -33,20 +33,25 @@ class Interiors:
 
     A token's labels swell every place that it visits. So if they are wide, or the layout is `tight`, they go on a card:
     a box of its own beside the map. A vehicle has its labels under it, and its cargo and holds always have cards.
-    `owners` maps each box with labels to the thing that they are about. The boxes of a grid share the view's width.
+    `owners` maps each box with labels to the thing that they are about. The boxes of a grid share the view's width,
+    less the `gap` between them. Boxes beside the map break their lines at `side_width` times the usual width.
     """
 
-    def __init__(self, contents: Contents, grids: Iterable[Mapping[Node, Cell]], *, tight: bool) -> None:
+    def __init__(
+        self, contents: Contents, grids: Iterable[Mapping[Node, Cell]], gap: float, *, tight: bool, side_width: float
+    ) -> None:
         self._contents, self._task, self._view = contents, contents.task, contents.shown.history.view
-        self._tight, transport = tight, contents.roles.transport
+        self._tight, self._side_width, transport = tight, side_width, contents.roles.transport
         self._carriers = {*contents.vehicles, *contents.holds}
         # What grippers carry is drawn as balls, even in a picture with no robot.
         self._are_balls = transport is not None and transport.has_grippers
         self._cargo = transport.cargo if transport and (contents.transport or self._are_balls) else frozenset()
+        self._grid_gap = gap
         self._columns = {box: len({x for x, _ in grid.values()}) for grid in grids for box in grid}
-        # Squares of a grid, cargo and holds lose the words that they all share, as room is short.
+        # Squares of a grid, cargo, holds and tightly packed blocks lose the words that they all share.
+        blocks = contents.tokens if tight and contents.roles.piling else ()
         self._short: dict[str, str] = {}
-        for kin in (self._columns, [Node("object", name) for name in self._cargo], contents.holds):
+        for kin in (self._columns, [Node("object", name) for name in self._cargo], contents.holds, blocks):
             self._short |= short_labels(self._task, (box.name for box in kin if box.kind == "object"))
         self.owners = {self._box_for_labels(owner): owner for owner in contents.labels}
         self.of, self._pile_size = cache(self._lay_out), cache(self._measure_pile)
@@ -111,13 +116,14 @@ class Interiors:
         piles = _slots([{key: size for key, size in own.items() if key not in contents.vehicles} for own in lineups])
         if box in self._carriers:
             return self._lay_out_hold(box, title, labels, piles)
-        room = self._room(box, [*title, *labels, *piles])
+        share = 1 if box in contents.tokens or box.name in contents.shown.places else self._side_width
+        room = share * self._room(box, [*title, *labels, *piles])
         if parked:
             room = max(sum(each.size.width + _GAP for each in parked[:2]), room)
             rows = [title + labels + piles, parked] if self._tight else [title + labels, parked, piles]
             sections = [in_rows(parts, room, _GAP) for parts in rows]
         elif any(each.size.height > 2 * LINE_HEIGHT + 4 * _PAD for each in piles):
-            ground = in_rows(piles, self._view.width - 30, _GAP, standing=True)
+            ground = in_rows(piles, share * (self._view.width - 30), _GAP, standing=True)
             sections = [in_rows(title + labels, room, _GAP), ground]
         else:
             sections = [in_rows(title + labels + piles, room, _GAP)]
@@ -130,7 +136,7 @@ class Interiors:
     def _room(self, box: Node, parts: Iterable[Figure]) -> float:
         """The width at which lines break. A box is about four times as wide as it is tall, and a mere card nine."""
         if box in self._columns:
-            return self._view.width / self._columns[box] - 22
+            return self._view.width / self._columns[box] - max(self._grid_gap + 2 * _PAD, 22)
         area = sum((part.size.width + _GAP) * (part.size.height + _GAP) for part in parts)
         if box in self._contents.tokens:
             room = max((area * 4.5) ** 0.5, 120)

@@ -63,11 +63,16 @@ def _lengths(task: Task, roads: Collection[tuple[str, str]]) -> dict[tuple[str, 
     return {road: number_text(values[FunctionTerm(fitting[0], road)]) for road in roads} if len(fitting) == 1 else {}
 
 
+def grid_gap(roads: Sequence[Edge]) -> Size:
+    """The room that these roads and their labels need between a grid's columns, and between its rows."""
+    gap: float = 16 if any(road.arrow or road.pens is _PAVED for road in roads) else 9
+    labels = (Size(road.label.size.width + 16, road.label.size.height) for road in roads if road.label)
+    return largest([Size(gap, gap), *labels])
+
+
 def on_grid(cells: Mapping[Node, Cell], sizes: Mapping[Node, Size], roads: Sequence[Edge]) -> Figure:
     """Each column is as wide, and each row as tall, as its largest place. A wall is a gap with no road across."""
-    gap: float = 16 if any(road.arrow or road.pens is _PAVED for road in roads) else 9
-    labels = (Size(road.label.size.width + 16, road.label.size.height + 8) for road in roads if road.label)
-    across, down = largest([Size(gap, gap), *labels])
+    across, down = grid_gap(roads)
     widths, heights = ([12.0] * (max(axis) + 1) for axis in zip(*cells.values(), strict=True))
     for box, (x, y) in cells.items():
         widths[x], heights[y] = max(widths[x], sizes[box].width), max(heights[y], sizes[box].height)
