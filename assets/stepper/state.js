@@ -71,29 +71,41 @@ function crop(picture) {
   picture.setAttribute("viewBox", `${from.x - 4} ${from.y - 4} ${to.x - from.x + 8} ${to.y - from.y + 8}`);
 }
 
-/** The inset shows only if both it and the state beside it can then be read whole. */
-function goalInset(session, source, scene, frame) {
-  const picture = parsePicture(source);
+/**
+ * The goal's picture goes beside the state, or else above it, if both can then be read whole. Failing that, a `line` of
+ * words stands in for it. Even the line gives way if it alone would make the state need panning.
+ */
+function goalInset(session, source, line, scene, frame) {
+  const picture = source && parsePicture(source);
   const attributes = {
     class: "inset",
     title: "Show the goal",
     tabindex: -1,
     onclick: () => session.toggleView("goal"),
   };
-  const node = button("goal-inset", attributes, el("span", null, "Goal"), picture);
+  const node = button("goal-inset", attributes, el("span", null, "Goal"), picture, line);
+  /** Puts the inset there, and says whether it and the state are whole. */
+  const fits = (where) => {
+    scene.dataset.goal = where;
+    const state = frame.picture.viewBox.baseVal;
+    const scale = Math.min(frame.node.clientWidth / state.width, frame.node.clientHeight / state.height);
+    const widest = (where === "beside" ? INSET_SHARE : 1) * scene.clientWidth;
+    const insetFits = node.offsetWidth <= widest && node.offsetHeight <= scene.clientHeight;
+    return insetFits && scale >= legibleScale(frame.picture);
+  };
   let cropped = false;
   const observer = new ResizeObserver(() => {
-    const { clientWidth: width, clientHeight: height } = scene;
-    if (width === 0) return;
-    node.hidden = false;
-    if (!cropped) crop(picture);
-    cropped = true;
-    const [goal, state] = [picture, frame.picture].map((drawing) => drawing.viewBox.baseVal);
-    const scale = Math.max(legibleScale(picture), (INSET_SCALE * parseFloat(getComputedStyle(node).fontSize)) / 14);
-    Object.assign(picture.style, { width: `${goal.width * scale}px`, height: `${goal.height * scale}px` });
-    const left = Math.min((width - node.offsetWidth - 10) / state.width, height / state.height);
-    node.hidden =
-      node.offsetWidth > INSET_SHARE * width || node.offsetHeight > height || left < legibleScale(frame.picture);
+    if (scene.clientWidth === 0) return;
+    if (picture) {
+      scene.dataset.goal = "beside";
+      if (!cropped) crop(picture);
+      cropped = true;
+      const { width, height } = picture.viewBox.baseVal;
+      const scale = Math.max(legibleScale(picture), (INSET_SCALE * parseFloat(getComputedStyle(node).fontSize)) / 14);
+      Object.assign(picture.style, { width: `${width * scale}px`, height: `${height * scale}px` });
+      if (fits("beside") || fits("above")) return;
+    }
+    if (!fits("line") && !fits("none")) scene.dataset.goal = "line";
   });
   observer.observe(scene);
   scene.append(node);
@@ -112,13 +124,16 @@ export function buildState(session) {
   const toggle = (name, ...label) =>
     button(`view-${name}`, { class: "quiet", onclick: () => session.toggleView(name) }, label);
   const toggles = { goal: toggle("goal"), words: toggle("words", "In words") };
-  const observer = pictures.goal && goalInset(session, pictures.goal, views.picture, frame);
+  const goalLine = el("span.goal-line");
+  const observer = goalInset(session, pictures.goal, goalLine, views.picture, frame);
   let shown = null;
 
   const follow = () => {
     const met = goal.map((part) => holdsAt(part.flips, session.state));
     caption.textContent = stateCaption(session);
     toggles.goal.textContent = `Goal: ${met.filter(Boolean).length} of ${goal.length}`;
+    const open = goal.filter((_, index) => !met[index]).slice(0, MOST_LISTED);
+    goalLine.textContent = open.length > 0 ? `still needs: ${open.map((part) => part.text).join("; ")}` : "is met";
     for (const [name, view] of Object.entries(views)) {
       view.hidden = name !== session.view;
       toggles[name]?.setAttribute("aria-pressed", name === session.view);
@@ -135,5 +150,5 @@ export function buildState(session) {
     shown = index;
   };
   const heading = [caption, el("span.views", null, Object.values(toggles))];
-  return { node: panel("picture", heading, Object.values(views)), follow, dispose: () => observer?.disconnect() };
+  return { node: panel("picture", heading, Object.values(views)), follow, dispose: () => observer.disconnect() };
 }

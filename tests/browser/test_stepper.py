@@ -139,6 +139,23 @@ def test_no_text_is_under_eleven_pixels_at_first_view(show, name):
     assert smallest_text(page) > 10.95
 
 
+def test_the_goal_goes_above_a_state_that_is_too_wide_to_have_it_alongside(show):
+    page = show(replayed(["(fly)"], bundled_task("elevator", "04-rush-hour")))
+    expect(page.locator(".scene")).to_have_attribute("data-goal", "above")
+    goal, state = (page.locator(selector).bounding_box() for selector in (".inset > svg", ".scene .frame"))
+    assert goal["y"] + goal["height"] <= state["y"]
+    assert page.locator(".frame.zoomed").count() == 0
+    assert smallest_text(page) > 10.95
+
+
+def test_the_goal_is_a_line_of_words_where_its_picture_has_no_room(show):
+    page = show(stepper_runs.tall_tower_run())
+    expect(page.locator(".goal-line")).to_be_visible()
+    assert text(page, ".goal-line") == "still needs: b1 is on the table"
+    click(page, "goal-inset")
+    expect(page.locator(".checklist")).to_be_visible()
+
+
 def test_a_value_has_a_chart_with_the_threshold_that_it_missed(show):
     page = show(stepper_runs.out_of_fuel_run())
     assert text(page, ".missed .reading") == "25 needs 40"
