@@ -60,14 +60,18 @@ def _feedback_field(visitor: Visitor, draft: str, proposed: str) -> str | None:
         is_wanted = not st.session_state[_STARTED] and st.session_state[draft] != proposed
         visitor.drafts.save(draft, st.session_state[draft] if is_wanted else None)
 
-    # Setting a field wipes what is being typed in it, so that is done only when its text has to change.
-    if st.session_state.get(draft) != visitor.drafts.get(draft, proposed):
-        st.session_state[draft] = visitor.drafts.get(draft, proposed)
+    # Setting a field wipes what is being typed in it, so that is done only when its text has to change. Otherwise the
+    # text is the field's default, which the browser shows whenever it has to build the field anew.
+    default = visitor.drafts.get(draft, proposed)
+    if st.session_state.get(draft, default) != default:
+        st.session_state[draft], default = default, ""
     with st.container(key="draft-field", gap=None):
         # The shell saves the text under this name if the page is left in the middle of typing.
         st.html(f'<span hidden data-draft="{html.escape(draft)}"></span>')
         label, hint = "What the planner is told", "Nothing: the planner is asked afresh."
-        st.text_area(label, height=200, placeholder=hint, label_visibility="collapsed", key=draft, on_change=keep)
+        st.text_area(
+            label, default, height=200, placeholder=hint, label_visibility="collapsed", key=draft, on_change=keep
+        )
     typed, reset = visitor.drafts.find(draft), "Use the strategy's words instead"
     st.button(reset, type="tertiary", disabled=typed is None, on_click=visitor.drafts.save, args=(draft, None))
     return typed and typed.strip()
